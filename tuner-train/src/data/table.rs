@@ -1,0 +1,216 @@
+//! From text to named columns of cells: the delimiter, the header and the rows.
+
+use std::collections::{BTreeMap, HashSet};
+
+use csv::StringRecord;
+use tuner_core::hint;
+
+use super::cell::{self, quoted};
+
+/// Rarest first, which settles a tie: a file with semicolons may well have commas in its numbers.
+const DELIMITERS: [u8; 4] = *b"\t;|,";
+/// The rows from which the delimiter and the header are told.
+const SAMPLE: usize = 50;
+
+pub struct Table {
+    pub delimiter: char,
+    pub header_line: u64,
+    /// One for each column. That of an index, or of a column without any content, is empty.
+    pub names: Vec<String>,
+    pub rows: Vec<Row>,
+}
+
+pub struct Row {
+    pub line: u64,
+    cells: StringRecord,
+}
+
+impl Row {
+    pub fn cell(&self, column: usize) -> &str {
+        self.cells.get(column).map_or("", bare)
+    }
+
+    fn filled(&self) -> impl Iterator<Item = &str> {
+        self.cells.iter().map(bare).filter(|cell| !cell.is_empty())
+    }
+
+    /// The number of cells up to the last one with any content.
+    fn extent(&self) -> usize {
+        (0..self.cells.len()).rfind(|&column| !self.cell(column).is_empty()).map_or(0, |last| last + 1)
+    }
+
+    fn has_numbers(&self) -> bool {
+        self.filled().any(cell::is_number)
+    }
+}
+
+/// Takes off spaces, and the quotes that a space before them hid from the parser.
+fn bare(cell: &str) -> &str {
+    if cell.as_bytes().first().is_some_and(u8::is_ascii_alphanumeric)
+        && cell.as_bytes().last().is_some_and(u8::is_ascii_alphanumeric)
+    {
+        return cell;
+    }
+    let cell = cell.trim();
+    cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).map_or(cell, str::trim)
+}
+
+impl Table {
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let declared = declared_delimiter(text);
+        let delimiter = declared.unwrap_or_else(|| guess_delimiter(text));
+        let mut rows: Vec<Row> = rows(text, delimiter).collect();
+        rows.drain(..usize::from(declared.is_some()).min(rows.len()));
+        check_last_quote(text, &rows)?;
+
+        let width = match usual_width(rows.iter().take(SAMPLE).map(|row| row.cells.len())) {
+            None => return Err("it is empty; expected a header and rows".to_owned()),
+            Some((1, _)) => {
+                return Err("it has only one column; part the columns with commas, semicolons or tabs".to_owned());
+            }
+            Some((width, _)) => width,
+        };
+        rows.drain(..title_rows(&rows, width));
+        let header = rows.remove(0);
+        if !header.has_numbers() {
+            // Files that were joined end to end repeat their header.
+            rows.retain(|row| !row.filled().eq(header.filled()));
+        }
+        if rows.is_empty() {
+            return Err(format!("there are no rows below the header on line {}", header.line));
+        }
+        let names = names(&header)?;
+        rows.iter().try_for_each(|row| check_row(row, &names, header.line))?;
+        Ok(Self { delimiter: delimiter.into(), header_line: header.line, names, rows })
+    }
+
+    /// The column that `name` means. Letter case and spacing count only where they tell two apart.
+    pub fn find(&self, name: &str) -> Result<usize, String> {
+        let named = || self.names.iter().enumerate().filter(|(_, known)| !known.is_empty());
+        let exact = named().find(|(_, known)| *known == name);
+        let alike: Vec<_> = named().filter(|(_, known)| folded(known) == folded(name)).collect();
+        match (exact, &alike[..]) {
+            (Some((column, _)), _) | (None, &[(column, _)]) => Ok(column),
+            _ => {
+                let known = hint::alternatives(name, "columns", named().map(|(_, known)| known));
+                let line = self.header_line;
+                Err(match named().find(|(_, known)| cell::is_number(known)) {
+                    Some(_) => {
+                        format!("no column `{name}`; line {line} holds numbers, so is the header missing? {known}")
+                    }
+                    None => format!("no column `{name}` in the header on line {line}; {known}"),
+                })
+            }
+        }
+    }
+
+    pub fn cells(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
+        self.rows.iter().map(move |row| row.cell(column))
+    }
+}
+
+fn folded(name: &str) -> String {
+    name.chars().filter(|c| !c.is_whitespace() && !matches!(c, '_' | '-')).flat_map(char::to_lowercase).collect()
+}
+
+/// The rows that have any content.
+fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
+    let reader =
+        csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes());
+    // A flexible reader of text in memory meets no errors.
+    let rows = reader.into_records().flatten().filter_map(|cells| {
+        // The position lies before any blank lines that the reader passed over.
+        let position = cells.position()?;
+        let blank = text.as_bytes().iter().skip(position.byte() as usize).take_while(|byte| **byte == b'\n').count();
+        Some(Row { line: position.line() + blank as u64, cells })
+    });
+    rows.filter(|row| row.filled().next().is_some())
+}
+
+/// The delimiter in an opening line such as `sep=;`, which Excel understands.
+fn declared_delimiter(text: &str) -> Option<u8> {
+    let (key, rest) = text.trim_start_matches('"').split_at_checked(4)?;
+    let delimiter = rest.bytes().next().filter(|byte| byte.is_ascii() && !b"\n\"".contains(byte))?;
+    key.eq_ignore_ascii_case("sep=").then_some(delimiter)
+}
+
+/// The delimiter that parts the most rows into the same number of cells.
+fn guess_delimiter(text: &str) -> u8 {
+    let agreement = |&delimiter: &u8| {
+        usual_width(rows(text, delimiter).take(SAMPLE).map(|row| row.cells.len()).filter(|width| *width > 1))
+            .map_or(0, |(_, count)| count)
+    };
+    DELIMITERS.into_iter().rev().max_by_key(agreement).unwrap_or(b',')
+}
+
+/// The commonest width, and how often it occurs.
+fn usual_width(widths: impl Iterator<Item = usize>) -> Option<(usize, usize)> {
+    let mut counts = BTreeMap::new();
+    widths.for_each(|width| *counts.entry(width).or_insert(0) += 1);
+    counts.into_iter().max_by_key(|(_, count)| *count)
+}
+
+/// How many rows stand above the header: those that are mostly empty, or narrower than a row of
+/// names below them.
+fn title_rows(rows: &[Row], width: usize) -> usize {
+    let used = rows.iter().take(SAMPLE).map(|row| row.filled().count()).max().unwrap_or(0).min(width);
+    let is_title = |row: &Row, next: &Row| {
+        row.filled().count() * 2 <= used
+            || (row.cells.len() < width && row.extent() < next.extent() && !next.has_numbers())
+    };
+    rows.windows(2).take_while(|pair| is_title(&pair[0], &pair[1])).count()
+}
+
+/// A quote that is never closed swallows the rest of the file, and the parser does not object.
+fn check_last_quote(text: &str, rows: &[Row]) -> Result<(), String> {
+    match rows.last() {
+        Some(row)
+            if row.cells.iter().next_back().is_some_and(|cell| cell.contains('\n'))
+                && !text.trim_end().ends_with('"') =>
+        {
+            Err(format!("a quote on line {} is never closed; close it, or take it out", row.line))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn names(header: &Row) -> Result<Vec<String>, String> {
+    let mut names: Vec<String> = (0..header.extent()).map(|column| header.cell(column).to_owned()).collect();
+    // What pandas calls an index that it has read back and saved again.
+    names.iter_mut().take(1).filter(|name| *name == "Unnamed: 0").for_each(String::clear);
+    let mut seen = HashSet::new();
+    match names.iter().find(|name| !name.is_empty() && !seen.insert(*name)) {
+        Some(name) if header.has_numbers() => Err(format!(
+            "expected a header on line {}, found numbers and {} twice; add a line that names the columns",
+            header.line,
+            quoted(name)
+        )),
+        Some(name) => Err(format!("line {} names two columns {}; rename one", header.line, quoted(name))),
+        None => Ok(names),
+    }
+}
+
+fn check_row(row: &Row, names: &[String], header_line: u64) -> Result<(), String> {
+    let (line, found, expected) = (row.line, row.cells.len(), names.len());
+    let mismatch = |mend| {
+        let start = quoted(row.filled().next().unwrap_or_default());
+        format!(
+            "line {line} (from {start}) has {found} cells, but the header on line {header_line} has {expected}; {mend}"
+        )
+    };
+    if found < expected {
+        return Err(mismatch("complete the row, or take it out"));
+    }
+    if row.extent() > expected {
+        return Err(mismatch("name every column, and put quotes around any cell that holds the delimiter"));
+    }
+    // Only the first column may have content and no name: it is then an index.
+    match (1..expected).find(|&column| names[column].is_empty() && !row.cell(column).is_empty()) {
+        Some(column) => Err(format!(
+            "line {line} has {} in column {}, which has no name; name it on line {header_line}",
+            quoted(row.cell(column)),
+            column + 1
+        )),
+        None => Ok(()),
+    }
+}

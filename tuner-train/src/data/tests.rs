@@ -1,0 +1,168 @@
+//! Files as people really save them.
+
+use std::io::Write;
+
+use flate2::write::GzEncoder;
+use tuner_core::spec::Task;
+
+use super::summary::Kind;
+use super::{Dataset, Target};
+use crate::random::Generator;
+use crate::testing::dataset;
+
+const CLEAN: &str = "\
+size,place,weight,final grade
+1.5,Zürich,1200,good
+2.25,Genève,NA,bad
+-0.5,Zürich,900,good
+4,Genève,1500,bad
+NA,Zürich,700,good
+3.125,NA,1100,bad
+";
+const TARGET: &str = "target: final grade";
+
+fn content(dataset: &Dataset) -> (Vec<f32>, Vec<f32>, Vec<u32>) {
+    let Target::Classes { labels, .. } = &dataset.target else { panic!("expected classes") };
+    (dataset.inputs(&dataset.split.training), dataset.inputs(&dataset.split.validation), labels.clone())
+}
+
+fn each_line(change: impl Fn(usize, &str) -> String) -> String {
+    CLEAN.lines().enumerate().map(|(index, line)| change(index, line) + "\n").collect()
+}
+
+fn european() -> String {
+    CLEAN.replace(',', ";").replace('.', ",")
+}
+
+fn gzip(text: &str) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(text.as_bytes()).unwrap();
+    encoder.finish().unwrap()
+}
+
+fn refusal(content: impl AsRef<[u8]>, keys: &str) -> String {
+    dataset(content, keys).err().expect("the file was accepted").to_string()
+}
+
+#[test]
+fn a_file_reads_the_same_however_it_was_saved() {
+    let texts = [
+        european(),
+        european().replace("1200", "1.200"),
+        format!("sep=;\n{}", european()),
+        format!("\u{feff}{CLEAN}"),
+        format!("Grades, 2024\n\n{CLEAN}"),
+        format!("Grades,,,\nBy,me,,\n,,,\n{CLEAN},,,\n"),
+        CLEAN.replace(',', "\t"),
+        CLEAN.replace(',', " , "),
+        CLEAN.replace('\n', "\r\n"),
+        CLEAN.replace('\n', "\r"),
+        CLEAN.replace('\n', "\n\n"),
+        CLEAN.replace('\n', ",,\n"),
+        CLEAN.replace("1200", "\"1,200\""),
+        CLEAN.replace("final grade", " Final_Grade "),
+        CLEAN.replace("4,Gen", "size,place,weight,final grade\n4,Gen"),
+        each_line(|_, line| format!("\"{}\"", line.replace(',', "\", \""))),
+        each_line(|row, line| if row == 0 { format!(",{line}") } else { format!("{row},{line}") }),
+    ];
+    let spellings = ["", "n/a", "NaN", "null", "None", "?", "-", "#N/A"].map(|missing| CLEAN.replace("NA", missing));
+    let encodings = [
+        gzip(CLEAN),
+        encoding_rs::WINDOWS_1252.encode(CLEAN).0.into_owned(),
+        format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        CLEAN.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+    ];
+    let clean = content(&dataset(CLEAN, TARGET).unwrap());
+    for file in texts.into_iter().chain(spellings).map(String::into_bytes).chain(encodings) {
+        let read = dataset(&file, TARGET).map(|dataset| content(&dataset));
+        assert_eq!(read.as_ref(), Ok(&clean), "{}", String::from_utf8_lossy(&file));
+    }
+}
+
+#[test]
+fn a_name_is_found_in_a_windows_code_page() {
+    let text = "размер,оценка\n1,хорошо\n2,плохо\n3,хорошо\n4,плохо\n";
+    let summary = dataset(encoding_rs::WINDOWS_1251.encode(text).0, "target: оценка").unwrap().summary;
+    assert_eq!((summary.encoding, summary.target.classes[0].name.as_str()), ("windows-1251", "плохо"));
+}
+
+#[test]
+fn a_file_that_cannot_be_read_safely_names_the_line_and_the_value() {
+    for (file, words) in [
+        (
+            CLEAN.replace("900", "heavy"),
+            "line 4: expected a finite number such as 1.5 in column `weight`, found `heavy`",
+        ),
+        (CLEAN.replace("900", "inf").replace('\n', "\r\n\r\n"), "line 7: expected a finite number"),
+        (CLEAN.replace("-0.5", "\"-0,5\""), "in column `size`, found `-0,5`"),
+        (CLEAN.replace("2.25", "2,25"), "line 3 (from `2`) has 5 cells, but the header on line 1 has 4"),
+        (CLEAN.replace(",900", ""), "line 4 (from `-0.5`) has 3 cells"),
+        (CLEAN.replace("900,good", "900,\"good"), "a quote on line 4 is never closed"),
+        (CLEAN.replace("place", "size"), "line 1 names two columns `size`"),
+        (CLEAN.replace("place", ""), "line 2 has `Zürich` in column 2, which has no name"),
+        (CLEAN.replace("size,place,weight,final grade\n", ""), "is the header missing?"),
+        (CLEAN.replace("bad", "good"), "every row has the class `good`"),
+        (CLEAN.replace(',', " "), "only one column"),
+        ("size,final grade\n".to_owned(), "no rows below the header"),
+        ("PK\x03\x04".to_owned(), "found a workbook"),
+        (String::new(), "it is empty"),
+    ] {
+        let error = refusal(file, TARGET);
+        assert!(error.contains(words), "{error}");
+    }
+}
+
+#[test]
+fn an_ambiguous_number_is_refused_until_the_study_settles_it() {
+    let file = "x;y\n1;1,234\n2;5,678\n3;9,012\n";
+    assert!(refusal(file, "target: y").contains("line 2: `1,234` in column `y` could have decimals or thousands"));
+    for (comma, first) in [(true, 1.234), (false, 1234.0)] {
+        let target = dataset(file, &format!("target: y, decimal_comma: {comma}")).unwrap().target;
+        assert!(matches!(target, Target::Numbers { values, .. } if values[0] == first));
+    }
+}
+
+#[test]
+fn a_column_of_numbers_and_words_is_text_once_the_study_says_so() {
+    let summary = dataset(CLEAN.replace("900", "heavy"), &format!("{TARGET}, categorical: weight")).unwrap().summary;
+    assert_eq!(summary.columns[2].kind, Kind::Text { values: 5 });
+}
+
+#[test]
+fn rows_without_a_target_are_dropped_but_a_class_named_none_is_kept() {
+    let summary = dataset(format!("{}9,Bern,1,NA\n", CLEAN.replace("bad", "none")), TARGET).unwrap().summary;
+    assert_eq!((summary.rows, summary.rows_without_target), (7, 1));
+    assert_eq!(summary.target.classes[1].name, "none");
+}
+
+#[test]
+fn the_task_is_told_from_the_target_unless_the_study_names_it() {
+    let task = |target: fn(u32) -> f64, keys: &str| {
+        let rows: String = (0..100).map(|row| format!("{row},{:?}\n", target(row))).collect();
+        dataset(format!("x,y\n{rows}"), &format!("target: y{keys}")).unwrap().target.task()
+    };
+    assert_eq!(task(|row| f64::from(row % 3), ""), Task::Classification);
+    assert_eq!(task(|row| f64::from(row % 3) / 2.0, ""), Task::Regression);
+    assert_eq!(task(|row| f64::from(row % 40), ""), Task::Regression);
+    assert_eq!(task(|row| f64::from(row % 3), ", task: regression"), Task::Regression);
+    assert_eq!(task(|row| f64::from(row % 40), ", task: classification"), Task::Classification);
+    assert!(refusal(CLEAN, &format!("{TARGET}, task: regression")).contains("regression needs numbers, found `bad`"));
+}
+
+#[test]
+fn a_damaged_file_is_refused_or_gives_finite_inputs() {
+    const NOISE: &[u8] = b",;\t\"\n\r.-e9 \0\xff\xc3%(";
+    let mut generator = Generator::new(0);
+    let mut below = |bound: usize| (generator.unit() * bound as f32) as usize;
+    let originals = [CLEAN.into(), european().into(), format!("sep=,\n{CLEAN}").into(), gzip(CLEAN)];
+    for mut file in originals.into_iter().cycle().take(3_000) {
+        for _ in 0..=below(4) {
+            let place = below(file.len());
+            file[place] = NOISE[below(NOISE.len())];
+        }
+        file.truncate(below(4 * file.len()));
+        if let Ok(dataset) = dataset(&file, TARGET) {
+            assert!(dataset.inputs(&dataset.split.training).iter().all(|input| input.is_finite()), "{file:?}");
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! The check of a study that is made before any training.
+
+use std::fmt;
+
+use serde::Serialize;
+use tuner_core::spec::{SpecError, StudySpec};
+
+use crate::Trainable;
+use crate::data::Summary;
+use crate::mlp::{self, Mlp};
+
+/// How a built-in model reads a study's data, and what it will report.
+#[derive(Debug, Clone, Serialize)]
+pub struct Inspection {
+    model: &'static str,
+    metrics: Vec<&'static str>,
+    #[serde(flatten)]
+    data: Summary,
+}
+
+/// Checks a study's settings, data and objective against its built-in model.
+///
+/// Gives `None` for a study that trains nothing or names another model, which only its worker knows.
+pub fn inspect(study: &StudySpec) -> Result<Option<Inspection>, SpecError> {
+    if study.train.as_ref().is_none_or(|train| train.model != mlp::NAME) {
+        return Ok(None);
+    }
+    Mlp::check(study)?;
+    let data = mlp::load(study)?.summary;
+    Ok(Some(Inspection { model: mlp::NAME, metrics: mlp::metrics(data.target.task).into(), data }))
+}
+
+/// Several lines, with no line break after the last.
+impl fmt::Display for Inspection {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "model    {}, which reports {}\n{}", self.model, self.metrics.join(", "), self.data)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use super::*;
+    use crate::testing::{example, study};
+
+    fn inspect_example(name: &str) -> Inspection {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples").join(name);
+        let mut study = StudySpec::parse(&std::fs::read_to_string(folder.join("study.yaml")).unwrap()).unwrap();
+        study.resolve_paths(&folder);
+        inspect(&study).unwrap().unwrap()
+    }
+
+    #[test]
+    fn each_column_is_shown_with_its_type_and_missing_cells() {
+        let inspection = inspect_example("penguins");
+        let expected = "\
+rows     344: 274 for training, 68 for validation, 2 dropped for a missing target
+target   body_mass_g: regression, because the target has 94 distinct numbers in 342 rows
+columns  7 besides the target, as 11 inputs
+  species            text, 3 values
+  island             text, 3 values
+  bill_length_mm     number
+  bill_depth_mm      number
+  flipper_length_mm  number
+  sex                text, 2 values, 9 missing
+  year               ignored";
+        assert!(inspection.to_string().ends_with(expected), "{inspection}");
+        let sex = serde_json::json!({"name": "sex", "type": "text", "values": 2, "missing": 9, "inputs": 2});
+        assert_eq!(serde_json::json!(inspection)["columns"][5], sex);
+    }
+
+    #[test]
+    fn a_wide_table_is_summarised() {
+        let printed = inspect_example("digits").to_string();
+        assert!(printed.contains("classes  0 (178), 1 (182), 2 (177)"), "{printed}");
+        assert!(printed.ends_with("as 64 inputs\n  p0 … p63  64 numbers, none missing"), "{printed}");
+    }
+
+    #[test]
+    fn what_is_missing_is_named_with_what_does_exist() {
+        let penguins = example("penguins", "species");
+        for (metric, train, key, words) in [
+            ("loss", "model: mlp".to_owned(), "train", "`data` is missing"),
+            ("loss", "model: mlp, data: {path: a.csv}".to_owned(), "train.data", "`target` is missing"),
+            (
+                "loss",
+                penguins.replace("penguins.csv", "pinguins.csv"),
+                "train.data.path",
+                "did you mean `penguins.csv`?",
+            ),
+            ("loss", example("penguins", "kind"), "train.data.target", "columns are `species`, `island`"),
+            ("loss", example("penguins", "sex, ignore: yaer"), "train.data.ignore", "did you mean `year`?"),
+            ("val_acc", penguins, "objective.metric", "did you mean `val_accuracy`?"),
+            ("accuracy", example("penguins", "body_mass_g"), "objective.metric", "`val_rmse`, `val_mae`"),
+        ] {
+            let error = inspect(&study(metric, "{}", &train)).unwrap_err().to_string();
+            assert!(error.starts_with(&format!("`{key}`: ")) && error.contains(words), "{error}");
+        }
+    }
+
+    #[test]
+    fn another_model_is_left_to_its_worker() {
+        assert!(inspect(&study("loss", "{anything: 1}", "model: own")).unwrap().is_none());
+    }
+}

@@ -1,0 +1,54 @@
+//! The models that a worker can train, by name.
+
+use std::collections::BTreeMap;
+
+use tuner_core::spec::{SpecError, StudySpec};
+use tuner_core::{Metrics, hint};
+
+use crate::mlp::{self, Mlp};
+use crate::{Context, Trainable};
+
+/// The models that a worker can train, each under the name that `train.model` gives it.
+#[derive(Debug, Clone)]
+pub struct Models(BTreeMap<String, Model>);
+
+impl Models {
+    /// The models that come with the tuner.
+    pub fn built_in() -> Self {
+        Self(BTreeMap::new()).with::<Mlp>(mlp::NAME)
+    }
+
+    /// Adds a model, in place of any other of that name.
+    #[must_use]
+    pub fn with<T: Trainable>(mut self, name: impl Into<String>) -> Self {
+        self.0.insert(name.into(), Model { check: T::check, train: train::<T> });
+        self
+    }
+
+    /// The models' names, in alphabetical order.
+    pub fn names(&self) -> Vec<String> {
+        self.0.keys().cloned().collect()
+    }
+
+    pub(crate) fn get(&self, name: &str) -> Result<Model, SpecError> {
+        self.0.get(name).copied().ok_or_else(|| {
+            let known = hint::alternatives(name, "models of this worker", self.0.keys());
+            SpecError::new(["train", "model"], format!("unknown model `{name}`; {known}"))
+        })
+    }
+}
+
+/// Takes each step's number and metrics.
+type Report<'a> = &'a mut dyn FnMut(u64, Metrics) -> anyhow::Result<()>;
+
+/// A [`Trainable`] with its type erased.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Model {
+    pub check: fn(&StudySpec) -> Result<(), SpecError>,
+    pub train: fn(&Context, Report<'_>) -> anyhow::Result<()>,
+}
+
+fn train<T: Trainable>(context: &Context, report: Report<'_>) -> anyhow::Result<()> {
+    let mut model = T::setup(context)?;
+    (1..=context.train().max_steps).try_for_each(|step| report(step.into(), model.step()?))
+}

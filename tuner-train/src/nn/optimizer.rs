@@ -1,0 +1,232 @@
+//! SGD with momentum, Adam (Kingma and Ba, 2015) and AdamW (Loshchilov and Hutter, 2019).
+//!
+//! candle's own hide their state, have no momentum for SGD, and allocate a dozen temporaries for
+//! each variable. The state here is a count of updates and plain tensors, in the variables' order.
+
+use candle_core::{CpuStorage, InplaceOp3, Layout, Result, Tensor, Var, bail};
+
+use super::floats;
+
+const BETA2: f64 = 0.999;
+const EPSILON: f64 = 1e-8;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Rule {
+    AdamW,
+    Adam,
+    Sgd,
+}
+
+impl Rule {
+    pub const NAMED: &[(&str, Self)] = &[("adamw", Self::AdamW), ("adam", Self::Adam), ("sgd", Self::Sgd)];
+}
+
+/// An optimizer's settings.
+#[derive(Debug, Clone, Copy)]
+pub struct Tuning {
+    pub rule: Rule,
+    pub lr: f64,
+    /// AdamW shrinks the weights by it; the others add it to the gradient as an L2 penalty.
+    pub weight_decay: f64,
+    /// For Adam and AdamW this is β₁.
+    pub momentum: f64,
+}
+
+pub struct Optimizer {
+    tuning: Tuning,
+    updates: u64,
+    slots: Vec<Slot>,
+}
+
+/// A variable and the running moments of its gradient.
+struct Slot {
+    weights: Var,
+    first: Tensor,
+    /// SGD has none.
+    second: Option<Tensor>,
+}
+
+/// The coefficients of one update, which put all three rules in one form:
+///
+/// ```text
+/// gradient += penalty * weights
+/// first     = momentum * first + intake * gradient
+/// second    = β₂ * second + (1 - β₂) * gradient²
+/// weights   = shrink * weights - rate * first / (√second + epsilon)
+/// ```
+struct Update {
+    penalty: f64,
+    momentum: f64,
+    intake: f64,
+    shrink: f64,
+    rate: f64,
+    epsilon: f64,
+}
+
+impl Optimizer {
+    pub fn new<'a>(variables: impl IntoIterator<Item = &'a Var>, tuning: Tuning) -> Result<Self> {
+        let slot = |weights: &Var| {
+            let second = (tuning.rule != Rule::Sgd).then(|| weights.zeros_like()).transpose()?;
+            Ok(Slot { weights: weights.clone(), first: weights.zeros_like()?, second })
+        };
+        Ok(Self { tuning, updates: 0, slots: variables.into_iter().map(slot).collect::<Result<_>>()? })
+    }
+
+    /// Moves the variables one step down the gradient of `loss`.
+    pub fn minimize(&mut self, loss: &Tensor) -> Result<()> {
+        self.minimize_by(loss, if loss.device().is_cpu() { Update::fused } else { Update::plain })
+    }
+
+    fn minimize_by(&mut self, loss: &Tensor, apply: fn(&Update, &mut Slot, &Tensor) -> Result<()>) -> Result<()> {
+        let gradients = loss.backward()?;
+        self.updates += 1;
+        let update = Update::new(self.tuning, self.updates);
+        for slot in &mut self.slots {
+            if let Some(gradient) = gradients.get(&slot.weights) {
+                apply(&update, slot, &gradient.detach())?;
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Update {
+    fn new(Tuning { rule, lr, weight_decay, momentum }: Tuning, updates: u64) -> Self {
+        let sgd = Self { penalty: weight_decay, momentum, intake: 1.0, shrink: 1.0, rate: lr, epsilon: 0.0 };
+        // The moments start at zero. Correcting for that in the coefficients costs nothing per weight.
+        let warmth = |beta: f64| 1.0 - beta.powf(updates as f64);
+        let root = warmth(BETA2).sqrt();
+        let adam = Self { intake: 1.0 - momentum, rate: lr * root / warmth(momentum), epsilon: EPSILON * root, ..sgd };
+        match rule {
+            Rule::Sgd => sgd,
+            Rule::Adam => adam,
+            Rule::AdamW => Self { penalty: 0.0, shrink: 1.0 - lr * weight_decay, ..adam },
+        }
+    }
+
+    fn plain(&self, slot: &mut Slot, gradient: &Tensor) -> Result<()> {
+        let weights = slot.weights.as_detached_tensor();
+        let gradient = (gradient + (&weights * self.penalty)?)?;
+        slot.first = ((&slot.first * self.momentum)? + (&gradient * self.intake)?)?;
+        let direction = match &mut slot.second {
+            Some(second) => {
+                *second = ((&*second * BETA2)? + (gradient.sqr()? * (1.0 - BETA2))?)?;
+                (&slot.first / (second.sqrt()? + self.epsilon)?)?
+            }
+            None => slot.first.clone(),
+        };
+        slot.weights.set(&((weights * self.shrink)? - (direction * self.rate)?)?)
+    }
+
+    fn fused(&self, Slot { weights, first, second }: &mut Slot, gradient: &Tensor) -> Result<()> {
+        let [penalty, momentum, intake, shrink, rate, epsilon] =
+            [self.penalty, self.momentum, self.intake, self.shrink, self.rate, self.epsilon].map(|x| x as f32);
+        let gradient = &gradient.contiguous()?;
+        rewrite(first, gradient, weights, move |m, g, w| flush(momentum * m + intake * (g + penalty * w)))?;
+        let Some(second) = second else {
+            return rewrite(weights, first, gradient, move |w, m, _| shrink * w - rate * m);
+        };
+        rewrite(second, gradient, weights, move |v, g, w| {
+            let g = g + penalty * w;
+            flush(BETA2 as f32 * v + (1.0 - BETA2) as f32 * g * g)
+        })?;
+        rewrite(weights, first, second, move |w, m, v| shrink * w - rate * m / (v.sqrt() + epsilon))
+    }
+}
+
+/// The moments of a dead unit decay into subnormal numbers, which many processors are slow at.
+fn flush(moment: f32) -> f32 {
+    if moment.abs() < 1e-30 { 0.0 } else { moment }
+}
+
+/// Replaces each value of `target` with a function of it and its counterparts in `a` and `b`.
+fn rewrite(target: &Tensor, a: &Tensor, b: &Tensor, function: impl Fn(f32, f32, f32) -> f32 + Copy) -> Result<()> {
+    target.inplace_op3(a, b, &Rewrite(function))
+}
+
+struct Rewrite<F>(F);
+
+impl<F: Fn(f32, f32, f32) -> f32 + Copy> InplaceOp3 for Rewrite<F> {
+    fn name(&self) -> &'static str {
+        "rewrite"
+    }
+
+    fn cpu_fwd(
+        &self,
+        target: &mut CpuStorage,
+        layout: &Layout,
+        a: &CpuStorage,
+        a_layout: &Layout,
+        b: &CpuStorage,
+        b_layout: &Layout,
+    ) -> Result<()> {
+        let (CpuStorage::F32(target), Some((start, end))) = (target, layout.contiguous_offsets()) else {
+            bail!("an optimizer needs contiguous `f32` variables");
+        };
+        let function = self.0;
+        for ((value, a), b) in target[start..end].iter_mut().zip(floats(a, a_layout)?).zip(floats(b, b_layout)?) {
+            *value = function(*value, *a, *b);
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use candle_core::Device;
+    use candle_nn::{AdamW, Optimizer as _, ParamsAdamW};
+
+    use super::*;
+    use crate::nn::gradient_check::{assert_close, values, variable};
+
+    fn tuning(rule: Rule) -> Tuning {
+        Tuning { rule, lr: 0.01, weight_decay: 0.1, momentum: 0.9 }
+    }
+
+    fn loss(weights: &Var) -> Tensor {
+        (weights.as_tensor() - 2.0).unwrap().sqr().unwrap().sum_all().unwrap()
+    }
+
+    fn trained(rule: Rule, apply: fn(&Update, &mut Slot, &Tensor) -> Result<()>) -> Vec<f32> {
+        let weights = variable((3, 7), 1);
+        let mut optimizer = Optimizer::new([&weights], tuning(rule)).unwrap();
+        (0..50).for_each(|_| optimizer.minimize_by(&loss(&weights), apply).unwrap());
+        values(&weights)
+    }
+
+    #[test]
+    fn the_fused_updates_match_the_plain_ones() {
+        for &(_, rule) in Rule::NAMED {
+            assert_close(&trained(rule, Update::fused), &trained(rule, Update::plain), 1e-5);
+        }
+    }
+
+    #[test]
+    fn adamw_matches_candles() {
+        let weights = variable((3, 7), 1);
+        let params = ParamsAdamW { lr: 0.01, weight_decay: 0.1, ..ParamsAdamW::default() };
+        let mut optimizer = AdamW::new(vec![weights.clone()], params).unwrap();
+        (0..50).for_each(|_| optimizer.backward_step(&loss(&weights)).unwrap());
+        assert_close(&trained(Rule::AdamW, Update::fused), &values(&weights), 1e-5);
+    }
+
+    #[test]
+    fn adam_decays_weights_as_a_penalty_in_the_loss_would() {
+        let weights = variable((3, 7), 1);
+        let params = ParamsAdamW { lr: 0.01, weight_decay: 0.0, ..ParamsAdamW::default() };
+        let mut optimizer = AdamW::new(vec![weights.clone()], params).unwrap();
+        for _ in 0..50 {
+            let penalty = weights.sqr().unwrap().sum_all().unwrap() * 0.05;
+            optimizer.backward_step(&(loss(&weights) + penalty).unwrap()).unwrap();
+        }
+        assert_close(&trained(Rule::Adam, Update::fused), &values(&weights), 1e-5);
+    }
+
+    #[test]
+    fn sgd_gathers_momentum() {
+        let weights = Var::new(&[0_f32], &Device::Cpu).unwrap();
+        let mut optimizer = Optimizer::new([&weights], Tuning { weight_decay: 0.0, ..tuning(Rule::Sgd) }).unwrap();
+        (0..3).for_each(|_| optimizer.minimize(&weights.sum_all().unwrap()).unwrap());
+        assert_close(&values(&weights), &[-0.01 * (1.0 + 1.9 + 2.71)], 1e-7);
+    }
+}
