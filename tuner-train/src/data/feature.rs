@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::column::Labels;
+use super::labels::Labels;
 
 /// The most values of a text column that get an input each.
 const MOST_CATEGORIES: usize = 100;

@@ -4,8 +4,9 @@
 //! [`split`], and each other column becomes a [`feature`].
 
 mod cell;
-mod column;
 mod feature;
+mod labels;
+mod numbers;
 mod split;
 mod summary;
 mod table;
@@ -18,14 +19,15 @@ use std::fmt::Display;
 
 use tuner_core::spec::{Data, SpecError};
 
-use self::column::{Labels, NumberReader};
 use self::feature::Feature;
+use self::labels::Labels;
+use self::numbers::NumberReader;
 use self::split::Split;
 pub use self::summary::Summary;
 use self::summary::{ColumnSummary, Kind, TargetSummary};
 use self::table::Table;
-use self::target::Raw;
 pub use self::target::Target;
+use self::target::Values;
 use self::text::Text;
 
 /// The most values that the encoded inputs may have: 4 GiB of them.
@@ -53,18 +55,18 @@ impl Dataset {
         drop(content);
         let roles = Roles::find(&table, data)?;
 
-        let raw = roles.numbers(&NumberReader::new(&table, data.decimal_comma), roles.target).map_err(at("path"))?;
-        let raw = raw.map_or_else(|| Raw::text(&table, roles.target), Raw::Numbers);
+        let reader = NumberReader::new(&table, data.decimal_comma);
+        let targets = roles.read(&table, &reader, roles.target).map_err(at("path"))?;
         let rows = table.rows.len();
-        let mut present = raw.present().into_iter();
+        let mut present = targets.present().into_iter();
         table.rows.retain(|_| present.next() == Some(true));
         if table.rows.is_empty() {
             return Err(fault(data, "target", "no row has a value in this column; choose another target"));
         }
 
         let (task, reason) =
-            data.task.map_or_else(|| raw.task(), |task| (task, "`train.data.task` says so".to_owned()));
-        let (target, split) = Target::new(raw, task, data.validation, study_seed).map_err(at("target"))?;
+            data.task.map_or_else(|| targets.task(), |task| (task, "`train.data.task` says so".to_owned()));
+        let (target, split) = Target::new(targets, task, data.validation, study_seed).map_err(at("target"))?;
         if split.validation.is_empty() {
             let problem =
                 format!("none of the {} rows is left for validation; raise it, or add rows", table.rows.len());
@@ -148,8 +150,18 @@ impl Roles {
         Ok(roles)
     }
 
-    fn numbers(&self, reader: &NumberReader<'_>, column: usize) -> Result<Option<Vec<f64>>, String> {
-        if self.categorical.contains(&column) { Ok(None) } else { reader.read(column) }
+    fn read(&self, table: &Table, reader: &NumberReader<'_>, column: usize) -> Result<Values, String> {
+        let is_absent = if column == self.target { cell::is_missing } else { cell::is_blank };
+        let labels = || Labels::new(table.cells(column).map(|cell| (!is_absent(cell)).then_some(cell)));
+        if self.categorical.contains(&column) {
+            return Ok(Values::Text(labels()));
+        }
+        if let Some(numbers) = reader.read(column)? {
+            return Ok(Values::Numbers(numbers));
+        }
+        let labels = labels();
+        labels.check_spelling(table, column)?;
+        Ok(Values::Text(labels))
     }
 
     /// The inputs, and an account of every column but the target.
@@ -162,18 +174,17 @@ impl Roles {
         let reader = NumberReader::new(table, data.decimal_comma);
         let (mut features, mut summaries) = (Vec::new(), Vec::new());
         for (column, name) in table.names.iter().enumerate().filter(|(column, _)| *column != self.target) {
-            let cells = || table.cells(column).map(|cell| (!cell::is_blank(cell)).then_some(cell));
             let left_out = |kind| ColumnSummary { name: name.clone(), kind, missing: 0, inputs: 0 };
             if self.ignored.contains(&column) {
                 summaries.push(left_out(Kind::Ignored));
-            } else if cells().all(|cell| cell.is_none()) {
+            } else if table.cells(column).all(cell::is_blank) {
                 summaries.extend((!name.is_empty()).then(|| left_out(Kind::Empty)));
             } else if name.is_empty() {
                 summaries.push(left_out(Kind::Index));
             } else {
-                let feature = match self.numbers(&reader, column)? {
-                    Some(values) => Feature::number(values, &split.training),
-                    None => Feature::text(Labels::new(cells()), &split.training),
+                let feature = match self.read(table, &reader, column)? {
+                    Values::Numbers(values) => Feature::number(values, &split.training),
+                    Values::Text(labels) => Feature::text(labels, &split.training),
                 };
                 summaries.push(ColumnSummary::new(name, &feature));
                 features.push(feature);

@@ -104,7 +104,7 @@ impl Table {
         }
     }
 
-    pub fn cells(&self, column: usize) -> impl Iterator<Item = &str> + Clone {
+    pub fn cells(&self, column: usize) -> impl Iterator<Item = &str> {
         self.rows.iter().map(move |row| row.cell(column))
     }
 }
@@ -195,7 +195,7 @@ fn check_row(row: &Row, names: &[String], header_line: u64) -> Result<(), String
     let mismatch = |mend| {
         let start = quoted(row.filled().next().unwrap_or_default());
         format!(
-            "line {line} (from {start}) has {found} cells, but the header on line {header_line} has {expected}; {mend}"
+            "line {line} (from {start}) should have {expected} cells like line {header_line}, but has {found}; {mend}"
         )
     };
     if found < expected {

@@ -3,10 +3,9 @@
 use tuner_core::spec::Task;
 
 use super::cell::{self, quoted};
-use super::column::Labels;
 use super::feature::Scale;
+use super::labels::Labels;
 use super::split::Split;
-use super::table::Table;
 
 /// The most distinct whole numbers that are taken for classes without being told so.
 const FEW_VALUES: usize = 30;
@@ -19,18 +18,14 @@ pub enum Target {
     Numbers { values: Vec<f64>, scale: Scale },
 }
 
-/// A target column as it was read, before any row is dropped.
-pub enum Raw {
+/// A column as it was read.
+pub enum Values {
     Numbers(Vec<f64>),
     Text(Labels),
 }
 
-impl Raw {
-    pub fn text(table: &Table, column: usize) -> Self {
-        Self::Text(Labels::new(table.cells(column).map(|cell| (!cell::is_missing(cell)).then_some(cell))))
-    }
-
-    /// For each row, whether it has a target.
+impl Values {
+    /// For each row, whether it has a value.
     pub fn present(&self) -> Vec<bool> {
         match self {
             Self::Numbers(values) => values.iter().map(|value| !value.is_nan()).collect(),
@@ -62,17 +57,19 @@ fn distinct(values: &[f64]) -> Vec<f64> {
 
 impl Target {
     /// The target of the rows that have one, and their split.
-    pub fn new(raw: Raw, task: Task, share: f64, seed: u64) -> Result<(Self, Split), String> {
-        let (names, labels): (Vec<String>, Vec<u32>) = match (raw, task) {
-            (Raw::Numbers(values), Task::Regression) => return Ok(Self::numbers(values, share, seed)),
-            (Raw::Numbers(values), Task::Classification) => {
+    pub fn new(values: Values, task: Task, share: f64, seed: u64) -> Result<(Self, Split), String> {
+        let (names, labels): (Vec<String>, Vec<u32>) = match (values, task) {
+            (Values::Numbers(values), Task::Regression) => return Ok(Self::numbers(values, share, seed)),
+            (Values::Numbers(values), Task::Classification) => {
                 let classes = distinct(&values);
                 let present = values.iter().filter(|value| !value.is_nan());
                 let labels = present.map(|value| classes.partition_point(|class| class < value) as u32);
                 (classes.iter().map(f64::to_string).collect(), labels.collect())
             }
-            (Raw::Text(labels), Task::Classification) => (labels.names, labels.codes.into_iter().flatten().collect()),
-            (Raw::Text(labels), Task::Regression) => {
+            (Values::Text(labels), Task::Classification) => {
+                (labels.names, labels.codes.into_iter().flatten().collect())
+            }
+            (Values::Text(labels), Task::Regression) => {
                 let found = labels
                     .names
                     .iter()

@@ -83,7 +83,7 @@ fn a_file_reads_the_same_however_it_was_saved() {
 fn a_name_is_found_in_a_windows_code_page() {
     let text = "размер,оценка\n1,хорошо\n2,плохо\n3,хорошо\n4,плохо\n";
     let summary = dataset(encoding_rs::WINDOWS_1251.encode(text).0, "target: оценка").unwrap().summary;
-    assert_eq!((summary.encoding, summary.target.classes[0].name.as_str()), ("windows-1251", "плохо"));
+    assert_eq!((summary.encoding, summary.target.classes[0].name.as_str()), ("windows-1251", "хорошо"));
 }
 
 #[test]
@@ -95,12 +95,14 @@ fn a_file_that_cannot_be_read_safely_names_the_line_and_the_value() {
         ),
         (CLEAN.replace("900", "inf").replace('\n', "\r\n\r\n"), "line 7: expected a finite number"),
         (CLEAN.replace("-0.5", "\"-0,5\""), "in column `size`, found `-0,5`"),
-        (CLEAN.replace("2.25", "2,25"), "line 3 (from `2`) has 5 cells, but the header on line 1 has 4"),
-        (CLEAN.replace(",900", ""), "line 4 (from `-0.5`) has 3 cells"),
+        (CLEAN.replace("2.25", "2,25"), "line 3 (from `2`) should have 4 cells like line 1, but has 5"),
+        (CLEAN.replace(",900", ""), "line 4 (from `-0.5`) should have 4 cells like line 1, but has 3"),
         (CLEAN.replace("900,good", "900,\"good"), "a quote on line 4 is never closed"),
         (CLEAN.replace("place", "size"), "line 1 names two columns `size`"),
         (CLEAN.replace("place", ""), "line 2 has `Zürich` in column 2, which has no name"),
         (CLEAN.replace("size,place,weight,final grade\n", ""), "is the header missing?"),
+        (CLEAN.replace("900,good", "900,Good."), "`good` on line 2 and `Good.` on line 4"),
+        (CLEAN.replace("NA,Zürich", "NA,Zu\u{308}rich"), "column `place` has `Zürich` on line 2"),
         (CLEAN.replace("bad", "good"), "every row has the class `good`"),
         (CLEAN.replace(',', " "), "only one column"),
         ("size,final grade\n".to_owned(), "no rows below the header"),
@@ -129,6 +131,13 @@ fn a_column_of_numbers_and_words_is_text_once_the_study_says_so() {
 }
 
 #[test]
+fn labels_that_differ_in_case_are_kept_apart_once_the_study_says_so() {
+    let summary =
+        dataset(CLEAN.replace("bad", "GOOD"), &format!("{TARGET}, categorical: final grade")).unwrap().summary;
+    assert_eq!(summary.target.classes.len(), 2);
+}
+
+#[test]
 fn rows_without_a_target_are_dropped_but_a_class_named_none_is_kept() {
     let summary = dataset(format!("{}9,Bern,1,NA\n", CLEAN.replace("bad", "none")), TARGET).unwrap().summary;
     assert_eq!((summary.rows, summary.rows_without_target), (7, 1));
@@ -146,7 +155,7 @@ fn the_task_is_told_from_the_target_unless_the_study_names_it() {
     assert_eq!(task(|row| f64::from(row % 40), ""), Task::Regression);
     assert_eq!(task(|row| f64::from(row % 3), ", task: regression"), Task::Regression);
     assert_eq!(task(|row| f64::from(row % 40), ", task: classification"), Task::Classification);
-    assert!(refusal(CLEAN, &format!("{TARGET}, task: regression")).contains("regression needs numbers, found `bad`"));
+    assert!(refusal(CLEAN, &format!("{TARGET}, task: regression")).contains("regression needs numbers, found `good`"));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! Whether a column holds numbers or text, and its values.
+//! Whether a column holds numbers, and which.
 
 use std::cell::OnceCell;
 use std::collections::HashSet;
@@ -84,22 +84,5 @@ impl<'a> NumberReader<'a> {
             let mut marks = numeric.filter_map(|column| self.proven_in(column));
             marks.next().filter(|first| marks.all(|mark| mark == *first))
         })
-    }
-}
-
-/// A column of text, as the numbers of its distinct values.
-pub struct Labels {
-    /// In alphabetical order.
-    pub names: Vec<String>,
-    /// For each row, the index of its name.
-    pub codes: Vec<Option<u32>>,
-}
-
-impl Labels {
-    pub fn new<'a>(cells: impl Iterator<Item = Option<&'a str>> + Clone) -> Self {
-        let mut names: Vec<&str> = cells.clone().flatten().collect::<HashSet<_>>().into_iter().collect();
-        names.sort_unstable();
-        let codes = cells.map(|cell| names.binary_search(&cell?).ok().map(|code| code as u32)).collect();
-        Self { names: names.into_iter().map(str::to_owned).collect(), codes }
     }
 }
