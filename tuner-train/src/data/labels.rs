@@ -38,7 +38,7 @@ impl Labels {
         let line = |name| table.rows.iter().find(|row| row.cell(column) == name).map_or(0, |row| row.line);
         Err(format!(
             "column {} has {} on line {} and {} on line {}, which differ only in letter case, a full stop or \
-             Unicode form; spell them alike or, to keep them apart, list the column in `train.data.categorical`",
+             character width; spell them alike or, to keep them apart, list the column in `train.data.categorical`",
             quoted(&table.names[column]),
             quoted(first),
             line(first.as_str()),

@@ -94,6 +94,7 @@ impl fmt::Display for ColumnSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (self.kind, self.inputs) {
             (Kind::Number, _) => write!(f, "number"),
+            (Kind::Text { values: 1 }, 1) => write!(f, "text, one value"),
             (Kind::Text { values }, 0) => write!(f, "text, {values} values, left out since none repeats"),
             (Kind::Text { values }, used) if used < values => {
                 write!(f, "text, {values} values, the {used} commonest used")

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use csv::StringRecord;
 use tuner_core::hint;
+use unicode_normalization::UnicodeNormalization;
 
 use super::cell::{self, quoted};
 
@@ -79,6 +80,7 @@ impl Table {
         if rows.is_empty() {
             return Err(format!("there are no rows below the header on line {}", header.line));
         }
+        check_totals(&rows)?;
         let names = names(&header)?;
         rows.iter().try_for_each(|row| check_row(row, &names, header.line))?;
         Ok(Self { delimiter: delimiter.into(), header_line: header.line, names, rows })
@@ -110,7 +112,7 @@ impl Table {
 }
 
 fn folded(name: &str) -> String {
-    name.chars().filter(|c| !c.is_whitespace() && !matches!(c, '_' | '-')).flat_map(char::to_lowercase).collect()
+    name.nfc().filter(|c| !c.is_whitespace() && !matches!(c, '_' | '-')).flat_map(char::to_lowercase).collect()
 }
 
 /// The rows that have any content.
@@ -172,6 +174,17 @@ fn check_last_quote(text: &str, rows: &[Row]) -> Result<(), String> {
         }
         _ => Ok(()),
     }
+}
+
+/// A spreadsheet's closing row of sums would train as one huge example.
+fn check_totals(rows: &[Row]) -> Result<(), String> {
+    let Some((last, others)) = rows.split_last() else { return Ok(()) };
+    let label = last.cell(0);
+    let is_sum = ["total", "totals", "grandtotal", "sum"].contains(&folded(label).trim_end_matches(':'));
+    if is_sum && others.iter().all(|row| row.cell(0) != label) {
+        return Err(format!("line {} starts with {}, like a row of sums; take it out", last.line, quoted(label)));
+    }
+    Ok(())
 }
 
 fn names(header: &Row) -> Result<Vec<String>, String> {

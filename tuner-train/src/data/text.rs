@@ -8,6 +8,7 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use flate2::read::MultiGzDecoder;
 use tuner_core::hint;
+use unicode_normalization::UnicodeNormalization;
 
 /// The most that a file may hold, once unpacked.
 const MOST_BYTES: u64 = 1 << 30;
@@ -55,6 +56,8 @@ impl Text {
             let line = content[..offset].matches('\n').count() + 1;
             return Err(format!("line {line} is not text in {}; save the table as CSV in UTF-8", encoding.name()));
         }
+        // An accent may be part of its letter or follow it, and both look the same.
+        let content = if content.is_ascii() { content } else { content.nfc().collect() };
         Ok(Self { content, encoding: encoding.name() })
     }
 }
