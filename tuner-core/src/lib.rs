@@ -1,0 +1,26 @@
+//! The tuner's decisions: search spaces, study files, scoring, lifecycle rules and samplers.
+//!
+//! Everything here is synchronous and does no I/O. Time and randomness come in as arguments.
+
+mod failure;
+pub mod hint;
+pub mod lifecycle;
+pub mod limits;
+mod metrics;
+pub mod sampler;
+pub mod score;
+mod seed;
+pub mod space;
+pub mod spec;
+mod status;
+mod trial;
+mod value;
+mod word;
+pub mod work;
+
+pub use failure::{Failure, FailureKind};
+pub use metrics::Metrics;
+pub use status::{Overview, Status, StudyState, Tally};
+pub use trial::{Execution, ExecutionId, ExecutionState, Setbacks, Trial, TrialState};
+pub use value::{Params, Value};
+pub use word::UnknownWord;

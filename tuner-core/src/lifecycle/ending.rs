@@ -1,0 +1,153 @@
+//! What the end of an attempt means for its execution, its trial and its study.
+
+use super::{Change, Ending, Measured, Outcome, Study};
+use crate::score::{Score, Verdict};
+use crate::spec::OnError;
+use crate::{Execution, ExecutionId, ExecutionState, Failure, FailureKind, Trial, TrialState, hint};
+
+/// An execution fails once this many workers have vanished under it: it is probably what kills them.
+const MOST_LOSSES: u32 = 20;
+
+impl Study {
+    /// Ends the live attempt at an execution.
+    pub fn end(&mut self, execution: ExecutionId, ending: Ending) {
+        let Some(attempt) = self.leases.remove(execution) else { return };
+        let worker = attempt.worker.id.as_str();
+        let outcome = match ending {
+            Ending::Finished(measured) => self.finish(execution, worker, measured),
+            Ending::Failed(failure) => self.fail(execution, worker, failure),
+            Ending::HandedBack => {
+                self.edit(execution, |execution| execution.state = ExecutionState::Pending);
+                Outcome::HandedBack
+            }
+            Ending::Lost => {
+                self.edit(execution, lose);
+                Outcome::Lost
+            }
+        };
+        self.changes.push(Change::Ended(attempt.id, outcome));
+    }
+
+    pub(super) fn has_score(&self) -> bool {
+        self.standing.tally.completed_executions > 0
+    }
+
+    pub(super) fn finish(&mut self, id: ExecutionId, worker: &str, measured: Measured) -> Outcome {
+        let Measured { verdict, steps, metrics } = measured;
+        let objective = &self.spec.objective.metric;
+        let (state, score, best_step, outcome) = match verdict {
+            Verdict::Scored { score, step } => {
+                self.standing.tally.completed_executions += 1;
+                self.roster.completed(id, worker);
+                (ExecutionState::Completed, Some(score), step, Outcome::Completed)
+            }
+            Verdict::Diverged => {
+                let message = format!("diverged: the objective `{objective}` is not a finite number");
+                (ExecutionState::Failed, None, None, Outcome::failed(FailureKind::Diverged, message))
+            }
+            Verdict::Missing => {
+                let seen = hint::alternatives(objective, "reported metrics", metrics.iter().map(|(name, _)| name));
+                let message = format!("training ended without reporting the objective `{objective}`; {seen}");
+                if self.has_score() {
+                    // The name is right, so this run went wrong, and another may not.
+                    return self.fail(id, worker, Failure::new(FailureKind::Crash, message));
+                }
+                self.halt(format!("{message}. Mend `objective.metric` or the training code, and run the study again"));
+                (ExecutionState::Unscored, None, None, Outcome::failed(FailureKind::Setup, message))
+            }
+        };
+        let failure = match &outcome {
+            Outcome::Failed(failure) => Some(failure.clone()),
+            _ => None,
+        };
+        self.edit(id, |execution| {
+            *execution = Execution { state, score, best_step, steps, metrics, failure, ..execution.clone() };
+        });
+        outcome
+    }
+
+    fn fail(&mut self, id: ExecutionId, worker: &str, failure: Failure) -> Outcome {
+        let max_retries = self.spec.max_retries;
+        match failure.kind {
+            FailureKind::Setup if self.has_score() => {
+                let reason = format!("other workers have trained this study, but this one cannot: {}", failure.message);
+                self.roster.dismiss(worker, reason);
+            }
+            FailureKind::Setup => self.halt(format!("training cannot start: {}", failure.message)),
+            FailureKind::Diverged => {}
+            FailureKind::Crash | FailureKind::OutOfMemory | FailureKind::TimeLimit => self.roster.failed(id, worker),
+        }
+        self.edit(id, |execution| {
+            let is_final = match failure.kind {
+                FailureKind::Setup => false,
+                FailureKind::Diverged => true,
+                FailureKind::Crash | FailureKind::OutOfMemory | FailureKind::TimeLimit => {
+                    execution.setbacks.failed += 1;
+                    execution.setbacks.failed > max_retries
+                }
+            };
+            execution.state = if is_final { ExecutionState::Failed } else { ExecutionState::Pending };
+            execution.failure = Some(failure.clone());
+        });
+        Outcome::Failed(failure)
+    }
+
+    /// The first cause stands: later ones tend to be its consequences.
+    pub(super) fn halt(&mut self, reason: String) {
+        self.standing.halt.get_or_insert(reason);
+    }
+
+    pub(super) fn trial_ended(&mut self, trial: &Trial) {
+        self.roster.trial_ended(trial.number);
+        let standing = &mut self.standing;
+        if trial.state == TrialState::Completed {
+            standing.tally.completed += 1;
+            standing.failure_streak = 0;
+            return;
+        }
+        standing.tally.failed += 1;
+        // Once some settings are known to work, diverging is a finding and not a fault.
+        if standing.tally.completed == 0 || !trial.has_diverged() {
+            standing.failure_streak += 1;
+        }
+        let (number, streak, cause) = (trial.number, standing.failure_streak, trial.message.as_deref().unwrap_or(""));
+        if self.spec.on_error == OnError::Abort {
+            self.halt(format!("trial {number} failed, and `on_error` is `abort`: {cause}"));
+        } else if streak >= self.spec.max_consecutive_failures {
+            self.halt(format!("{streak} trials failed in a row. The last was trial {number}: {cause}"));
+        }
+    }
+}
+
+fn lose(execution: &mut Execution) {
+    execution.setbacks.lost += 1;
+    execution.state = ExecutionState::Pending;
+    if execution.setbacks.lost >= MOST_LOSSES {
+        execution.state = ExecutionState::Failed;
+        let message = format!(
+            "{MOST_LOSSES} workers were lost while training it; look for settings that exhaust a node's memory"
+        );
+        execution.failure = Some(Failure::new(FailureKind::Crash, message));
+    }
+}
+
+/// Derives a trial's state and score from its executions.
+pub(super) fn settle(trial: &mut Trial) {
+    let in_state = |state| trial.executions.iter().find(|execution| execution.state == state);
+    if in_state(ExecutionState::Running).is_some() {
+        // Even a trial that can only fail waits for these, so that their work is kept.
+        trial.state = TrialState::Running;
+    } else if let Some(failed) = in_state(ExecutionState::Failed) {
+        trial.message = failed.failure.as_ref().map(|failure| failure.message.clone());
+        trial.state = TrialState::Failed;
+        for execution in &mut trial.executions {
+            if matches!(execution.state, ExecutionState::Pending | ExecutionState::Unscored) {
+                execution.state = ExecutionState::Skipped;
+            }
+        }
+    } else if in_state(ExecutionState::Pending).or(in_state(ExecutionState::Unscored)).is_some() {
+        trial.state = TrialState::Pending;
+    } else if let Some(Score { mean, stddev }) = Score::of(&trial.scores()) {
+        (trial.state, trial.score, trial.stddev) = (TrialState::Completed, Some(mean), stddev);
+    }
+}

@@ -1,0 +1,89 @@
+//! Which workers are about, and which of them fail where others succeed.
+
+use std::collections::HashMap;
+use std::time::Instant;
+
+use crate::ExecutionId;
+
+/// A worker is dismissed once others have completed this many executions that it failed, while it
+/// completed none.
+const STRIKES: usize = 3;
+
+#[derive(Debug, Default)]
+pub(super) struct Roster {
+    /// Until when each worker is taken to be alive.
+    present: HashMap<String, Instant>,
+    /// The workers on which each unfinished execution has failed.
+    failed_on: HashMap<ExecutionId, Vec<String>>,
+    strikes: HashMap<String, usize>,
+    dismissed: HashMap<String, String>,
+}
+
+impl Roster {
+    pub fn saw(&mut self, worker: &str, now: Instant, until: Instant) {
+        if let Some(present) = self.present.get_mut(worker) {
+            *present = until;
+            return;
+        }
+        // Sweeping only when the map would grow keeps it small at a constant cost per worker.
+        if self.present.len() == self.present.capacity() {
+            self.present.retain(|_, until| *until > now);
+            self.present.reserve(self.present.len());
+        }
+        self.present.insert(worker.to_owned(), until);
+    }
+
+    pub fn forget(&mut self, worker: &str) {
+        self.present.remove(worker);
+        self.strikes.remove(worker);
+        self.dismissed.remove(worker);
+    }
+
+    pub fn dismiss(&mut self, worker: &str, reason: String) {
+        self.present.remove(worker);
+        self.dismissed.insert(worker.to_owned(), reason);
+    }
+
+    pub fn dismissal(&self, worker: &str) -> Option<&str> {
+        self.dismissed.get(worker).map(String::as_str)
+    }
+
+    pub fn failed(&mut self, execution: ExecutionId, worker: &str) {
+        let workers = self.failed_on.entry(execution).or_default();
+        if !workers.iter().any(|known| known == worker) {
+            workers.push(worker.to_owned());
+        }
+    }
+
+    pub fn completed(&mut self, execution: ExecutionId, worker: &str) {
+        for other in self.failed_on.remove(&execution).unwrap_or_default() {
+            let strikes = self.strikes.entry(other.clone()).or_default();
+            *strikes += 1;
+            if *strikes >= STRIKES && other != worker {
+                let reason = format!(
+                    "this slot failed {STRIKES} executions in a row that other slots then completed; \
+                     check its device, and start its worker again"
+                );
+                self.dismiss(&other, reason);
+            }
+        }
+        self.strikes.remove(worker);
+    }
+
+    pub fn trial_ended(&mut self, trial: u32) {
+        self.failed_on.retain(|execution, _| execution.trial != trial);
+    }
+
+    /// Whether `worker` has failed this execution, and one that has not is about.
+    pub fn is_for_another(&self, execution: ExecutionId, worker: &str, now: Instant) -> bool {
+        self.failed_on.get(&execution).is_some_and(|failed| {
+            failed.iter().any(|known| known == worker)
+                && self.present.iter().any(|(other, until)| *until > now && !failed.contains(other))
+        })
+    }
+
+    /// Whether `worker` should wait to learn if its failures are its own, before it spoils more trials.
+    pub fn is_in_doubt(&self, worker: &str, now: Instant) -> bool {
+        self.failed_on.keys().filter(|execution| self.is_for_another(**execution, worker, now)).count() >= STRIKES
+    }
+}

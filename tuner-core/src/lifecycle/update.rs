@@ -1,0 +1,63 @@
+//! Applying an edited study file.
+
+use std::sync::Arc;
+
+use super::{Ending, Measured, Study};
+use crate::score::Verdict;
+use crate::spec::{SpecError, StudySpec};
+use crate::{ExecutionId, ExecutionState, Metrics};
+
+impl Study {
+    /// The executions that ended without the objective, whose metrics [`Self::update`] needs.
+    pub fn unscored(&self) -> Vec<ExecutionId> {
+        let executions = self.open.values().flat_map(|trial| trial.executions.iter().map(|each| (trial.number, each)));
+        executions
+            .filter(|(_, execution)| execution.state == ExecutionState::Unscored)
+            .map(|(trial, execution)| ExecutionId { trial, execution: execution.number })
+            .collect()
+    }
+
+    /// Halts the study under another name, so that a new one can take its own.
+    pub fn set_aside(&mut self, name: String) {
+        self.standing.halt = Some(format!("set aside for a fresh `{}`", self.spec.name));
+        Arc::make_mut(&mut self.spec).name = name;
+    }
+
+    /// Takes a new spec and lifts any halt, or refuses and changes nothing.
+    ///
+    /// `unscored` holds the stored metrics of the [`Self::unscored`] executions, judged by the new objective.
+    pub fn update(&mut self, spec: StudySpec, unscored: Vec<(ExecutionId, Measured)>) -> Result<(), SpecError> {
+        if self.standing.tally.trials > 0 {
+            self.spec.check_change(&spec, self.has_score())?;
+        }
+        let old = std::mem::replace(&mut self.spec, Arc::new(spec));
+        if self.standing.halt.take().is_some() {
+            self.standing.failure_streak = 0;
+        }
+        if old != self.spec {
+            self.standing.exhausted = false;
+        }
+        for trial in self.open.values_mut() {
+            self.spec.space.complete(&mut trial.params);
+        }
+        let trains_alike = old.trains_like(&self.spec);
+        if !trains_alike {
+            let live: Vec<_> = self.leases.deadlines().map(|(_, execution)| execution).collect();
+            for execution in live {
+                self.end(execution, Ending::HandedBack);
+            }
+        }
+        let renamed = old.objective.metric != self.spec.objective.metric;
+        for (id, measured) in unscored {
+            // With the name as it was, it is the training code that must have been mended.
+            if trains_alike && (measured.verdict != Verdict::Missing || (renamed && !self.has_score())) {
+                self.finish(id, "", measured);
+            } else {
+                self.edit(id, |execution| {
+                    (execution.state, execution.metrics) = (ExecutionState::Pending, Metrics::new());
+                });
+            }
+        }
+        Ok(())
+    }
+}

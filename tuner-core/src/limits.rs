@@ -1,0 +1,51 @@
+//! Bounds on what users and peers may send, set well above real use.
+
+/// Bytes in the name of a study, parameter, metric, worker or request.
+pub const NAME_BYTES: usize = 256;
+/// Parameters in a space.
+pub const PARAMETERS: usize = 1_000;
+/// Values of one choice.
+pub const CHOICES: usize = 10_000;
+/// Executions of one trial.
+pub const EXECUTIONS: u32 = 1_000;
+/// Metrics in one report.
+pub const METRICS_PER_REPORT: usize = 1_000;
+/// Bytes kept of a failure's message.
+pub const MESSAGE_BYTES: usize = 8 * 1024;
+/// Bytes in a study file.
+pub const SPEC_BYTES: usize = 1024 * 1024;
+
+/// Checks a name that will be stored, logged and printed.
+pub fn check_name(name: &str) -> Result<(), String> {
+    if name.trim().is_empty() {
+        Err("expected a name, found none".to_owned())
+    } else if name.len() > NAME_BYTES {
+        Err(format!("a name may have {NAME_BYTES} bytes, and this one has {}", name.len()))
+    } else if name.contains(char::is_control) {
+        Err(format!("a name may not hold control characters, as {name:?} does"))
+    } else {
+        Ok(())
+    }
+}
+
+/// Shortens a message from the middle: its start says what happened, and its end usually why.
+pub fn clip(message: &str) -> String {
+    if message.len() <= MESSAGE_BYTES {
+        return message.to_owned();
+    }
+    let head = message.floor_char_boundary(MESSAGE_BYTES / 4);
+    let tail = message.ceil_char_boundary(message.len() - MESSAGE_BYTES / 2);
+    format!("{} […] {}", &message[..head], &message[tail..])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_message_keeps_both_ends() {
+        let clipped = clip(&format!("start{}end", "é".repeat(MESSAGE_BYTES)));
+        assert!(clipped.starts_with("start") && clipped.ends_with("end"));
+        assert!(clipped.len() <= MESSAGE_BYTES);
+    }
+}

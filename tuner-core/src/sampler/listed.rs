@@ -1,0 +1,45 @@
+//! A study's `points`.
+//!
+//! A listed point counts as tried once any trial has all of its values. So the list can be edited
+//! and reordered between runs, and nothing about it has to be stored.
+
+use std::collections::VecDeque;
+
+use rand_chacha::ChaCha8Rng;
+
+use super::History;
+use super::random::draw;
+use crate::Params;
+use crate::space::Space;
+use crate::spec::StudySpec;
+
+pub(super) struct Listed {
+    /// Positions in the list, with the points that have a value for every active parameter.
+    whole: VecDeque<(usize, Params)>,
+    /// The untried points that leave some values to chance.
+    partial: VecDeque<(usize, Params)>,
+}
+
+impl Listed {
+    pub fn new(spec: &StudySpec) -> Self {
+        let space = &spec.space;
+        let (whole, partial) =
+            spec.points.iter().map(|point| space.implied_by(point)).enumerate().partition(|(_, point)| {
+                space.iter().all(|(name, parameter)| point.contains_key(name) || !parameter.is_active(point))
+            });
+        Self { whole, partial }
+    }
+
+    /// Drops the partial points that a trial covers. The history recognises the whole ones.
+    pub fn strike(&mut self, trial: &Params) {
+        self.partial.retain(|(_, point)| point.iter().any(|(name, value)| trial.get(name) != Some(value)));
+    }
+
+    pub fn next(&mut self, space: &Space, history: &History, rng: &mut ChaCha8Rng) -> Option<Params> {
+        while self.whole.pop_front_if(|(_, point)| history.contains(point)).is_some() {}
+        let (_, point) = self.whole.front().into_iter().chain(self.partial.front()).min_by_key(|(index, _)| index)?;
+        Some(space.build(|name, parameter| {
+            point.get(name).or(parameter.default.as_ref()).cloned().unwrap_or_else(|| draw(&parameter.domain, rng))
+        }))
+    }
+}

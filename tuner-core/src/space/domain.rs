@@ -1,0 +1,289 @@
+//! The values that one parameter can take.
+
+use std::collections::HashSet;
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::{Value, hint, limits};
+
+/// The most steps that a float range may have while each is still exact.
+const MOST_STEPS: f64 = (1_u64 << 52) as f64;
+
+/// The values that one parameter can take. Both bounds are inclusive.
+///
+/// With a `step` the values are `min`, `min + step` and so on. `log` never changes the values, only
+/// how draws are spread over them.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(tag = "type", rename_all = "lowercase")]
+pub enum Domain {
+    Float {
+        min: f64,
+        max: f64,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        step: Option<f64>,
+        log: bool,
+    },
+    Int {
+        min: i64,
+        max: i64,
+        step: i64,
+        log: bool,
+    },
+    Choice {
+        values: Vec<Value>,
+    },
+    Bool,
+    Fixed {
+        value: Value,
+    },
+}
+
+impl Domain {
+    /// A choice in which `[0, 0.1]` is a list of floats: a trainer should not get an int for one of them.
+    pub fn choice(values: Vec<Value>) -> Self {
+        let has_float = values.iter().any(|value| matches!(value, Value::Float(_)));
+        let floats: Option<Vec<Value>> = values.iter().map(|value| value.as_f64().map(Value::Float)).collect();
+        Self::Choice { values: floats.filter(|_| has_float).unwrap_or(values) }
+    }
+
+    /// On failure, gives the key at fault and the problem.
+    pub(super) fn check(&self) -> Result<(), (&'static str, String)> {
+        match self {
+            Self::Float { min, max, step, log } => {
+                check_range(*min, *max, step.unwrap_or(1.0), *log)?;
+                match step {
+                    Some(step) if (max - min) / step > MOST_STEPS => {
+                        Err(("step", format!("{step:?} is too fine for this range; leave `step` out")))
+                    }
+                    _ => Ok(()),
+                }
+            }
+            Self::Int { min, max, step, log } => {
+                check_range(*min as f64, *max as f64, *step as f64, *log)?;
+                if min.unsigned_abs().max(max.unsigned_abs()) > MOST_STEPS as u64 {
+                    return Err(("max", format!("bounds may be at most ±{MOST_STEPS}")));
+                }
+                Ok(())
+            }
+            Self::Choice { values } => check_choices(values).map_err(|problem| ("values", problem)),
+            Self::Bool => Ok(()),
+            Self::Fixed { value } => check_finite(value).map_err(|problem| ("value", problem)),
+        }
+    }
+
+    /// How many values there are, or `None` for a continuous range.
+    pub fn levels(&self) -> Option<u64> {
+        match self {
+            Self::Float { min, max, step: None, .. } => (min == max).then_some(1),
+            Self::Float { min, max, step: Some(step), .. } => {
+                // 0.3 / 0.1 is just under 3, and 0.3 is still a step of that range.
+                let nearest = ((max - min) / step).round() as u64;
+                Some(if float_at(*min, *step, nearest) <= *max { nearest + 1 } else { nearest })
+            }
+            Self::Int { min, max, step, .. } => Some(max.abs_diff(*min) / step.unsigned_abs() + 1),
+            Self::Choice { values } => Some(values.len() as u64),
+            Self::Bool => Some(2),
+            Self::Fixed { .. } => Some(1),
+        }
+    }
+
+    /// The value at `level`, which must be below [`Self::levels`].
+    pub(crate) fn at(&self, level: u64) -> Value {
+        match self {
+            Self::Float { min, step: None, .. } => Value::Float(*min),
+            Self::Float { min, step: Some(step), .. } => Value::Float(float_at(*min, *step, level)),
+            Self::Int { min, step, .. } => Value::Int(min + step * level as i64),
+            Self::Choice { values } => values[level as usize].clone(),
+            Self::Bool => Value::Bool(level == 1),
+            Self::Fixed { value } => value.clone(),
+        }
+    }
+
+    /// The level of `value`, if it is one of this domain's countable values.
+    pub(crate) fn level_of(&self, value: &Value) -> Option<u64> {
+        let level = match self {
+            Self::Choice { values } => values.iter().position(|choice| choice.same_as(value))? as u64,
+            Self::Bool => value.as_bool()?.into(),
+            Self::Fixed { .. } => 0,
+            Self::Float { .. } | Self::Int { .. } => self.axis()?.nearest_level(value.as_f64()?),
+        };
+        (level < self.levels()? && self.at(level).same_as(value)).then_some(level)
+    }
+
+    /// The value at a position in [0, 1] along this domain's own scale.
+    pub(crate) fn at_unit(&self, unit: f64) -> Value {
+        match (self.axis(), self.levels()) {
+            (Some(axis), None) => Value::Float(axis.at(unit).clamp(axis.min, axis.max)),
+            (Some(axis), Some(levels)) => self.at(axis.nearest_level(axis.at(unit)).min(levels - 1)),
+            (None, levels) => {
+                let levels = levels.unwrap_or(1);
+                self.at(((unit * levels as f64) as u64).min(levels - 1))
+            }
+        }
+    }
+
+    /// `value` in this domain's own type, or why it is not one of its values.
+    pub fn admit(&self, value: &Value) -> Result<Value, String> {
+        let admitted = match (self, self.levels()) {
+            (Self::Float { min, max, .. }, None) => {
+                value.as_f64().filter(|number| (*min..=*max).contains(number)).map(Value::Float)
+            }
+            _ => self.level_of(value).map(|level| self.at(level)),
+        };
+        admitted.ok_or_else(|| format!("expected {self}, found `{value}`"))
+    }
+
+    /// The values at which to check a setting: every choice, or both ends of a range.
+    pub fn extremes(&self) -> Vec<Value> {
+        match (self.axis(), self.levels()) {
+            (Some(axis), None) => vec![Value::Float(axis.min), Value::Float(axis.max)],
+            (Some(_), Some(levels)) => vec![self.at(0), self.at(levels - 1)],
+            (None, levels) => (0..levels.unwrap_or(1)).map(|level| self.at(level)).collect(),
+        }
+    }
+
+    fn axis(&self) -> Option<Axis> {
+        let (min, max, step, log) = match *self {
+            Self::Float { min, max, step, log } => (min, max, step.unwrap_or(0.0), log),
+            Self::Int { min, max, step, log } => (min as f64, max as f64, step as f64, log),
+            Self::Choice { .. } | Self::Bool | Self::Fixed { .. } => return None,
+        };
+        let max = self.levels().map_or(max, |levels| min + step * (levels - 1) as f64);
+        Some(Axis { min, max, step, log })
+    }
+}
+
+/// A numeric domain as a line, on which each step owns the stretch nearest to it.
+struct Axis {
+    min: f64,
+    max: f64,
+    /// 0 for a continuous range.
+    step: f64,
+    log: bool,
+}
+
+impl Axis {
+    /// The ends of the line, in the scale on which draws are uniform.
+    fn ends(&self) -> (f64, f64) {
+        let (low, high) = (self.min - self.step / 2.0, self.max + self.step / 2.0);
+        if self.log { (low.max(self.min / 2.0).ln(), high.ln()) } else { (low, high) }
+    }
+
+    fn at(&self, unit: f64) -> f64 {
+        let (low, high) = self.ends();
+        let position = low + unit * (high - low);
+        if self.log { position.exp() } else { position }
+    }
+
+    fn nearest_level(&self, number: f64) -> u64 {
+        if self.step == 0.0 { 0 } else { ((number - self.min) / self.step).round() as u64 }
+    }
+}
+
+/// Rounds to the decimals that the user wrote, so that three steps of 0.1 give 0.3.
+fn float_at(min: f64, step: f64, level: u64) -> f64 {
+    let decimals = |number: f64| number.to_string().split_once('.').map_or(0, |(_, fraction)| fraction.len());
+    let raw = min + step * level as f64;
+    format!("{raw:.*}", decimals(min).max(decimals(step))).parse().unwrap_or(raw) + 0.0
+}
+
+fn check_range(min: f64, max: f64, step: f64, log: bool) -> Result<(), (&'static str, String)> {
+    if !(max - min + step).is_finite() {
+        Err(("max", "the bounds, the step and the width of the range must all be finite".to_owned()))
+    } else if min > max {
+        Err(("min", format!("`min` ({min}) is above `max` ({max}); swap them")))
+    } else if step <= 0.0 {
+        Err(("step", format!("expected a step above 0, found {step}")))
+    } else if log && min <= 0.0 {
+        Err(("min", format!("a log scale needs `min` above 0, found {min}; raise it, or leave `log` out")))
+    } else {
+        Ok(())
+    }
+}
+
+fn check_choices(values: &[Value]) -> Result<(), String> {
+    if values.is_empty() || values.len() > limits::CHOICES {
+        return Err(format!("expected 1 to {} values, found {}", limits::CHOICES, values.len()));
+    }
+    let mut seen = HashSet::new();
+    for value in values {
+        check_finite(value)?;
+        if !seen.insert(value.as_i64().map_or_else(|| value.clone(), Value::Int)) {
+            return Err(format!("`{value}` is listed twice; remove one"));
+        }
+    }
+    Ok(())
+}
+
+fn check_finite(value: &Value) -> Result<(), String> {
+    match value {
+        Value::Float(float) if !float.is_finite() => Err(format!("expected a finite number, found {float}")),
+        _ => Ok(()),
+    }
+}
+
+impl fmt::Display for Domain {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (step, log) = match self {
+            Self::Choice { values } => return write!(f, "one of {}", hint::list(values.iter().map(Value::to_string))),
+            Self::Bool => return f.write_str("true or false"),
+            Self::Fixed { value } => return write!(f, "the fixed value `{value}`"),
+            Self::Float { min, max, step, log } => {
+                write!(f, "a float from {min:?} to {max:?}")?;
+                (step.map(Value::Float), log)
+            }
+            Self::Int { min, max, step, log } => {
+                write!(f, "an int from {min} to {max}")?;
+                ((*step != 1).then_some(Value::Int(*step)), log)
+            }
+        };
+        if let Some(step) = step {
+            write!(f, " in steps of {step}")?;
+        }
+        f.write_str(if *log { " on a log scale" } else { "" })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn printed(min: f64, max: f64, step: f64) -> Vec<String> {
+        let domain = Domain::Float { min, max, step: Some(step), log: false };
+        (0..domain.levels().unwrap()).map(|level| domain.at(level).to_string()).collect()
+    }
+
+    #[test]
+    fn stepped_floats_include_their_end_and_print_as_written() {
+        assert_eq!(printed(0.0, 0.5, 0.1), ["0.0", "0.1", "0.2", "0.3", "0.4", "0.5"]);
+        assert_eq!(printed(0.0, 0.3, 0.1), ["0.0", "0.1", "0.2", "0.3"]);
+        assert_eq!(printed(-0.3, 0.19, 0.1), ["-0.3", "-0.2", "-0.1", "0.0", "0.1"]);
+        assert_eq!(printed(1e-5, 3e-5, 1e-5), ["1e-5", "2e-5", "3e-5"]);
+    }
+
+    #[test]
+    fn every_int_is_equally_likely() {
+        let domain = Domain::Int { min: 1, max: 8, step: 3, log: false };
+        let draws: Vec<_> = (0..300).map(|i| domain.at_unit((f64::from(i) + 0.5) / 300.0)).collect();
+        for value in [1, 4, 7] {
+            assert_eq!(draws.iter().filter(|draw| **draw == Value::Int(value)).count(), 100);
+        }
+    }
+
+    #[test]
+    fn a_log_scale_has_its_middle_at_the_geometric_mean() {
+        let domain = Domain::Float { min: 1e-4, max: 1.0, step: None, log: true };
+        assert!((domain.at_unit(0.5).as_f64().unwrap() - 0.01).abs() < 1e-12);
+        assert_eq!(domain.at_unit(1.0), Value::Float(1.0));
+    }
+
+    #[test]
+    fn only_values_on_the_steps_are_admitted() {
+        let domain = Domain::Float { min: 0.0, max: 1.0, step: Some(0.25), log: false };
+        assert_eq!(domain.admit(&Value::Int(1)), Ok(Value::Float(1.0)));
+        for outside in [0.3, -0.25, 1.25] {
+            assert!(domain.admit(&Value::Float(outside)).is_err());
+        }
+    }
+}

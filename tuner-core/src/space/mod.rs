@@ -1,0 +1,176 @@
+//! Search spaces: parameters, their domains, and the conditions under which they exist.
+
+mod domain;
+mod walk;
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+pub use self::domain::Domain;
+use crate::spec::SpecError;
+use crate::{Params, Value, hint, limits};
+
+/// One dimension of a space.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Parameter {
+    #[serde(flatten)]
+    pub domain: Domain,
+    /// The parameter exists only while every parent named here has one of the listed values.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub when: IndexMap<String, Vec<Value>>,
+    /// The value of a listed point that leaves it out, and of trials from before it was added.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub default: Option<Value>,
+}
+
+impl Parameter {
+    pub(crate) fn is_active(&self, params: &Params) -> bool {
+        self.when.iter().all(|(parent, values)| params.get(parent).is_some_and(|value| values.contains(value)))
+    }
+
+    /// The conditions in words, such as "optimizer is sgd or adam".
+    pub fn conditions(&self) -> String {
+        let condition = |(parent, values): (&String, &Vec<Value>)| {
+            format!("{parent} is {}", values.iter().map(Value::to_string).collect::<Vec<_>>().join(" or "))
+        };
+        self.when.iter().map(condition).collect::<Vec<_>>().join(", and ")
+    }
+}
+
+/// Checked parameters, with every parent before its children.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub struct Space(IndexMap<String, Parameter>);
+
+impl Space {
+    /// Checks the parameters, which may come in any order.
+    pub fn new(mut waiting: IndexMap<String, Parameter>) -> Result<Self, SpecError> {
+        if waiting.len() > limits::PARAMETERS {
+            let problem = format!("a space may have {} parameters, found {}", limits::PARAMETERS, waiting.len());
+            return Err(SpecError::new(["space"], problem));
+        }
+        for (name, parameter) in &waiting {
+            if let Some(parent) = parameter.when.keys().find(|parent| !waiting.contains_key(*parent)) {
+                let others = waiting.keys().filter(|other| *other != name);
+                let problem = format!("unknown parameter; {}", hint::alternatives(parent, "parameters", others));
+                return Err(SpecError::new(["space", name, "when", parent], problem));
+            }
+        }
+        let mut space = Self::default();
+        while let Some((first, _)) = waiting.first() {
+            let is_ready = |parameter: &Parameter| parameter.when.keys().all(|parent| space.0.contains_key(parent));
+            let Some(index) = waiting.values().position(is_ready) else {
+                let problem = format!("the conditions of {} form a circle; remove one", hint::list(waiting.keys()));
+                return Err(SpecError::new(["space", first, "when"], problem));
+            };
+            if let Some((name, parameter)) = waiting.shift_remove_index(index) {
+                space.push(name, parameter)?;
+            }
+        }
+        Ok(space)
+    }
+
+    fn push(&mut self, name: String, mut parameter: Parameter) -> Result<(), SpecError> {
+        let fault = |keys: &[&str], problem| SpecError::new(["space", &name].iter().chain(keys), problem);
+        limits::check_name(&name).map_err(|problem| fault(&[], problem))?;
+        parameter.domain.check().map_err(|(key, problem)| fault(&[key], problem))?;
+        if let Some(default) = &mut parameter.default {
+            *default = parameter.domain.admit(default).map_err(|problem| fault(&["default"], problem))?;
+        }
+        for (parent, values) in &mut parameter.when {
+            let domain = &self.0[parent].domain;
+            let fault = |problem: String| fault(&["when", parent], problem);
+            if domain.levels().is_none() {
+                return Err(fault(format!("`{parent}` is continuous; give it a `step`, or make it a choice")));
+            }
+            if values.is_empty() {
+                return Err(fault(format!("list the values of `{parent}` at which `{name}` exists")));
+            }
+            for value in values {
+                *value = domain.admit(value).map_err(fault)?;
+            }
+        }
+        self.0.insert(name, parameter);
+        Ok(())
+    }
+
+    pub fn get(&self, name: &str) -> Option<&Parameter> {
+        self.0.get(name)
+    }
+
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &Parameter)> {
+        self.0.iter().map(|(name, parameter)| (name.as_str(), parameter))
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Builds a point by asking for the value of each parameter that the earlier answers activate.
+    pub(crate) fn build(&self, mut choose: impl FnMut(&str, &Parameter) -> Value) -> Params {
+        let mut params = Params::with_capacity(self.0.len());
+        for (name, parameter) in self.iter() {
+            if parameter.is_active(&params) {
+                params.insert(name.to_owned(), choose(name, parameter));
+            }
+        }
+        params
+    }
+
+    /// Gives a stored point the defaults of the parameters that were added after it was made.
+    pub fn complete(&self, params: &mut Params) {
+        for (name, parameter) in self.iter() {
+            if let Some(default) = &parameter.default
+                && !params.contains_key(name)
+                && parameter.is_active(params)
+            {
+                params.insert(name.to_owned(), default.clone());
+            }
+        }
+    }
+
+    /// Puts a point's values in the order of this space.
+    pub fn arrange(&self, params: &mut Params) {
+        params.sort_by_cached_key(|name, _| self.0.get_index_of(name));
+    }
+
+    /// Checks the point at `index` of a study's `points`, which may leave parameters out.
+    pub(crate) fn admit(&self, index: usize, point: &Params) -> Result<Params, SpecError> {
+        let fault = |name: &str, problem| SpecError::new(["points", &index.to_string(), name], problem);
+        if let Some(name) = point.keys().find(|name| self.get(name).is_none()) {
+            let problem = format!("unknown parameter; {}", hint::alternatives(name, "parameters", self.names()));
+            return Err(fault(name, problem));
+        }
+        let mut admitted = Params::new();
+        for (name, parameter) in self.iter() {
+            if let Some(value) = point.get(name) {
+                admitted
+                    .insert(name.to_owned(), parameter.domain.admit(value).map_err(|problem| fault(name, problem))?);
+            }
+        }
+        let implied = self.implied_by(&admitted);
+        match self.iter().find(|(name, _)| admitted.contains_key(*name) && !implied.contains_key(*name)) {
+            Some((name, parameter)) => {
+                Err(fault(name, format!("it exists only when {}; say so in this point", parameter.conditions())))
+            }
+            None => Ok(admitted),
+        }
+    }
+
+    /// The active values of a listed point, with the defaults and fixed values that follow from them.
+    pub(crate) fn implied_by(&self, point: &Params) -> Params {
+        let mut implied = Params::new();
+        for (name, parameter) in self.iter() {
+            let only_value = || (parameter.domain.levels() == Some(1)).then(|| parameter.domain.at(0));
+            if parameter.is_active(&implied)
+                && let Some(value) = point.get(name).or(parameter.default.as_ref()).cloned().or_else(only_value)
+            {
+                implied.insert(name.to_owned(), value);
+            }
+        }
+        implied
+    }
+}

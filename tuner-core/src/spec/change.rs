@@ -1,0 +1,99 @@
+//! Which edits a study may take once it has trials.
+
+use std::fmt::Display;
+
+use super::{Objective, SpecError, StudySpec, Train, read};
+use crate::space::{Parameter, Space};
+
+impl StudySpec {
+    /// This study with parameters added or replaced, checked as its file would be.
+    pub fn with_parameters(&self, parameters: Vec<(String, Parameter)>) -> Result<Self, SpecError> {
+        let own = self.space.iter().map(|(name, parameter)| (name.to_owned(), parameter.clone()));
+        let space = Space::new(own.chain(parameters).collect())?;
+        let points = self.points.iter().enumerate().map(|(index, point)| space.admit(index, point));
+        let spec = Self { points: points.collect::<Result<_, _>>()?, space, ..self.clone() };
+        read::check_sampler(&spec)?;
+        Ok(spec)
+    }
+
+    /// Refuses a change that would make the stored trials mean something else.
+    pub(crate) fn check_change(&self, new: &Self, has_score: bool) -> Result<(), SpecError> {
+        unchanged(&["seed"], self.seed, new.seed)?;
+        unchanged(&["executions_per_trial"], self.executions_per_trial, new.executions_per_trial)?;
+        check_space(&self.space, &new.space)?;
+        if has_score {
+            check_objective(&self.objective, &new.objective)?;
+            check_train(self.train.as_ref(), new.train.as_ref())?;
+        }
+        Ok(())
+    }
+
+    /// Whether an execution of `other` computes the same as one of this study.
+    pub(crate) fn trains_like(&self, other: &Self) -> bool {
+        check_train(self.train.as_ref(), other.train.as_ref()).is_ok()
+    }
+}
+
+fn refusal(path: &[&str], change: impl Display) -> SpecError {
+    SpecError::new(path, format!("{change}, and the stored trials would then mean something else"))
+}
+
+fn unchanged<T: PartialEq + Display>(path: &[&str], old: T, new: T) -> Result<(), SpecError> {
+    if old == new { Ok(()) } else { Err(refusal(path, format_args!("it was {old} and is now {new}"))) }
+}
+
+fn or_unset(value: Option<impl Display>) -> String {
+    value.map_or_else(|| "not set".to_owned(), |value| value.to_string())
+}
+
+fn check_space(old: &Space, new: &Space) -> Result<(), SpecError> {
+    for (name, old) in old.iter() {
+        let new = new.get(name).ok_or_else(|| refusal(&["space", name], "the parameter was removed"))?;
+        unchanged(&["space", name], &old.domain, &new.domain)?;
+        if old.when != new.when {
+            return Err(refusal(&["space", name, "when"], "the conditions changed"));
+        }
+        if old.default.is_some() {
+            unchanged(&["space", name, "default"], or_unset(old.default.as_ref()), or_unset(new.default.as_ref()))?;
+        }
+    }
+    match new.iter().find(|(name, parameter)| old.get(name).is_none() && parameter.default.is_none()) {
+        Some((name, _)) => Err(SpecError::new(
+            ["space", name],
+            "a new parameter needs a `default`, which is the value that the earlier trials used",
+        )),
+        None => Ok(()),
+    }
+}
+
+fn check_objective(old: &Objective, new: &Objective) -> Result<(), SpecError> {
+    unchanged(&["objective", "metric"], &old.metric, &new.metric)?;
+    unchanged(&["objective", "goal"], old.goal, new.goal)?;
+    unchanged(&["objective", "score"], old.score, new.score)
+}
+
+/// Settings of `train` that decide how a run is supervised, and not what it computes.
+const SUPERVISION: &[&str] = &["timeout", "stall_timeout"];
+
+fn check_train(old: Option<&Train>, new: Option<&Train>) -> Result<(), SpecError> {
+    first_difference(&mut vec!["train"], &serde_json::json!(old), &serde_json::json!(new))
+}
+
+fn first_difference<'a>(
+    path: &mut Vec<&'a str>,
+    old: &'a serde_json::Value,
+    new: &'a serde_json::Value,
+) -> Result<(), SpecError> {
+    let (Some(old_keys), Some(new_keys)) = (old.as_object(), new.as_object()) else {
+        let shown = |json: &serde_json::Value| or_unset(Some(json).filter(|json| !json.is_null()));
+        return unchanged(path, shown(old), shown(new));
+    };
+    for key in old_keys.keys().chain(new_keys.keys()) {
+        if path.len() > 1 || !SUPERVISION.contains(&key.as_str()) {
+            path.push(key);
+            first_difference(path, &old[key], &new[key])?;
+            path.pop();
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,149 @@
+//! A study as its file describes it.
+
+mod change;
+mod data;
+mod document;
+mod error;
+mod field;
+mod read;
+mod train;
+
+use std::path::Path;
+
+use serde::{Deserialize, Deserializer, Serialize, de};
+
+pub use self::data::{Data, Task};
+pub use self::document::Document;
+pub use self::error::SpecError;
+pub use self::train::Train;
+use crate::Params;
+use crate::space::Space;
+use crate::word::words;
+
+/// A checked study: a search space, an objective, a budget and what to train.
+///
+/// It serializes to a study file in JSON with every default written out, which is how it is stored.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct StudySpec {
+    pub name: String,
+    pub objective: Objective,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_trials: Option<u32>,
+    pub executions_per_trial: u32,
+    pub seed: u64,
+    pub space: Space,
+    pub sampler: SamplerKind,
+    /// Points to try first. Each may leave parameters out.
+    pub points: Vec<Params>,
+    pub on_error: OnError,
+    pub max_retries: u32,
+    pub max_consecutive_failures: u32,
+    /// Absent in a study for clients that call the oracle themselves.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub train: Option<Train>,
+}
+
+impl StudySpec {
+    /// Reads a study file in YAML or JSON.
+    pub fn parse(text: &str) -> Result<Self, SpecError> {
+        document::check_size(text)?;
+        // YAML forbids a few characters that JSON allows, so sound JSON takes the direct way.
+        Self::from_json(text).or_else(|_| Document::from_yaml(text)?.spec())
+    }
+
+    /// Reads what [`Self::to_json`] wrote.
+    pub fn from_json(json: &str) -> Result<Self, SpecError> {
+        read::study(&serde_json::from_str(json).map_err(|error| SpecError::syntax(None, error.to_string()))?)
+    }
+
+    pub fn to_json(&self) -> String {
+        serde_json::json!(self).to_string()
+    }
+
+    /// Makes the study's paths relative to `folder`, where its file is.
+    pub fn resolve_paths(&mut self, folder: &Path) {
+        if let Some(data) = self.train.as_mut().and_then(|train| train.data.as_mut()) {
+            data.resolve_paths(folder);
+        }
+    }
+
+    /// The study without the parts that only choose points, which can be long.
+    pub fn for_workers(&self) -> Self {
+        Self { points: Vec::new(), sampler: SamplerKind::Auto, ..self.clone() }
+    }
+
+    /// The most trials that the study can have, where its budget or its space sets a bound.
+    pub fn planned_trials(&self) -> Option<u64> {
+        let points = match self.sampler {
+            SamplerKind::Manual => Some(self.points.len() as u64),
+            _ => None,
+        };
+        [self.max_trials.map(u64::from), self.space.size(), points].into_iter().flatten().min()
+    }
+}
+
+impl<'de> Deserialize<'de> for StudySpec {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        read::study(&serde_json::Value::deserialize(deserializer)?).map_err(de::Error::custom)
+    }
+}
+
+/// The metric by which trials are ranked.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Objective {
+    pub metric: String,
+    pub goal: Goal,
+    pub score: ScoredStep,
+}
+
+words! {
+    /// Which way the objective improves.
+    pub enum Goal {
+        Minimize = "minimize" | "minimise" | "min",
+        Maximize = "maximize" | "maximise" | "max",
+    }
+}
+
+impl Goal {
+    /// `score` with the sign that makes lower better.
+    pub fn loss(self, score: f64) -> f64 {
+        match self {
+            Self::Minimize => score,
+            Self::Maximize => -score,
+        }
+    }
+}
+
+words! {
+    /// The step at which an execution is scored.
+    #[derive(Default)]
+    pub enum ScoredStep {
+        #[default]
+        Best = "best",
+        Last = "last",
+    }
+}
+
+words! {
+    /// How new points are chosen, once the listed ones have been tried.
+    #[derive(Default)]
+    pub enum SamplerKind {
+        #[default]
+        Auto = "auto",
+        Random = "random",
+        Grid = "grid",
+        Manual = "manual",
+    }
+}
+
+words! {
+    /// What a failed trial does to its study.
+    #[derive(Default)]
+    pub enum OnError {
+        #[default]
+        Continue = "continue",
+        Abort = "abort",
+    }
+}

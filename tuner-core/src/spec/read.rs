@@ -1,0 +1,156 @@
+//! From a study file's tree to a checked [`StudySpec`].
+
+use serde_json::Value as Json;
+
+use super::field::{Field, Result};
+use super::{Objective, SamplerKind, SpecError, StudySpec, Train};
+use crate::space::{Domain, Parameter, Space};
+use crate::word::words;
+use crate::{Params, limits};
+
+pub(super) fn study(json: &Json) -> Result<StudySpec> {
+    let root = Field::root(json);
+    if !root.is_mapping() {
+        return Err(root.expected("a study, with keys such as `name`, `objective` and `space`"));
+    }
+    root.only(&[
+        "name",
+        "objective",
+        "max_trials",
+        "executions_per_trial",
+        "seed",
+        "space",
+        "sampler",
+        "points",
+        "on_error",
+        "max_retries",
+        "max_consecutive_failures",
+        "train",
+    ])?;
+    let name = root.required("name", "my-study")?.name()?;
+    let objective = objective(&root.required("objective", "{metric: val_loss, goal: minimize}")?)?;
+    let space = root.optional("space", space)?.unwrap_or_default();
+    let points = root.optional("points", |field| field.list(point))?.unwrap_or_default();
+    let spec = StudySpec {
+        name,
+        objective,
+        max_trials: root.optional("max_trials", Field::positive)?,
+        executions_per_trial: root
+            .optional("executions_per_trial", |field| field.count(1..=limits::EXECUTIONS))?
+            .unwrap_or(1),
+        seed: root.optional("seed", seed)?.unwrap_or(0),
+        points: points.iter().enumerate().map(|(index, point)| space.admit(index, point)).collect::<Result<_>>()?,
+        space,
+        sampler: root.optional("sampler", Field::word)?.unwrap_or_default(),
+        on_error: root.optional("on_error", Field::word)?.unwrap_or_default(),
+        max_retries: root.optional("max_retries", |field| field.count(0..=u32::MAX))?.unwrap_or(2),
+        max_consecutive_failures: root.optional("max_consecutive_failures", Field::positive)?.unwrap_or(5),
+        train: root.optional("train", Train::read)?,
+    };
+    check_sampler(&spec)?;
+    Ok(spec)
+}
+
+pub(super) fn check_sampler(spec: &StudySpec) -> Result<()> {
+    let continuous = spec.space.iter().find(|(_, parameter)| parameter.domain.levels().is_none());
+    match (spec.sampler, continuous) {
+        (SamplerKind::Grid, Some((name, _))) => Err(SpecError::new(
+            ["space", name],
+            "a grid cannot cover a continuous range; give it a `step`, make it a choice, or use another sampler",
+        )),
+        (SamplerKind::Manual, _) if spec.points.is_empty() => {
+            Err(SpecError::new(["sampler"], "`manual` tries only the listed points; add `points`"))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn objective(field: &Field<'_>) -> Result<Objective> {
+    if !field.is_mapping() {
+        return Err(field.expected("a metric and a goal, such as `{metric: val_loss, goal: minimize}`"));
+    }
+    field.only(&["metric", "goal", "score"])?;
+    Ok(Objective {
+        metric: field.required("metric", "val_loss")?.name()?,
+        goal: field.required("goal", "minimize")?.word()?,
+        score: field.optional("score", Field::word)?.unwrap_or_default(),
+    })
+}
+
+fn seed(field: &Field<'_>) -> Result<u64> {
+    u64::try_from(field.int()?).map_err(|_| field.expected("a whole number of 0 or more"))
+}
+
+fn point(field: &Field<'_>) -> Result<Params> {
+    field.entries()?.map(|(name, field)| Ok((name.to_owned(), field.value()?))).collect()
+}
+
+fn space(field: &Field<'_>) -> Result<Space> {
+    Space::new(field.entries()?.map(|(name, field)| Ok((name.to_owned(), parameter(&field)?))).collect::<Result<_>>()?)
+}
+
+words! {
+    pub enum Kind {
+        Float = "float",
+        Int = "int" | "integer",
+        Choice = "choice" | "categorical",
+        Bool = "bool" | "boolean",
+        Fixed = "fixed",
+    }
+}
+
+fn parameter(field: &Field<'_>) -> Result<Parameter> {
+    if field.is_list() {
+        return Err(field.expected("one fixed value, or `{type: choice, values: [...]}` to search a list"));
+    }
+    if !field.is_mapping() {
+        return Ok(Parameter { domain: Domain::Fixed { value: field.value()? }, when: [].into(), default: None });
+    }
+    let when = |field: &Field<'_>| {
+        field.entries()?.map(|(parent, values)| Ok((parent.to_owned(), values.one_or_more(Field::value)?))).collect()
+    };
+    Ok(Parameter {
+        domain: domain(field)?,
+        when: field.optional("when", when)?.unwrap_or_default(),
+        default: field.optional("default", Field::value)?,
+    })
+}
+
+fn domain(field: &Field<'_>) -> Result<Domain> {
+    const RANGE: &[&str] = &["min", "max", "step", "log"];
+    let only = |own: &[&str]| field.only(&[&["type"], own, &["when", "default"]].concat());
+    if field.get("type").is_none() {
+        // A misspelt `type` is better named than reported missing.
+        only(&[RANGE, &["values", "value"]].concat())?;
+    }
+    let log = field.optional("log", Field::flag)?.unwrap_or(false);
+    Ok(match field.required("type", "float")?.word()? {
+        Kind::Float => {
+            only(RANGE)?;
+            Domain::Float {
+                min: field.required("min", "0")?.number()?,
+                max: field.required("max", "1")?.number()?,
+                step: field.optional("step", Field::number)?,
+                log,
+            }
+        }
+        Kind::Int => {
+            only(RANGE)?;
+            Domain::Int {
+                min: field.required("min", "1")?.int()?,
+                max: field.required("max", "10")?.int()?,
+                step: field.optional("step", Field::int)?.unwrap_or(1),
+                log,
+            }
+        }
+        Kind::Choice => {
+            only(&["values"])?;
+            Domain::choice(field.required("values", "[a, b]")?.list(Field::value)?)
+        }
+        Kind::Bool => only(&[]).map(|()| Domain::Bool)?,
+        Kind::Fixed => {
+            only(&["value"])?;
+            Domain::Fixed { value: field.required("value", "1")?.value()? }
+        }
+    })
+}

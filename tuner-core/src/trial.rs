@@ -1,0 +1,97 @@
+//! Trials and their executions, as they are stored and shown.
+
+use serde::Serialize;
+
+use crate::word::words;
+use crate::{Failure, FailureKind, Metrics, Params};
+
+words! {
+    pub enum TrialState {
+        /// No worker holds any of its executions.
+        Pending = "pending",
+        Running = "running",
+        Completed = "completed",
+        Failed = "failed",
+    }
+}
+
+impl TrialState {
+    /// Whether the trial has ended, in whatever way.
+    pub fn has_ended(self) -> bool {
+        matches!(self, Self::Completed | Self::Failed)
+    }
+}
+
+words! {
+    pub enum ExecutionState {
+        Pending = "pending",
+        Running = "running",
+        /// It ended well but without the objective, and waits for the study file to be mended.
+        Unscored = "unscored",
+        Completed = "completed",
+        Failed = "failed",
+        /// Its trial ended without it.
+        Skipped = "skipped",
+    }
+}
+
+/// One point of the space, and what became of it.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Trial {
+    pub number: u32,
+    pub state: TrialState,
+    pub params: Params,
+    /// The mean of the executions' scores. Only a completed trial has one.
+    pub score: Option<f64>,
+    pub stddev: Option<f64>,
+    /// Why the trial failed.
+    pub message: Option<String>,
+    pub executions: Vec<Execution>,
+}
+
+impl Trial {
+    /// The scores of the completed executions.
+    pub fn scores(&self) -> Vec<f64> {
+        let completed = self.executions.iter().filter(|execution| execution.state == ExecutionState::Completed);
+        completed.filter_map(|execution| execution.score).collect()
+    }
+
+    pub(crate) fn has_diverged(&self) -> bool {
+        let mut failures = self.executions.iter().filter_map(|execution| execution.failure.as_ref());
+        failures.any(|failure| failure.kind == FailureKind::Diverged)
+    }
+}
+
+/// One training run of a trial, with its own seed.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Execution {
+    pub number: u32,
+    pub state: ExecutionState,
+    pub seed: u32,
+    pub attempts: u32,
+    pub score: Option<f64>,
+    /// The step that was scored.
+    pub best_step: Option<u64>,
+    /// How many steps were reported.
+    pub steps: u64,
+    /// The metrics of the scored step, merged with the final ones.
+    pub metrics: Metrics,
+    /// Why the latest attempt failed.
+    pub failure: Option<Failure>,
+    #[serde(skip)]
+    pub setbacks: Setbacks,
+}
+
+/// The attempts that count against an execution's limits.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Setbacks {
+    pub failed: u32,
+    pub lost: u32,
+}
+
+/// Names an execution within its study.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ExecutionId {
+    pub trial: u32,
+    pub execution: u32,
+}

@@ -1,0 +1,112 @@
+//! The values that parameters take.
+
+use std::fmt;
+use std::hash::{Hash, Hasher};
+
+use indexmap::IndexMap;
+use serde::{Deserialize, Serialize};
+
+/// One point of a space: the value of each active parameter.
+pub type Params = IndexMap<String, Value>;
+
+/// The value of one parameter.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Value {
+    Bool(bool),
+    Int(i64),
+    /// Always finite.
+    Float(f64),
+    Text(String),
+}
+
+impl Value {
+    /// The value as a number, if it is one.
+    pub fn as_f64(&self) -> Option<f64> {
+        match *self {
+            Self::Int(int) => Some(int as f64),
+            Self::Float(float) => Some(float),
+            Self::Bool(_) | Self::Text(_) => None,
+        }
+    }
+
+    /// The value as a whole number, if it is one: `3.0` is, `3.5` is not.
+    pub fn as_i64(&self) -> Option<i64> {
+        match *self {
+            Self::Int(int) => Some(int),
+            Self::Float(float) if float.fract() == 0.0 && float.abs() < i64::MAX as f64 => Some(float as i64),
+            _ => None,
+        }
+    }
+
+    /// The value as text, if it is text.
+    pub fn as_str(&self) -> Option<&str> {
+        match self {
+            Self::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+
+    /// The value as a boolean, if it is one.
+    pub fn as_bool(&self) -> Option<bool> {
+        match *self {
+            Self::Bool(flag) => Some(flag),
+            _ => None,
+        }
+    }
+
+    /// Equality as a user means it, where `1` and `1.0` are the same.
+    pub(crate) fn same_as(&self, other: &Self) -> bool {
+        self == other || (self.as_i64().is_some() && self.as_i64() == other.as_i64())
+    }
+}
+
+impl Eq for Value {}
+
+impl Hash for Value {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match self {
+            Self::Bool(flag) => flag.hash(state),
+            Self::Int(int) => int.hash(state),
+            // Adding zero turns -0.0 into 0.0, which it equals.
+            Self::Float(float) => (float + 0.0).to_bits().hash(state),
+            Self::Text(text) => text.hash(state),
+        }
+    }
+}
+
+/// Floats print in the shortest form that reads back exactly.
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Bool(flag) => write!(f, "{flag}"),
+            Self::Int(int) => write!(f, "{int}"),
+            Self::Float(float) => write!(f, "{float:?}"),
+            Self::Text(text) => f.write_str(text),
+        }
+    }
+}
+
+impl From<bool> for Value {
+    fn from(flag: bool) -> Self {
+        Self::Bool(flag)
+    }
+}
+
+impl From<i64> for Value {
+    fn from(int: i64) -> Self {
+        Self::Int(int)
+    }
+}
+
+impl From<f64> for Value {
+    fn from(float: f64) -> Self {
+        Self::Float(float)
+    }
+}
+
+impl From<&str> for Value {
+    fn from(text: &str) -> Self {
+        Self::Text(text.to_owned())
+    }
+}
