@@ -1,0 +1,163 @@
+//! Handing out work.
+
+use std::sync::Arc;
+
+use tokio::time::Instant;
+use tuner_core::StudyState;
+use tuner_core::lifecycle::{Attempt, Claim, Offer, Worker};
+use tuner_core::work::{Answer, Assignment, Request};
+
+use super::Engine;
+use super::search::Demand;
+use super::state::{State, now};
+use crate::Error;
+use crate::error::Result;
+use crate::lease::Lease;
+use crate::store::StudyId;
+
+/// Heartbeats per TTL, so that a lease outlives a few lost ones.
+const HEARTBEATS: u32 = 4;
+
+enum Claimed {
+    Answer(Answer),
+    Needs(Demand),
+    Idle { reason: String, until: Option<Instant> },
+}
+
+impl Engine {
+    pub async fn create_trial(&self, request: Request) -> Result<Answer> {
+        let deadline = Instant::now() + request.wait;
+        let request = Arc::new(request);
+        loop {
+            // Subscribing first means that no news can slip between the claim and the wait.
+            let mut news = self.signals.work.subscribe();
+            let request = request.clone();
+            match self.write(|state| Box::pin(async move { state.claim(&request).await })).await? {
+                Claimed::Answer(answer) => return Ok(answer),
+                Claimed::Needs(demand) => self.meet(demand).await?,
+                Claimed::Idle { reason, .. } if Instant::now() >= deadline => return Ok(Answer::Idle { reason }),
+                Claimed::Idle { reason, until } => tokio::select! {
+                    _ = news.changed() => {}
+                    () = tokio::time::sleep_until(until.map_or(deadline, |until| until.min(deadline))) => {}
+                    () = self.shutdown.cancelled() => return Ok(Answer::Idle { reason }),
+                },
+            }
+        }
+    }
+
+    pub async fn release_worker(&self, worker: String) -> Result<()> {
+        self.write(|state| Box::pin(state.release_worker(worker))).await
+    }
+}
+
+pub(super) fn claim_by(worker: &Worker) -> Claim<'_> {
+    Claim { worker, secret: rand::random(), now: now() }
+}
+
+impl State {
+    async fn claim(&mut self, request: &Request) -> Result<Claimed> {
+        let named = request.study.as_deref().map(|name| self.id_of(name)).transpose()?;
+        if let Some(id) = &request.id
+            && let Some(first) = self.store.attempt_for_request(named, &request.worker.id, id).await?
+        {
+            return self.work(first.study, &first.attempt).await;
+        }
+        let Some(id) = named else { return self.claim_any(request).await };
+        if let Some(abilities) = &request.abilities {
+            abilities.check(self.study(id)?.spec()).map_err(Error::Unable)?;
+        }
+        self.claim_in(id, request).await
+    }
+
+    /// Tries the study in which the worker has unfinished work, and then the others in turn.
+    async fn claim_any(&mut self, request: &Request) -> Result<Claimed> {
+        let mut candidates = Vec::new();
+        for (id, entry) in &self.studies {
+            let is_able = || request.abilities.as_ref().is_none_or(|able| able.check(entry.study.spec()).is_ok());
+            if entry.study.status().state == StudyState::Running && is_able() {
+                candidates.push((!entry.study.employs(&request.worker.id), entry.served, id.0));
+            }
+        }
+        candidates.sort_unstable();
+        let (mut reasons, mut soonest) = (Vec::new(), None);
+        for id in candidates.into_iter().map(|(.., id)| StudyId(id)) {
+            let (reason, until) = match self.claim_in(id, request).await? {
+                Claimed::Idle { reason, until } => (reason, until),
+                Claimed::Answer(Answer::Stopped { reason, .. }) => (reason, None),
+                claimed => return Ok(claimed),
+            };
+            reasons.push(format!("`{}`: {reason}", self.study(id)?.spec().name));
+            soonest = soonest.into_iter().chain(until).min();
+        }
+        if reasons.is_empty() {
+            reasons.push("no study that this worker can train is running".to_owned());
+        }
+        Ok(Claimed::Idle { reason: reasons.join("; "), until: soonest })
+    }
+
+    async fn claim_in(&mut self, id: StudyId, request: &Request) -> Result<Claimed> {
+        let offer = self.study(id)?.claim(claim_by(&request.worker));
+        self.save(id, request.id.as_deref()).await?;
+        self.turn += 1;
+        let turn = self.turn;
+        let entry = self.entry(id)?;
+        Ok(match offer {
+            Offer::Work(attempt) => {
+                entry.served = turn;
+                return self.work(id, &attempt).await;
+            }
+            Offer::NeedsTrial => Claimed::Needs(Demand {
+                searcher: entry.searcher.clone(),
+                trials: entry.study.standing().tally.trials,
+                room: entry.study.room(),
+            }),
+            Offer::Idle { reason, until } => {
+                entry.is_awaited = true;
+                Claimed::Idle { reason, until: Some(until.into()) }
+            }
+            Offer::Stopped { reason } => {
+                let finished = entry.study.status().state == StudyState::Finished;
+                Claimed::Answer(Answer::Stopped { reason, finished })
+            }
+            Offer::Dismissed { reason } => Claimed::Answer(Answer::Stopped { reason, finished: false }),
+        })
+    }
+
+    async fn work(&mut self, id: StudyId, attempt: &Attempt) -> Result<Claimed> {
+        Ok(Claimed::Answer(Answer::Work(Box::new(self.assignment(id, attempt).await?))))
+    }
+
+    pub(super) async fn assignment(&mut self, id: StudyId, attempt: &Attempt) -> Result<Assignment> {
+        let (study, execution) = (self.study(id)?, attempt.id.execution);
+        let spec = study.spec().clone();
+        let trial = match study.open_trial(execution.trial) {
+            Some(trial) => trial.clone(),
+            // A late repeat can ask for an assignment in a trial that has ended since.
+            None => self.store.trial(id, &spec.space, execution.trial).await?,
+        };
+        let seed = trial.executions.iter().find(|each| each.number == execution.execution).map(|each| each.seed);
+        Ok(Assignment {
+            lease: Lease::of(id, attempt).to_string(),
+            oracle: self.oracle_id.clone(),
+            heartbeat: self.lease_ttl / HEARTBEATS,
+            study: spec,
+            trial: trial.number,
+            params: trial.params,
+            execution: execution.execution,
+            seed: seed.ok_or(sqlx::Error::RowNotFound)?,
+            attempt: attempt.id.number,
+        })
+    }
+
+    async fn release_worker(&mut self, worker: String) -> Result<()> {
+        for id in self.names.values().copied().collect::<Vec<_>>() {
+            let entry = self.entry(id)?;
+            entry.study.release(&worker);
+            // Others may be waiting for this worker to retry what they failed.
+            let is_awaited = entry.is_awaited;
+            self.has_news |= is_awaited;
+            self.save(id, None).await?;
+        }
+        Ok(())
+    }
+}

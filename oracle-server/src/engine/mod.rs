@@ -1,0 +1,72 @@
+//! The oracle's behaviour, between the RPCs above and the store below.
+
+mod claim;
+mod log;
+mod report;
+mod search;
+mod state;
+mod studies;
+mod writer;
+
+use std::time::Duration;
+
+use tokio::sync::{mpsc, watch};
+use tokio::task::JoinHandle;
+use tokio_util::sync::CancellationToken;
+
+use self::state::State;
+pub use self::studies::Put;
+use self::writer::{BoxFuture, Command, Signals};
+use crate::error::Result;
+use crate::store::Store;
+use crate::{Error, Reader};
+
+const QUEUED_COMMANDS: usize = 4096;
+
+/// A handle to the oracle's state. Clones share it.
+#[derive(Debug, Clone)]
+pub struct Engine {
+    pub reader: Reader,
+    pub oracle_id: String,
+    /// Ends the calls that wait.
+    pub shutdown: CancellationToken,
+    commands: mpsc::Sender<Command>,
+    signals: Signals,
+}
+
+impl Engine {
+    /// Starts the writer, which ends when the last handle is dropped.
+    pub async fn start(
+        store: Store,
+        reader: Reader,
+        lease_ttl: Duration,
+        shutdown: CancellationToken,
+    ) -> Result<(Self, JoinHandle<Result<()>>)> {
+        let state = State::new(store, lease_ttl).await?;
+        let (commands, queue) = mpsc::channel(QUEUED_COMMANDS);
+        let engine =
+            Self { reader, oracle_id: state.oracle_id.clone(), shutdown, commands, signals: Signals::default() };
+        let writer = tokio::spawn(writer::run(state, queue, engine.signals.clone()));
+        Ok((engine, writer))
+    }
+
+    /// Changes after every commit.
+    pub fn commits(&self) -> watch::Receiver<()> {
+        self.signals.committed.subscribe()
+    }
+
+    pub async fn writer_gone(&self) {
+        self.commands.closed().await;
+    }
+
+    /// Runs `write` in the writer's next batch, and gives its answer once that is on disk.
+    async fn write<T, F>(&self, write: F) -> Result<T>
+    where
+        T: Send + 'static,
+        F: for<'a> FnOnce(&'a mut State) -> BoxFuture<'a, Result<T>> + Send + 'static,
+    {
+        let (command, answer) = Command::new(write);
+        self.commands.send(command).await.map_err(|_| Error::ShuttingDown)?;
+        answer.await.map_err(|_| Error::ShuttingDown)?
+    }
+}

@@ -1,0 +1,123 @@
+//! Taking what the holder of a lease reports.
+
+use tuner_core::Trial;
+use tuner_core::lifecycle::{Attempt, AttemptId, Ending};
+use tuner_core::work::{Assignment, Decision, Report, Step};
+
+use super::Engine;
+use super::claim::claim_by;
+use super::state::{State, now};
+use crate::Error;
+use crate::error::Result;
+use crate::lease::Lease;
+use crate::store::{Fate, StoredAttempt};
+
+impl Engine {
+    /// Renews the lease, and stores the steps, of which a heartbeat has none.
+    pub async fn report_steps(&self, lease: Lease, steps: Vec<Step>) -> Result<Decision> {
+        self.write(move |state| Box::pin(state.report_steps(lease, steps))).await
+    }
+
+    pub async fn report_execution(&self, lease: Lease, report: Report, leaving: bool) -> Result<Option<Assignment>> {
+        self.write(move |state| Box::pin(state.report_execution(lease, report, leaving))).await
+    }
+
+    pub async fn end_trial(&self, lease: Lease) -> Result<Trial> {
+        self.write(move |state| Box::pin(state.end_trial(lease))).await
+    }
+}
+
+/// What a lease is worth now.
+enum Holding {
+    Live(Attempt),
+    /// Its report was accepted, and answered with `next`.
+    Reported {
+        next: Option<AttemptId>,
+    },
+    HandedBack,
+}
+
+impl State {
+    /// Fences off the holder of a lease whose execution went to somebody else.
+    async fn holding(&mut self, lease: Lease) -> Result<Holding> {
+        if let Some(attempt) = self.study(lease.study)?.live(lease.attempt) {
+            return (attempt.secret == lease.secret).then(|| Holding::Live(attempt.clone())).ok_or(Error::NoLease);
+        }
+        let stored = self.store.attempt(lease.study, lease.attempt).await?;
+        match stored.filter(|stored| stored.attempt.secret == lease.secret).ok_or(Error::NoLease)? {
+            StoredAttempt { fate: Some(Fate::Completed | Fate::Failed), next, .. } => Ok(Holding::Reported { next }),
+            StoredAttempt { fate: Some(Fate::HandedBack), .. } => Ok(Holding::HandedBack),
+            StoredAttempt { fate: Some(Fate::Lost) | None, .. } => Err(Error::Superseded),
+        }
+    }
+
+    async fn report_steps(&mut self, lease: Lease, steps: Vec<Step>) -> Result<Decision> {
+        match self.holding(lease).await? {
+            Holding::Live(_) => {}
+            Holding::Reported { .. } => return Ok(Decision::Stop),
+            Holding::HandedBack => return Err(Error::Superseded),
+        }
+        self.study(lease.study)?.renew(lease.execution(), now());
+        for Step { step, metrics } in steps {
+            self.store.add_metrics(lease.study, lease.execution(), step, &metrics).await?;
+        }
+        Ok(Decision::Continue)
+    }
+
+    async fn report_execution(&mut self, lease: Lease, report: Report, leaving: bool) -> Result<Option<Assignment>> {
+        let next = match self.holding(lease).await? {
+            Holding::Live(attempt) => self.accept(lease, &attempt, report, leaving).await?,
+            Holding::Reported { next: Some(next) } => {
+                self.store.attempt(lease.study, next).await?.map(|stored| stored.attempt)
+            }
+            Holding::Reported { next: None } => None,
+            Holding::HandedBack => return Err(Error::Superseded),
+        };
+        match next {
+            Some(next) => self.assignment(lease.study, &next).await.map(Some),
+            None => Ok(None),
+        }
+    }
+
+    /// Ends a live attempt, and leases its worker the trial's next execution.
+    async fn accept(
+        &mut self,
+        lease: Lease,
+        attempt: &Attempt,
+        report: Report,
+        leaving: bool,
+    ) -> Result<Option<Attempt>> {
+        let (id, execution) = (lease.study, lease.execution());
+        self.store.add_metrics(id, execution, None, &report.metrics).await?;
+        let spec = self.study(id)?.spec().clone();
+        let ending = match report.failure {
+            Some(failure) => Ending::Failed(failure),
+            None => Ending::Finished(self.store.measure(id, execution, &spec.objective).await?),
+        };
+        let study = self.study(id)?;
+        study.renew(execution, now());
+        study.end(execution, ending);
+        let next = if leaving { None } else { study.carry_on(execution.trial, claim_by(&attempt.worker)) };
+        self.save(id, None).await?;
+        if let Some(next) = &next {
+            self.store.link_attempts(id, attempt.id, next.id).await?;
+        }
+        Ok(next)
+    }
+
+    async fn end_trial(&mut self, lease: Lease) -> Result<Trial> {
+        let unfinished = match self.holding(lease).await? {
+            Holding::Live(attempt) => Some(attempt.id),
+            // The worker may never have heard of its next assignment.
+            Holding::Reported { next } => next,
+            Holding::HandedBack => None,
+        };
+        let study = self.study(lease.study)?;
+        let spec = study.spec().clone();
+        if let Some(attempt) = unfinished.filter(|attempt| study.live(*attempt).is_some()) {
+            study.end(attempt.execution, Ending::HandedBack);
+            self.save(lease.study, None).await?;
+        }
+        Ok(self.store.trial(lease.study, &spec.space, lease.execution().trial).await?)
+    }
+}

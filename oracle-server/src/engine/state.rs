@@ -1,0 +1,177 @@
+//! What the writer holds in memory, all of which can be rebuilt from the store.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::Instant;
+use tuner_core::Trial;
+use tuner_core::lifecycle::{Change, Standing, Study};
+use tuner_core::spec::StudySpec;
+
+use super::log;
+use super::search::Searcher;
+use super::writer::Signals;
+use crate::Error;
+use crate::error::Result;
+use crate::store::{Store, StudyId};
+
+pub(super) struct Entry {
+    pub study: Study,
+    pub searcher: Arc<Searcher>,
+    /// The turn in which the study last handed out work.
+    pub served: u64,
+    /// Whether a worker was told to wait since the study last changed.
+    pub is_awaited: bool,
+    revision: i64,
+    /// The standing as last written, to tell when it needs writing again.
+    saved: Standing,
+}
+
+pub(super) struct State {
+    pub store: Store,
+    pub oracle_id: String,
+    pub lease_ttl: Duration,
+    pub turn: u64,
+    pub studies: HashMap<StudyId, Entry>,
+    pub names: BTreeMap<String, StudyId>,
+    /// The studies whose rows this batch must write.
+    dirty: HashSet<StudyId>,
+    /// Whether this batch wakes the waiting workers.
+    pub has_news: bool,
+}
+
+/// The monotonic clock, which tests can pause.
+pub(super) fn now() -> std::time::Instant {
+    Instant::now().into_std()
+}
+
+impl State {
+    pub async fn new(mut store: Store, lease_ttl: Duration) -> Result<Self> {
+        let mut state = Self {
+            oracle_id: store.oracle_id().await?,
+            store,
+            lease_ttl,
+            turn: 0,
+            studies: HashMap::new(),
+            names: BTreeMap::new(),
+            dirty: HashSet::new(),
+            has_news: false,
+        };
+        state.load().await?;
+        Ok(state)
+    }
+
+    /// Replaces all that is in memory with what is on disk.
+    pub async fn load(&mut self) -> Result<()> {
+        self.studies.clear();
+        self.names.clear();
+        self.dirty.clear();
+        for stored in self.store.studies().await? {
+            let open = self.store.open_trials(stored.id, &stored.spec.space).await?;
+            let attempts = self.store.open_attempts(stored.id).await?;
+            let study = self.admit(stored.id, stored.spec, stored.standing, open, stored.revision);
+            for stored in attempts {
+                match stored.fate {
+                    None => study.restore_live(stored.attempt, now()),
+                    Some(_) => study.restore_failed(&stored.attempt),
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn admit(
+        &mut self,
+        id: StudyId,
+        spec: StudySpec,
+        saved: Standing,
+        open: Vec<Trial>,
+        revision: i64,
+    ) -> &mut Study {
+        self.has_news = true;
+        self.names.insert(spec.name.clone(), id);
+        let spec = Arc::new(spec);
+        let entry = Entry {
+            searcher: Searcher::new(id, spec.clone()),
+            study: Study::new(spec, saved.clone(), open, self.lease_ttl),
+            served: 0,
+            is_awaited: false,
+            revision,
+            saved,
+        };
+        &mut self.studies.entry(id).insert_entry(entry).into_mut().study
+    }
+
+    pub fn id_of(&self, name: &str) -> Result<StudyId> {
+        let missing = || Error::NoStudy { name: name.to_owned(), known: self.names.keys().cloned().collect() };
+        self.names.get(name).copied().ok_or_else(missing)
+    }
+
+    /// Ids come from `names` or from leases, so one that is unknown is that of a stale lease.
+    pub fn entry(&mut self, id: StudyId) -> Result<&mut Entry> {
+        self.studies.get_mut(&id).ok_or(Error::NoLease)
+    }
+
+    pub fn study(&mut self, id: StudyId) -> Result<&mut Study> {
+        Ok(&mut self.entry(id)?.study)
+    }
+
+    /// Writes what a study's rules have changed. An attempt that started is tied to `request`.
+    pub async fn save(&mut self, id: StudyId, request: Option<&str>) -> Result<()> {
+        let entry = self.studies.get_mut(&id).ok_or(Error::NoLease)?;
+        let changes = entry.study.take_changes();
+        if changes.is_empty() && entry.saved == *entry.study.standing() {
+            return Ok(());
+        }
+        for change in changes {
+            log::change(&entry.study.spec().name, &change);
+            match change {
+                Change::Trial { before, after } => {
+                    entry.revision += 1;
+                    self.store.save_trial(id, before.as_deref(), &after, entry.revision).await?;
+                }
+                Change::Started(attempt) => {
+                    if attempt.id.number > 1 {
+                        self.store.clear_metrics(id, attempt.id.execution).await?;
+                    }
+                    self.store.insert_attempt(id, &attempt, request).await?;
+                }
+                Change::Ended(attempt, outcome) => self.store.end_attempt(id, attempt, &outcome).await?,
+            }
+        }
+        self.has_news |= std::mem::take(&mut entry.is_awaited);
+        self.dirty.insert(id);
+        Ok(())
+    }
+
+    /// Writes a study's new spec, and starts its search anew.
+    pub async fn save_spec(&mut self, id: StudyId) -> Result<()> {
+        let entry = self.entry(id)?;
+        let spec = entry.study.spec().clone();
+        entry.searcher = Searcher::new(id, spec.clone());
+        self.names.retain(|_, known| *known != id);
+        self.names.insert(spec.name.clone(), id);
+        self.has_news = true;
+        self.dirty.insert(id);
+        self.store.save_spec(id, &spec).await?;
+        self.save(id, None).await
+    }
+
+    pub async fn commit(&mut self, signals: &Signals) -> Result<()> {
+        for id in self.dirty.drain() {
+            if let Some(entry) = self.studies.get_mut(&id) {
+                log::status(&entry.study);
+                self.store.save_standing(id, &entry.study, entry.revision).await?;
+                entry.saved.clone_from(entry.study.standing());
+            }
+        }
+        if self.store.commit().await? {
+            signals.committed.send_replace(());
+        }
+        if std::mem::take(&mut self.has_news) {
+            signals.work.send_replace(());
+        }
+        Ok(())
+    }
+}

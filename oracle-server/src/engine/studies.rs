@@ -1,0 +1,94 @@
+//! Creating, changing and deleting studies.
+
+use tuner_core::lifecycle::Standing;
+use tuner_core::space::Parameter;
+use tuner_core::spec::StudySpec;
+use tuner_core::{Overview, limits};
+
+use super::Engine;
+use super::state::State;
+use crate::Error;
+use crate::error::Result;
+use crate::store::StudyId;
+
+/// What may happen to the study of a spec's name.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Put {
+    Create,
+    Update,
+    CreateOrUpdate,
+}
+
+impl Engine {
+    pub async fn put_study(&self, spec: StudySpec, put: Put) -> Result<Overview> {
+        let name = spec.name.clone();
+        self.write(move |state| Box::pin(state.put_study(spec, put))).await?;
+        self.reader.study(&name).await
+    }
+
+    pub async fn update_space(&self, name: String, parameters: Vec<(String, Parameter)>) -> Result<StudySpec> {
+        self.write(|state| Box::pin(state.update_space(name, parameters))).await
+    }
+
+    pub async fn delete_study(&self, name: String) -> Result<()> {
+        self.write(|state| Box::pin(state.delete_study(name))).await
+    }
+
+    /// Halts and renames the study of this name, if there is one, and gives its new name.
+    pub async fn set_aside(&self, name: String) -> Result<Option<String>> {
+        self.write(|state| Box::pin(state.set_aside(name))).await
+    }
+}
+
+impl State {
+    async fn put_study(&mut self, spec: StudySpec, put: Put) -> Result<()> {
+        match (self.id_of(&spec.name), put) {
+            (Ok(id), Put::Create) if **self.study(id)?.spec() == spec => Ok(()),
+            (Ok(_), Put::Create) => Err(Error::StudyExists(spec.name)),
+            (Ok(id), _) => self.update(id, spec).await,
+            (Err(missing), Put::Update) => Err(missing),
+            (Err(_), _) => {
+                let id = self.store.insert_study(&spec).await?;
+                tracing::info!(study = spec.name, "study created");
+                self.admit(id, spec, Standing::default(), Vec::new(), 0);
+                Ok(())
+            }
+        }
+    }
+
+    async fn update_space(&mut self, name: String, parameters: Vec<(String, Parameter)>) -> Result<StudySpec> {
+        let id = self.id_of(&name)?;
+        let spec = self.study(id)?.spec().with_parameters(parameters).map_err(Error::BadSpec)?;
+        self.update(id, spec.clone()).await?;
+        Ok(spec)
+    }
+
+    async fn update(&mut self, id: StudyId, spec: StudySpec) -> Result<()> {
+        let mut unscored = Vec::new();
+        for execution in self.study(id)?.unscored() {
+            unscored.push((execution, self.store.measure(id, execution, &spec.objective).await?));
+        }
+        self.study(id)?.update(spec, unscored).map_err(Error::BadChange)?;
+        self.save_spec(id).await
+    }
+
+    async fn delete_study(&mut self, name: String) -> Result<()> {
+        let id = self.id_of(&name)?;
+        self.names.remove(&name);
+        self.studies.remove(&id);
+        self.has_news = true;
+        tracing::info!(study = name, "study deleted");
+        Ok(self.store.delete_study(id).await?)
+    }
+
+    async fn set_aside(&mut self, name: String) -> Result<Option<String>> {
+        let Ok(id) = self.id_of(&name) else { return Ok(None) };
+        let stem = &name[..name.floor_char_boundary(limits::NAME_BYTES - 16)];
+        let free = (1..=u32::MAX).map(|n| format!("{stem}.old{n}")).find(|name| !self.names.contains_key(name));
+        if let Some(free) = &free {
+            self.study(id)?.set_aside(free.clone());
+            self.save_spec(id).await?;
+        }
+        Ok(free)
+    }
+}

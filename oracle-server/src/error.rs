@@ -1,0 +1,55 @@
+//! Why the oracle refuses or fails a request.
+
+use std::sync::Arc;
+
+use tonic::Status;
+use tuner_core::hint;
+use tuner_core::spec::SpecError;
+
+/// Why the oracle refuses or fails a request.
+#[derive(Debug, Clone, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    #[error("there is no study `{name}`; {}", hint::alternatives(.name, "studies", .known))]
+    NoStudy { name: String, known: Vec<String> },
+    #[error("study `{study}` has no trial {number}; it has {trials} trials")]
+    NoTrial { study: String, number: u32, trials: u32 },
+    #[error("this oracle gave no such lease, or its study was deleted")]
+    NoLease,
+    #[error("this attempt was superseded or handed back, and no longer owns its execution")]
+    Superseded,
+    #[error("a different study is already named `{0}`; use UpdateStudy to change it")]
+    StudyExists(String),
+    #[error(transparent)]
+    BadSpec(SpecError),
+    #[error(transparent)]
+    BadChange(SpecError),
+    #[error("{0}")]
+    Unable(String),
+    #[error("the oracle cannot use its database: {0}")]
+    Store(Arc<sqlx::Error>),
+    #[error("the oracle is shutting down")]
+    ShuttingDown,
+}
+
+pub(crate) type Result<T> = std::result::Result<T, Error>;
+
+impl From<sqlx::Error> for Error {
+    fn from(error: sqlx::Error) -> Self {
+        Self::Store(Arc::new(error))
+    }
+}
+
+impl From<Error> for Status {
+    fn from(error: Error) -> Self {
+        let message = error.to_string();
+        match error {
+            Error::NoStudy { .. } | Error::NoTrial { .. } | Error::NoLease => Self::not_found(message),
+            Error::Superseded => Self::aborted(message),
+            Error::StudyExists(_) => Self::already_exists(message),
+            Error::BadSpec(_) => Self::invalid_argument(message),
+            Error::BadChange(_) | Error::Unable(_) => Self::failed_precondition(message),
+            Error::Store(_) | Error::ShuttingDown => Self::unavailable(message),
+        }
+    }
+}

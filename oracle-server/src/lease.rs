@@ -1,0 +1,53 @@
+//! The token that proves ownership of an attempt.
+
+use std::fmt;
+use std::str::FromStr;
+
+use tuner_core::ExecutionId;
+use tuner_core::lifecycle::{Attempt, AttemptId};
+
+use crate::Error;
+use crate::store::StudyId;
+
+/// An attempt's key with a random secret. So a lease needs no index to be found, and one from
+/// another database never matches.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Lease {
+    pub study: StudyId,
+    pub attempt: AttemptId,
+    pub secret: u64,
+}
+
+impl Lease {
+    pub fn of(study: StudyId, attempt: &Attempt) -> Self {
+        Self { study, attempt: attempt.id, secret: attempt.secret }
+    }
+
+    pub fn execution(self) -> ExecutionId {
+        self.attempt.execution
+    }
+
+    fn parse(text: &str) -> Option<Self> {
+        let mut parts = text.splitn(5, '-');
+        let mut number = || parts.next()?.parse().ok();
+        let study = StudyId(number()?);
+        let execution = ExecutionId { trial: number()?, execution: number()? };
+        let attempt = AttemptId { execution, number: number()? };
+        Some(Self { study, attempt, secret: u64::from_str_radix(parts.next()?, 16).ok()? })
+    }
+}
+
+impl fmt::Display for Lease {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let ExecutionId { trial, execution } = self.execution();
+        write!(f, "{}-{trial}-{execution}-{}-{:016x}", self.study.0, self.attempt.number, self.secret)
+    }
+}
+
+impl FromStr for Lease {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        Self::parse(text).ok_or(Error::NoLease)
+    }
+}

@@ -1,0 +1,16 @@
+//! The oracle: a daemon that owns every study and its trials, and keeps them in SQLite.
+//!
+//! A request passes from `rpc` through `engine` to `store`. The rules themselves are in `tuner-core`.
+
+mod engine;
+mod error;
+mod folder;
+mod lease;
+mod rpc;
+mod server;
+mod store;
+
+pub use error::Error;
+pub use folder::Folder;
+pub use server::{Config, Oracle, StartError};
+pub use store::Reader;

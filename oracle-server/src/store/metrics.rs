@@ -1,0 +1,82 @@
+//! The `metrics` table.
+
+use sqlx::Row;
+use sqlx::sqlite::SqliteRow;
+use tuner_core::lifecycle::Measured;
+use tuner_core::score::Verdict;
+use tuner_core::spec::Objective;
+use tuner_core::{ExecutionId, Metrics};
+
+use super::{Result, Store, StudyId, at};
+
+/// The step under which final metrics are stored.
+const FINAL: i64 = -1;
+
+/// sqlx would decode the NULL of a NaN as 0.0, which looks like the best loss ever.
+fn value(row: &SqliteRow) -> Result<f64> {
+    Ok(row.try_get::<Option<f64>, _>("value")?.unwrap_or(f64::NAN))
+}
+
+fn metrics(rows: &[SqliteRow]) -> Result<Metrics> {
+    rows.iter().map(|row| Ok((row.try_get::<String, _>("name")?, value(row)?))).collect()
+}
+
+impl Store {
+    /// Merges metrics into those of a step or, without one, into the final ones.
+    pub async fn add_metrics(
+        &mut self,
+        study: StudyId,
+        id: ExecutionId,
+        step: Option<u64>,
+        metrics: &Metrics,
+    ) -> Result<()> {
+        let sql = "INSERT OR REPLACE INTO metrics (study, trial, execution, step, name, value, is_nan)
+                   VALUES (?, ?, ?, ?, ?, ?, ?)";
+        for (name, value) in metrics.iter() {
+            let query = at(sql, study, id).bind(step.map_or(FINAL, u64::cast_signed)).bind(name);
+            query.bind((!value.is_nan()).then_some(value)).bind(value.is_nan()).execute(self.writing().await?).await?;
+        }
+        Ok(())
+    }
+
+    /// Drops what earlier attempts reported, which a new one will report again.
+    pub async fn clear_metrics(&mut self, study: StudyId, id: ExecutionId) -> Result<()> {
+        let sql = "DELETE FROM metrics WHERE (study, trial, execution) = (?, ?, ?)";
+        at(sql, study, id).execute(self.writing().await?).await.map(drop)
+    }
+
+    /// Judges an execution by its stored metrics.
+    pub async fn measure(&mut self, study: StudyId, id: ExecutionId, objective: &Objective) -> Result<Measured> {
+        let finals = self.metrics_at(study, id, FINAL).await?;
+        let sql = "SELECT count(DISTINCT step) FROM metrics WHERE (study, trial, execution) = (?, ?, ?) AND step >= 0";
+        let steps = at(sql, study, id).fetch_one(&mut self.connection).await?.try_get(0)?;
+        let curve = if steps == 0 { Vec::new() } else { self.curve(study, id, &objective.metric).await? };
+        let verdict = objective.judge(&curve, &finals);
+        let mut metrics = match verdict {
+            _ if steps == 0 => Metrics::new(),
+            Verdict::Scored { step: Some(step), .. } => self.metrics_at(study, id, step.cast_signed()).await?,
+            _ => self.latest_metrics(study, id).await?,
+        };
+        metrics.merge(finals);
+        Ok(Measured { verdict, steps, metrics })
+    }
+
+    async fn curve(&mut self, study: StudyId, id: ExecutionId, metric: &str) -> Result<Vec<(u64, f64)>> {
+        let sql = "SELECT step, value FROM metrics
+                   WHERE (study, trial, execution) = (?, ?, ?) AND step >= 0 AND name = ? ORDER BY step";
+        let rows = at(sql, study, id).bind(metric).fetch_all(&mut self.connection).await?;
+        rows.iter().map(|row| Ok((row.try_get("step")?, value(row)?))).collect()
+    }
+
+    async fn metrics_at(&mut self, study: StudyId, id: ExecutionId, step: i64) -> Result<Metrics> {
+        let sql = "SELECT name, value FROM metrics WHERE (study, trial, execution, step) = (?, ?, ?, ?)";
+        metrics(&at(sql, study, id).bind(step).fetch_all(&mut self.connection).await?)
+    }
+
+    async fn latest_metrics(&mut self, study: StudyId, id: ExecutionId) -> Result<Metrics> {
+        // SQLite takes the bare column `value` from the row that has the maximum.
+        let sql =
+            "SELECT name, value, max(step) FROM metrics WHERE (study, trial, execution) = (?, ?, ?) GROUP BY name";
+        metrics(&at(sql, study, id).fetch_all(&mut self.connection).await?)
+    }
+}

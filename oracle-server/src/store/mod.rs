@@ -1,0 +1,114 @@
+//! SQLite, which is the truth: one connection that writes, and a pool of others that read.
+
+mod attempts;
+mod metrics;
+mod reader;
+mod studies;
+mod trials;
+
+use std::path::Path;
+use std::str::FromStr;
+
+use sqlx::query::Query;
+use sqlx::sqlite::{SqliteArguments, SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
+use sqlx::{ConnectOptions, Connection, Sqlite, SqliteConnection};
+use tuner_core::ExecutionId;
+
+pub use self::attempts::{Fate, StoredAttempt};
+pub use self::reader::{Changed, Reader};
+pub use self::studies::StoredStudy;
+use crate::StartError;
+
+type Result<T> = sqlx::Result<T>;
+
+static MIGRATOR: sqlx::migrate::Migrator = sqlx::migrate!("../migrations");
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, sqlx::Type)]
+#[sqlx(transparent)]
+pub struct StudyId(pub u32);
+
+/// The write connection. The first write opens a transaction, which lasts until [`Self::commit`].
+#[derive(Debug)]
+pub struct Store {
+    connection: SqliteConnection,
+    in_transaction: bool,
+}
+
+impl Store {
+    /// Opens the database, creating it or bringing it up to date.
+    pub async fn open(path: &Path) -> std::result::Result<Self, StartError> {
+        let failed = |source| StartError::database(path, source);
+        let options = options(path)
+            .create_if_missing(true)
+            .journal_mode(SqliteJournalMode::Wal)
+            // Anything less would let a power cut take back what was acknowledged.
+            .synchronous(SqliteSynchronous::Full);
+        // On a bare connection, the migrator's future is not `Send`.
+        let pool = SqlitePoolOptions::new().max_connections(1).connect_with(options).await.map_err(failed)?;
+        MIGRATOR.run(&pool).await.map_err(|error| failed(error.into()))?;
+        let connection = pool.acquire().await.map_err(failed)?.detach();
+        Ok(Self { connection, in_transaction: false })
+    }
+
+    pub async fn oracle_id(&mut self) -> Result<String> {
+        sqlx::query_scalar("SELECT id FROM oracle").fetch_one(&mut self.connection).await
+    }
+
+    async fn writing(&mut self) -> Result<&mut SqliteConnection> {
+        if !self.in_transaction {
+            sqlx::query("BEGIN IMMEDIATE").execute(&mut self.connection).await?;
+            self.in_transaction = true;
+        }
+        Ok(&mut self.connection)
+    }
+
+    /// Makes the writes so far durable, and says whether there were any.
+    pub async fn commit(&mut self) -> Result<bool> {
+        if self.in_transaction {
+            sqlx::query("COMMIT").execute(&mut self.connection).await?;
+        }
+        Ok(std::mem::take(&mut self.in_transaction))
+    }
+
+    pub async fn roll_back(&mut self) {
+        if std::mem::take(&mut self.in_transaction) {
+            // This fails when SQLite has rolled back by itself, as it may on a full disk.
+            let _ = sqlx::query("ROLLBACK").execute(&mut self.connection).await;
+        }
+    }
+
+    pub async fn close(self) -> Result<()> {
+        self.connection.close().await
+    }
+}
+
+fn options(path: &Path) -> SqliteConnectOptions {
+    SqliteConnectOptions::new().filename(path).foreign_keys(true).disable_statement_logging()
+}
+
+/// A query whose first three parameters are the key of an execution.
+fn at(sql: &'static str, study: StudyId, id: ExecutionId) -> Query<'static, Sqlite, SqliteArguments> {
+    sqlx::query(sql).bind(study).bind(id.trial).bind(id.execution)
+}
+
+/// Reads an enum from its stored word.
+fn word<T: FromStr<Err = tuner_core::UnknownWord>>(text: &str) -> Result<T> {
+    text.parse().map_err(|error| sqlx::Error::Decode(Box::new(error)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn commits_are_synced_by_a_sqlite_without_the_wal_reset_bug() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut store = Store::open(&folder.path().join("oracle.db")).await.unwrap();
+        let query = "SELECT sqlite_version(), journal_mode, synchronous FROM pragma_journal_mode, pragma_synchronous";
+        let (version, journal, synchronous): (String, String, i64) =
+            sqlx::query_as(query).fetch_one(&mut store.connection).await.unwrap();
+        let version: Vec<u32> = version.split('.').map(|part| part.parse().unwrap()).collect();
+        assert!(version >= vec![3, 51, 3], "{version:?}");
+        assert_eq!((journal.as_str(), synchronous), ("wal", 2));
+    }
+}

@@ -1,0 +1,112 @@
+//! Queries, on connections of their own, so that they never delay a write.
+
+use sqlx::sqlite::SqlitePoolOptions;
+use sqlx::types::Json;
+use sqlx::{SqliteConnection, SqlitePool};
+use tuner_core::{Overview, Params, Trial};
+
+use super::trials::{self, Selection};
+use super::{StoredStudy, StudyId, options, studies};
+use crate::error::Result;
+use crate::{Error, Folder, StartError};
+
+/// Read-only access to an oracle's folder, whether or not an oracle is running there.
+#[derive(Debug, Clone)]
+pub struct Reader {
+    pool: SqlitePool,
+}
+
+/// A study, with the trials that changed after some revision.
+#[derive(Debug)]
+pub struct Changed {
+    pub study: Overview,
+    pub trials: Vec<Trial>,
+    /// Where to go on from.
+    pub revision: i64,
+    pub more: bool,
+}
+
+impl Reader {
+    pub async fn open(folder: &Folder) -> std::result::Result<Self, StartError> {
+        let path = folder.database();
+        if !path.exists() {
+            return Err(StartError::Empty { path: folder.path().to_owned() });
+        }
+        let pool = SqlitePoolOptions::new()
+            .max_connections(4)
+            .test_before_acquire(false)
+            .idle_timeout(None)
+            .max_lifetime(None)
+            .connect_with(options(&path).read_only(true));
+        Ok(Self { pool: pool.await.map_err(|source| StartError::database(&path, source))? })
+    }
+
+    pub async fn studies(&self) -> Result<Vec<Overview>> {
+        let mut snapshot = self.pool.begin().await?;
+        let mut overviews = Vec::new();
+        for study in studies::all(&mut snapshot).await? {
+            overviews.push(overview(&mut snapshot, study).await?);
+        }
+        Ok(overviews)
+    }
+
+    pub async fn study(&self, name: &str) -> Result<Overview> {
+        let mut snapshot = self.pool.begin().await?;
+        let study = studies::named(&mut snapshot, name).await?;
+        overview(&mut snapshot, study).await
+    }
+
+    pub async fn trial(&self, study: &str, number: u32) -> Result<Trial> {
+        let (stored, mut trials) = self.select(study, |_| Selection::one(number)).await?;
+        let missing = || Error::NoTrial { study: study.to_owned(), number, trials: stored.status.tally.trials };
+        trials.pop().filter(|trial| trial.number == number).ok_or_else(missing)
+    }
+
+    /// Up to `limit` trials in order, from the one after `number`.
+    pub async fn trials(&self, study: &str, number: u32, limit: u32) -> Result<Vec<Trial>> {
+        Ok(self.select(study, |_| Selection::After { number, limit }).await?.1)
+    }
+
+    pub async fn best_trials(&self, study: &str, limit: u32) -> Result<Vec<Trial>> {
+        Ok(self.select(study, |study| Selection::Best { goal: study.spec.objective.goal, limit }).await?.1)
+    }
+
+    /// Up to `limit` trials that changed after `revision`; none if that is absent.
+    pub(crate) async fn changed(&self, name: &str, revision: Option<i64>, limit: u32) -> Result<Changed> {
+        let mut snapshot = self.pool.begin().await?;
+        let study = studies::named(&mut snapshot, name).await?;
+        let selection = Selection::ChangedAfter { revision: revision.unwrap_or(study.revision), limit };
+        let (trials, last) = trials::select(&mut snapshot, study.id, &study.spec.space, selection).await?;
+        let revision = last.unwrap_or(study.revision);
+        Ok(Changed { more: revision < study.revision, study: overview(&mut snapshot, study).await?, trials, revision })
+    }
+
+    /// The points of up to `limit` trials in order, from the one after `number`.
+    pub(crate) async fn points(&self, study: StudyId, number: u32, limit: u32) -> Result<Vec<Params>> {
+        let query =
+            sqlx::query_scalar("SELECT params FROM trials WHERE study = ? AND number > ? ORDER BY number LIMIT ?");
+        let points: Vec<Json<Params>> = query.bind(study).bind(number).bind(limit).fetch_all(&self.pool).await?;
+        Ok(points.into_iter().map(|point| point.0).collect())
+    }
+
+    pub(crate) async fn close(&self) {
+        self.pool.close().await;
+    }
+
+    async fn select(
+        &self,
+        name: &str,
+        choose: impl FnOnce(&StoredStudy) -> Selection,
+    ) -> Result<(StoredStudy, Vec<Trial>)> {
+        let mut snapshot = self.pool.begin().await?;
+        let study = studies::named(&mut snapshot, name).await?;
+        let (trials, _) = trials::select(&mut snapshot, study.id, &study.spec.space, choose(&study)).await?;
+        Ok((study, trials))
+    }
+}
+
+async fn overview(connection: &mut SqliteConnection, study: StoredStudy) -> Result<Overview> {
+    let selection = Selection::Best { goal: study.spec.objective.goal, limit: 1 };
+    let (mut best, _) = trials::select(connection, study.id, &study.spec.space, selection).await?;
+    Ok(Overview { spec: study.spec, status: study.status, best: best.pop() })
+}

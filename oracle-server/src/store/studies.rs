@@ -1,0 +1,106 @@
+//! The `studies` table.
+
+use sqlx::sqlite::SqliteRow;
+use sqlx::types::Json;
+use sqlx::{FromRow, Row, SqliteConnection};
+use tuner_core::lifecycle::{Standing, Study};
+use tuner_core::spec::StudySpec;
+use tuner_core::{Status, StudyState, Tally};
+
+use super::{Result, Store, StudyId, word};
+
+/// A row of `studies`.
+#[derive(Debug)]
+pub struct StoredStudy {
+    pub id: StudyId,
+    pub spec: StudySpec,
+    pub status: Status,
+    pub standing: Standing,
+    pub revision: i64,
+}
+
+impl FromRow<'_, SqliteRow> for StoredStudy {
+    fn from_row(row: &SqliteRow) -> Result<Self> {
+        let tally = Tally {
+            trials: row.try_get("trials")?,
+            running: row.try_get("running")?,
+            completed: row.try_get("completed")?,
+            failed: row.try_get("failed")?,
+            completed_executions: row.try_get("completed_executions")?,
+        };
+        let status = Status { state: word(row.try_get("state")?)?, reason: row.try_get("reason")?, tally };
+        Ok(Self {
+            id: row.try_get("id")?,
+            spec: row.try_get::<Json<_>, _>("spec")?.0,
+            standing: Standing {
+                tally,
+                halt: status.reason.clone().filter(|_| status.state == StudyState::Halted),
+                exhausted: row.try_get("exhausted")?,
+                failure_streak: row.try_get("failure_streak")?,
+            },
+            status,
+            revision: row.try_get("revision")?,
+        })
+    }
+}
+
+pub(super) async fn all(connection: &mut SqliteConnection) -> Result<Vec<StoredStudy>> {
+    sqlx::query_as("SELECT * FROM studies ORDER BY name").fetch_all(connection).await
+}
+
+pub(super) async fn named(connection: &mut SqliteConnection, name: &str) -> crate::error::Result<StoredStudy> {
+    let study = sqlx::query_as("SELECT * FROM studies WHERE name = ?").bind(name).fetch_optional(&mut *connection);
+    match study.await? {
+        Some(study) => Ok(study),
+        None => {
+            let known = sqlx::query_scalar("SELECT name FROM studies ORDER BY name").fetch_all(connection).await?;
+            Err(crate::Error::NoStudy { name: name.to_owned(), known })
+        }
+    }
+}
+
+impl Store {
+    pub async fn studies(&mut self) -> Result<Vec<StoredStudy>> {
+        all(&mut self.connection).await
+    }
+
+    pub async fn insert_study(&mut self, spec: &StudySpec) -> Result<StudyId> {
+        sqlx::query_scalar("INSERT INTO studies (name, spec) VALUES (?, ?) RETURNING id")
+            .bind(&spec.name)
+            .bind(spec.to_json())
+            .fetch_one(self.writing().await?)
+            .await
+    }
+
+    pub async fn save_spec(&mut self, id: StudyId, spec: &StudySpec) -> Result<()> {
+        let query = sqlx::query("UPDATE studies SET name = ?, spec = ? WHERE id = ?");
+        query.bind(&spec.name).bind(spec.to_json()).bind(id).execute(self.writing().await?).await.map(drop)
+    }
+
+    pub async fn save_standing(&mut self, id: StudyId, study: &Study, revision: i64) -> Result<()> {
+        let (Status { state, reason, tally }, standing) = (study.status(), study.standing());
+        sqlx::query(
+            "UPDATE studies SET state = ?, reason = ?, exhausted = ?, failure_streak = ?, trials = ?, running = ?,
+                completed = ?, failed = ?, completed_executions = ?, revision = ?
+             WHERE id = ?",
+        )
+        .bind(state.as_str())
+        .bind(reason)
+        .bind(standing.exhausted)
+        .bind(standing.failure_streak)
+        .bind(tally.trials)
+        .bind(tally.running)
+        .bind(tally.completed)
+        .bind(tally.failed)
+        .bind(tally.completed_executions)
+        .bind(revision)
+        .bind(id)
+        .execute(self.writing().await?)
+        .await
+        .map(drop)
+    }
+
+    pub async fn delete_study(&mut self, id: StudyId) -> Result<()> {
+        sqlx::query("DELETE FROM studies WHERE id = ?").bind(id).execute(self.writing().await?).await.map(drop)
+    }
+}

@@ -1,0 +1,198 @@
+//! The `trials` and `executions` tables.
+
+use std::collections::HashMap;
+
+use sqlx::sqlite::SqliteRow;
+use sqlx::types::Json;
+use sqlx::{Row, SqliteConnection};
+use tuner_core::space::Space;
+use tuner_core::spec::Goal;
+use tuner_core::{Execution, Failure, Setbacks, Trial};
+
+use super::{Result, Store, StudyId, word};
+
+/// Which trials of a study to read, and in what order.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Selection {
+    Open,
+    After { number: u32, limit: u32 },
+    ChangedAfter { revision: i64, limit: u32 },
+    Best { goal: Goal, limit: u32 },
+}
+
+impl Selection {
+    pub fn one(number: u32) -> Self {
+        Self::After { number: number.saturating_sub(1), limit: 1 }
+    }
+
+    /// SQL whose parameters are the study, a cursor and a limit, with the last two.
+    fn query(self) -> (&'static str, i64, i64) {
+        match self {
+            Self::Open => (
+                "SELECT * FROM trials INDEXED BY open_trials
+                 WHERE study = ? AND state IN ('pending', 'running') AND number > ? LIMIT ?",
+                0,
+                i64::MAX,
+            ),
+            Self::After { number, limit } => (
+                "SELECT * FROM trials WHERE study = ? AND number > ? ORDER BY number LIMIT ?",
+                number.into(),
+                limit.into(),
+            ),
+            Self::ChangedAfter { revision, limit } => (
+                "SELECT * FROM trials WHERE study = ? AND revision > ? ORDER BY revision LIMIT ?",
+                revision,
+                limit.into(),
+            ),
+            Self::Best { goal: Goal::Minimize, limit } => (
+                "SELECT * FROM trials INDEXED BY trials_by_score
+                 WHERE study = ?1 AND state = 'completed' ORDER BY score, number LIMIT ?3",
+                0,
+                limit.into(),
+            ),
+            Self::Best { goal: Goal::Maximize, limit } => (
+                "SELECT * FROM trials INDEXED BY trials_by_score
+                 WHERE study = ?1 AND state = 'completed' ORDER BY score DESC, number LIMIT ?3",
+                0,
+                limit.into(),
+            ),
+        }
+    }
+}
+
+/// The selected trials with their executions, and the revision of the last.
+pub(super) async fn select(
+    connection: &mut SqliteConnection,
+    study: StudyId,
+    space: &Space,
+    selection: Selection,
+) -> Result<(Vec<Trial>, Option<i64>)> {
+    let (sql, cursor, limit) = selection.query();
+    let rows = sqlx::query(sql).bind(study).bind(cursor).bind(limit).fetch_all(&mut *connection).await?;
+    let Some(last) = rows.last() else { return Ok((Vec::new(), None)) };
+    let mut trials = rows.iter().map(trial).collect::<Result<Vec<_>>>()?;
+
+    let numbers: Vec<u32> = trials.iter().map(|trial| trial.number).collect();
+    let query = sqlx::query(
+        "SELECT *, iif(state = 'completed', steps, (
+             SELECT count(DISTINCT step) FROM metrics
+             WHERE (metrics.study, metrics.trial, execution) = (executions.study, executions.trial, number) AND step >= 0
+         )) AS steps_so_far
+         FROM executions WHERE study = ? AND trial IN (SELECT value FROM json_each(?)) ORDER BY trial, number",
+    );
+    let mut executions: HashMap<u32, Vec<Execution>> = HashMap::new();
+    for row in query.bind(study).bind(Json(numbers)).fetch_all(connection).await? {
+        executions.entry(row.try_get("trial")?).or_default().push(execution(&row)?);
+    }
+    for trial in &mut trials {
+        trial.executions = executions.remove(&trial.number).unwrap_or_default();
+        space.complete(&mut trial.params);
+    }
+    Ok((trials, Some(last.try_get("revision")?)))
+}
+
+fn trial(row: &SqliteRow) -> Result<Trial> {
+    Ok(Trial {
+        number: row.try_get("number")?,
+        state: word(row.try_get("state")?)?,
+        params: row.try_get::<Json<_>, _>("params")?.0,
+        score: row.try_get("score")?,
+        stddev: row.try_get("stddev")?,
+        message: row.try_get("message")?,
+        executions: Vec::new(),
+    })
+}
+
+fn execution(row: &SqliteRow) -> Result<Execution> {
+    let failure = match row.try_get("failure_kind")? {
+        Some(kind) => Some(Failure { kind: word(kind)?, message: row.try_get("message")? }),
+        None => None,
+    };
+    Ok(Execution {
+        number: row.try_get("number")?,
+        state: word(row.try_get("state")?)?,
+        seed: row.try_get("seed")?,
+        attempts: row.try_get("attempts")?,
+        score: row.try_get("score")?,
+        best_step: row.try_get("best_step")?,
+        steps: row.try_get("steps_so_far")?,
+        metrics: row.try_get::<Json<_>, _>("metrics")?.0,
+        failure,
+        setbacks: Setbacks { failed: row.try_get("failures")?, lost: row.try_get("losses")? },
+    })
+}
+
+impl Store {
+    pub async fn open_trials(&mut self, study: StudyId, space: &Space) -> Result<Vec<Trial>> {
+        Ok(select(&mut self.connection, study, space, Selection::Open).await?.0)
+    }
+
+    pub async fn trial(&mut self, study: StudyId, space: &Space, number: u32) -> Result<Trial> {
+        let (mut trials, _) = select(&mut self.connection, study, space, Selection::one(number)).await?;
+        trials.pop().ok_or(sqlx::Error::RowNotFound)
+    }
+
+    /// Writes a trial, with those of its executions that differ from `before`.
+    pub async fn save_trial(
+        &mut self,
+        study: StudyId,
+        before: Option<&Trial>,
+        trial: &Trial,
+        revision: i64,
+    ) -> Result<()> {
+        let query = match before {
+            None => sqlx::query(
+                "INSERT INTO trials (params, state, score, stddev, message, revision, study, number)
+                 VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            )
+            .bind(Json(&trial.params)),
+            Some(_) => sqlx::query(
+                "UPDATE trials SET state = ?, score = ?, stddev = ?, message = ?, revision = ?
+                 WHERE study = ? AND number = ?",
+            ),
+        };
+        query
+            .bind(trial.state.as_str())
+            .bind(trial.score)
+            .bind(trial.stddev)
+            .bind(&trial.message)
+            .bind(revision)
+            .bind(study)
+            .bind(trial.number)
+            .execute(self.writing().await?)
+            .await?;
+        for (index, execution) in trial.executions.iter().enumerate() {
+            if before.and_then(|before| before.executions.get(index)) != Some(execution) {
+                self.save_execution(study, trial.number, execution).await?;
+            }
+        }
+        Ok(())
+    }
+
+    async fn save_execution(&mut self, study: StudyId, trial: u32, execution: &Execution) -> Result<()> {
+        sqlx::query(
+            "INSERT INTO executions (study, trial, number, seed, state, attempts, failures, losses, score, best_step,
+                 steps, metrics, failure_kind, message)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)
+             ON CONFLICT DO UPDATE SET (state, attempts, failures, losses, score, best_step, steps, metrics,
+                 failure_kind, message) = (?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)",
+        )
+        .bind(study)
+        .bind(trial)
+        .bind(execution.number)
+        .bind(execution.seed)
+        .bind(execution.state.as_str())
+        .bind(execution.attempts)
+        .bind(execution.setbacks.failed)
+        .bind(execution.setbacks.lost)
+        .bind(execution.score)
+        .bind(execution.best_step.map(u64::cast_signed))
+        .bind(execution.steps.cast_signed())
+        .bind(Json(&execution.metrics))
+        .bind(execution.failure.as_ref().map(|failure| failure.kind.as_str()))
+        .bind(execution.failure.as_ref().map(|failure| &failure.message))
+        .execute(self.writing().await?)
+        .await
+        .map(drop)
+    }
+}

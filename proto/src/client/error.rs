@@ -1,0 +1,45 @@
+//! Why a call failed, sorted by what the caller can do about it.
+
+use tonic::{Code, Status};
+
+use super::Address;
+use crate::convert::Invalid;
+
+/// Why a call to the oracle failed.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The call may or may not have had its effect, and may succeed if it is made again.
+    #[error("cannot reach the oracle at {address}: {cause}")]
+    Unavailable { address: String, cause: String },
+    /// There is no such study, trial or lease.
+    #[error("{0}")]
+    NotFound(String),
+    /// The attempt no longer owns its execution.
+    #[error("{0}")]
+    Superseded(String),
+    /// The same request would be refused again.
+    #[error("{0}")]
+    Refused(String),
+    #[error("the oracle's answer makes no sense to this program: {0}")]
+    Invalid(#[from] Invalid),
+}
+
+impl Error {
+    pub(super) fn new(address: &Address, status: &Status) -> Self {
+        let message = status.message().to_owned();
+        match status.code() {
+            Code::NotFound => Self::NotFound(message),
+            Code::Aborted => Self::Superseded(message),
+            Code::InvalidArgument | Code::AlreadyExists | Code::FailedPrecondition | Code::OutOfRange => {
+                Self::Refused(message)
+            }
+            Code::Unimplemented => Self::Refused(format!("{address} is not an oracle, or is an older one")),
+            _ => {
+                // A transport error's own text is vague, and its deepest cause is not.
+                let causes = std::iter::successors(std::error::Error::source(status), |error| error.source());
+                let cause = causes.last().map_or(message, ToString::to_string);
+                Self::Unavailable { address: address.to_string(), cause }
+            }
+        }
+    }
+}

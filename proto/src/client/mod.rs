@@ -1,0 +1,59 @@
+//! A client of the oracle, in which every call has a deadline.
+
+mod address;
+mod error;
+mod studies;
+mod work;
+
+use std::time::Duration;
+
+use tonic::transport::{Channel, Endpoint};
+use tonic::{Response, Status};
+
+pub use self::address::Address;
+pub use self::error::Error;
+pub use self::studies::{Update, Watch};
+use crate::v1::oracle_client::OracleClient;
+
+const DEADLINE: Duration = Duration::from_secs(30);
+const LARGEST_ANSWER: usize = 256 * 1024 * 1024;
+
+type Result<T> = std::result::Result<T, Error>;
+
+/// A client of one oracle. Clones share a connection, which is made, and made again, as needed.
+#[derive(Debug, Clone)]
+pub struct Client {
+    address: Address,
+    grpc: OracleClient<Channel>,
+}
+
+impl Client {
+    /// Must be called within a Tokio runtime.
+    pub fn new(address: &Address) -> Self {
+        let channel = Endpoint::from(address.0.clone())
+            .connect_timeout(Duration::from_secs(5))
+            .http2_keep_alive_interval(Duration::from_secs(10))
+            .keep_alive_timeout(Duration::from_secs(20))
+            .connect_lazy();
+        Self { address: address.clone(), grpc: OracleClient::new(channel).max_decoding_message_size(LARGEST_ANSWER) }
+    }
+
+    fn grpc(&self) -> OracleClient<Channel> {
+        self.grpc.clone()
+    }
+
+    async fn call<T>(&self, call: impl Future<Output = std::result::Result<Response<T>, Status>>) -> Result<T> {
+        self.within(DEADLINE, call).await.map(Response::into_inner)
+    }
+
+    async fn within<T>(
+        &self,
+        limit: Duration,
+        call: impl Future<Output = std::result::Result<T, Status>>,
+    ) -> Result<T> {
+        tokio::time::timeout(limit, call)
+            .await
+            .unwrap_or_else(|_| Err(Status::deadline_exceeded(format!("no answer in {limit:?}"))))
+            .map_err(|status| Error::new(&self.address, &status))
+    }
+}

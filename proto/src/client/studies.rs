@@ -1,0 +1,72 @@
+//! The calls that read and steer studies.
+
+use tonic::Streaming;
+use tuner_core::spec::StudySpec;
+use tuner_core::{Overview, Trial};
+
+use super::{Client, Error, Result};
+use crate::convert::{each, required};
+use crate::v1;
+
+/// A study, with the trials that changed since the update before.
+#[derive(Debug)]
+pub struct Update {
+    pub study: Overview,
+    pub trials: Vec<Trial>,
+    /// More changed trials follow at once.
+    pub more: bool,
+}
+
+/// The updates of one study.
+#[derive(Debug)]
+pub struct Watch {
+    client: Client,
+    stream: Streaming<v1::WatchStudyResponse>,
+}
+
+impl Watch {
+    /// Waits for the next update. Cancelling loses none.
+    pub async fn next(&mut self) -> Result<Update> {
+        let message = self.stream.message().await.map_err(|status| Error::new(&self.client.address, &status))?;
+        let v1::WatchStudyResponse { study, trials, more } = message.unwrap_or_default();
+        Ok(Update { study: required("study", study)?, trials: each(trials)?, more })
+    }
+}
+
+impl Client {
+    /// Creates the study, or applies the changes to the one of its name.
+    pub async fn put_study(&self, spec: &StudySpec) -> Result<Overview> {
+        let request = v1::UpdateStudyRequest { spec: spec.to_json(), allow_missing: true };
+        Ok(required("study", self.call(self.grpc().update_study(request)).await?.study)?)
+    }
+
+    pub async fn study(&self, study: &str) -> Result<Overview> {
+        let request = v1::GetStudyRequest { study: study.to_owned() };
+        Ok(required("study", self.call(self.grpc().get_study(request)).await?.study)?)
+    }
+
+    /// Every trial of a study, in order.
+    pub async fn trials(&self, study: &str) -> Result<Vec<Trial>> {
+        let mut request = v1::ListTrialsRequest { study: study.to_owned(), page_size: 1000, page_token: String::new() };
+        let mut trials = Vec::new();
+        loop {
+            let page = self.call(self.grpc().list_trials(request.clone())).await?;
+            trials.extend(each::<_, Trial>(page.trials)?);
+            if page.next_page_token.is_empty() {
+                return Ok(trials);
+            }
+            request.page_token = page.next_page_token;
+        }
+    }
+
+    pub async fn best_trials(&self, study: &str, count: u32) -> Result<Vec<Trial>> {
+        let request = v1::GetBestTrialsRequest { study: study.to_owned(), count: count.try_into().unwrap_or(i32::MAX) };
+        Ok(each(self.call(self.grpc().get_best_trials(request)).await?.trials)?)
+    }
+
+    /// Follows a study from now on.
+    pub async fn watch(&self, study: &str) -> Result<Watch> {
+        let request = v1::WatchStudyRequest { study: study.to_owned(), changes_only: true };
+        Ok(Watch { stream: self.call(self.grpc().watch_study(request)).await?, client: self.clone() })
+    }
+}

@@ -1,0 +1,51 @@
+//! The calls that a worker makes.
+
+use tuner_core::work::{Answer, Assignment, Decision, Report, Request, Step};
+
+use super::{Client, DEADLINE, Result};
+use crate::convert::required;
+use crate::v1;
+
+impl Client {
+    pub async fn oracle_id(&self) -> Result<String> {
+        Ok(self.call(self.grpc().get_oracle(v1::GetOracleRequest {})).await?.oracle_id)
+    }
+
+    pub async fn create_trial(&self, request: Request) -> Result<Answer> {
+        let limit = request.wait + DEADLINE;
+        let response = self.within(limit, self.grpc().create_trial(v1::CreateTrialRequest::from(request))).await?;
+        Ok(required("answer", response.into_inner().answer)?)
+    }
+
+    pub async fn heartbeat(&self, lease: &str) -> Result<Decision> {
+        let response = self.call(self.grpc().heartbeat(v1::HeartbeatRequest { lease: lease.to_owned() })).await?;
+        Ok(response.decision().try_into()?)
+    }
+
+    pub async fn report_steps(&self, lease: &str, steps: &[Step]) -> Result<Decision> {
+        let steps = steps.iter().cloned().map(Into::into).collect();
+        let request = v1::ReportStepsRequest { lease: lease.to_owned(), steps };
+        Ok(self.call(self.grpc().report_steps(request)).await?.decision().try_into()?)
+    }
+
+    /// Gives the worker's next assignment in the same trial, unless it is `leaving`.
+    pub async fn report_execution(&self, lease: &str, report: Report, leaving: bool) -> Result<Option<Assignment>> {
+        let request = v1::ReportExecutionRequest {
+            lease: lease.to_owned(),
+            metrics: report.metrics.into_iter().collect(),
+            failure: report.failure.map(Into::into),
+            leaving,
+        };
+        Ok(self.call(self.grpc().report_execution(request)).await?.next.map(TryInto::try_into).transpose()?)
+    }
+
+    pub async fn end_trial(&self, lease: &str) -> Result<tuner_core::Trial> {
+        let response = self.call(self.grpc().end_trial(v1::EndTrialRequest { lease: lease.to_owned() })).await?;
+        Ok(required("trial", response.trial)?)
+    }
+
+    pub async fn release_worker(&self, worker: &str) -> Result<()> {
+        let request = v1::ReleaseWorkerRequest { worker_id: worker.to_owned() };
+        self.call(self.grpc().release_worker(request)).await.map(drop)
+    }
+}

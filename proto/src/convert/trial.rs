@@ -1,0 +1,124 @@
+//! Values, trials and executions.
+
+use std::collections::BTreeMap;
+
+use tuner_core::{Execution, ExecutionState, Failure, FailureKind, Params, Setbacks, Trial, TrialState, Value};
+
+use super::{Invalid, each, present, twin_enum};
+use crate::v1::{self, value::Kind};
+
+twin_enum!(TrialState, "state": Pending, Running, Completed, Failed);
+twin_enum!(ExecutionState, "state": Pending, Running, Unscored, Completed, Failed, Skipped);
+twin_enum!(FailureKind, "kind": Crash, OutOfMemory, TimeLimit, Diverged, Setup);
+
+impl From<Value> for v1::Value {
+    fn from(value: Value) -> Self {
+        let kind = match value {
+            Value::Bool(flag) => Kind::BoolValue(flag),
+            Value::Int(int) => Kind::IntValue(int),
+            Value::Float(float) => Kind::FloatValue(float),
+            Value::Text(text) => Kind::StringValue(text),
+        };
+        Self { kind: Some(kind) }
+    }
+}
+
+impl TryFrom<v1::Value> for Value {
+    type Error = Invalid;
+
+    fn try_from(value: v1::Value) -> Result<Self, Invalid> {
+        match value.kind {
+            Some(Kind::BoolValue(flag)) => Ok(Self::Bool(flag)),
+            Some(Kind::IntValue(int)) => Ok(Self::Int(int)),
+            Some(Kind::FloatValue(float)) => Ok(Self::Float(float)),
+            Some(Kind::StringValue(text)) => Ok(Self::Text(text)),
+            None => Err(Invalid::new("value", "expected `floatValue`, `intValue`, `stringValue` or `boolValue`")),
+        }
+    }
+}
+
+pub(super) fn encode_params(params: Params) -> BTreeMap<String, v1::Value> {
+    params.into_iter().map(|(name, value)| (name, value.into())).collect()
+}
+
+pub(super) fn decode_params(params: BTreeMap<String, v1::Value>) -> Result<Params, Invalid> {
+    params.into_iter().map(|(name, value)| Ok((name, value.try_into()?))).collect()
+}
+
+impl From<Failure> for v1::Failure {
+    fn from(failure: Failure) -> Self {
+        Self { message: failure.message, kind: v1::FailureKind::from(failure.kind).into() }
+    }
+}
+
+impl From<v1::Failure> for Failure {
+    fn from(failure: v1::Failure) -> Self {
+        let kind = failure.kind().try_into().unwrap_or(FailureKind::Crash);
+        Self::new(kind, present(failure.message).as_deref().unwrap_or("the worker gave no reason"))
+    }
+}
+
+impl From<Execution> for v1::Execution {
+    fn from(execution: Execution) -> Self {
+        Self {
+            number: execution.number,
+            state: v1::ExecutionState::from(execution.state).into(),
+            seed: execution.seed,
+            attempts: execution.attempts,
+            score: execution.score,
+            best_step: execution.best_step.map(u64::cast_signed),
+            steps: execution.steps.cast_signed(),
+            metrics: execution.metrics.into_iter().collect(),
+            failure: execution.failure.map(Into::into),
+        }
+    }
+}
+
+impl TryFrom<v1::Execution> for Execution {
+    type Error = Invalid;
+
+    fn try_from(execution: v1::Execution) -> Result<Self, Invalid> {
+        Ok(Self {
+            number: execution.number,
+            state: execution.state().try_into()?,
+            seed: execution.seed,
+            attempts: execution.attempts,
+            score: execution.score,
+            best_step: execution.best_step.map(i64::cast_unsigned),
+            steps: execution.steps.cast_unsigned(),
+            metrics: execution.metrics.into_iter().collect(),
+            failure: execution.failure.map(Into::into),
+            setbacks: Setbacks::default(),
+        })
+    }
+}
+
+impl From<Trial> for v1::Trial {
+    fn from(trial: Trial) -> Self {
+        Self {
+            number: trial.number,
+            state: v1::TrialState::from(trial.state).into(),
+            params: encode_params(trial.params),
+            score: trial.score,
+            stddev: trial.stddev,
+            message: trial.message.unwrap_or_default(),
+            executions: trial.executions.into_iter().map(Into::into).collect(),
+        }
+    }
+}
+
+impl TryFrom<v1::Trial> for Trial {
+    type Error = Invalid;
+
+    fn try_from(trial: v1::Trial) -> Result<Self, Invalid> {
+        Ok(Self {
+            number: trial.number,
+            state: trial.state().try_into()?,
+            params: decode_params(trial.params)?,
+            score: trial.score,
+            stddev: trial.stddev,
+            message: present(trial.message),
+            executions: each(trial.executions)?,
+        })
+    }
+}

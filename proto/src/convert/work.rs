@@ -1,0 +1,152 @@
+//! The messages of the work RPCs.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tuner_core::lifecycle::Worker;
+use tuner_core::spec::StudySpec;
+use tuner_core::work::{Abilities, Answer, Assignment, Decision, Report, Request, Step};
+
+use super::trial::{decode_params, encode_params};
+use super::{Invalid, checked_metrics, name, optional_name, twin_enum};
+use crate::v1::{self, create_trial_response};
+
+const LONGEST_WAIT_SECONDS: f64 = 60.0;
+
+twin_enum!(Decision, "decision": Continue, Stop);
+
+fn seconds(field: &'static str, seconds: f64) -> Result<Duration, Invalid> {
+    Duration::try_from_secs_f64(seconds)
+        .map_err(|_| Invalid::new(field, format!("expected 0 or more, found {seconds}")))
+}
+
+impl From<Request> for v1::CreateTrialRequest {
+    fn from(request: Request) -> Self {
+        Self {
+            study: request.study.unwrap_or_default(),
+            worker_id: request.worker.id,
+            request_id: request.id.unwrap_or_default(),
+            wait_seconds: request.wait.as_secs_f64(),
+            abilities: request.abilities.map(|Abilities { models }| v1::Abilities { models }),
+            host: request.worker.host,
+            device: request.worker.device,
+        }
+    }
+}
+
+impl TryFrom<v1::CreateTrialRequest> for Request {
+    type Error = Invalid;
+
+    fn try_from(request: v1::CreateTrialRequest) -> Result<Self, Invalid> {
+        Ok(Self {
+            study: match request.abilities {
+                Some(_) => optional_name("study", request.study)?,
+                None => Some(name("study", request.study)?),
+            },
+            worker: Worker {
+                id: name("worker_id", request.worker_id)?,
+                host: optional_name("host", request.host)?.unwrap_or_default(),
+                device: optional_name("device", request.device)?.unwrap_or_default(),
+            },
+            id: optional_name("request_id", request.request_id)?,
+            abilities: request.abilities.map(|v1::Abilities { models }| Abilities { models }),
+            wait: seconds("wait_seconds", request.wait_seconds.clamp(f64::MIN, LONGEST_WAIT_SECONDS))?,
+        })
+    }
+}
+
+impl From<Answer> for v1::CreateTrialResponse {
+    fn from(answer: Answer) -> Self {
+        use create_trial_response::Answer as Wire;
+        let answer = match answer {
+            Answer::Work(assignment) => Wire::Assignment((*assignment).into()),
+            Answer::Idle { reason } => Wire::Idle(v1::Idle { reason }),
+            Answer::Stopped { reason, finished } => Wire::Stopped(v1::Stopped { reason, finished }),
+        };
+        Self { answer: Some(answer) }
+    }
+}
+
+impl TryFrom<create_trial_response::Answer> for Answer {
+    type Error = Invalid;
+
+    fn try_from(answer: create_trial_response::Answer) -> Result<Self, Invalid> {
+        use create_trial_response::Answer as Wire;
+        Ok(match answer {
+            Wire::Assignment(assignment) => Self::Work(Box::new(assignment.try_into()?)),
+            Wire::Idle(v1::Idle { reason }) => Self::Idle { reason },
+            Wire::Stopped(v1::Stopped { reason, finished }) => Self::Stopped { reason, finished },
+        })
+    }
+}
+
+impl From<Assignment> for v1::Assignment {
+    fn from(assignment: Assignment) -> Self {
+        let study = &assignment.study;
+        Self {
+            lease: assignment.lease,
+            trial: Some(v1::Trial {
+                number: assignment.trial,
+                params: encode_params(assignment.params),
+                ..Default::default()
+            }),
+            execution: Some(v1::Execution {
+                number: assignment.execution,
+                seed: assignment.seed,
+                attempts: assignment.attempt,
+                ..Default::default()
+            }),
+            heartbeat_seconds: assignment.heartbeat.as_secs_f64(),
+            study: study.name.clone(),
+            spec: study.train.as_ref().map(|_| study.for_workers().to_json()).unwrap_or_default(),
+            oracle_id: assignment.oracle,
+        }
+    }
+}
+
+impl TryFrom<v1::Assignment> for Assignment {
+    type Error = Invalid;
+
+    fn try_from(assignment: v1::Assignment) -> Result<Self, Invalid> {
+        let study = StudySpec::from_json(&assignment.spec).map_err(|error| Invalid::new("spec", error))?;
+        let (trial, execution) = (assignment.trial.unwrap_or_default(), assignment.execution.unwrap_or_default());
+        let mut params = decode_params(trial.params)?;
+        study.space.arrange(&mut params);
+        Ok(Self {
+            lease: assignment.lease,
+            oracle: assignment.oracle_id,
+            heartbeat: seconds("heartbeat_seconds", assignment.heartbeat_seconds.clamp(0.01, 3600.0))?,
+            study: Arc::new(study),
+            trial: trial.number,
+            params,
+            execution: execution.number,
+            seed: execution.seed,
+            attempt: execution.attempts,
+        })
+    }
+}
+
+impl From<Step> for v1::Step {
+    fn from(step: Step) -> Self {
+        Self { step: step.step.map(u64::cast_signed), metrics: step.metrics.into_iter().collect() }
+    }
+}
+
+impl TryFrom<v1::Step> for Step {
+    type Error = Invalid;
+
+    fn try_from(step: v1::Step) -> Result<Self, Invalid> {
+        let unsigned = |step: i64| {
+            u64::try_from(step).map_err(|_| Invalid::new("step", format!("expected 0 or more, found {step}")))
+        };
+        Ok(Self { step: step.step.map(unsigned).transpose()?, metrics: checked_metrics(step.metrics)? })
+    }
+}
+
+impl TryFrom<v1::ReportExecutionRequest> for Report {
+    type Error = Invalid;
+
+    fn try_from(request: v1::ReportExecutionRequest) -> Result<Self, Invalid> {
+        Ok(Self { metrics: checked_metrics(request.metrics)?, failure: request.failure.map(Into::into) })
+    }
+}

@@ -1,0 +1,16 @@
+//! The oracle's gRPC interface: the generated code, its conversions to and from `tuner-core`, and a
+//! client that speaks only the latter's types.
+
+mod client;
+pub mod convert;
+
+pub use client::{Address, Client, Error, Update, Watch};
+
+/// The code generated from the package `tuner.v1`.
+#[allow(clippy::all, reason = "generated")]
+pub mod v1 {
+    tonic::include_proto!("tuner.v1");
+}
+
+/// The encoded descriptors of [`v1`], for server reflection.
+pub const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
