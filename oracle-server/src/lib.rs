@@ -2,6 +2,7 @@
 //!
 //! A request passes from `rpc` through `engine` to `store`. The rules themselves are in `tuner-core`.
 
+mod cli;
 mod engine;
 mod error;
 mod folder;
@@ -10,6 +11,7 @@ mod rpc;
 mod server;
 mod store;
 
+pub use cli::main;
 pub use error::Error;
 pub use folder::Folder;
 pub use server::{Config, Oracle, StartError};

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::lifecycle::Worker;
 use crate::spec::StudySpec;
 use crate::word::words;
-use crate::{Failure, Metrics, Params, hint};
+use crate::{Failure, Metrics, Params, StudyState, hint};
 
 /// A request for work.
 #[derive(Debug, Clone, Default)]
@@ -56,7 +56,7 @@ pub enum Answer {
     /// There will be no more work for this worker, because the study has ended or has dismissed it.
     Stopped {
         reason: String,
-        finished: bool,
+        study: StudyState,
     },
 }
 

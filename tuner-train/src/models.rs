@@ -30,6 +30,11 @@ impl Models {
         self.0.keys().cloned().collect()
     }
 
+    /// Asks the study's model, which must be one of these, whether it can train the study.
+    pub fn check(&self, study: &StudySpec) -> Result<(), SpecError> {
+        study.train.as_ref().map_or(Ok(()), |train| (self.get(&train.model)?.check)(study))
+    }
+
     pub(crate) fn get(&self, name: &str) -> Result<Model, SpecError> {
         self.0.get(name).copied().ok_or_else(|| {
             let known = hint::alternatives(name, "models of this worker", self.0.keys());

@@ -115,11 +115,9 @@ impl State {
                 entry.is_awaited = true;
                 Claimed::Idle { reason, until: Some(until.into()) }
             }
-            Offer::Stopped { reason } => {
-                let finished = entry.study.status().state == StudyState::Finished;
-                Claimed::Answer(Answer::Stopped { reason, finished })
+            Offer::Stopped { reason } | Offer::Dismissed { reason } => {
+                Claimed::Answer(Answer::Stopped { reason, study: entry.study.status().state })
             }
-            Offer::Dismissed { reason } => Claimed::Answer(Answer::Stopped { reason, finished: false }),
         })
     }
 

@@ -61,7 +61,9 @@ impl From<Answer> for v1::CreateTrialResponse {
         let answer = match answer {
             Answer::Work(assignment) => Wire::Assignment((*assignment).into()),
             Answer::Idle { reason } => Wire::Idle(v1::Idle { reason }),
-            Answer::Stopped { reason, finished } => Wire::Stopped(v1::Stopped { reason, finished }),
+            Answer::Stopped { reason, study } => {
+                Wire::Stopped(v1::Stopped { reason, state: v1::StudyState::from(study).into() })
+            }
         };
         Self { answer: Some(answer) }
     }
@@ -75,7 +77,7 @@ impl TryFrom<create_trial_response::Answer> for Answer {
         Ok(match answer {
             Wire::Assignment(assignment) => Self::Work(Box::new(assignment.try_into()?)),
             Wire::Idle(v1::Idle { reason }) => Self::Idle { reason },
-            Wire::Stopped(v1::Stopped { reason, finished }) => Self::Stopped { reason, finished },
+            Wire::Stopped(stopped) => Self::Stopped { study: stopped.state().try_into()?, reason: stopped.reason },
         })
     }
 }

@@ -26,10 +26,8 @@ impl Study {
     /// Takes a new spec and lifts any halt, or refuses and changes nothing.
     ///
     /// `unscored` holds the stored metrics of the [`Self::unscored`] executions, judged by the new objective.
-    pub fn update(&mut self, spec: StudySpec, unscored: Vec<(ExecutionId, Measured)>) -> Result<(), SpecError> {
-        if self.standing.tally.trials > 0 {
-            self.spec.check_change(&spec, self.has_score())?;
-        }
+    pub fn update(&mut self, spec: StudySpec, mut unscored: Vec<(ExecutionId, Measured)>) -> Result<(), SpecError> {
+        self.spec.check_change(&spec, self.standing.tally)?;
         let old = std::mem::replace(&mut self.spec, Arc::new(spec));
         if self.standing.halt.take().is_some() {
             self.standing.failure_streak = 0;
@@ -48,6 +46,8 @@ impl Study {
             }
         }
         let renamed = old.objective.metric != self.spec.objective.metric;
+        // Scores go first: a diverged execution ends its trial, and a missing one halts a study without any.
+        unscored.sort_by_key(|(_, measured)| !matches!(measured.verdict, Verdict::Scored { .. }));
         for (id, measured) in unscored {
             // With the name as it was, it is the training code that must have been mended.
             if trains_alike && (measured.verdict != Verdict::Missing || (renamed && !self.has_score())) {

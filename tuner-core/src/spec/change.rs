@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use super::{Objective, SpecError, StudySpec, Train, read};
+use crate::Tally;
 use crate::space::{Parameter, Space};
 
 impl StudySpec {
@@ -17,11 +18,14 @@ impl StudySpec {
     }
 
     /// Refuses a change that would make the stored trials mean something else.
-    pub(crate) fn check_change(&self, new: &Self, has_score: bool) -> Result<(), SpecError> {
+    pub fn check_change(&self, new: &Self, tally: Tally) -> Result<(), SpecError> {
+        if tally.trials == 0 {
+            return Ok(());
+        }
         unchanged(&["seed"], self.seed, new.seed)?;
         unchanged(&["executions_per_trial"], self.executions_per_trial, new.executions_per_trial)?;
         check_space(&self.space, &new.space)?;
-        if has_score {
+        if tally.completed_executions > 0 {
             check_objective(&self.objective, &new.objective)?;
             check_train(self.train.as_ref(), new.train.as_ref())?;
         }

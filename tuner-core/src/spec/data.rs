@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::field::{Field, Result};
 use crate::word::words;
@@ -19,6 +19,7 @@ words! {
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Data {
+    #[serde(serialize_with = "lossy")]
     pub path: PathBuf,
     /// The column to predict.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -60,6 +61,11 @@ impl Data {
     pub(super) fn resolve_paths(&mut self, folder: &Path) {
         self.path = folder.join(&self.path);
     }
+}
+
+/// JSON cannot hold a path that is not UTF-8. Spelt as nearly as possible, it shows up as a missing file.
+fn lossy<S: Serializer>(path: &Path, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+    serializer.collect_str(&path.display())
 }
 
 fn share(field: &Field<'_>) -> Result<f64> {

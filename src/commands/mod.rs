@@ -1,0 +1,96 @@
+//! What each command does.
+
+mod run;
+
+use std::path::Path;
+
+use anyhow::{Result, bail};
+use serde_json::json;
+use tuner_core::StudyState;
+use tuner_worker::Worker;
+
+use crate::cli::{Command, Format, Named, Place};
+use crate::output::progress::Progress;
+use crate::output::{self, note, print, study, trials};
+use crate::study_file::StudyFile;
+
+pub async fn dispatch(command: Command, worker: Worker) -> Result<()> {
+    let progress = Progress::new();
+    let logs = progress.clone();
+    // What an oracle in this process would log, the commands say in their own words.
+    tuner_process::init_logging("warn,oracle_server=error", move || logs.clone());
+    match command {
+        Command::Run(options) => run::run(options, &worker, &progress).await,
+        Command::Create { file, place, format } => create(&file, place, format.json, &worker).await,
+        Command::Check { file, format } => check(&file, format.json, &worker),
+        Command::Status { study: Named { name, place }, format } => {
+            Ok(study::print_status(&place.read().await?.study(&name).await?, format.json)?)
+        }
+        Command::Space { study: Named { name, place }, format } => {
+            Ok(study::print_space(&place.read().await?.study(&name).await?.spec, format)?)
+        }
+        Command::Trials { study, format } => list_trials(study, format).await,
+        Command::Best { study, count, format } => best(study, count, format).await,
+    }
+}
+
+/// Loads a file whose study may be meant for a worker with other models than this program's.
+fn load_for_any_worker(path: &Path, worker: &Worker) -> Result<StudyFile> {
+    let file = StudyFile::load(path)?;
+    if let Some(model) = file.spec.train.as_ref().map(|train| &train.model) {
+        match worker.models().check(&file.spec) {
+            Err(error) if worker.models().names().contains(model) => return Err(file.blame(error).into()),
+            Err(error) => {
+                note(format_args!("warning: {}. Only a worker that has it can train this", file.blame(error)))
+            }
+            Ok(()) => {}
+        }
+    }
+    Ok(file)
+}
+
+async fn create(path: &Path, place: Place, json: bool, worker: &Worker) -> Result<()> {
+    let file = load_for_any_worker(path, worker)?;
+    let mend = "Undo the change, or give the study another name";
+    let study = place.write(async |client| file.apply(client, mend).await).await?;
+    study::print_status(&study, json)?;
+    if study.status.state == StudyState::Halted {
+        bail!("the study is still halted");
+    }
+    Ok(())
+}
+
+fn check(path: &Path, json: bool, worker: &Worker) -> Result<()> {
+    let StudyFile { spec, inspection, .. } = load_for_any_worker(path, worker)?;
+    if json {
+        return Ok(output::print_json(&json!({"study": spec, "points": spec.space.size(), "data": inspection}))?);
+    }
+    print(format_args!("study    {}: {}", spec.name, study::plan(&spec)))?;
+    let points = spec.space.size().map(|size| format!(", {}", output::counted(size, "point"))).unwrap_or_default();
+    print(format_args!("space    {}{points}", output::counted(spec.space.iter().len() as u64, "parameter")))?;
+    inspection.map(print).transpose()?;
+    Ok(())
+}
+
+async fn list_trials(Named { name, place }: Named, format: Format) -> Result<()> {
+    let source = place.read().await?;
+    let spec = source.study(&name).await?.spec;
+    let found = source.trials(&name).await?;
+    if found.is_empty() && !format.json && !format.csv {
+        note(format_args!("study `{name}` has no trials yet"));
+        return Ok(());
+    }
+    Ok(trials::print(&spec, found, format)?)
+}
+
+async fn best(Named { name, place }: Named, count: u32, format: Format) -> Result<()> {
+    let source = place.read().await?;
+    let study = source.study(&name).await?;
+    if study.best.is_some() || format.json || format.csv {
+        trials::print(&study.spec, source.best_trials(&name, count).await?, format)?;
+    }
+    if study.best.is_none() {
+        bail!("no trial of `{name}` has completed");
+    }
+    Ok(())
+}

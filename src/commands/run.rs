@@ -1,0 +1,140 @@
+//! `tuner run`: an oracle and its workers in one process.
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use anyhow::{Result, bail};
+use oracle_server::{Config, Folder, Oracle};
+use tokio_util::sync::CancellationToken;
+use tuner_core::sampler::Search;
+use tuner_core::spec::{SpecError, StudySpec};
+use tuner_core::{Overview, Params, StudyState};
+use tuner_proto::{Client, Watch};
+use tuner_worker::{Settings, Worker};
+
+use crate::cli::{Format, Run};
+use crate::oracle::address_of;
+use crate::output::progress::Progress;
+use crate::output::{Cell, Table, counted, note, print_json, study, trials};
+use crate::study_file::StudyFile;
+
+const DRY_RUN_POINTS: usize = 20;
+const BEST_SHOWN: u32 = 5;
+
+pub async fn run(options: Run, worker: &Worker, progress: &Progress) -> Result<()> {
+    let file = StudyFile::load(&options.file)?;
+    if options.dry_run {
+        return list_points(file.spec, options.format);
+    }
+    if file.spec.train.is_none() {
+        let problem = "`train` is missing, so there is nothing to run; add it, or use `tuner create` for a study \
+                       whose clients call the oracle themselves";
+        return Err(file.blame(SpecError::new::<&str>([], problem)).into());
+    }
+    worker.models().check(&file.spec).map_err(|error| file.blame(error))?;
+
+    let shutdown = tuner_process::shutdown_token()?;
+    let oracle = Oracle::start(Config::new(Folder::new(&options.dir))).await?;
+    let outcome = search(&options, &file, &oracle, worker, progress, &shutdown).await;
+    oracle.shut_down().await;
+    outcome
+}
+
+async fn search(
+    options: &Run,
+    file: &StudyFile,
+    oracle: &Oracle,
+    worker: &Worker,
+    progress: &Progress,
+    shutdown: &CancellationToken,
+) -> Result<()> {
+    let (name, address) = (&file.spec.name, address_of(oracle.address())?);
+    let client = Client::new(&address);
+    let mut settings = Settings::new(address, options.dir.join("worker"));
+    settings.study = Some(name.clone());
+    settings.devices = options.devices.clone();
+    settings.slots = options.workers;
+    settings.cpu_slots = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
+    // Before the study is touched, so that a missing GPU changes nothing.
+    let pool = worker.pool(settings)?;
+
+    if options.fresh
+        && let Some(old) = oracle.set_aside(name).await?
+    {
+        note(format_args!("The old study is kept as `{old}`."));
+    }
+    let before = file.apply(&client, "Undo the change, or start over with `--fresh`").await?;
+    announce(&before, &pool.devices(), oracle);
+
+    let mut watch = client.watch(name).await?;
+    progress.begin(&before);
+    let mut shown = before;
+    let worked = tokio::select! {
+        worked = pool.run(shutdown) => worked,
+        Err(error) = follow(&mut watch, progress, &mut shown, None) => Err(error),
+        () = oracle.broken() => bail!("the oracle has stopped; run the same command to go on"),
+    };
+    let after = client.study(name).await?;
+    // The last trials may have ended since the last update.
+    let _ = tokio::time::timeout(CATCH_UP, follow(&mut watch, progress, &mut shown, Some(&after))).await;
+    progress.end();
+
+    note(format_args!("Trials: {}.", study::counts(after.status.tally)));
+    if after.best.is_some() || options.format.json {
+        trials::print(&after.spec, client.best_trials(name, BEST_SHOWN).await?, options.format)?;
+    }
+    let reason = after.status.reason.unwrap_or_default();
+    match after.status.state {
+        StudyState::Halted => bail!("the study halted: {reason}"),
+        StudyState::Finished if after.best.is_none() => bail!("no trial completed; `tuner trials` shows why"),
+        StudyState::Finished => note(format_args!("Finished: {reason}.")),
+        StudyState::Running => {
+            worked?;
+            bail!("interrupted; run the same command to go on");
+        }
+    }
+    Ok(())
+}
+
+const CATCH_UP: std::time::Duration = std::time::Duration::from_secs(2);
+
+/// Shows updates until the study is as in `last`, or else for ever.
+async fn follow(watch: &mut Watch, progress: &Progress, shown: &mut Overview, last: Option<&Overview>) -> Result<()> {
+    while last.is_none_or(|last| last.status != shown.status) {
+        let update = watch.next().await?;
+        progress.update(&update);
+        if !update.more {
+            *shown = update.study;
+        }
+    }
+    Ok(())
+}
+
+fn announce(study: &Overview, devices: &str, oracle: &Oracle) {
+    let (name, tally) = (&study.spec.name, study.status.tally);
+    if tally.trials == 0 {
+        note(format_args!("Starting `{name}`: {}.", study::plan(&study.spec)));
+    } else {
+        let (trials, executions) = (counted(tally.ended(), "finished trial"), tally.completed_executions);
+        note(format_args!("Resuming `{name}`: kept {trials} and {}.", counted(executions, "finished execution")));
+    }
+    if study.status.state == StudyState::Running {
+        note(format_args!("Training on {devices}; the oracle is at {}.", oracle.address()));
+    }
+}
+
+fn list_points(spec: StudySpec, format: Format) -> Result<()> {
+    let spec = Arc::new(spec);
+    let mut search = Search::new(spec.clone());
+    let count = spec.max_trials.map_or(DRY_RUN_POINTS, |budget| DRY_RUN_POINTS.min(budget as usize));
+    let points: Vec<Params> = std::iter::from_fn(|| search.suggest()).take(count).collect();
+    note(format_args!("The first points of `{}`, in a study of {}:", spec.name, study::plan(&spec)));
+    if format.json {
+        return Ok(print_json(&points)?);
+    }
+    let mut table = Table::new(["trial"].into_iter().chain(spec.space.names()));
+    for (number, point) in (1_u32..).zip(&points) {
+        table.push([Cell::from(number)].into_iter().chain(trials::values(spec.space.names(), point)));
+    }
+    Ok(table.print(format.csv)?)
+}

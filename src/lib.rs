@@ -1,0 +1,42 @@
+//! The `tuner` command, as a library, so that a program can offer it with models of its own.
+
+mod cli;
+mod commands;
+mod oracle;
+mod output;
+mod study_file;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::Parser;
+use tuner_worker::Worker;
+
+/// The arguments or a file are wrong, and nothing was done.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+struct BadInput(String);
+
+/// Runs as `tuner` does. `tuner run` trains with the models of `worker`.
+///
+/// A worker starts its children by running its own program again, so call this first in `main`.
+pub fn main(worker: Worker) -> ExitCode {
+    if let Some(exit) = worker.run_if_child() {
+        return exit;
+    }
+    let command = cli::Cli::parse().command;
+    let run = || tokio::runtime::Runtime::new()?.block_on(commands::dispatch(command, worker));
+    match run() {
+        Ok(()) => ExitCode::SUCCESS,
+        // The reader, such as `head`, has all that it wants.
+        Err(error)
+            if error.downcast_ref().is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            output::note(format_args!("error: {error:#}"));
+            ExitCode::from(if error.is::<BadInput>() { 2 } else { 1 })
+        }
+    }
+}

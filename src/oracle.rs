@@ -1,0 +1,96 @@
+//! Reaching an oracle by its address, or by its folder.
+
+use std::env;
+
+use anyhow::{Result, anyhow};
+use oracle_server::{Config, Folder, Oracle, Reader, StartError};
+use tuner_core::{Overview, Trial};
+use tuner_proto::{Address, Client};
+
+use crate::BadInput;
+use crate::cli::{DEFAULT_DIR, Place};
+
+enum Target {
+    Address(Address),
+    Folder(Folder),
+}
+
+impl Place {
+    fn target(self) -> Result<Target> {
+        let variable = |name| env::var(name).ok().filter(|value| !value.is_empty());
+        Ok(match (self.oracle, self.dir, variable("TUNER_ORACLE")) {
+            (Some(address), ..) => Target::Address(address),
+            (None, Some(dir), _) => Target::Folder(Folder::new(dir)),
+            (None, None, Some(text)) => {
+                Target::Address(text.parse().map_err(|problem| BadInput(format!("TUNER_ORACLE: {problem}")))?)
+            }
+            (None, None, None) => Target::Folder(Folder::new(variable("TUNER_DIR").as_deref().unwrap_or(DEFAULT_DIR))),
+        })
+    }
+
+    /// Runs `write` against the oracle. In a folder where none is running, one runs for that long.
+    pub async fn write<T>(self, write: impl AsyncFnOnce(&Client) -> Result<T>) -> Result<T> {
+        match self.target()? {
+            Target::Address(address) => write(&Client::new(&address)).await,
+            Target::Folder(folder) => match folder.running_oracle() {
+                Some(socket) => write(&Client::new(&address_of(socket)?)).await,
+                None => {
+                    let oracle = Oracle::start(Config::new(folder)).await?;
+                    let result = write(&Client::new(&address_of(oracle.address())?)).await;
+                    oracle.shut_down().await;
+                    result
+                }
+            },
+        }
+    }
+
+    pub async fn read(self) -> Result<Source> {
+        match self.target()? {
+            Target::Address(address) => Ok(Source::Oracle(Client::new(&address).into())),
+            Target::Folder(folder) => match Reader::open(&folder).await {
+                Err(error @ StartError::Empty { .. }) => Err(BadInput(error.to_string()).into()),
+                reader => Ok(Source::Folder(reader?)),
+            },
+        }
+    }
+}
+
+pub fn address_of(socket: std::net::SocketAddr) -> Result<Address> {
+    socket.try_into().map_err(|problem: String| anyhow!(problem))
+}
+
+/// Where studies are read from. A folder is read directly, which disturbs no oracle that runs in it.
+pub enum Source {
+    Oracle(Box<Client>),
+    Folder(Reader),
+}
+
+impl Source {
+    pub async fn study(&self, name: &str) -> Result<Overview> {
+        let missing = |message: String| Err(BadInput(message).into());
+        match self {
+            Self::Oracle(client) => match client.study(name).await {
+                Err(tuner_proto::Error::NotFound(message)) => missing(message),
+                study => Ok(study?),
+            },
+            Self::Folder(reader) => match reader.study(name).await {
+                Err(error @ oracle_server::Error::NoStudy { .. }) => missing(error.to_string()),
+                study => Ok(study?),
+            },
+        }
+    }
+
+    pub async fn trials(&self, name: &str) -> Result<Vec<Trial>> {
+        Ok(match self {
+            Self::Oracle(client) => client.trials(name).await?,
+            Self::Folder(reader) => reader.trials(name, 0, u32::MAX).await?,
+        })
+    }
+
+    pub async fn best_trials(&self, name: &str, count: u32) -> Result<Vec<Trial>> {
+        Ok(match self {
+            Self::Oracle(client) => client.best_trials(name, count).await?,
+            Self::Folder(reader) => reader.best_trials(name, count).await?,
+        })
+    }
+}

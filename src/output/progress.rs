@@ -1,0 +1,70 @@
+//! Live progress: a line for each trial that ends and, on a terminal, a bar below them.
+
+use std::io::{self, Write};
+
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use tuner_core::Overview;
+use tuner_proto::Update;
+
+use super::{Cell, note, study, trials};
+
+const WITH_END: &str = "{bar:24} {pos}/{len} trials, about {eta} left  {wide_msg}";
+const WITHOUT_END: &str = "{spinner} {pos} trials in {elapsed}  {wide_msg}";
+
+/// A display on stderr. Logs are written through it, so that they do not tear the bar.
+#[derive(Debug, Clone)]
+pub struct Progress(ProgressBar);
+
+impl Progress {
+    pub fn new() -> Self {
+        Self(ProgressBar::hidden())
+    }
+
+    /// Shows the bar, if stderr is a terminal.
+    pub fn begin(&self, study: &Overview) {
+        let planned = study.spec.planned_trials();
+        if let Ok(style) = ProgressStyle::with_template(if planned.is_some() { WITH_END } else { WITHOUT_END }) {
+            self.0.set_style(style);
+        }
+        self.0.set_length(planned.unwrap_or(u64::MAX));
+        self.show(study);
+        self.0.reset_eta();
+        self.0.set_draw_target(ProgressDrawTarget::stderr());
+        self.0.enable_steady_tick(std::time::Duration::from_millis(250));
+    }
+
+    pub fn update(&self, update: &Update) {
+        let Overview { spec, best, .. } = &update.study;
+        for trial in update.trials.iter().filter(|trial| trial.state.has_ended()) {
+            let result = match trials::score(trial) {
+                Some(score) => format!("{} {score}", spec.objective.metric),
+                None => Cell::from(trial.message.clone()).for_people(),
+            };
+            let is_best = best.as_ref().is_some_and(|best| best.number == trial.number);
+            let (settings, mark) =
+                (trials::settings(&spec.space, &trial.params), if is_best { "  (best)" } else { "" });
+            self.0.suspend(|| note(format_args!("trial {} {}: {result}  {settings}{mark}", trial.number, trial.state)));
+        }
+        self.show(&update.study);
+    }
+
+    fn show(&self, study: &Overview) {
+        let best = study.best.as_ref().and_then(trials::score).map(|score| format!("; best {score}"));
+        self.0.set_message(format!("{}{}", study::counts(study.status.tally), best.unwrap_or_default()));
+        self.0.set_position(study.status.tally.ended().into());
+    }
+
+    pub fn end(&self) {
+        self.0.finish_and_clear();
+    }
+}
+
+impl Write for Progress {
+    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
+        self.0.suspend(|| io::stderr().write_all(line)).map(|()| line.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,139 @@
+//! Tables, for a terminal or a spreadsheet.
+
+use std::io::{self, Write};
+
+use tuner_core::Value;
+
+const WIDEST_CELL: usize = 72;
+
+/// One cell. People get numbers rounded and text shortened; a spreadsheet gets both whole.
+#[derive(Debug, Clone)]
+pub enum Cell {
+    Empty,
+    Int(i64),
+    Float(f64),
+    Text(String),
+}
+
+impl From<Value> for Cell {
+    fn from(value: Value) -> Self {
+        match value {
+            Value::Int(int) => Self::Int(int),
+            Value::Float(float) => Self::Float(float),
+            other => Self::Text(other.to_string()),
+        }
+    }
+}
+
+impl From<u32> for Cell {
+    fn from(int: u32) -> Self {
+        Self::Int(int.into())
+    }
+}
+
+impl From<f64> for Cell {
+    fn from(float: f64) -> Self {
+        Self::Float(float)
+    }
+}
+
+impl From<String> for Cell {
+    fn from(text: String) -> Self {
+        Self::Text(text)
+    }
+}
+
+impl From<&str> for Cell {
+    fn from(text: &str) -> Self {
+        Self::Text(text.to_owned())
+    }
+}
+
+impl<T: Into<Self>> From<Option<T>> for Cell {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::Empty, Into::into)
+    }
+}
+
+impl Cell {
+    pub fn for_people(&self) -> String {
+        match self {
+            Self::Empty => String::new(),
+            Self::Int(int) => int.to_string(),
+            Self::Float(float) => {
+                let (exact, rounded) = (format!("{float:?}"), super::number(*float));
+                if exact.len() <= rounded.len().max(3) { exact } else { rounded }
+            }
+            Self::Text(text) => {
+                let line = super::printable(&text.split_whitespace().collect::<Vec<_>>().join(" "));
+                match line.char_indices().nth(WIDEST_CELL) {
+                    Some((end, _)) => format!("{}…", &line[..end]),
+                    None => line,
+                }
+            }
+        }
+    }
+
+    fn for_spreadsheets(&self) -> String {
+        match self {
+            Self::Float(float) => format!("{float:?}"),
+            // The apostrophe keeps a spreadsheet from running the text as a formula.
+            Self::Text(text) if text.starts_with(['=', '+', '-', '@', '\t', '\r']) => format!("'{text}"),
+            Self::Text(text) => text.clone(),
+            Self::Empty | Self::Int(_) => self.for_people(),
+        }
+    }
+}
+
+/// Rows of cells, of which the first is the header.
+#[derive(Debug)]
+pub struct Table(Vec<Vec<Cell>>);
+
+impl Table {
+    pub fn new<'a>(header: impl IntoIterator<Item = &'a str>) -> Self {
+        Self(vec![header.into_iter().map(Cell::from).collect()])
+    }
+
+    pub fn push(&mut self, row: impl IntoIterator<Item = Cell>) {
+        self.0.push(row.into_iter().collect());
+    }
+
+    pub fn print(&self, csv: bool) -> io::Result<()> {
+        if csv { io::stdout().write_all(&self.to_csv()?) } else { super::print(self.to_text()) }
+    }
+
+    fn to_csv(&self) -> io::Result<Vec<u8>> {
+        let mut writer = csv::Writer::from_writer(Vec::new());
+        for row in &self.0 {
+            writer.write_record(row.iter().map(Cell::for_spreadsheets))?;
+        }
+        writer.into_inner().map_err(csv::IntoInnerError::into_error)
+    }
+
+    /// Leaves out the columns that hold nothing.
+    fn to_text(&self) -> String {
+        let is_used = |column: usize| self.0.iter().skip(1).any(|row| !matches!(row.get(column), Some(Cell::Empty)));
+        let used: Vec<bool> = (0..self.0.first().map_or(0, Vec::len)).map(is_used).collect();
+        let mut table = comfy_table::Table::new();
+        table.load_style(comfy_table::presets::NOTHING);
+        for row in &self.0 {
+            table.add_row(row.iter().zip(&used).filter(|(_, used)| **used).map(|(cell, _)| cell.for_people()));
+        }
+        for column in table.column_iter_mut() {
+            column.set_padding((0, 2));
+        }
+        table.trim_fmt()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn text_stays_text_in_a_spreadsheet_and_numbers_stay_whole() {
+        let mut table = Table::new(["=name", "value"]);
+        table.push(["@SUM(A1),x".into(), (-0.1 - 0.2).into()]);
+        assert_eq!(table.to_csv().unwrap(), b"'=name,value\n\"'@SUM(A1),x\",-0.30000000000000004\n");
+    }
+}

@@ -1,0 +1,76 @@
+//! Reading a study file, and blaming its lines.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use tuner_core::spec::{Document, SpecError, StudySpec};
+use tuner_core::{Overview, limits};
+use tuner_proto::{Client, Error};
+use tuner_train::Inspection;
+
+use crate::BadInput;
+
+/// A study file that has passed every check that can be made without training.
+pub struct StudyFile {
+    path: PathBuf,
+    document: Document,
+    pub spec: StudySpec,
+    /// How a built-in model reads the data.
+    pub inspection: Option<Inspection>,
+}
+
+impl StudyFile {
+    pub fn load(path: &Path) -> Result<Self> {
+        let unreadable = |error| BadInput(format!("cannot read {}: {error}", path.display()));
+        let text = read_text(path).map_err(unreadable)?;
+        let is_toml = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
+        let parse = if is_toml { Document::from_toml } else { Document::from_yaml };
+        let document = parse(&text).map_err(|error| blame(path, &error))?;
+        let mut spec = document.spec().map_err(|error| blame(path, &error))?;
+
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        let folder = folder.canonicalize().map_err(unreadable)?;
+        if folder.to_str().is_none() {
+            return Err(BadInput(format!("the path {} is not UTF-8; rename the folder", folder.display())).into());
+        }
+        spec.resolve_paths(&folder);
+        let inspection = tuner_train::inspect(&spec).map_err(|error| blame(path, &document.locate(error)))?;
+        Ok(Self { path: path.to_owned(), document, spec, inspection })
+    }
+
+    /// An error that names this file, and the line of the key at fault.
+    pub fn blame(&self, error: SpecError) -> BadInput {
+        blame(&self.path, &self.document.locate(error))
+    }
+
+    /// Creates the study or applies the file's changes. `mend` says what to do about a refused one.
+    pub async fn apply(&self, client: &Client, mend: &str) -> Result<Overview> {
+        match client.put_study(&self.spec).await {
+            Err(Error::Refused(refusal)) => {
+                // The oracle never saw the file, so the same check is made here to find the line.
+                let stored = client.study(&self.spec.name).await.ok();
+                let error = stored.and_then(|old| old.spec.check_change(&self.spec, old.status.tally).err());
+                let refusal = error.map_or(refusal, |error| self.blame(error).0);
+                Err(BadInput(format!("{refusal}. {mend}")).into())
+            }
+            study => Ok(study?),
+        }
+    }
+}
+
+fn blame(path: &Path, error: &SpecError) -> BadInput {
+    BadInput(format!("{}: {error}", path.display()))
+}
+
+/// UTF-8, or the UTF-16 that PowerShell's `>` writes.
+fn read_text(path: &Path) -> std::io::Result<String> {
+    let mut bytes = Vec::new();
+    File::open(path)?.take(4 * limits::SPEC_BYTES as u64).read_to_end(&mut bytes)?;
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    match text.lines().position(|line| is_malformed && line.contains(char::REPLACEMENT_CHARACTER)) {
+        Some(index) => Err(std::io::Error::other(format!("line {} is not UTF-8; save the file as UTF-8", index + 1))),
+        None => Ok(text.into_owned()),
+    }
+}

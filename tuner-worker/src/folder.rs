@@ -1,0 +1,95 @@
+//! A slot's folder, which holds its id, its outbox and the files of its current attempt.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+/// A folder that one slot holds locked. So its id survives a restart, and no two slots ever share one.
+#[derive(Debug)]
+pub struct SlotFolder {
+    path: PathBuf,
+    id: String,
+    _lock: File,
+}
+
+impl SlotFolder {
+    /// Takes the first `count` free folders under `root`, making them as needed.
+    pub fn take(root: &Path, count: usize) -> Result<Vec<Self>> {
+        (1..).filter_map(|number| Self::lock(root.join(format!("slot-{number}"))).transpose()).take(count).collect()
+    }
+
+    /// Takes all the other free folders, whose slots may have left work behind.
+    pub fn take_abandoned(root: &Path) -> Result<Vec<Self>> {
+        let paths = (1..).map(|number| root.join(format!("slot-{number}"))).take_while(|path| path.exists());
+        paths.filter_map(|path| Self::lock(path).transpose()).collect()
+    }
+
+    fn lock(path: PathBuf) -> Result<Option<Self>> {
+        let open = || -> io::Result<_> {
+            fs::create_dir_all(path.join("outbox"))?;
+            let lock = File::create(path.join("lock"))?;
+            match lock.try_lock() {
+                Ok(()) => Ok(Some((read_or_make_id(&path.join("id"))?, lock))),
+                Err(TryLockError::WouldBlock) => Ok(None),
+                Err(TryLockError::Error(error)) => Err(error),
+            }
+        };
+        let held =
+            open().with_context(|| format!("cannot use the folder {}; choose another `--dir`", path.display()))?;
+        Ok(held.map(|(id, lock)| Self { path, id, _lock: lock }))
+    }
+
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    pub fn outbox(&self) -> PathBuf {
+        self.path.join("outbox")
+    }
+
+    /// Removes the files of the last attempt, and gives the path for those of the next.
+    pub async fn clear_attempt(&self) -> io::Result<PathBuf> {
+        let path = self.path.join("attempt");
+        match tokio::fs::remove_dir_all(&path).await {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
+            _ => Ok(path),
+        }
+    }
+}
+
+fn read_or_make_id(path: &Path) -> io::Result<String> {
+    if let Some(id) = fs::read_to_string(path).ok().and_then(|id| u64::from_str_radix(id.trim(), 16).ok()) {
+        return Ok(format!("{id:016x}"));
+    }
+    let id = format!("{:016x}", rand::random::<u64>());
+    write_durably(path, id.as_bytes())?;
+    Ok(id)
+}
+
+/// After a crash or a power cut, the file is either whole or absent.
+pub fn write_durably(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let partial = path.with_file_name("partial");
+    let mut file = File::create(&partial)?;
+    file.write_all(bytes)?;
+    file.sync_all()?;
+    fs::rename(&partial, path)?;
+    path.parent().map_or(Ok(()), |folder| File::open(folder)?.sync_all())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ids_are_never_shared_and_survive_a_restart() {
+        let root = tempfile::tempdir().unwrap();
+        let ids = |folders: &[SlotFolder]| folders.iter().map(|folder| folder.id.clone()).collect::<Vec<_>>();
+        let first = SlotFolder::take(root.path(), 2).unwrap();
+        let before = ids(&first);
+        assert!(!before.contains(&SlotFolder::take(root.path(), 1).unwrap()[0].id));
+        drop(first);
+        assert_eq!(ids(&SlotFolder::take(root.path(), 2).unwrap()), before);
+    }
+}

@@ -1,0 +1,94 @@
+//! A worker, which trains an oracle's studies in supervised child processes.
+
+mod attempt;
+mod cli;
+mod device;
+mod folder;
+mod link;
+mod outbox;
+mod pool;
+mod process;
+mod slot;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+use tuner_core::work::Abilities;
+use tuner_train::{Models, Trainable};
+
+#[doc(hidden)]
+pub use self::device::Devices;
+#[doc(hidden)]
+pub use self::pool::{Pool, Settings};
+
+/// A worker program: the built-in models, and any of your own.
+#[derive(Clone)]
+pub struct Worker {
+    models: Models,
+}
+
+impl Default for Worker {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Worker {
+    /// A worker with the built-in models.
+    pub fn new() -> Self {
+        Self { models: Models::built_in() }
+    }
+
+    /// Adds a model, which studies name in `train.model`.
+    pub fn model<T: Trainable>(self, name: &str) -> Self {
+        Self { models: self.models.with::<T>(name) }
+    }
+
+    /// Runs as `tuner-worker` does, with the same options.
+    ///
+    /// A worker starts its children by running its own program again, so call this first in `main`.
+    pub fn main(self) -> ExitCode {
+        if let Some(exit) = self.run_if_child() {
+            return exit;
+        }
+        let options = cli::Options::parse();
+        tuner_process::init_logging("info", std::io::stderr);
+        let serve = || {
+            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+            runtime
+                .block_on(async { self.pool(options.into_settings()?)?.run(&tuner_process::shutdown_token()?).await })
+        };
+        match serve() {
+            Ok(()) => ExitCode::SUCCESS,
+            Err(error) => {
+                tracing::error!("{error:#}");
+                ExitCode::FAILURE
+            }
+        }
+    }
+
+    /// If this process is one of a worker's children, plays that part to its end.
+    #[doc(hidden)]
+    pub fn run_if_child(&self) -> Option<ExitCode> {
+        let mut arguments = std::env::args_os().skip(1);
+        match arguments.next()?.to_str()? {
+            process::keeper::ROLE => Some(process::keeper::main(arguments)),
+            attempt::TRAINER_ROLE => {
+                let _ = rustix::thread::set_name(c"tuner-train");
+                Some(tuner_train::child::run(&self.models, arguments.next()?.as_ref()))
+            }
+            _ => None,
+        }
+    }
+
+    #[doc(hidden)]
+    pub fn models(&self) -> &Models {
+        &self.models
+    }
+
+    /// Finds the devices, and makes a slot for each.
+    #[doc(hidden)]
+    pub fn pool(&self, settings: Settings) -> anyhow::Result<Pool> {
+        Pool::new(settings, Abilities { models: self.models.names() })
+    }
+}

@@ -1,0 +1,5 @@
+//! The `tuner-worker` daemon.
+
+fn main() -> std::process::ExitCode {
+    tuner_worker::Worker::new().main()
+}

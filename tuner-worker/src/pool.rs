@@ -1,0 +1,150 @@
+//! All the slots of one worker.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
+use tracing::{Instrument, info, info_span, warn};
+use tuner_core::lifecycle;
+use tuner_core::work::{Abilities, Request};
+use tuner_proto::{Address, Client};
+
+use crate::device::{Device, Devices};
+use crate::folder::SlotFolder;
+use crate::link::Link;
+use crate::slot::{self, End, Slot};
+
+const WAIT_FOR_WORK: Duration = Duration::from_secs(10);
+
+/// What a worker does, and with what.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Settings {
+    pub oracle: Address,
+    /// Serve only this study, and end with it.
+    pub study: Option<String>,
+    /// Where the slots keep their files.
+    pub dir: PathBuf,
+    pub devices: Devices,
+    /// Repeats or cuts the list of devices to this many slots.
+    pub slots: Option<NonZeroUsize>,
+    /// The number of slots that `auto` gives without a GPU.
+    pub cpu_slots: NonZeroUsize,
+}
+
+impl Settings {
+    pub fn new(oracle: Address, dir: PathBuf) -> Self {
+        Self { oracle, study: None, dir, devices: Devices::default(), slots: None, cpu_slots: NonZeroUsize::MIN }
+    }
+}
+
+pub struct Pool {
+    settings: Settings,
+    abilities: Abilities,
+    devices: Vec<Device>,
+    link: Link,
+}
+
+impl Pool {
+    pub(crate) fn new(settings: Settings, abilities: Abilities) -> Result<Self> {
+        let slots = settings.slots.map(NonZeroUsize::get);
+        let devices = settings.devices.resolve(slots, settings.cpu_slots.get(), tuner_train::HAS_CUDA)?;
+        Ok(Self { link: Link::new(Client::new(&settings.oracle)), settings, abilities, devices })
+    }
+
+    /// The slots' devices, as `--devices` lists them.
+    pub fn devices(&self) -> String {
+        self.devices.iter().map(Device::to_string).collect::<Vec<_>>().join(",")
+    }
+
+    /// Works until the study ends or `shutdown` is cancelled.
+    pub async fn run(&self, shutdown: &CancellationToken) -> Result<()> {
+        info!(oracle = %self.settings.oracle, devices = self.devices(), "worker started");
+        loop {
+            let Some(slots) = shutdown.run_until_cancelled(self.slots(shutdown.child_token())).await else {
+                return Ok(());
+            };
+            let ends = run_slots(slots?).await?;
+            if ends.contains(&End::Finished) {
+                return self.conclude().await;
+            } else if ends.contains(&End::OtherOracle) {
+                warn!("another oracle now answers at {}; results for the first stay on disk", self.settings.oracle);
+                continue;
+            }
+            for end in ends {
+                match end {
+                    End::Halted(reason) => bail!("the study halted: {reason}"),
+                    End::Dismissed(reason) if !shutdown.is_cancelled() => bail!("{reason}"),
+                    _ => {}
+                }
+            }
+        }
+    }
+
+    /// Takes folders that belong to the oracle which answers now, so that results go to no other.
+    async fn slots(&self, shutdown: CancellationToken) -> Result<Vec<Slot>> {
+        let oracle = self.link.persist(|client| client.oracle_id()).await?;
+        if oracle.is_empty() || !oracle.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            bail!("expected the oracle's id to be hexadecimal, found {oracle:?}");
+        }
+        let root = std::path::absolute(self.settings.dir.join(&oracle))?;
+        let folders = SlotFolder::take(&root, self.devices.len())?;
+        for folder in folders.iter().chain(&SlotFolder::take_abandoned(&root)?) {
+            slot::recover(folder, &self.link).await?;
+        }
+        let host = rustix::system::uname().nodename().to_string_lossy().into_owned();
+        let threads = (std::thread::available_parallelism().map_or(1, NonZeroUsize::get) / self.devices.len()).max(1);
+        let slot = |(folder, device): (SlotFolder, &Device)| Slot {
+            request: Request {
+                study: self.settings.study.clone(),
+                worker: lifecycle::Worker {
+                    id: folder.id().to_owned(),
+                    host: host.clone(),
+                    device: device.to_string(),
+                },
+                id: None,
+                abilities: Some(self.abilities.clone()),
+                wait: WAIT_FOR_WORK,
+            },
+            folder,
+            device: device.clone(),
+            threads,
+            link: self.link.clone(),
+            oracle: oracle.clone(),
+            shutdown: shutdown.clone(),
+        };
+        Ok(folders.into_iter().zip(&self.devices).map(slot).collect())
+    }
+
+    async fn conclude(&self) -> Result<()> {
+        let name = self.settings.study.as_deref().unwrap_or_default();
+        if Client::new(&self.settings.oracle).study(name).await.is_ok_and(|study| study.best.is_none()) {
+            bail!("study `{name}` has finished, but no trial completed");
+        }
+        info!(study = name, "the study has finished");
+        Ok(())
+    }
+}
+
+async fn run_slots(slots: Vec<Slot>) -> Result<Vec<End>> {
+    let mut running = JoinSet::new();
+    for slot in slots {
+        let (span, shutdown) = (info_span!("slot", device = %slot.device), slot.shutdown.clone());
+        running.spawn(
+            async move {
+                let end = slot.run().await;
+                match &end {
+                    Err(_) | Ok(End::OtherOracle) => shutdown.cancel(),
+                    Ok(End::Dismissed(reason)) => warn!("leaving the study: {reason}"),
+                    Ok(End::Finished | End::Halted(_) | End::Shutdown) => {}
+                }
+                end
+            }
+            .instrument(span),
+        );
+    }
+    running.join_all().await.into_iter().collect()
+}
