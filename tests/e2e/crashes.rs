@@ -1,0 +1,167 @@
+//! `kill -9` of the child, the worker and the oracle in the middle of a trial.
+
+use serde_json::Value as Json;
+
+use crate::support::{LONG_TTL, Rig, Signal, column, is_alive, pid, signal, wait_until};
+
+fn one_trial_of_three() -> Rig {
+    Rig::scripted("max_trials: 1, executions_per_trial: 3", "", "")
+}
+
+#[track_caller]
+fn assert_mean_of_exactly_three(rig: &Rig) {
+    let scores: Vec<f64> = rig.executions("score").iter().filter_map(Json::as_f64).collect();
+    assert_eq!(scores.len(), 3);
+    assert_eq!(rig.trials()[0]["score"], scores.iter().sum::<f64>() / 3.0);
+}
+
+#[test]
+fn a_killed_child_costs_only_its_own_execution() {
+    let rig = one_trial_of_three();
+    let hold = rig.hold(2, 3);
+    let run = rig.start("tuner run study.yaml --workers 1");
+    signal(hold.reached(), Signal::KILL);
+    run.finish().expect(0, &["SIGKILL"]);
+    assert_eq!(rig.starts(), [1, 2, 1]);
+    assert_mean_of_exactly_three(&rig);
+}
+
+#[test]
+fn a_killed_worker_takes_its_execution_back_at_once_and_repeats_no_other() {
+    let rig = one_trial_of_three();
+    let (_oracle, hold) = (rig.serve(LONG_TTL), rig.hold(2, 3));
+    let worker = rig.worker("node");
+    hold.reached();
+    worker.kill();
+    rig.worker("node").finish().expect(0, &[]);
+    assert_eq!(rig.starts(), [1, 2, 1]);
+    assert_mean_of_exactly_three(&rig);
+}
+
+#[test]
+fn a_worker_trains_on_while_the_oracle_is_dead_and_delivers_when_it_returns() {
+    let rig = one_trial_of_three();
+    let (oracle, hold) = (rig.serve(LONG_TTL), rig.hold(3, 2));
+    let worker = rig.worker("node");
+    hold.reached();
+    oracle.kill();
+    drop(hold);
+    wait_until("the last step", || rig.journal("step").len() == 12);
+    let _oracle = rig.oracle(LONG_TTL);
+    worker.finish().expect(0, &[]);
+    assert_eq!(rig.starts(), [1, 1, 1]);
+    assert_eq!(rig.executions("steps"), [4, 4, 4]);
+    assert_mean_of_exactly_three(&rig);
+}
+
+fn has_parcel(rig: &Rig) -> bool {
+    let oracles = std::fs::read_dir(rig.path("node")).unwrap();
+    oracles.flatten().any(|oracle| oracle.path().join("slot-1/outbox/result.json").exists())
+}
+
+/// Leaves the result of the second execution in the outbox, with neither oracle nor worker alive.
+fn strand_a_result(rig: &Rig) {
+    let (oracle, hold) = (rig.serve(LONG_TTL), rig.hold(2, 2));
+    let worker = rig.worker("node");
+    hold.reached();
+    oracle.kill();
+    drop(hold);
+    wait_until("the result to reach the outbox", || has_parcel(rig));
+    worker.kill();
+}
+
+#[test]
+fn a_result_survives_the_death_of_both_oracle_and_worker() {
+    let rig = one_trial_of_three();
+    strand_a_result(&rig);
+    let _oracle = rig.oracle(LONG_TTL);
+    rig.worker("node").finish().expect(0, &["delivered a result"]);
+    assert_eq!(rig.starts(), [1, 1, 1]);
+    assert_eq!(rig.executions("attempts"), [1, 1, 1]);
+}
+
+#[test]
+fn a_result_goes_only_to_the_oracle_that_gave_its_lease() {
+    let rig = one_trial_of_three();
+    strand_a_result(&rig);
+    std::fs::rename(rig.path("tuner-data"), rig.path("first")).unwrap();
+    let _other = rig.serve(LONG_TTL);
+    rig.worker("node").finish().expect(0, &[]);
+    assert_eq!(rig.journal("start").len(), 2 + 3);
+    assert!(has_parcel(&rig));
+}
+
+#[test]
+fn another_worker_takes_over_from_a_silent_one_whose_late_result_is_refused() {
+    let rig = one_trial_of_three();
+    let (_oracle, hold) = (rig.serve("500ms"), rig.hold(2, 3));
+    let frozen = rig.worker("first");
+    hold.reached();
+    frozen.signal(Signal::STOP);
+    drop(hold);
+    rig.worker("second").finish().expect(0, &[]);
+    let trials = rig.trials();
+    frozen.signal(Signal::CONT);
+    frozen.finish().expect(0, &["superseded"]);
+    assert_eq!(rig.trials(), trials);
+    assert_eq!(rig.starts(), [1, 2, 1]);
+}
+
+#[test]
+fn a_killed_run_goes_on_at_once_with_the_same_answer_and_says_what_it_kept() {
+    let study = || Rig::scripted("max_trials: 3, executions_per_trial: 3", "", "");
+    let (unbroken, broken) = (study(), study());
+    unbroken.run("tuner run study.yaml --workers 1").expect(0, &[]);
+    let hold = broken.hold(5, 2);
+    let run = broken.start("tuner run study.yaml --workers 1");
+    hold.reached();
+    run.kill();
+    broken.run("tuner run study.yaml --workers 1").expect(0, &["kept 1 finished trial and 4 finished executions"]);
+    assert_eq!(broken.starts(), [1, 1, 1, 1, 2, 1, 1, 1, 1]);
+    for field in ["params", "score", "stddev"] {
+        assert_eq!(column(&broken.trials(), field), column(&unbroken.trials(), field));
+    }
+}
+
+#[test]
+fn a_run_with_fewer_workers_frees_what_the_others_held() {
+    let rig = Rig::scripted("max_trials: 3", "pause_ms: 600000", "");
+    let run = rig.start("tuner run study.yaml --workers 3");
+    wait_until("three trainers", || rig.journal("start").len() == 3);
+    run.kill();
+    let _run = rig.start("tuner run study.yaml --workers 1");
+    wait_until("the next trainer", || rig.journal("start").len() == 4);
+    assert_eq!(column(&rig.trials(), "state"), ["running", "pending", "pending"]);
+}
+
+#[test]
+fn ten_kills_among_four_workers_leave_the_budget_exact() {
+    let rig = Rig::scripted("max_trials: 20", "pause_ms: 10", "");
+    let _oracle = rig.serve(LONG_TTL);
+    let node = |index: usize| rig.worker(&format!("node-{index}"));
+    let mut workers: Vec<_> = (0..4).map(node).collect();
+    for kill in 1..=10 {
+        wait_until("more steps", || rig.journal("step").len() >= kill * 7);
+        let victim = rand::random_range(0..4);
+        workers.remove(victim).kill();
+        workers.insert(victim, node(victim));
+    }
+    for worker in workers {
+        worker.finish().expect(0, &[]);
+    }
+    assert_eq!(column(&rig.trials(), "state"), ["completed"; 20]);
+    assert!(rig.journal("start").len() <= 20 + 10);
+}
+
+#[test]
+fn a_childs_descendants_die_with_the_worker_even_in_a_session_of_their_own() {
+    let rig = Rig::scripted("max_trials: 2", "daemon: true", "");
+    let hold = rig.hold(2, 1);
+    let run = rig.start("tuner run study.yaml --workers 1");
+    let child = hold.reached();
+    let daemons: Vec<u32> = rig.journal("daemon").iter().map(pid).collect();
+    assert!(!is_alive(daemons[0]), "the first attempt's must be gone before the slot is used again");
+    assert!(is_alive(daemons[1]));
+    run.kill();
+    wait_until("the descendants to die", || !is_alive(child) && !is_alive(daemons[1]));
+}

@@ -1,0 +1,187 @@
+//! A folder in which a test runs an oracle, workers and commands.
+
+mod process;
+
+use std::cell::{Cell, RefCell};
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+pub use rustix::process::Signal;
+use serde_json::Value as Json;
+use tempfile::TempDir;
+
+pub use self::process::{Output, Process, is_alive, signal, wait_for, wait_until};
+
+/// Longer than any test, which therefore cannot pass by waiting for a lease to expire.
+pub const LONG_TTL: &str = "1h";
+
+pub struct Rig {
+    folder: TempDir,
+    processes: Cell<u32>,
+    address: RefCell<String>,
+}
+
+impl Rig {
+    pub fn new() -> Self {
+        // With a loopback address of its own, an oracle can come back on its port: nobody else can have taken it.
+        let [a, b, c] = [(); 3].map(|()| rand::random_range(2..255_u8));
+        let address = RefCell::new(format!("127.{a}.{b}.{c}:0"));
+        Self { folder: tempfile::tempdir().unwrap(), processes: Cell::new(0), address }
+    }
+
+    /// A rig whose `study.yaml` trains the scripted model for four steps. `settings` are top-level keys.
+    pub fn scripted(settings: &str, space: &str, train: &str) -> Self {
+        let rig = Self::new();
+        rig.script(settings, space, train);
+        rig
+    }
+
+    pub fn script(&self, settings: &str, space: &str, train: &str) {
+        let study = format!(
+            "{{name: demo, objective: {{metric: loss, goal: minimize}},
+              space: {{x: {{type: int, min: 1, max: 99}}, {space}}},
+              train: {{model: scripted, max_steps: 4, {train}}}, {settings}}}"
+        );
+        self.write("study.yaml", &study);
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, text: &str) {
+        fs::create_dir_all(self.path(name).parent().unwrap()).unwrap();
+        fs::write(self.path(name), text).unwrap();
+    }
+
+    pub fn edit(&self, name: &str, from: &str, to: &str) {
+        let text = fs::read_to_string(self.path(name)).unwrap();
+        assert!(text.contains(from), "{text}");
+        self.write(name, &text.replace(from, to));
+    }
+
+    /// Copies an example's files into the rig.
+    pub fn example(name: &str) -> Self {
+        let rig = Self::new();
+        for file in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples").join(name)).unwrap() {
+            let file = file.unwrap();
+            fs::copy(file.path(), rig.folder.path().join(file.file_name())).unwrap();
+        }
+        rig
+    }
+
+    /// A program with its arguments, in which `ORACLE` stands for the oracle's address.
+    pub fn command(&self, line: &str) -> Command {
+        let line = line.replace("ORACLE", &self.address.borrow());
+        let mut words = line.split_whitespace();
+        let mut command = process::program(words.next().unwrap());
+        command.args(words).current_dir(self.folder.path()).env("TEST_FOLDER", self.folder.path());
+        command
+    }
+
+    pub fn spawn(&self, command: &mut Command) -> Process {
+        self.processes.set(self.processes.get() + 1);
+        Process::start(command, self.path(&format!("process-{}", self.processes.get())))
+    }
+
+    pub fn start(&self, line: &str) -> Process {
+        self.spawn(&mut self.command(line))
+    }
+
+    #[track_caller]
+    pub fn run(&self, line: &str) -> Output {
+        self.start(line).finish()
+    }
+
+    /// Starts the oracle, at the same address each time.
+    pub fn oracle(&self, ttl: &str) -> Process {
+        let oracle = self.start(&format!("oracle-server --listen ORACLE --lease-ttl {ttl}"));
+        let address = wait_for("the oracle to listen", || {
+            Some(oracle.stderr().split_once("listening on ")?.1.split_once(' ')?.0.to_owned())
+        });
+        self.address.replace(address);
+        oracle
+    }
+
+    /// Starts the oracle, and creates the study on it.
+    pub fn serve(&self, ttl: &str) -> Process {
+        let oracle = self.oracle(ttl);
+        self.run("tuner create study.yaml --oracle ORACLE").expect(0, &[]);
+        oracle
+    }
+
+    pub fn worker_command(&self, dir: &str) -> Command {
+        self.command(&format!("tuner-worker --oracle ORACLE --study demo --dir {dir}"))
+    }
+
+    pub fn worker(&self, dir: &str) -> Process {
+        self.spawn(&mut self.worker_command(dir))
+    }
+
+    pub fn trials(&self) -> Vec<Json> {
+        self.run("tuner trials demo --json").json().as_array().unwrap().clone()
+    }
+
+    /// One field of every execution, in order.
+    pub fn executions(&self, field: &str) -> Vec<Json> {
+        let trials = self.trials();
+        trials
+            .iter()
+            .flat_map(|trial| trial["executions"].as_array().unwrap())
+            .map(|each| each[field].clone())
+            .collect()
+    }
+
+    /// The trainers' own records of one kind.
+    pub fn journal(&self, event: &str) -> Vec<Json> {
+        let text = fs::read_to_string(self.path("journal")).unwrap_or_default();
+        let entries = text.lines().filter_map(|line| serde_json::from_str::<Json>(line).ok());
+        entries.filter(|entry| entry["event"] == event).collect()
+    }
+
+    /// How often the trainers themselves say that each execution was started, in order.
+    pub fn starts(&self) -> Vec<usize> {
+        let starts = self.journal("start");
+        self.executions("seed")
+            .iter()
+            .map(|seed| starts.iter().filter(|start| start["seed"] == *seed).count())
+            .collect()
+    }
+
+    /// Makes the test's `attempt`-th attempt wait before `step`.
+    pub fn hold(&self, attempt: u32, step: u32) -> Hold<'_> {
+        let name = format!("hold-{attempt}-{step}");
+        self.write(&name, "");
+        Hold { rig: self, file: self.path(&name), earlier: self.journal("held").len() }
+    }
+}
+
+/// A point at which a trainer waits, until this is dropped.
+pub struct Hold<'a> {
+    rig: &'a Rig,
+    file: PathBuf,
+    earlier: usize,
+}
+
+impl Hold<'_> {
+    /// Waits for a trainer to get there, and gives its process id.
+    pub fn reached(&self) -> u32 {
+        wait_for("a trainer to be held", || self.rig.journal("held").get(self.earlier).map(pid))
+    }
+}
+
+impl Drop for Hold<'_> {
+    fn drop(&mut self) {
+        let _ = fs::remove_file(&self.file);
+    }
+}
+
+pub fn pid(entry: &Json) -> u32 {
+    entry["pid"].as_u64().unwrap().try_into().unwrap()
+}
+
+/// One field of each object.
+pub fn column(objects: &[Json], field: &str) -> Vec<Json> {
+    objects.iter().map(|object| object[field].clone()).collect()
+}

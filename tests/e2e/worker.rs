@@ -1,0 +1,102 @@
+//! The worker as a daemon: signals, devices and waiting.
+
+use std::os::unix::fs::PermissionsExt;
+
+use crate::support::{LONG_TTL, Rig, Signal, column, is_alive, signal, wait_until};
+
+#[test]
+fn sigterm_hands_the_attempt_back_without_spending_a_retry() {
+    // Slurm and systemd signal the child as well.
+    for signal_child in [false, true] {
+        let rig = Rig::scripted("max_trials: 1, max_retries: 0", "", "");
+        let (_oracle, hold) = (rig.serve(LONG_TTL), rig.hold(1, 2));
+        let worker = rig.worker("first");
+        let child = hold.reached();
+        if signal_child {
+            // Frozen, the worker meets both signals at once, however slow this machine is.
+            worker.signal(Signal::STOP);
+            signal(child, Signal::TERM);
+        }
+        worker.signal(Signal::TERM);
+        worker.signal(Signal::CONT);
+        worker.finish().expect(0, &["handing the attempt back"]);
+        assert!(!is_alive(child));
+        rig.worker("second").finish().expect(0, &[]);
+        assert_eq!(rig.starts(), [2]);
+    }
+}
+
+#[test]
+fn a_worker_waits_for_the_oracle_and_then_for_its_study() {
+    let rig = Rig::scripted("max_trials: 1", "", "");
+    rig.oracle(LONG_TTL).kill();
+    let worker = rig.worker("node");
+    worker.wait_for_log("cannot reach the oracle");
+    let _oracle = rig.oracle(LONG_TTL);
+    worker.wait_for_log("there is no study `demo`");
+    rig.run("tuner create study.yaml").expect(0, &[]);
+    worker.finish().expect(0, &["finished"]);
+}
+
+#[test]
+fn a_worker_without_a_study_serves_all_that_it_can_train_and_stays() {
+    let rig = Rig::scripted("max_trials: 2", "", "");
+    let oracle = rig.serve(LONG_TTL);
+    let worker = rig.start("tuner-worker --oracle ORACLE --dir node");
+    rig.edit("study.yaml", "name: demo", "name: second");
+    rig.run("tuner create study.yaml").expect(0, &[]);
+    rig.edit("study.yaml", "name: second", "name: foreign");
+    rig.edit("study.yaml", "scripted", "unknown");
+    rig.run("tuner create study.yaml").expect(0, &["warning", "unknown model"]);
+    let status = |name: &str| rig.run(&format!("tuner status {name} --json")).json();
+    wait_until("both studies to finish", || ["demo", "second"].iter().all(|name| status(name)["completed"] == 2));
+    assert_eq!(status("foreign")["trials"], 0);
+    rig.run("tuner-worker --oracle ORACLE --dir node --study foreign").expect(1, &["does not have", "`mlp`"]);
+    for daemon in [worker, oracle] {
+        daemon.signal(Signal::TERM);
+        daemon.finish().expect(0, &[]);
+    }
+}
+
+#[test]
+fn idle_slots_share_the_last_trials_executions() {
+    let rig = Rig::scripted("max_trials: 1, executions_per_trial: 3", "pause_ms: 600000", "");
+    let _run = rig.start("tuner run study.yaml --devices cpu,cpu,cpu");
+    wait_until("three trainers at once", || rig.journal("start").len() == 3);
+    assert_eq!(rig.executions("state"), ["running"; 3]);
+    assert_eq!(column(&rig.journal("start"), "gpus"), [""; 3]);
+}
+
+#[test]
+fn a_missing_gpu_ends_the_worker_at_once() {
+    let rig = Rig::scripted("max_trials: 1", "", "");
+    rig.run("tuner-worker --oracle ORACLE --dir node --devices cuda:0").expect(1, &["no GPU is visible"]);
+    rig.run("tuner run study.yaml --devices cuda:0").expect(1, &["no GPU is visible"]);
+    assert!(rig.journal("start").is_empty());
+}
+
+/// Makes `command` see two GPUs.
+pub fn with_two_gpus<'a>(rig: &Rig, command: &'a mut std::process::Command) -> &'a mut std::process::Command {
+    rig.write("bin/nvidia-smi", "#!/bin/sh\necho 'GPU 0: A (UUID: GPU-a)'\necho 'GPU 1: B (UUID: GPU-b)'\n");
+    std::fs::set_permissions(rig.path("bin/nvidia-smi"), PermissionsExt::from_mode(0o755)).unwrap();
+    let path = format!("{}:{}", rig.path("bin").display(), std::env::var("PATH").unwrap());
+    command.env("PATH", path).env("CUDA_VISIBLE_DEVICES", "GPU-b,GPU-a")
+}
+
+#[test]
+fn a_build_without_cuda_warns_of_unused_gpus_and_refuses_to_pretend() {
+    if tuner_train::HAS_CUDA {
+        return;
+    }
+    let rig = Rig::scripted("max_trials: 1", "", "");
+    let run = |line| rig.spawn(with_two_gpus(&rig, &mut rig.command(line))).finish();
+    run("tuner run study.yaml --devices cuda:1").expect(1, &["--features cuda"]);
+    run("tuner run study.yaml").expect(0, &["leaving 2 GPU(s) unused"]);
+}
+
+#[test]
+fn a_second_oracle_is_kept_out_of_a_folder() {
+    let rig = Rig::new();
+    let _oracle = rig.oracle(LONG_TTL);
+    rig.run("oracle-server --listen 127.0.0.1:0").expect(1, &["already running"]);
+}
