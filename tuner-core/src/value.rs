@@ -55,6 +55,14 @@ impl Value {
         }
     }
 
+    /// The value as it reads with its quotes taken off or, if it has none, put on.
+    pub(crate) fn requoted(&self) -> Option<Self> {
+        let Self::Text(text) = self else { return Some(Self::Text(self.to_string())) };
+        let text = text.trim();
+        let number = || text.parse().map(Self::Int).or_else(|_| text.parse().map(Self::Float)).ok();
+        text.parse().map(Self::Bool).ok().or_else(number)
+    }
+
     /// Equality as a user means it, where `1` and `1.0` are the same.
     pub(crate) fn same_as(&self, other: &Self) -> bool {
         self == other || (self.as_i64().is_some() && self.as_i64() == other.as_i64())

@@ -7,8 +7,10 @@ use serde::Serialize;
 
 use crate::{Value, hint, limits};
 
-/// The most steps that a float range may have while each is still exact.
-const MOST_STEPS: f64 = (1_u64 << 52) as f64;
+/// How many steps a float may lie from zero before rounding could take it for its neighbour.
+const MOST_STEPS: f64 = (1_u64 << 48) as f64;
+/// The largest bound at which the width of an int range is still exact as a float.
+const LARGEST_INT: u64 = 1 << 52;
 
 /// The values that one parameter can take. Both bounds are inclusive.
 ///
@@ -53,7 +55,7 @@ impl Domain {
             Self::Float { min, max, step, log } => {
                 check_range(*min, *max, step.unwrap_or(1.0), *log)?;
                 match step {
-                    Some(step) if (max - min) / step > MOST_STEPS => {
+                    Some(step) if min.abs().max(max.abs()) / step > MOST_STEPS => {
                         Err(("step", format!("{step:?} is too fine for this range; leave `step` out")))
                     }
                     _ => Ok(()),
@@ -61,8 +63,8 @@ impl Domain {
             }
             Self::Int { min, max, step, log } => {
                 check_range(*min as f64, *max as f64, *step as f64, *log)?;
-                if min.unsigned_abs().max(max.unsigned_abs()) > MOST_STEPS as u64 {
-                    return Err(("max", format!("bounds may be at most ±{MOST_STEPS}")));
+                if min.unsigned_abs().max(max.unsigned_abs()) > LARGEST_INT {
+                    return Err(("max", format!("bounds may be at most ±{LARGEST_INT}")));
                 }
                 Ok(())
             }
@@ -125,13 +127,13 @@ impl Domain {
 
     /// `value` in this domain's own type, or why it is not one of its values.
     pub fn admit(&self, value: &Value) -> Result<Value, String> {
-        let admitted = match (self, self.levels()) {
+        let own = |value: &Value| match (self, self.levels()) {
             (Self::Float { min, max, .. }, None) => {
                 value.as_f64().filter(|number| (*min..=*max).contains(number)).map(Value::Float)
             }
             _ => self.level_of(value).map(|level| self.at(level)),
         };
-        admitted.ok_or_else(|| format!("expected {self}, found `{value}`"))
+        own(value).or_else(|| own(&value.requoted()?)).ok_or_else(|| format!("expected {self}, found `{value}`"))
     }
 
     /// The values at which to check a setting: every choice, or both ends of a range.

@@ -5,10 +5,10 @@ use std::fmt;
 
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess};
 use serde_json::Value as Json;
-use serde_saphyr::Spanned;
+use serde_saphyr::{NonFiniteFloatPolicy, Spanned};
 use toml::de::DeValue;
 
-use super::{SpecError, StudySpec};
+use super::{SpecError, StudySpec, json};
 use crate::limits;
 
 /// The text of a study file, parsed but not yet understood.
@@ -19,12 +19,26 @@ pub struct Document {
 }
 
 impl Document {
-    /// Parses YAML, or JSON, which is a subset of it.
+    /// Parses YAML or JSON.
     pub fn from_yaml(text: &str) -> Result<Self, SpecError> {
         check_size(text)?;
         let text = text.trim_start_matches('\u{feff}');
-        // Without strict booleans, a choice `no` would become `false`.
-        let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
+        let yaml = Self::from_yaml_alone(text);
+        match json::parse(text) {
+            // YAML forbids a few characters that JSON allows, and then only the lines are lost.
+            Some(root) => Ok(Self { root, lines: yaml.unwrap_or_default().lines }),
+            None => yaml,
+        }
+    }
+
+    fn from_yaml_alone(text: &str) -> Result<Self, SpecError> {
+        let options = serde_saphyr::options! {
+            // Otherwise a choice `no` would become `false`.
+            strict_booleans: true,
+            // As text, `.inf` is refused by the key that wants a number, which the error can then name.
+            non_finite_float_policy: NonFiniteFloatPolicy::AsString,
+            with_snippet: false,
+        };
         let root = serde_saphyr::from_str_with_options(text, options).map_err(|error| {
             let problem = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
             let line = error.location().map(|location| location.line());

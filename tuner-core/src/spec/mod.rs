@@ -5,6 +5,7 @@ mod data;
 mod document;
 mod error;
 mod field;
+mod json;
 mod read;
 mod train;
 
@@ -48,8 +49,9 @@ impl StudySpec {
     /// Reads a study file in YAML or JSON.
     pub fn parse(text: &str) -> Result<Self, SpecError> {
         document::check_size(text)?;
-        // YAML forbids a few characters that JSON allows, so sound JSON takes the direct way.
-        Self::from_json(text).or_else(|_| Document::from_yaml(text)?.spec())
+        // Finding the lines is slow, and only an error needs them.
+        let sound = json::parse(text).and_then(|root| read::study(&root).ok());
+        sound.map_or_else(|| Document::from_yaml(text)?.spec(), Ok)
     }
 
     /// Reads what [`Self::to_json`] wrote.
