@@ -1,12 +1,11 @@
 //! Which workers are about, and which of them fail where others succeed.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::Instant;
 
 use crate::ExecutionId;
 
-/// A worker is dismissed once others have completed this many executions that it failed, while it
-/// completed none.
+/// A worker is dismissed once others have completed this many of the executions that it failed in a row.
 const STRIKES: usize = 3;
 
 #[derive(Debug, Default)]
@@ -15,8 +14,16 @@ pub(super) struct Roster {
     present: HashMap<String, Instant>,
     /// The workers on which each unfinished execution has failed.
     failed_on: HashMap<ExecutionId, Vec<String>>,
-    strikes: HashMap<String, usize>,
+    streaks: HashMap<String, Streak>,
     dismissed: HashMap<String, String>,
+}
+
+/// What a worker has failed since it last completed an execution.
+#[derive(Debug, Default)]
+struct Streak {
+    unfinished: HashSet<ExecutionId>,
+    /// How many more of them other workers have since completed.
+    strikes: usize,
 }
 
 impl Roster {
@@ -35,7 +42,7 @@ impl Roster {
 
     pub fn forget(&mut self, worker: &str) {
         self.present.remove(worker);
-        self.strikes.remove(worker);
+        self.streaks.remove(worker);
         self.dismissed.remove(worker);
     }
 
@@ -49,6 +56,7 @@ impl Roster {
     }
 
     pub fn failed(&mut self, execution: ExecutionId, worker: &str) {
+        self.streaks.entry(worker.to_owned()).or_default().unfinished.insert(execution);
         let workers = self.failed_on.entry(execution).or_default();
         if !workers.iter().any(|known| known == worker) {
             workers.push(worker.to_owned());
@@ -56,10 +64,11 @@ impl Roster {
     }
 
     pub fn completed(&mut self, execution: ExecutionId, worker: &str) {
+        self.streaks.remove(worker);
         for other in self.failed_on.remove(&execution).unwrap_or_default() {
-            let strikes = self.strikes.entry(other.clone()).or_default();
-            *strikes += 1;
-            if *strikes >= STRIKES && other != worker {
+            let Some(streak) = self.streaks.get_mut(&other) else { continue };
+            streak.strikes += usize::from(streak.unfinished.remove(&execution));
+            if streak.strikes >= STRIKES {
                 let reason = format!(
                     "this slot failed {STRIKES} executions in a row that other slots then completed; \
                      check its device, and start its worker again"
@@ -67,11 +76,14 @@ impl Roster {
                 self.dismiss(&other, reason);
             }
         }
-        self.strikes.remove(worker);
     }
 
     pub fn trial_ended(&mut self, trial: u32) {
         self.failed_on.retain(|execution, _| execution.trial != trial);
+        self.streaks.retain(|_, streak| {
+            streak.unfinished.retain(|execution| execution.trial != trial);
+            streak.strikes > 0 || !streak.unfinished.is_empty()
+        });
     }
 
     /// Whether `worker` has failed this execution, and one that has not is about.
@@ -84,6 +96,7 @@ impl Roster {
 
     /// Whether `worker` should wait to learn if its failures are its own, before it spoils more trials.
     pub fn is_in_doubt(&self, worker: &str, now: Instant) -> bool {
-        self.failed_on.keys().filter(|execution| self.is_for_another(**execution, worker, now)).count() >= STRIKES
+        let failed = self.streaks.get(worker).into_iter().flat_map(|streak| &streak.unfinished);
+        failed.filter(|execution| self.is_for_another(**execution, worker, now)).count() >= STRIKES
     }
 }
