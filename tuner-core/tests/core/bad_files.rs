@@ -1,0 +1,140 @@
+//! A bad study file names its line, its key and the mend.
+
+use tuner_core::limits;
+use tuner_core::spec::{Document, StudySpec};
+
+use crate::support::{assert_mentions, file};
+
+#[track_caller]
+fn assert_refused(rest: &str, parts: &[&str]) {
+    assert_mentions(StudySpec::parse(&file(rest)).unwrap_err(), parts);
+}
+
+/// Puts the parameter `x` on line 6, below two that it can depend on.
+#[track_caller]
+fn assert_bad_parameter(parameter: &str, key: &str, mend: &str) {
+    let space = "space:\n  kind: {type: choice, values: [a, b]}\n  rate: {type: float, min: 0, max: 1}";
+    assert_refused(&format!("{space}\n  x: {parameter}"), &[&format!("line 6: `space.{key}`: "), mend]);
+}
+
+#[test]
+fn an_unknown_key_names_the_nearest_known_one() {
+    assert_refused("max_trails: 3", &["line 3: `max_trails`: unknown key", "did you mean `max_trials`?"]);
+    assert_refused("train:\n  model: mlp\n  max_step: 3", &["line 5: `train.max_step`", "did you mean `max_steps`?"]);
+    assert_bad_parameter("{typ: int, min: 1, max: 2}", "x.typ", "did you mean `type`?");
+    assert_bad_parameter("{type: bool, min: 1}", "x.min", "unknown key");
+}
+
+#[test]
+fn an_unknown_word_lists_the_known_ones() {
+    assert_refused("sampler: randon", &["line 3: `sampler`", "did you mean `random`?", "`grid`"]);
+    assert_bad_parameter("{type: flaot}", "x.type", "did you mean `float`?");
+}
+
+#[test]
+fn a_missing_key_comes_with_an_example() {
+    assert_mentions(StudySpec::parse("name: a").unwrap_err(), &["`objective` is missing", "goal: minimize"]);
+    assert_refused("train:\n  model: mlp", &["line 3: `train`", "`max_steps: 30`"]);
+    assert_bad_parameter("{type: int, min: 1}", "x", "`max: 10`");
+}
+
+#[test]
+fn a_wrong_value_says_what_was_expected_and_found() {
+    assert_refused("max_trials: 0", &["line 3: `max_trials`", "1 or more", "found `0`"]);
+    assert_refused("max_trials: 2.5", &["line 3: `max_trials`", "whole number", "found `2.5`"]);
+    assert_refused("seed: -1", &["line 3: `seed`", "0 or more"]);
+    assert_refused("executions_per_trial: 5000", &["line 3: `executions_per_trial`", "from 1 to 1000"]);
+    assert_refused("train: {model: m, max_steps: 1, timeout: soon}", &["line 3: `train.timeout`", "`90s`"]);
+    assert_bad_parameter("[1, 2]", "x", "{type: choice, values: [...]}");
+}
+
+#[test]
+fn a_bad_range_names_its_mend() {
+    assert_bad_parameter("{type: float, min: 2, max: 1}", "x.min", "swap them");
+    assert_bad_parameter("{type: float, min: 0, max: 1, log: true}", "x.min", "leave `log` out");
+    assert_bad_parameter("{type: int, min: 0, max: 9, step: 0}", "x.step", "above 0");
+    assert_bad_parameter("{type: int, min: 0.5, max: 9}", "x.min", "a whole number");
+    assert_bad_parameter("{type: float, min: 0, max: .inf}", "x.max", "a finite number");
+    assert_bad_parameter("{type: float, min: -1e308, max: 1e308}", "x.max", "finite");
+    assert_bad_parameter("{type: int, min: 1, max: 3, default: 4}", "x.default", "an int from 1 to 3");
+}
+
+#[test]
+fn steps_that_floats_cannot_tell_apart_are_refused() {
+    assert_bad_parameter("{type: float, min: 0, max: 1, step: 1e-30}", "x.step", "too fine");
+    // Few steps, but all of them round to the same float, so that a grid would never get past the first.
+    assert_bad_parameter("{type: float, min: 1e16, max: 1.00000000000001e16, step: 0.5}", "x.step", "too fine");
+}
+
+#[test]
+fn a_bad_choice_names_its_mend() {
+    assert_bad_parameter("{type: choice, values: []}", "x.values", "found 0");
+    assert_bad_parameter("{type: choice, values: [1, a, 1.0]}", "x.values", "listed twice");
+    assert_bad_parameter("{type: choice, values: [a, [b]]}", "x.values.1", "found a list");
+}
+
+#[test]
+fn a_bad_condition_names_its_mend() {
+    assert_bad_parameter("{type: bool, when: {kin: a}}", "x.when.kin", "did you mean `kind`?");
+    assert_bad_parameter("{type: bool, when: {kind: c}}", "x.when.kind", "one of `a`, `b`");
+    assert_bad_parameter("{type: bool, when: {kind: []}}", "x.when.kind", "list the values");
+    assert_bad_parameter("{type: bool, when: {rate: 0.5}}", "x.when.rate", "give it a `step`");
+    assert_bad_parameter("{type: bool, when: {x: true}}", "x.when", "form a circle");
+}
+
+#[test]
+fn a_bad_point_names_its_own_line() {
+    let points = "space: {deep: {type: bool}, layers: {type: int, min: 1, max: 3, when: {deep: true}}}
+points:
+  - {deep: true}
+  - ";
+    assert_refused(&format!("{points}{{layer: 2}}"), &["line 6: `points.1.layer`", "did you mean `layers`?"]);
+    assert_refused(&format!("{points}{{deep: true, layers: 4}}"), &["line 6: `points.1.layers`", "from 1 to 3"]);
+    assert_refused(&format!("{points}{{layers: 2}}"), &["line 6: `points.1.layers`", "only when deep is true"]);
+}
+
+#[test]
+fn a_sampler_that_cannot_work_is_refused() {
+    assert_refused("sampler: grid\nspace:\n  x: {type: float, min: 0, max: 1}", &["line 5: `space.x`", "`step`"]);
+    assert_refused("sampler: manual", &["line 3: `sampler`", "add `points`"]);
+}
+
+#[test]
+fn a_key_written_twice_is_refused_in_every_format() {
+    assert_refused("seed: 1\nseed: 2", &["line 4", "duplicate", "seed"]);
+    let json = "{\"name\": \"a\", \"objective\": {\"metric\": \"m\", \"goal\": \"min\"},\n\"seed\": 1,\n\"seed\": 2}";
+    assert_mentions(StudySpec::parse(json).unwrap_err(), &["line 3", "duplicate", "seed"]);
+    assert_mentions(Document::from_toml("seed = 1\nseed = 2").unwrap_err(), &["line 2", "duplicate"]);
+}
+
+#[test]
+fn lines_are_right_in_every_format() {
+    let parts = ["line 3: `objective.goal`", "did you mean `minimize`?"];
+    let yaml = "\u{feff}name: a\r\nobjective:\r\n  goal: minimze\r\n  metric: m\r\n";
+    let json = "{\"name\": \"a\",\n\"objective\": {\"metric\": \"m\",\n\"goal\": \"minimze\"}}";
+    let toml = "name = 'a'\r\n[objective]\r\ngoal = 'minimze'\r\nmetric = 'm'";
+    assert_mentions(StudySpec::parse(yaml).unwrap_err(), &parts);
+    assert_mentions(StudySpec::parse(json).unwrap_err(), &parts);
+    assert_mentions(Document::from_toml(toml).unwrap().spec().unwrap_err(), &parts);
+}
+
+#[test]
+fn broken_syntax_names_its_line() {
+    assert_refused("space:\n  a: 1\n b: 2", &["line 5", "not valid YAML"]);
+    assert_mentions(Document::from_toml("name = 'a'\nseed = ").unwrap_err(), &["line 2", "not valid TOML"]);
+}
+
+#[test]
+fn text_that_is_no_study_says_what_one_looks_like() {
+    for text in ["", "# nothing yet\n", "hello", "[1, 2]"] {
+        assert_mentions(StudySpec::parse(text).unwrap_err(), &["expected a study"]);
+    }
+}
+
+#[test]
+fn a_huge_or_deeply_nested_file_is_refused() {
+    assert_refused(&"#".repeat(limits::SPEC_BYTES), &["may have 1048576 bytes"]);
+    let nested = format!("{}{}", "[".repeat(50_000), "]".repeat(50_000));
+    assert!(StudySpec::parse(&nested).is_err());
+    assert!(Document::from_toml(&format!("space = {nested}")).is_err());
+}

@@ -1,0 +1,91 @@
+//! Which edits a study takes once it has trials.
+
+use tuner_core::lifecycle::{Ending, Measured};
+use tuner_core::score::Verdict;
+use tuner_core::spec::StudySpec;
+use tuner_core::{ExecutionState, StudyState};
+
+use crate::bench::{Bench, measured, scored};
+use crate::support::{assert_mentions, file};
+
+const STUDY: &str = "max_trials: 5
+executions_per_trial: 2
+seed: 1
+space: {x: {type: int, min: 1, max: 9}}
+train: {model: mlp, max_steps: 3, timeout: 1h}";
+
+fn edited(from: &str, to: &str) -> StudySpec {
+    assert!(file(STUDY).contains(from));
+    StudySpec::parse(&file(STUDY).replace(from, to)).unwrap()
+}
+
+fn with_a_score() -> Bench {
+    let mut bench = Bench::new(STUDY);
+    bench.run("a", scored(1.0));
+    bench
+}
+
+#[test]
+fn the_budget_and_the_supervision_may_change() {
+    let mut bench = with_a_score();
+    for (from, to) in [("max_trials: 5", "max_trials: 8"), ("1h", "2h"), ("seed: 1", "seed: 1\nmax_retries: 9")] {
+        bench.study.update(edited(from, to), Vec::new()).unwrap();
+        assert_eq!(**bench.study.spec(), edited(from, to));
+    }
+}
+
+#[test]
+fn a_change_of_meaning_is_refused_and_named() {
+    let mut bench = with_a_score();
+    for (from, to, parts) in [
+        ("seed: 1", "seed: 2", ["`seed`", "was 1 and is now 2"]),
+        ("per_trial: 2", "per_trial: 3", ["`executions_per_trial`", "is now 3"]),
+        ("max: 9", "max: 8", ["`space.x`", "from 1 to 8"]),
+        ("{x:", "{y:", ["`space.x`", "removed"]),
+        ("{x:", "{y: {type: bool}, x:", ["`space.y`", "needs a `default`"]),
+        ("minimize", "maximize", ["`objective.goal`", "is now maximize"]),
+        ("max_steps: 3", "max_steps: 4", ["`train.max_steps`", "was 3 and is now 4"]),
+    ] {
+        assert_mentions(bench.study.update(edited(from, to), Vec::new()).unwrap_err(), &parts);
+    }
+    assert_eq!(bench.study.spec().to_json(), edited("", "").to_json());
+}
+
+#[test]
+fn a_new_way_to_train_takes_back_the_attempts_of_the_old_one() {
+    let mut bench = Bench::new(STUDY);
+    let old = bench.work("a");
+    bench.study.update(edited("max_steps: 3", "max_steps: 4"), Vec::new()).unwrap();
+    assert_eq!(bench.study.live(old), None);
+    assert_eq!(bench.work("b").execution, old.execution);
+}
+
+/// Both executions of one trial end without the objective, and are judged anew under its mended name.
+fn mended(verdicts: [Verdict; 2]) -> Bench {
+    let mut bench = Bench::new(&STUDY.replace("max_trials: 5", "max_trials: 1"));
+    for attempt in [bench.work("a"), bench.work("b")] {
+        bench.study.end(attempt.execution, Ending::Finished(measured(Verdict::Missing)));
+    }
+    let unscored: Vec<(_, Measured)> = bench.study.unscored().into_iter().zip(verdicts.map(measured)).collect();
+    bench.study.update(edited("metric: loss", "metric: val_loss"), unscored).unwrap();
+    bench
+}
+
+#[test]
+fn mending_the_objective_keeps_a_score_beside_a_diverged_execution() {
+    let mut bench = mended([Verdict::Diverged, Verdict::Scored { score: 1.0, step: None }]);
+    let states: Vec<_> = bench.trial(1).executions.iter().map(|execution| execution.state).collect();
+    assert_eq!(states, [ExecutionState::Failed, ExecutionState::Completed]);
+}
+
+#[test]
+fn a_mended_objective_that_scores_any_execution_lifts_the_halt() {
+    let bench = mended([Verdict::Missing, Verdict::Scored { score: 1.0, step: None }]);
+    assert_eq!(bench.study.status().state, StudyState::Running);
+}
+
+#[test]
+fn a_name_that_is_still_wrong_halts_again_without_training() {
+    let bench = mended([Verdict::Missing; 2]);
+    assert_eq!((bench.study.status().state, bench.study.unscored().len()), (StudyState::Halted, 2));
+}

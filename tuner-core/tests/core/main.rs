@@ -1,0 +1,12 @@
+//! The promises of `tuner-core`, checked through its public interface.
+
+#![allow(clippy::unwrap_used)]
+
+mod bad_files;
+mod bench;
+mod edits;
+mod lifecycle;
+mod samplers;
+mod seeds;
+mod study_files;
+mod support;
