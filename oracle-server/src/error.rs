@@ -12,6 +12,8 @@ use tuner_core::spec::SpecError;
 pub enum Error {
     #[error("there is no study `{name}`; {}", hint::alternatives(.name, "studies", .known))]
     NoStudy { name: String, known: Vec<String> },
+    #[error("study `{0}` is gone, and another now has its name")]
+    StudyReplaced(String),
     #[error("study `{study}` has no trial {number}; it has {trials} trials")]
     NoTrial { study: String, number: u32, trials: u32 },
     #[error("this oracle gave no such lease, or its study was deleted")]
@@ -44,7 +46,9 @@ impl From<Error> for Status {
     fn from(error: Error) -> Self {
         let message = error.to_string();
         match error {
-            Error::NoStudy { .. } | Error::NoTrial { .. } | Error::NoLease => Self::not_found(message),
+            Error::NoStudy { .. } | Error::StudyReplaced(_) | Error::NoTrial { .. } | Error::NoLease => {
+                Self::not_found(message)
+            }
             Error::Superseded => Self::aborted(message),
             Error::StudyExists(_) => Self::already_exists(message),
             Error::BadSpec(_) => Self::invalid_argument(message),

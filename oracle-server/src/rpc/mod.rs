@@ -1,11 +1,10 @@
 //! The gRPC service. Each handler converts its input, makes one call and converts the result.
 
+mod page;
 mod watch;
 
-use prost::Message;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Status};
-use tuner_core::Trial;
 use tuner_core::spec::StudySpec;
 use tuner_proto::convert::{self, Invalid};
 use tuner_proto::v1;
@@ -16,8 +15,6 @@ use crate::lease::Lease;
 
 const DEFAULT_PAGE: u32 = 100;
 const LARGEST_PAGE: u32 = 1000;
-/// Below the 4 MiB that gRPC clients accept by default.
-const PAGE_BYTES: usize = 3 * 1024 * 1024;
 
 type Reply<T> = Result<Response<T>, Status>;
 
@@ -46,17 +43,6 @@ fn count(field: &'static str, count: i32, default: u32) -> Result<u32, Invalid> 
         Ok(count) => Ok(count.min(LARGEST_PAGE)),
         Err(_) => Err(Invalid::new(field, format!("expected 0 or more, found {count}"))),
     }
-}
-
-/// The first trial, and as many more as fit in one answer.
-fn page(trials: impl IntoIterator<Item = Trial>) -> Vec<v1::Trial> {
-    let mut bytes = 0;
-    let fits = |trial: &v1::Trial| {
-        let is_first = bytes == 0;
-        bytes += trial.encoded_len();
-        is_first || bytes <= PAGE_BYTES
-    };
-    trials.into_iter().map(v1::Trial::from).take_while(fits).collect()
 }
 
 impl Engine {
@@ -129,7 +115,8 @@ impl v1::oracle_server::Oracle for Service {
         // One more than fits tells whether there is another page.
         let found = self.0.reader.trials(&study(request.study)?, after, size + 1).await?;
         let total = found.len();
-        let trials = page(found.into_iter().take(size as usize));
+        let mut trials: Vec<v1::Trial> = found.into_iter().take(size as usize).map(Into::into).collect();
+        trials.truncate(page::fitting(&trials, 0));
         let last = trials.last().filter(|_| trials.len() < total);
         reply(v1::ListTrialsResponse {
             next_page_token: last.map(|trial| trial.number.to_string()).unwrap_or_default(),

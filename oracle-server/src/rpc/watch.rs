@@ -2,15 +2,17 @@
 
 use std::time::Duration;
 
+use prost::Message as _;
 use tokio::sync::{mpsc, watch};
 use tonic::Status;
-use tuner_core::Overview;
-use tuner_proto::v1::WatchStudyResponse;
+use tuner_core::{Overview, Trial};
+use tuner_proto::v1::{self, WatchStudyResponse};
 
-use crate::Reader;
+use super::page;
 use crate::engine::Engine;
 use crate::error::Result;
 use crate::store::Changed;
+use crate::{Error, Reader};
 
 const TRIALS_PER_MESSAGE: u32 = 50;
 const SHORTEST_GAP: Duration = Duration::from_millis(50);
@@ -26,7 +28,7 @@ pub(super) async fn start(engine: &Engine, study: String, changes_only: bool) ->
     tokio::spawn(async move {
         let error = tokio::select! {
             Err(error) = watcher.follow(first) => error,
-            () = shutdown.cancelled() => crate::Error::ShuttingDown,
+            () = shutdown.cancelled() => Error::ShuttingDown,
             () = sender.closed() => return,
         };
         let _ = sender.send(Err(error.into())).await;
@@ -45,19 +47,35 @@ impl Watcher {
     async fn follow(mut self, mut changed: Changed) -> Result<()> {
         let mut sent: Option<Overview> = None;
         loop {
-            let Changed { study, trials, revision, more } = changed;
+            let Changed { id, study, trials, revision, more } = changed;
             if !trials.is_empty() || sent.as_ref() != Some(&study) {
                 sent = Some(study.clone());
-                let trials = trials.into_iter().map(Into::into).collect();
-                if self.sender.send(Ok(WatchStudyResponse { study: Some(study.into()), trials, more })).await.is_err() {
-                    return Ok(());
+                for message in messages(study.into(), trials, more) {
+                    if self.sender.send(Ok(message)).await.is_err() {
+                        return Ok(());
+                    }
                 }
             }
             if !more {
                 tokio::time::sleep(SHORTEST_GAP).await;
-                self.commits.changed().await.map_err(|_| crate::Error::ShuttingDown)?;
+                self.commits.changed().await.map_err(|_| Error::ShuttingDown)?;
             }
             changed = self.reader.changed(&self.study, Some(revision), TRIALS_PER_MESSAGE).await?;
+            // Revisions count within one study, so they say nothing of another that has taken its name.
+            if changed.id != id {
+                return Err(Error::StudyReplaced(self.study));
+            }
         }
     }
+}
+
+/// One message, or several if the trials are large.
+fn messages(study: v1::Study, trials: Vec<Trial>, more: bool) -> Vec<WatchStudyResponse> {
+    let mut rest: Vec<v1::Trial> = trials.into_iter().map(Into::into).collect();
+    let mut messages = Vec::new();
+    while messages.is_empty() || !rest.is_empty() {
+        let trials = rest.drain(..page::fitting(&rest, study.encoded_len())).collect();
+        messages.push(WatchStudyResponse { study: Some(study.clone()), trials, more: more || !rest.is_empty() });
+    }
+    messages
 }

@@ -19,6 +19,7 @@ pub struct Reader {
 /// A study, with the trials that changed after some revision.
 #[derive(Debug)]
 pub struct Changed {
+    pub id: StudyId,
     pub study: Overview,
     pub trials: Vec<Trial>,
     /// Where to go on from.
@@ -78,7 +79,8 @@ impl Reader {
         let selection = Selection::ChangedAfter { revision: revision.unwrap_or(study.revision), limit };
         let (trials, last) = trials::select(&mut snapshot, study.id, &study.spec.space, selection).await?;
         let revision = last.unwrap_or(study.revision);
-        Ok(Changed { more: revision < study.revision, study: overview(&mut snapshot, study).await?, trials, revision })
+        let (id, more) = (study.id, revision < study.revision);
+        Ok(Changed { id, study: overview(&mut snapshot, study).await?, trials, revision, more })
     }
 
     /// The points of up to `limit` trials in order, from the one after `number`.
