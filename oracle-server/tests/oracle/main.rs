@@ -1,0 +1,15 @@
+//! The oracle's promises, checked over real gRPC against an oracle in this process.
+
+#![allow(clippy::unwrap_used)]
+
+mod bad_requests;
+mod durability;
+mod failures;
+mod leases;
+mod queries;
+mod scores;
+mod sharing;
+mod spaces;
+mod studies;
+mod support;
+mod watch;
