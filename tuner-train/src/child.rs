@@ -1,19 +1,26 @@
 //! The protocol between a worker and its child, and the child's side of it.
 //!
 //! The child reads a [`Job`] from a file and writes [`Event`]s to its stdout, one JSON line each.
+//!
+//! SIGTERM and SIGINT make it finish its step and checkpoint it. Before the first step there is
+//! nothing to save, so they end it at once, without an event.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::fd::AsFd;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Context as _;
 use candle_core::Device;
 use serde::{Deserialize, Serialize};
+use signal_hook::consts::{SIGINT, SIGTERM};
 use tuner_core::spec::StudySpec;
 use tuner_core::{Failure, FailureKind, Metrics, Params};
 
+use crate::training::Worker;
 use crate::{Context, HAS_CUDA, Models, SetupError};
 
 /// One attempt at an execution.
@@ -24,27 +31,77 @@ pub struct Job {
     pub seed: u32,
     /// Train on CUDA device 0, which the worker has made the slot's own.
     pub gpu: bool,
+    /// An existing scratch folder of this attempt.
+    pub folder: PathBuf,
+    /// A folder that an [`Event::Checkpoint`] named, perhaps on another node.
+    pub resume: Option<PathBuf>,
+    /// Steps that are always checkpointed.
+    pub checkpoint_at: Vec<u64>,
 }
 
-/// What the child tells its worker: steps from 1, then one of the two endings.
+/// What the child tells its worker: steps and their checkpoints, then one of the three endings.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Event {
-    Step { step: u64, metrics: Metrics },
-    Finished { metrics: Metrics },
+    Step {
+        step: u64,
+        metrics: Metrics,
+    },
+    /// Follows its step. The folder is self-contained, and the worker's to move or delete, but not to
+    /// change: it shares its files with others.
+    Checkpoint {
+        step: u64,
+        path: PathBuf,
+    },
+    /// `model` is the exported folder, and `step` the one whose weights it holds.
+    Finished {
+        metrics: Metrics,
+        model: PathBuf,
+        step: u64,
+    },
+    /// A signal asked for a stop, and the last step is checkpointed.
+    Interrupted,
     Failed(Failure),
 }
 
 /// Trains the job in `job_file`. It takes over the process's stdout for good.
 pub fn run(models: &Models, job_file: &Path) -> ExitCode {
-    let outcome = take_stdout().and_then(|mut events| {
+    let report = || {
+        let mut parent = Parent { events: take_stdout()?, wants_stop: Arc::default() };
         keep_freed_memory();
-        let outcome = read_job(job_file).and_then(|job| train(models, job, &mut events));
-        conclude(outcome, &mut events)
-    });
-    outcome.unwrap_or_else(|error| {
-        eprintln!("cannot report to the worker: {error}");
+        let ending = read_job(job_file).map_or_else(failed, |job| attempt(models, &job, &mut parent));
+        parent.send(&ending)?;
+        anyhow::Ok(if matches!(ending, Event::Failed(_)) { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+    };
+    report().unwrap_or_else(|error| {
+        eprintln!("cannot report to the worker: {error:#}");
         ExitCode::FAILURE
     })
+}
+
+/// The worker at the other end of the pipe.
+struct Parent {
+    events: File,
+    wants_stop: Arc<AtomicBool>,
+}
+
+impl Worker for Parent {
+    /// Writes the line in one piece, and unbuffered.
+    fn send(&mut self, event: &Event) -> anyhow::Result<()> {
+        let mut line = serde_json::to_vec(event)?;
+        line.push(b'\n');
+        Ok(self.events.write_all(&line)?)
+    }
+
+    fn defer_stop(&mut self) -> anyhow::Result<()> {
+        for signal in [SIGTERM, SIGINT] {
+            signal_hook::flag::register(signal, Arc::clone(&self.wants_stop))?;
+        }
+        Ok(())
+    }
+
+    fn wants_stop(&self) -> bool {
+        self.wants_stop.load(Ordering::Relaxed)
+    }
 }
 
 /// Keeps the real stdout for events, and sends whatever else is printed to stderr.
@@ -71,35 +128,30 @@ fn read_job(file: &Path) -> anyhow::Result<Job> {
     read().with_context(|| format!("cannot read the job in {}", file.display()))
 }
 
-fn train(models: &Models, job: Job, events: &mut impl Write) -> anyhow::Result<()> {
-    let Job { study, params, seed, gpu } = job;
+/// Trains `job`, and returns its ending.
+pub(crate) fn attempt(models: &Models, job: &Job, worker: &mut dyn Worker) -> Event {
+    train(models, job, worker).unwrap_or_else(failed)
+}
+
+fn train(models: &Models, job: &Job, worker: &mut dyn Worker) -> anyhow::Result<Event> {
+    let Job { study, params, seed, gpu, .. } = job.clone();
     let train = study.train.clone().ok_or_else(|| SetupError::new("the study has no `train` section"))?;
     let model = models.get(&train.model).map_err(SetupError::new)?;
     (model.check)(&study).map_err(SetupError::new)?;
     let device = if gpu { open_gpu(seed)? } else { Device::Cpu };
-    (model.train)(&Context { study, train, params, seed, device }, &mut |step, metrics| {
-        metrics.check().map_err(anyhow::Error::msg).with_context(|| format!("the metrics of step {step}"))?;
-        Ok(send(&Event::Step { step, metrics }, events)?)
-    })
+    (model.train)(&Context { study, train, params, seed, device }, job, worker)
 }
 
 fn open_gpu(seed: u32) -> anyhow::Result<Device> {
     let mend = if HAS_CUDA { "check the driver and `--devices`" } else { "build with `--features cuda`" };
     let device =
         Device::new_cuda(0).map_err(|error| SetupError::new(format!("cannot open the GPU: {error}; {mend}")))?;
-    // Otherwise a model that uses the device's own generator would draw alike in every execution.
+    // Otherwise a model that uses the device's own generator would start alike in every execution.
     device.set_seed(seed.into())?;
     Ok(device)
 }
 
-fn conclude(outcome: anyhow::Result<()>, events: &mut impl Write) -> io::Result<ExitCode> {
-    match outcome {
-        Ok(()) => send(&Event::Finished { metrics: Metrics::new() }, events).map(|()| ExitCode::SUCCESS),
-        Err(error) => send(&Event::Failed(failure(&error)), events).map(|()| ExitCode::FAILURE),
-    }
-}
-
-fn failure(error: &anyhow::Error) -> Failure {
+fn failed(error: anyhow::Error) -> Event {
     // candle has no variant for these, only the driver's words.
     const OUT_OF_MEMORY: [&str; 2] = ["CUDA_ERROR_OUT_OF_MEMORY", "CUBLAS_STATUS_ALLOC_FAILED"];
     let message = format!("{error:#}");
@@ -110,14 +162,7 @@ fn failure(error: &anyhow::Error) -> Failure {
     } else {
         FailureKind::Crash
     };
-    Failure::new(kind, message)
-}
-
-/// Writes the line in one piece, and unbuffered.
-fn send(event: &Event, events: &mut impl Write) -> io::Result<()> {
-    let mut line = serde_json::to_vec(event)?;
-    line.push(b'\n');
-    events.write_all(&line)
+    Event::Failed(Failure::new(kind, message))
 }
 
 #[cfg(test)]
@@ -129,7 +174,7 @@ mod tests {
     use super::*;
     use crate::Trainable;
     use crate::mlp::Mlp;
-    use crate::testing::{example, fixed_params, study};
+    use crate::testing::{Attempt, example, job, study};
 
     /// Reports one step, then fails as its parameter `fault` says.
     struct Faulty {
@@ -150,35 +195,48 @@ mod tests {
                 _ => bail!("broken"),
             }
         }
+
+        fn save(&self, _: &Path) -> anyhow::Result<()> {
+            Ok(())
+        }
+
+        fn load(&mut self, _: &Path) -> anyhow::Result<()> {
+            Ok(())
+        }
     }
 
-    /// An MLP that prints.
-    struct Chatty(Mlp);
+    /// An MLP that prints, and whose process is asked to stop during its second step.
+    struct Chatty {
+        mlp: Mlp,
+        steps: u32,
+    }
 
     impl Trainable for Chatty {
         fn setup(context: &Context) -> anyhow::Result<Self> {
-            Mlp::setup(context).map(Self)
+            Ok(Self { mlp: Mlp::setup(context)?, steps: 0 })
         }
 
         fn step(&mut self) -> anyhow::Result<Metrics> {
             print!("chatter");
             io::stdout().flush()?;
-            self.0.step()
+            self.steps += 1;
+            if self.steps == 2 {
+                signal_hook::low_level::raise(SIGTERM)?;
+            }
+            self.mlp.step()
+        }
+
+        fn save(&self, folder: &Path) -> anyhow::Result<()> {
+            self.mlp.save(folder)
+        }
+
+        fn load(&mut self, folder: &Path) -> anyhow::Result<()> {
+            self.mlp.load(folder)
         }
     }
 
-    fn job(study: StudySpec) -> Job {
-        Job { params: fixed_params(&study), study, seed: 7, gpu: false }
-    }
-
-    fn parse(lines: &str) -> Vec<Event> {
-        lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
-    }
-
     fn events(job: Job) -> Vec<Event> {
-        let mut lines = Vec::new();
-        conclude(train(&Models::built_in().with::<Faulty>("faulty"), job, &mut lines), &mut lines).unwrap();
-        parse(str::from_utf8(&lines).unwrap())
+        Attempt::run(&Models::built_in().with::<Faulty>("faulty"), job).events
     }
 
     #[test]
@@ -188,7 +246,8 @@ mod tests {
             ("wrapped", FailureKind::Setup, "loading: no such file"),
             ("memory", FailureKind::OutOfMemory, "out of memory"),
         ] {
-            let events = events(job(study("loss", &format!("{{fault: {fault}}}"), "model: faulty")));
+            let events =
+                events(job(study("loss", &format!("{{fault: {fault}}}"), "model: faulty, checkpoint_every: 9")));
             let [Event::Step { step: 1, .. }, Event::Failed(failure)] = &events[..] else { panic!("{events:?}") };
             assert_eq!(failure.kind, kind);
             assert!(failure.message.contains(words), "{failure:?}");
@@ -216,28 +275,31 @@ mod tests {
     }
 
     #[test]
-    fn another_process_sends_the_same_bits_whatever_the_model_prints() {
+    fn a_signalled_process_leaves_a_checkpoint_that_another_goes_on_from_whatever_the_model_prints() {
         const JOB_FILE: &str = "TUNER_TEST_JOB_FILE";
         if let Some(file) = std::env::var_os(JOB_FILE) {
             println!("\nevents:");
             run(&Models::built_in().with::<Chatty>("mlp"), file.as_ref());
             return;
         }
-        let job = job(study("val_loss", "{dropout: 0.2}", &example("penguins", "species")));
-        let file = tempfile::NamedTempFile::new().unwrap();
-        serde_json::to_writer(&file, &job).unwrap();
+        let train = format!("checkpoint_every: 9, {}", example("penguins", "species"));
+        let folder = tempfile::tempdir().unwrap();
+        let job = Job { folder: folder.path().into(), ..job(study("val_loss", "{dropout: 0.2}", &train)) };
+        let file = folder.path().join("job.json");
+        fs::write(&file, serde_json::to_vec(&job).unwrap()).unwrap();
         let output = Command::new(std::env::current_exe().unwrap())
-            .args(["another_process_sends_the_same_bits", "--nocapture"])
-            .env(JOB_FILE, file.path())
+            .args(["a_signalled_process_leaves_a_checkpoint", "--nocapture"])
+            .env(JOB_FILE, file)
             .output()
             .unwrap();
-
-        let sent = parse(str::from_utf8(&output.stdout).unwrap().split_once("events:\n").unwrap().1);
-        assert!(matches!(
-            sent[..],
-            [Event::Step { step: 1, .. }, _, Event::Step { step: 3, .. }, Event::Finished { .. }]
-        ));
-        assert_eq!(sent, events(job));
         assert!(str::from_utf8(&output.stderr).unwrap().contains("chatter"));
+
+        let lines = str::from_utf8(&output.stdout).unwrap().split_once("events:\n").unwrap().1.lines();
+        let sent: Vec<Event> = lines.map(|line| serde_json::from_str(line).unwrap()).collect();
+        let [first, second, Event::Checkpoint { step: 2, path }, Event::Interrupted] = &sent[..] else {
+            panic!("{sent:?}")
+        };
+        let resumed = events(Job { resume: Some(path.clone()), ..job.clone() });
+        assert_eq!(events(job)[..3], [first, second, &resumed[0]].map(Event::clone));
     }
 }

@@ -9,14 +9,22 @@ mod mlp;
 mod models;
 mod nn;
 mod random;
+mod state;
 #[cfg(test)]
 mod testing;
 mod trainable;
+mod training;
 
+pub use candle_core;
 pub use context::Context;
 pub use inspection::{Inspection, inspect};
 pub use models::Models;
+pub use nn::{Optimizer, Rule, Tuning, dropout};
+pub use random::Generator;
+pub use state::{State, Weights};
 pub use trainable::{SetupError, Trainable};
+pub use tuner_core::spec::{SpecError, StudySpec};
+pub use tuner_core::{Metrics, Params, Value};
 
 /// Whether this build can train on a GPU.
 pub const HAS_CUDA: bool = cfg!(feature = "cuda");

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use tuner_core::hint;
 use tuner_core::spec::{SpecError, StudySpec};
-use tuner_core::{Metrics, hint};
 
+use crate::child::{Event, Job};
 use crate::mlp::{self, Mlp};
+use crate::training::{Worker, train};
 use crate::{Context, Trainable};
 
 /// The models that a worker can train, each under the name that `train.model` gives it.
@@ -43,17 +45,9 @@ impl Models {
     }
 }
 
-/// Takes each step's number and metrics.
-type Report<'a> = &'a mut dyn FnMut(u64, Metrics) -> anyhow::Result<()>;
-
 /// A [`Trainable`] with its type erased.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Model {
     pub check: fn(&StudySpec) -> Result<(), SpecError>,
-    pub train: fn(&Context, Report<'_>) -> anyhow::Result<()>,
-}
-
-fn train<T: Trainable>(context: &Context, report: Report<'_>) -> anyhow::Result<()> {
-    let mut model = T::setup(context)?;
-    (1..=context.train().max_steps).try_for_each(|step| report(step.into(), model.step()?))
+    pub train: fn(&Context, &Job, &mut dyn Worker) -> anyhow::Result<Event>,
 }

@@ -1,12 +1,19 @@
-//! Studies and data files for tests.
+//! Studies, data files and attempts for tests.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use candle_core::Device;
-use tuner_core::Params;
+use tempfile::TempDir;
 use tuner_core::spec::{SpecError, StudySpec};
+use tuner_core::{Metrics, Params};
 
-use crate::Context;
+use crate::child::{self, Event, Job};
 use crate::context::data_of;
 use crate::data::Dataset;
+use crate::training::Worker;
+use crate::{Context, Models};
 
 /// A study of three steps, from the YAML of its space and of the other keys of `train`.
 pub fn study(metric: &str, space: &str, train: &str) -> StudySpec {
@@ -34,7 +41,79 @@ pub fn context(study: &StudySpec, seed: u32) -> Context {
 /// Reads `content` as a data file, with `keys` as the rest of `train.data`.
 pub fn dataset(content: impl AsRef<[u8]>, keys: &str) -> Result<Dataset, SpecError> {
     let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, content).unwrap();
+    fs::write(&file, content).unwrap();
     let study = study("loss", "{}", &format!("model: mlp, data: {{path: {:?}, {keys}}}", file.path()));
     Dataset::load(data_of(&study)?, study.seed)
+}
+
+/// A first attempt on the CPU, which has no folder yet.
+pub fn job(study: StudySpec) -> Job {
+    let params = fixed_params(&study);
+    Job { study, params, seed: 7, gpu: false, folder: PathBuf::new(), resume: None, checkpoint_at: Vec::new() }
+}
+
+/// A job that was trained in this process. Like a worker, it moves each checkpoint away at once.
+pub struct Attempt {
+    pub events: Vec<Event>,
+    folder: TempDir,
+    stop_at: u64,
+}
+
+impl Attempt {
+    pub fn run(models: &Models, job: Job) -> Self {
+        Self::stopped_at(u64::MAX, models, job)
+    }
+
+    pub fn stopped_at(stop_at: u64, models: &Models, job: Job) -> Self {
+        let mut attempt = Self { events: Vec::new(), folder: tempfile::tempdir().unwrap(), stop_at };
+        let ending = child::attempt(models, &Job { folder: attempt.folder.path().into(), ..job }, &mut attempt);
+        attempt.events.push(ending);
+        attempt
+    }
+
+    pub fn steps(&self) -> Vec<Metrics> {
+        let metrics =
+            |event: &Event| if let Event::Step { metrics, .. } = event { Some(metrics.clone()) } else { None };
+        self.events.iter().filter_map(metrics).collect()
+    }
+
+    pub fn checkpoints(&self) -> impl Iterator<Item = PathBuf> {
+        let moved = |event: &Event| if let Event::Checkpoint { path, .. } = event { Some(moved(path)) } else { None };
+        self.events.iter().filter_map(moved)
+    }
+
+    /// The final metrics, the exported folder and its step.
+    pub fn finished(&self) -> (&Metrics, &Path, u64) {
+        let Some(Event::Finished { metrics, model, step }) = self.events.last() else { panic!("{:?}", self.events) };
+        (metrics, model, *step)
+    }
+
+    /// All that [`finished`](Self::finished) tells, with the files' content in place of their folder.
+    pub fn result(&self) -> (Metrics, BTreeMap<PathBuf, Vec<u8>>, u64) {
+        let (metrics, model, step) = self.finished();
+        let files = fs::read_dir(model).unwrap().map(Result::unwrap);
+        (metrics.clone(), files.map(|file| (file.file_name().into(), fs::read(file.path()).unwrap())).collect(), step)
+    }
+}
+
+fn moved(checkpoint: &Path) -> PathBuf {
+    checkpoint.with_extension("moved")
+}
+
+impl Worker for Attempt {
+    fn send(&mut self, event: &Event) -> anyhow::Result<()> {
+        if let Event::Checkpoint { path, .. } = event {
+            fs::rename(path, moved(path))?;
+        }
+        self.events.push(event.clone());
+        Ok(())
+    }
+
+    fn defer_stop(&mut self) -> anyhow::Result<()> {
+        Ok(())
+    }
+
+    fn wants_stop(&self) -> bool {
+        matches!(self.events.last(), Some(Event::Step { step, .. }) if *step >= self.stop_at)
+    }
 }

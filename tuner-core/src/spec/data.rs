@@ -19,8 +19,18 @@ words! {
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Data {
+    /// A file or, for a model that takes one, a folder.
     #[serde(serialize_with = "lossy")]
     pub path: PathBuf,
+    /// The labels of `path`, in a format that keeps them apart.
+    #[serde(serialize_with = "some_lossy", skip_serializing_if = "Option::is_none")]
+    pub labels: Option<PathBuf>,
+    /// Data that is measured only once, after training.
+    #[serde(serialize_with = "some_lossy", skip_serializing_if = "Option::is_none")]
+    pub test: Option<PathBuf>,
+    /// The labels of `test`.
+    #[serde(serialize_with = "some_lossy", skip_serializing_if = "Option::is_none")]
+    pub test_labels: Option<PathBuf>,
     /// The column to predict.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub target: Option<String>,
@@ -36,36 +46,69 @@ pub struct Data {
     /// Whether `1,5` is one and a half. Told from the file's numbers when absent.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub decimal_comma: Option<bool>,
+    /// The height, width and channels of the image in each row of a table.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shape: Option<[u32; 3]>,
+    /// The most rows to train on. Validation keeps all of its own.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub limit: Option<u32>,
     /// The share of the rows that is held out for validation.
     pub validation: f64,
 }
 
 impl Data {
+    /// The keys that name files.
+    pub(super) const FILE_KEYS: [&str; 4] = ["path", "labels", "test", "test_labels"];
+
     pub(super) fn read(field: &Field<'_>) -> Result<Self> {
         if !field.is_mapping() {
             return Err(field.expected("a mapping, such as `{path: data.csv, target: label}`"));
         }
-        field.only(&["path", "target", "task", "ignore", "categorical", "decimal_comma", "validation"])?;
+        let others = ["target", "task", "ignore", "categorical", "decimal_comma", "shape", "limit", "validation"];
+        field.only(&[Self::FILE_KEYS.as_slice(), &others].concat())?;
+        let file = |key| field.optional(key, |field| field.text().map(PathBuf::from));
         let columns = |key| field.optional(key, |field| field.one_or_more(Field::text)).map(Option::unwrap_or_default);
         Ok(Self {
             path: field.required("path", "data.csv")?.text()?.into(),
+            labels: file("labels")?,
+            test: file("test")?,
+            test_labels: file("test_labels")?,
             target: field.optional("target", Field::text)?,
             task: field.optional("task", Field::word)?,
             ignore: columns("ignore")?,
             categorical: columns("categorical")?,
             decimal_comma: field.optional("decimal_comma", Field::flag)?,
+            shape: field.optional("shape", shape)?,
+            limit: field.optional("limit", Field::positive)?,
             validation: field.optional("validation", share)?.unwrap_or(0.2),
         })
     }
 
+    /// Each file that is named, with its key.
+    pub fn files_mut(&mut self) -> impl Iterator<Item = (&'static str, &mut PathBuf)> {
+        let files = [Some(&mut self.path), self.labels.as_mut(), self.test.as_mut(), self.test_labels.as_mut()];
+        Self::FILE_KEYS.into_iter().zip(files).filter_map(|(key, file)| Some((key, file?)))
+    }
+
     pub(super) fn resolve_paths(&mut self, folder: &Path) {
-        self.path = folder.join(&self.path);
+        self.files_mut().for_each(|(_, file)| *file = folder.join(&file));
     }
 }
 
-/// JSON cannot hold a path that is not UTF-8. Spelt as nearly as possible, it shows up as a missing file.
 fn lossy<S: Serializer>(path: &Path, serializer: S) -> std::result::Result<S::Ok, S::Error> {
     serializer.collect_str(&path.display())
+}
+
+fn some_lossy<S: Serializer>(path: &Option<PathBuf>, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+    path.as_deref().map(Path::to_string_lossy).serialize(serializer)
+}
+
+fn shape(field: &Field<'_>) -> Result<[u32; 3]> {
+    match field.one_or_more(Field::positive).as_deref() {
+        Ok(&[height, width]) => Ok([height, width, 1]),
+        Ok(&[height, width, channels]) => Ok([height, width, channels]),
+        _ => Err(field.expected("`[height, width]` or `[height, width, channels]`, such as `[28, 28]`")),
+    }
 }
 
 fn share(field: &Field<'_>) -> Result<f64> {

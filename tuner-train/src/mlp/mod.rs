@@ -3,6 +3,8 @@
 mod network;
 mod settings;
 
+use std::path::Path;
+
 use candle_core::{DType, Device, Result, Tensor};
 use tuner_core::spec::{SpecError, StudySpec, Task};
 use tuner_core::{Metrics, hint};
@@ -11,9 +13,8 @@ use self::network::Network;
 use self::settings::Settings;
 use crate::context::data_of;
 use crate::data::{self, Dataset, Target};
-use crate::nn::Optimizer;
 use crate::random::Generator;
-use crate::{Context, SetupError, Trainable};
+use crate::{Context, SetupError, State, Trainable};
 
 pub const NAME: &str = "mlp";
 
@@ -43,8 +44,7 @@ pub fn load(study: &StudySpec) -> std::result::Result<Dataset, SpecError> {
 /// One step is one epoch, and a pass over the validation rows.
 pub struct Mlp {
     network: Network,
-    optimizer: Optimizer,
-    generator: Generator,
+    state: State,
     batch_size: usize,
     task: Task,
     /// The size of a scaled target's 1 in the target's own units.
@@ -69,10 +69,10 @@ impl Trainable for Mlp {
         let device = context.device();
         let mut generator = Generator::new(context.seed().into());
         let network = Network::new((dataset.width(), outputs), &settings, &mut generator, device)?;
+        let weights = network.variables().enumerate().map(|(index, var)| (index.to_string(), var.clone())).collect();
         Ok(Self {
-            optimizer: Optimizer::new(network.variables(), settings.optimizer)?,
+            state: State::new(weights, settings.optimizer, generator)?,
             network,
-            generator,
             batch_size: settings.batch_size,
             task: dataset.target.task(),
             unit,
@@ -95,20 +95,26 @@ impl Trainable for Mlp {
         }
         Ok(metrics(self.task).into_iter().zip(values).collect())
     }
+
+    fn save(&self, folder: &Path) -> anyhow::Result<()> {
+        self.state.save(folder)
+    }
+
+    fn load(&mut self, folder: &Path) -> anyhow::Result<()> {
+        self.state.load(folder)
+    }
 }
 
 impl Mlp {
     fn train(&mut self) -> Result<Means> {
         let Examples { inputs, targets, rows } = &self.training;
-        let mut order: Vec<u32> = (0..).take(*rows).collect();
-        self.generator.shuffle(&mut order);
-        let order = Tensor::from_vec(order, *rows, inputs.device())?;
+        let order = self.state.generator.permutation(*rows, inputs.device())?;
 
         let mut tally = Tally::new(self.task, inputs.device())?;
         for (start, len) in batches(*rows, self.batch_size) {
             let batch = order.narrow(0, start, len)?;
-            let outputs = self.network.forward(&inputs.index_select(&batch, 0)?, &mut self.generator)?;
-            self.optimizer.minimize(&tally.add(&outputs, &targets.index_select(&batch, 0)?)?)?;
+            let outputs = self.network.forward(&inputs.index_select(&batch, 0)?, &mut self.state.generator)?;
+            self.state.optimizer.minimize(&tally.add(&outputs, &targets.index_select(&batch, 0)?)?)?;
         }
         tally.means(*rows)
     }

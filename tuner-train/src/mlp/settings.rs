@@ -30,7 +30,7 @@ impl Default for Settings {
             units: 128,
             activation: Activation::Relu,
             dropout: 0.0,
-            optimizer: Tuning { rule: Rule::AdamW, lr: 1e-3, weight_decay: 0.0, momentum: 0.9 },
+            optimizer: Tuning::default(),
             batch_size: 64,
         }
     }

@@ -50,12 +50,8 @@ impl Dense {
         generator: &mut Generator,
         device: &Device,
     ) -> Result<Self> {
-        let weights = generator.within((6.0 / (inputs + outputs) as f32).sqrt(), inputs * outputs);
-        Ok(Self {
-            weights: Var::from_vec(weights, (inputs, outputs), device)?,
-            bias: Var::zeros(outputs, DType::F32, device)?,
-            activation,
-        })
+        let weights = generator.uniform((6.0 / (inputs + outputs) as f32).sqrt(), (inputs, outputs), device)?;
+        Ok(Self { weights: Var::from_tensor(&weights)?, bias: Var::zeros(outputs, DType::F32, device)?, activation })
     }
 
     pub fn variables(&self) -> [&Var; 2] {

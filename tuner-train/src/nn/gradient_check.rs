@@ -6,8 +6,7 @@ use crate::random::Generator;
 
 /// A variable with values between -1 and 1.
 pub fn variable(shape: impl Into<Shape>, seed: u64) -> Var {
-    let shape = shape.into();
-    Var::from_vec(Generator::new(seed).within(1.0, shape.elem_count()), shape, &Device::Cpu).unwrap()
+    Var::from_tensor(&Generator::new(seed).uniform(1.0, shape, &Device::Cpu).unwrap()).unwrap()
 }
 
 pub fn values(tensor: &Tensor) -> Vec<f32> {

@@ -15,14 +15,20 @@ pub use self::optimizer::{Optimizer, Rule, Tuning};
 use crate::random::Generator;
 
 /// Zeroes a share `rate` of the values, and scales the rest so that the mean stays the same.
+///
+/// A GPU draws from its own generator, which is seeded before each step, so that no mask is uploaded.
 pub fn dropout(values: &Tensor, rate: f32, generator: &mut Generator) -> Result<Tensor> {
     if rate == 0.0 {
         return Ok(values.clone());
     }
     let scale = 1.0 / (1.0 - rate);
+    if values.device().is_cuda() {
+        let draws = Tensor::rand(0_f32, 1.0, values.shape(), values.device())?;
+        return values * (draws.ge(rate)?.to_dtype(values.dtype())? * f64::from(scale))?;
+    }
     // A product, because a branch on a random draw would be mispredicted.
     let mask = (0..values.elem_count()).map(|_| f32::from(generator.unit() >= rate) * scale).collect();
-    values * Tensor::from_vec(mask, values.shape(), values.device())?
+    values * Tensor::from_vec(mask, values.shape(), values.device())?.to_dtype(values.dtype())?
 }
 
 /// The values of a contiguous `f32` tensor.

@@ -1,24 +1,32 @@
-//! SGD with momentum, Adam (Kingma and Ba, 2015) and AdamW (Loshchilov and Hutter, 2019).
+//! SGD with momentum, Adagrad (Duchi, Hazan and Singer, 2011), Adam (Kingma and Ba, 2015) and AdamW
+//! (Loshchilov and Hutter, 2019).
 //!
 //! candle's own hide their state, have no momentum for SGD, and allocate a dozen temporaries for
 //! each variable. The state here is a count of updates and plain tensors, in the variables' order.
 
-use candle_core::{CpuStorage, InplaceOp3, Layout, Result, Tensor, Var, bail};
+use candle_core::{CpuStorage, DType, Device, InplaceOp3, Layout, Result, Tensor, Var, bail};
 
 use super::floats;
+use crate::state::Saved;
 
 const BETA2: f64 = 0.999;
 const EPSILON: f64 = 1e-8;
+const UPDATES: &str = "@optimizer.updates";
+const LR: &str = "@optimizer.lr";
 
+/// How an optimizer turns gradients into updates.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Rule {
     AdamW,
     Adam,
     Sgd,
+    Adagrad,
 }
 
 impl Rule {
-    pub const NAMED: &[(&str, Self)] = &[("adamw", Self::AdamW), ("adam", Self::Adam), ("sgd", Self::Sgd)];
+    /// Each rule, with its name in a study file.
+    pub const NAMED: &[(&str, Self)] =
+        &[("adamw", Self::AdamW), ("adam", Self::Adam), ("sgd", Self::Sgd), ("adagrad", Self::Adagrad)];
 }
 
 /// An optimizer's settings.
@@ -28,10 +36,19 @@ pub struct Tuning {
     pub lr: f64,
     /// AdamW shrinks the weights by it; the others add it to the gradient as an L2 penalty.
     pub weight_decay: f64,
-    /// For Adam and AdamW this is β₁.
+    /// For Adam and AdamW this is β₁. Adagrad has none.
     pub momentum: f64,
 }
 
+/// AdamW with a learning rate of 0.001, no decay and a momentum of 0.9.
+impl Default for Tuning {
+    fn default() -> Self {
+        Self { rule: Rule::AdamW, lr: 1e-3, weight_decay: 0.0, momentum: 0.9 }
+    }
+}
+
+/// An optimizer that [`State`](crate::State) can save.
+#[derive(Debug)]
 pub struct Optimizer {
     tuning: Tuning,
     updates: u64,
@@ -39,6 +56,7 @@ pub struct Optimizer {
 }
 
 /// A variable and the running moments of its gradient.
+#[derive(Debug)]
 struct Slot {
     weights: Var,
     first: Tensor,
@@ -46,24 +64,27 @@ struct Slot {
     second: Option<Tensor>,
 }
 
-/// The coefficients of one update, which put all three rules in one form:
+/// The coefficients of one update, which put all rules in one form:
 ///
 /// ```text
 /// gradient += penalty * weights
 /// first     = momentum * first + intake * gradient
-/// second    = β₂ * second + (1 - β₂) * gradient²
+/// second    = memory * second + square_intake * gradient²
 /// weights   = shrink * weights - rate * first / (√second + epsilon)
 /// ```
 struct Update {
     penalty: f64,
     momentum: f64,
     intake: f64,
+    memory: f64,
+    square_intake: f64,
     shrink: f64,
     rate: f64,
     epsilon: f64,
 }
 
 impl Optimizer {
+    /// An optimizer of `variables`, which has made no update yet.
     pub fn new<'a>(variables: impl IntoIterator<Item = &'a Var>, tuning: Tuning) -> Result<Self> {
         let slot = |weights: &Var| {
             let second = (tuning.rule != Rule::Sgd).then(|| weights.zeros_like()).transpose()?;
@@ -74,7 +95,50 @@ impl Optimizer {
 
     /// Moves the variables one step down the gradient of `loss`.
     pub fn minimize(&mut self, loss: &Tensor) -> Result<()> {
-        self.minimize_by(loss, if loss.device().is_cpu() { Update::fused } else { Update::plain })
+        self.minimize_by(loss, |update, slot, gradient| {
+            let is_fusable = gradient.device().is_cpu() && gradient.dtype() == DType::F32;
+            if is_fusable { update.fused(slot, gradient) } else { update.plain(slot, gradient) }
+        })
+    }
+
+    /// How many times [`minimize`](Self::minimize) has run, earlier attempts included.
+    pub fn updates(&self) -> u64 {
+        self.updates
+    }
+
+    /// The current learning rate.
+    pub fn lr(&self) -> f64 {
+        self.tuning.lr
+    }
+
+    /// Changes the learning rate, which is saved with the rest.
+    pub fn set_lr(&mut self, lr: f64) {
+        self.tuning.lr = lr;
+    }
+
+    pub(crate) fn tensors(&self) -> Result<Vec<(String, Tensor)>> {
+        let [updates, lr] = self.scalars()?;
+        let mut tensors = vec![(UPDATES.to_owned(), updates), (LR.to_owned(), lr)];
+        for (index, Slot { first, second, .. }) in self.slots.iter().enumerate() {
+            tensors.extend(moment_names(index).zip([first].into_iter().chain(second).cloned()));
+        }
+        Ok(tensors)
+    }
+
+    pub(crate) fn restore(&mut self, saved: &mut Saved) -> anyhow::Result<()> {
+        let [updates, lr] = self.scalars()?;
+        self.updates = saved.take(UPDATES, &updates)?.to_scalar::<i64>()?.try_into()?;
+        self.tuning.lr = saved.take(LR, &lr)?.to_scalar()?;
+        for (index, Slot { first, second, .. }) in self.slots.iter_mut().enumerate() {
+            for (name, moment) in moment_names(index).zip([first].into_iter().chain(second)) {
+                *moment = saved.take(&name, moment)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn scalars(&self) -> Result<[Tensor; 2]> {
+        Ok([Tensor::new(self.updates.cast_signed(), &Device::Cpu)?, Tensor::new(self.tuning.lr, &Device::Cpu)?])
     }
 
     fn minimize_by(&mut self, loss: &Tensor, apply: fn(&Update, &mut Slot, &Tensor) -> Result<()>) -> Result<()> {
@@ -90,15 +154,29 @@ impl Optimizer {
     }
 }
 
+fn moment_names(slot: usize) -> impl Iterator<Item = String> {
+    ["first", "second"].into_iter().map(move |moment| format!("@optimizer.{slot}.{moment}"))
+}
+
 impl Update {
     fn new(Tuning { rule, lr, weight_decay, momentum }: Tuning, updates: u64) -> Self {
-        let sgd = Self { penalty: weight_decay, momentum, intake: 1.0, shrink: 1.0, rate: lr, epsilon: 0.0 };
+        let sgd = Self {
+            penalty: weight_decay,
+            momentum,
+            intake: 1.0,
+            memory: BETA2,
+            square_intake: 1.0 - BETA2,
+            shrink: 1.0,
+            rate: lr,
+            epsilon: 0.0,
+        };
         // The moments start at zero. Correcting for that in the coefficients costs nothing per weight.
         let warmth = |beta: f64| 1.0 - beta.powf(updates as f64);
         let root = warmth(BETA2).sqrt();
         let adam = Self { intake: 1.0 - momentum, rate: lr * root / warmth(momentum), epsilon: EPSILON * root, ..sgd };
         match rule {
             Rule::Sgd => sgd,
+            Rule::Adagrad => Self { momentum: 0.0, memory: 1.0, square_intake: 1.0, epsilon: 1e-10, ..sgd },
             Rule::Adam => adam,
             Rule::AdamW => Self { penalty: 0.0, shrink: 1.0 - lr * weight_decay, ..adam },
         }
@@ -110,7 +188,7 @@ impl Update {
         slot.first = ((&slot.first * self.momentum)? + (&gradient * self.intake)?)?;
         let direction = match &mut slot.second {
             Some(second) => {
-                *second = ((&*second * BETA2)? + (gradient.sqr()? * (1.0 - BETA2))?)?;
+                *second = ((&*second * self.memory)? + (gradient.sqr()? * self.square_intake)?)?;
                 (&slot.first / (second.sqrt()? + self.epsilon)?)?
             }
             None => slot.first.clone(),
@@ -121,6 +199,7 @@ impl Update {
     fn fused(&self, Slot { weights, first, second }: &mut Slot, gradient: &Tensor) -> Result<()> {
         let [penalty, momentum, intake, shrink, rate, epsilon] =
             [self.penalty, self.momentum, self.intake, self.shrink, self.rate, self.epsilon].map(|x| x as f32);
+        let (memory, square_intake) = (self.memory as f32, self.square_intake as f32);
         let gradient = &gradient.contiguous()?;
         rewrite(first, gradient, weights, move |m, g, w| flush(momentum * m + intake * (g + penalty * w)))?;
         let Some(second) = second else {
@@ -128,7 +207,7 @@ impl Update {
         };
         rewrite(second, gradient, weights, move |v, g, w| {
             let g = g + penalty * w;
-            flush(BETA2 as f32 * v + (1.0 - BETA2) as f32 * g * g)
+            flush(memory * v + square_intake * g * g)
         })?;
         rewrite(weights, first, second, move |w, m, v| shrink * w - rate * m / (v.sqrt() + epsilon))
     }
@@ -173,7 +252,6 @@ impl<F: Fn(f32, f32, f32) -> f32 + Copy> InplaceOp3 for Rewrite<F> {
 
 #[cfg(test)]
 mod tests {
-    use candle_core::Device;
     use candle_nn::{AdamW, Optimizer as _, ParamsAdamW};
 
     use super::*;
@@ -220,6 +298,16 @@ mod tests {
             optimizer.backward_step(&(loss(&weights) + penalty).unwrap()).unwrap();
         }
         assert_close(&trained(Rule::Adam, Update::fused), &values(&weights), 1e-5);
+    }
+
+    #[test]
+    fn adagrad_divides_by_the_root_of_all_squared_gradients() {
+        let weights = Var::new(&[0_f32], &Device::Cpu).unwrap();
+        let mut optimizer = Optimizer::new([&weights], Tuning { weight_decay: 0.0, ..tuning(Rule::Adagrad) }).unwrap();
+        for slope in [3.0, 4.0] {
+            optimizer.minimize(&(weights.sum_all().unwrap() * slope).unwrap()).unwrap();
+        }
+        assert_close(&values(&weights), &[-0.01 * (3.0 / 3.0 + 4.0 / 5.0)], 1e-7);
     }
 
     #[test]

@@ -1,0 +1,177 @@
+//! What a candle model saves in order to be resumed.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use anyhow::{Context as _, Result, anyhow, ensure};
+use candle_core::{Device, Tensor, Var, safetensors};
+use indexmap::IndexMap;
+
+use crate::{Generator, Optimizer, Tuning};
+
+const FILE: &str = "state.safetensors";
+
+/// A model's variables by name. A clone shares them.
+///
+/// Those of a `candle_nn::VarMap` can be collected into one.
+#[derive(Debug, Clone, Default)]
+pub struct Weights(IndexMap<String, Var>);
+
+impl Weights {
+    /// No variables yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a variable that starts at `initial`. The tensor that is returned follows its changes.
+    pub fn add(&mut self, name: impl Into<String>, initial: Tensor) -> candle_core::Result<Tensor> {
+        let (name, variable) = (name.into(), Var::from_tensor(&initial)?);
+        if self.0.contains_key(&name) {
+            candle_core::bail!("two variables are named `{name}`");
+        }
+        self.0.insert(name, variable.clone());
+        Ok(variable.into_inner())
+    }
+
+    /// The names and variables.
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &Var)> {
+        self.0.iter().map(|(name, variable)| (name.as_str(), variable))
+    }
+
+    /// Writes a safetensors file.
+    pub fn save(&self, file: impl AsRef<Path>) -> Result<()> {
+        write(self.tensors(), file.as_ref())
+    }
+
+    /// Sets each variable from a safetensors file, which must have it in the same shape and type.
+    pub fn load(&self, file: impl AsRef<Path>) -> Result<()> {
+        read(file.as_ref(), |saved| self.restore(saved))
+    }
+
+    fn tensors(&self) -> impl Iterator<Item = (String, Tensor)> {
+        self.iter().map(|(name, variable)| (name.to_owned(), variable.as_detached_tensor()))
+    }
+
+    fn restore(&self, saved: &mut Saved) -> Result<()> {
+        self.iter().try_for_each(|(name, variable)| Ok(variable.set(&saved.take(name, variable)?)?))
+    }
+}
+
+impl<S: Into<String>> FromIterator<(S, Var)> for Weights {
+    fn from_iter<I: IntoIterator<Item = (S, Var)>>(variables: I) -> Self {
+        let mut named: IndexMap<_, _> = variables.into_iter().map(|(name, variable)| (name.into(), variable)).collect();
+        // The optimizer's state is saved by position, and a hash map's order differs in each process.
+        named.sort_unstable_keys();
+        Self(named)
+    }
+}
+
+/// All that the next step of a typical model depends on. [`Trainable`](crate::Trainable) has an example.
+#[derive(Debug)]
+pub struct State {
+    pub weights: Weights,
+    pub optimizer: Optimizer,
+    pub generator: Generator,
+}
+
+impl State {
+    /// The state before the first step, with an optimizer for all of `weights`.
+    pub fn new(weights: Weights, tuning: Tuning, generator: Generator) -> Result<Self> {
+        let optimizer = Optimizer::new(weights.iter().map(|(_, variable)| variable), tuning)?;
+        Ok(Self { weights, optimizer, generator })
+    }
+
+    /// Writes `state.safetensors` in `folder`. The weights keep their names there.
+    pub fn save(&self, folder: &Path) -> Result<()> {
+        let generator = (GENERATOR.to_owned(), self.generator_words()?);
+        write(self.weights.tensors().chain(self.optimizer.tensors()?).chain([generator]), &folder.join(FILE))
+    }
+
+    /// Goes back to what [`save`](Self::save) wrote in `folder`.
+    pub fn load(&mut self, folder: &Path) -> Result<()> {
+        read(&folder.join(FILE), |saved| {
+            self.weights.restore(saved)?;
+            self.optimizer.restore(saved)?;
+            let words = saved.take(GENERATOR, &self.generator_words()?)?.to_vec1::<i64>()?;
+            self.generator.0.iter_mut().zip(words).for_each(|(word, saved)| *word = saved.cast_unsigned());
+            Ok(())
+        })
+    }
+
+    fn generator_words(&self) -> candle_core::Result<Tensor> {
+        Tensor::new(&self.generator.0.map(u64::cast_signed), &Device::Cpu)
+    }
+}
+
+/// The `@` keeps what is not a weight apart from the names that models use.
+const GENERATOR: &str = "@generator";
+
+/// The tensors of a file.
+pub(crate) struct Saved(HashMap<String, Tensor>);
+
+impl Saved {
+    /// The tensor that is to replace `current`, on its device.
+    pub fn take(&mut self, name: &str, current: &Tensor) -> Result<Tensor> {
+        let saved = self.0.remove(name).ok_or_else(|| anyhow!("it has no tensor `{name}`"))?;
+        let [found, expected] = [&saved, current].map(|tensor| (tensor.dtype().as_str(), tensor.dims()));
+        ensure!(
+            found == expected,
+            "expected `{name}` as {} {:?}, found {} {:?}",
+            expected.0,
+            expected.1,
+            found.0,
+            found.1
+        );
+        Ok(saved.to_device(current.device())?)
+    }
+}
+
+fn write(tensors: impl Iterator<Item = (String, Tensor)>, file: &Path) -> Result<()> {
+    safetensors::save(&tensors.collect(), file).with_context(|| format!("cannot write {}", file.display()))
+}
+
+fn read(file: &Path, restore: impl FnOnce(&mut Saved) -> Result<()>) -> Result<()> {
+    let load = || restore(&mut Saved(safetensors::load(file, &Device::Cpu)?));
+    load().with_context(|| format!("cannot load {}", file.display()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Rule;
+
+    fn state(rule: Rule, seed: u64, size: usize) -> (State, Tensor) {
+        let (mut weights, mut generator) = (Weights::new(), Generator::new(seed));
+        let point = weights.add("point", generator.normal(1.0, size, &Device::Cpu).unwrap()).unwrap();
+        (State::new(weights, Tuning { rule, ..Tuning::default() }, generator).unwrap(), point)
+    }
+
+    fn train((state, point): &mut (State, Tensor)) -> Vec<f32> {
+        for _ in 0..3 {
+            let goal = state.generator.uniform(1.0, point.shape(), &Device::Cpu).unwrap();
+            state.optimizer.minimize(&(&*point - goal).unwrap().sqr().unwrap().sum_all().unwrap()).unwrap();
+            state.optimizer.set_lr(state.optimizer.lr() * 0.9);
+        }
+        point.to_vec1().unwrap()
+    }
+
+    #[test]
+    fn a_loaded_state_trains_on_like_the_one_that_was_saved() {
+        let folder = tempfile::tempdir().unwrap();
+        for &(_, rule) in Rule::NAMED {
+            let (mut first, mut second) = (state(rule, 1, 5), state(rule, 2, 5));
+            train(&mut first);
+            first.0.save(folder.path()).unwrap();
+            second.0.load(folder.path()).unwrap();
+            assert_eq!(train(&mut first), train(&mut second), "{rule:?}");
+        }
+    }
+
+    #[test]
+    fn the_state_of_another_model_is_refused() {
+        let folder = tempfile::tempdir().unwrap();
+        state(Rule::Sgd, 1, 5).0.save(folder.path()).unwrap();
+        let error = state(Rule::Sgd, 1, 6).0.load(folder.path()).unwrap_err();
+        assert!(format!("{error:#}").ends_with("expected `point` as f32 [6], found f32 [5]"), "{error:#}");
+    }
+}
