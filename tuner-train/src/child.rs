@@ -173,7 +173,7 @@ mod tests {
 
     use super::*;
     use crate::Trainable;
-    use crate::mlp::Mlp;
+    use crate::built_in::BuiltIn;
     use crate::testing::{Attempt, example, job, study};
 
     /// Reports one step, then fails as its parameter `fault` says.
@@ -207,13 +207,13 @@ mod tests {
 
     /// An MLP that prints, and whose process is asked to stop during its second step.
     struct Chatty {
-        mlp: Mlp,
+        mlp: BuiltIn,
         steps: u32,
     }
 
     impl Trainable for Chatty {
         fn setup(context: &Context) -> anyhow::Result<Self> {
-            Ok(Self { mlp: Mlp::setup(context)?, steps: 0 })
+            Ok(Self { mlp: BuiltIn::setup(context)?, steps: 0 })
         }
 
         fn step(&mut self) -> anyhow::Result<Metrics> {

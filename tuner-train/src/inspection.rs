@@ -6,14 +6,14 @@ use serde::Serialize;
 use tuner_core::spec::{SpecError, StudySpec};
 
 use crate::Trainable;
+use crate::built_in::{self, BuiltIn, Kind};
 use crate::data::Summary;
-use crate::mlp::{self, Mlp};
 
 /// How a built-in model reads a study's data, and what it will report.
 #[derive(Debug, Clone, Serialize)]
 pub struct Inspection {
     model: &'static str,
-    metrics: Vec<&'static str>,
+    metrics: Vec<String>,
     #[serde(flatten)]
     data: Summary,
 }
@@ -22,12 +22,11 @@ pub struct Inspection {
 ///
 /// Gives `None` for a study that trains nothing or names another model, which only its worker knows.
 pub fn inspect(study: &StudySpec) -> Result<Option<Inspection>, SpecError> {
-    if study.train.as_ref().is_none_or(|train| train.model != mlp::NAME) {
-        return Ok(None);
-    }
-    Mlp::check(study)?;
-    let data = mlp::load(study)?.summary;
-    Ok(Some(Inspection { model: mlp::NAME, metrics: mlp::metrics(data.target.task).into(), data }))
+    let Ok(kind) = Kind::of(study) else { return Ok(None) };
+    BuiltIn::check(study)?;
+    let data = built_in::load(study)?.summary;
+    let metrics = built_in::metric_names(data.target.task, data.test.is_some());
+    Ok(Some(Inspection { model: kind.name(), metrics, data }))
 }
 
 /// Several lines, with no line break after the last.
@@ -42,7 +41,7 @@ mod tests {
     use std::path::Path;
 
     use super::*;
-    use crate::testing::{example, study};
+    use crate::testing::{Stripes, example, study};
 
     fn inspect_example(name: &str) -> Inspection {
         let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../examples").join(name);
@@ -97,6 +96,49 @@ columns  7 besides the target, as 11 inputs
             let error = inspect(&study(metric, "{}", &train)).unwrap_err().to_string();
             assert!(error.starts_with(&format!("`{key}`: ")) && error.contains(words), "{error}");
         }
+    }
+
+    #[test]
+    fn images_are_shown_with_their_shape_limit_and_test_file() {
+        let printed =
+            inspect(&study("val_loss", "{}", &Stripes::new().train("limit: 50"))).unwrap().unwrap().to_string();
+        for words in [
+            "cnn, which reports loss, accuracy, val_loss, val_accuracy, test_loss, test_accuracy\n",
+            "200: 50 for training, 40 for validation, 110 over the limit\n",
+            "test-images, 60 rows\n",
+            "images   7×6×1",
+        ] {
+            assert!(printed.contains(words), "{printed}");
+        }
+    }
+
+    #[test]
+    fn files_that_do_not_belong_together_are_refused_before_any_training() {
+        let stripes = Stripes::new();
+        let (idx, digits) = (stripes.train(""), example("digits", "label").replace("mlp", "cnn"));
+        let penguins = |keys: &str| example("penguins", &format!("species, {keys}"));
+        let test = |name: &str| format!("test: '{}/../examples/{name}/{name}.csv'", env!("CARGO_MANIFEST_DIR"));
+        for (train, key, words) in [
+            (idx.replace("train-labels", "test-labels"), ".labels", "each of 200 images, found 60"),
+            (idx.replace("train-labels", "train-images"), ".labels", "are these images?"),
+            (idx.replace("train-images", "train-labels"), ".path", "are these labels?"),
+            (idx.replace("test_labels:", "target:"), ".test", "name that file as `test_labels`"),
+            (idx.replace("test:", "target:"), "", "`test` is missing"),
+            (stripes.train("shape: [6, 7]"), ".path", "expected images of 6×7×1, found 7×6×1"),
+            (digits.replace("label", "label, shape: [8, 9]"), ".path", "expected 72 columns of pixels"),
+            (digits, "", "`shape: [28, 28]`"),
+            (penguins(&test("digits")), ".test", "the model needs `island`, `bill_length_mm`"),
+            (penguins("test: absent.csv"), ".test", "absent.csv: there is no such file"),
+        ] {
+            let error = inspect(&study("val_loss", "{}", &train)).unwrap_err().to_string();
+            assert!(error.starts_with(&format!("`train.data{key}`: ")) && error.contains(words), "{error}");
+        }
+    }
+
+    #[test]
+    fn the_test_file_cannot_choose_the_model() {
+        let error = inspect(&study("test_accuracy", "{}", &Stripes::new().train(""))).unwrap_err().to_string();
+        assert!(error.starts_with("`objective.metric`") && error.contains("use `val_accuracy`"), "{error}");
     }
 
     #[test]

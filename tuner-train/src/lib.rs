@@ -1,11 +1,11 @@
 //! What runs in a worker's child process: the [`Trainable`] trait and the built-in models.
 
+mod built_in;
 #[doc(hidden)]
 pub mod child;
 mod context;
 mod data;
 mod inspection;
-mod mlp;
 mod models;
 mod nn;
 mod random;
@@ -15,6 +15,7 @@ mod testing;
 mod trainable;
 mod training;
 
+pub use built_in::{Predictions, Predictor};
 pub use candle_core;
 pub use context::Context;
 pub use inspection::{Inspection, inspect};

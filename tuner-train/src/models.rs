@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use tuner_core::hint;
 use tuner_core::spec::{SpecError, StudySpec};
 
+use crate::built_in::{BuiltIn, Kind};
 use crate::child::{Event, Job};
-use crate::mlp::{self, Mlp};
 use crate::training::{Worker, train};
 use crate::{Context, Trainable};
 
@@ -17,7 +17,7 @@ pub struct Models(BTreeMap<String, Model>);
 impl Models {
     /// The models that come with the tuner.
     pub fn built_in() -> Self {
-        Self(BTreeMap::new()).with::<Mlp>(mlp::NAME)
+        Kind::ALL.into_iter().fold(Self(BTreeMap::new()), |models, kind| models.with::<BuiltIn>(kind.name()))
     }
 
     /// Adds a model, in place of any other of that name.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::{Context as _, Result, anyhow, ensure};
-use candle_core::{Device, Tensor, Var, safetensors};
+use candle_core::{DType, Device, Tensor, Var, safetensors};
 use indexmap::IndexMap;
 
 use crate::{Generator, Optimizer, Tuning};
@@ -36,6 +36,12 @@ impl Weights {
     /// The names and variables.
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Var)> {
         self.0.iter().map(|(name, variable)| (name.as_str(), variable))
+    }
+
+    /// Whether no weight is NaN or infinite. A finite loss does not prove it, since ReLU turns NaN into 0.
+    pub fn are_finite(&self) -> Result<bool> {
+        let sums = self.tensors().map(|(_, tensor)| tensor.sum_all()?.to_dtype(DType::F64)?.to_scalar::<f64>());
+        Ok(sums.sum::<candle_core::Result<f64>>()?.is_finite())
     }
 
     /// Writes a safetensors file.
@@ -112,17 +118,15 @@ pub(crate) struct Saved(HashMap<String, Tensor>);
 impl Saved {
     /// The tensor that is to replace `current`, on its device.
     pub fn take(&mut self, name: &str, current: &Tensor) -> Result<Tensor> {
+        Ok(self.take_as(name, current.dtype(), current.dims())?.to_device(current.device())?)
+    }
+
+    pub fn take_as(&mut self, name: &str, dtype: DType, dims: &[usize]) -> Result<Tensor> {
         let saved = self.0.remove(name).ok_or_else(|| anyhow!("it has no tensor `{name}`"))?;
-        let [found, expected] = [&saved, current].map(|tensor| (tensor.dtype().as_str(), tensor.dims()));
-        ensure!(
-            found == expected,
-            "expected `{name}` as {} {:?}, found {} {:?}",
-            expected.0,
-            expected.1,
-            found.0,
-            found.1
-        );
-        Ok(saved.to_device(current.device())?)
+        let [found, expected] =
+            [(saved.dtype(), saved.dims()), (dtype, dims)].map(|(dtype, dims)| format!("{} {dims:?}", dtype.as_str()));
+        ensure!(found == expected, "expected `{name}` as {expected}, found {found}");
+        Ok(saved)
     }
 }
 
@@ -130,7 +134,7 @@ fn write(tensors: impl Iterator<Item = (String, Tensor)>, file: &Path) -> Result
     safetensors::save(&tensors.collect(), file).with_context(|| format!("cannot write {}", file.display()))
 }
 
-fn read(file: &Path, restore: impl FnOnce(&mut Saved) -> Result<()>) -> Result<()> {
+pub(crate) fn read<T>(file: &Path, restore: impl FnOnce(&mut Saved) -> Result<T>) -> Result<T> {
     let load = || restore(&mut Saved(safetensors::load(file, &Device::Cpu)?));
     load().with_context(|| format!("cannot load {}", file.display()))
 }

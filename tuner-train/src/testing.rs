@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use candle_core::Device;
+use flate2::write::GzEncoder;
 use tempfile::TempDir;
 use tuner_core::spec::{SpecError, StudySpec};
 use tuner_core::{Metrics, Params};
@@ -13,7 +15,7 @@ use crate::child::{self, Event, Job};
 use crate::context::data_of;
 use crate::data::Dataset;
 use crate::training::Worker;
-use crate::{Context, Models};
+use crate::{Context, Generator, Models};
 
 /// A study of three steps, from the YAML of its space and of the other keys of `train`.
 pub fn study(metric: &str, space: &str, train: &str) -> StudySpec {
@@ -44,6 +46,47 @@ pub fn dataset(content: impl AsRef<[u8]>, keys: &str) -> Result<Dataset, SpecErr
     fs::write(&file, content).unwrap();
     let study = study("loss", "{}", &format!("model: mlp, data: {{path: {:?}, {keys}}}", file.path()));
     Dataset::load(data_of(&study)?, study.seed)
+}
+
+pub fn idx(kind: u8, dims: &[u32], values: &[u8]) -> Vec<u8> {
+    let sizes: Vec<u8> = dims.iter().flat_map(|size| size.to_be_bytes()).collect();
+    [&[0, 0, kind, dims.len() as u8], &sizes[..], values].concat()
+}
+
+pub fn gzip(content: impl AsRef<[u8]>) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    encoder.write_all(content.as_ref()).unwrap();
+    encoder.finish().unwrap()
+}
+
+/// IDX files of noisy 7×6 images, each with a stripe: across for the label 3, and down for 8.
+pub struct Stripes(pub TempDir);
+
+impl Stripes {
+    pub fn new() -> Self {
+        let (folder, mut generator) = (tempfile::tempdir().unwrap(), Generator::new(1));
+        for (name, count) in [("train", 200), ("test", 60)] {
+            let labels: Vec<u8> = [3, 8].into_iter().cycle().take(count).collect();
+            let mut pixels = Vec::new();
+            for &label in &labels {
+                let stripe = generator.bits() % 6;
+                let is_lit = |pixel: u64| stripe == if label == 3 { pixel / 6 } else { pixel % 6 };
+                pixels.extend((0..42).map(|pixel| (generator.bits() % 100) as u8 + 150 * u8::from(is_lit(pixel))));
+            }
+            let images = idx(0x08, &[count as u32, 7, 6], &pixels);
+            let images = if name == "train" { gzip(images) } else { images };
+            fs::write(folder.path().join(format!("{name}-images")), images).unwrap();
+            fs::write(folder.path().join(format!("{name}-labels")), idx(0x08, &[count as u32], &labels)).unwrap();
+        }
+        Self(folder)
+    }
+
+    /// The keys of `train` for a CNN on these files, with `keys` as the rest of `train.data`.
+    pub fn train(&self, keys: &str) -> String {
+        let [a, b, c, d] =
+            ["train-images", "train-labels", "test-images", "test-labels"].map(|name| self.0.path().join(name));
+        format!("model: cnn, data: {{path: {a:?}, labels: {b:?}, test: {c:?}, test_labels: {d:?}, {keys}}}")
+    }
 }
 
 /// A first attempt on the CPU, which has no folder yet.

@@ -1,5 +1,7 @@
 //! What one cell means: a number, a missing value or a word.
 
+use serde::{Deserialize, Serialize};
+
 const MISSING: [&str; 12] = ["", "na", "n/a", "n.a.", "nan", "-nan", "null", "<na>", "#n/a", "#null!", "\\n", "?"];
 const PLACEHOLDERS: [&str; 8] = ["none", "nil", "missing", "-", "--", "–", "—", "."];
 
@@ -8,7 +10,8 @@ const CURRENCIES: [char; 4] = ['$', '€', '£', '¥'];
 const GAPS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
 
 /// The sign that parts a number's whole from its fraction.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum DecimalMark {
     Point,
     Comma,

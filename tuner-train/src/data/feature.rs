@@ -2,13 +2,15 @@
 
 use std::cmp::Reverse;
 
+use serde::{Deserialize, Serialize};
+
 use super::labels::Labels;
 
 /// The most values of a text column that get an input each.
 const MOST_CATEGORIES: usize = 100;
 
 /// Standardisation to a mean of 0 and a deviation of 1.
-#[derive(Debug, Clone, Copy, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Scale {
     pub mean: f64,
     pub deviation: f64,
@@ -17,17 +19,42 @@ pub struct Scale {
 impl Scale {
     /// Fits the values of `rows`, leaving out the missing ones.
     pub fn fit(values: &[f64], rows: &[usize]) -> Self {
-        let present = || rows.iter().map(|&row| values[row]).filter(|value| !value.is_nan());
+        Self::of(rows.iter().map(|&row| values[row]).filter(|value| !value.is_nan()))
+    }
+
+    pub fn of(values: impl Iterator<Item = f64> + Clone) -> Self {
+        let (present, first) = (|| values.clone(), values.clone().next());
         let count = present().count().max(1) as f64;
         let mean = present().sum::<f64>() / count;
         let deviation = (present().map(|value| (value - mean).powi(2)).sum::<f64>() / count).sqrt();
         // A constant column deviates by rounding alone, which must not be blown up.
-        let is_constant = present().all(|value| Some(value) == present().next());
+        let is_constant = present().all(|value| Some(value) == first);
         Self { mean, deviation: if is_constant || deviation == 0.0 { 1.0 } else { deviation } }
     }
 
     pub fn apply(self, value: f64) -> f32 {
         ((value - self.mean) / self.deviation) as f32
+    }
+
+    pub fn undo(self, scaled: f32) -> f64 {
+        f64::from(scaled) * self.deviation + self.mean
+    }
+}
+
+/// What a [`Feature`] has fitted, without its values.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(tag = "type", rename_all = "lowercase")]
+pub enum Encoder {
+    Number { scale: Scale, flags_missing: bool },
+    Text { vocabulary: Vec<String> },
+}
+
+impl Encoder {
+    pub fn width(&self) -> usize {
+        match self {
+            Self::Number { flags_missing, .. } => 1 + usize::from(*flags_missing),
+            Self::Text { vocabulary } => vocabulary.len(),
+        }
     }
 }
 
@@ -36,7 +63,7 @@ pub enum Feature {
     /// A missing number becomes the mean. If training saw any, a second input flags them.
     Number { values: Vec<f64>, scale: Scale, flags_missing: bool },
     /// One input for each common value. Rare, unseen and missing values have none.
-    Text { labels: Labels, input_of: Vec<Option<usize>>, width: usize },
+    Text { labels: Labels, input_of: Vec<Option<usize>>, vocabulary: Vec<String> },
 }
 
 impl Feature {
@@ -52,17 +79,27 @@ impl Feature {
         let mut common: Vec<usize> = (0..counts.len()).filter(|&code| counts[code] > 1).collect();
         common.sort_by_key(|&code| Reverse(counts[code]));
         common.truncate(MOST_CATEGORIES);
+        let vocabulary: Vec<String> = common.into_iter().map(|code| labels.names[code].clone()).collect();
+        Self::in_vocabulary(labels, &vocabulary)
+    }
 
-        let mut input_of = vec![None; counts.len()];
-        common.iter().enumerate().for_each(|(input, &code)| input_of[code] = Some(input));
-        Self::Text { labels, input_of, width: common.len() }
+    pub fn in_vocabulary(labels: Labels, vocabulary: &[String]) -> Self {
+        let input_of = labels.names.iter().map(|name| vocabulary.iter().position(|known| known == name)).collect();
+        Self::Text { labels, input_of, vocabulary: vocabulary.to_vec() }
+    }
+
+    pub fn encoder(&self) -> Encoder {
+        match self {
+            &Self::Number { scale, flags_missing, .. } => Encoder::Number { scale, flags_missing },
+            Self::Text { vocabulary, .. } => Encoder::Text { vocabulary: vocabulary.clone() },
+        }
     }
 
     /// How many inputs the column becomes.
     pub fn width(&self) -> usize {
         match self {
             Self::Number { flags_missing, .. } => 1 + usize::from(*flags_missing),
-            Self::Text { width, .. } => *width,
+            Self::Text { vocabulary, .. } => vocabulary.len(),
         }
     }
 

@@ -10,6 +10,8 @@ use super::table::Table;
 pub struct NumberReader<'a> {
     table: &'a Table,
     declared: Option<DecimalMark>,
+    /// The mark for a column that proves none itself.
+    assumed: Option<DecimalMark>,
     /// The mark that the file's numbers prove, unless they prove both. Few files need it.
     proven: OnceCell<Option<DecimalMark>>,
 }
@@ -17,19 +19,33 @@ pub struct NumberReader<'a> {
 impl<'a> NumberReader<'a> {
     pub fn new(table: &'a Table, decimal_comma: Option<bool>) -> Self {
         let declared = decimal_comma.map(|comma| if comma { DecimalMark::Comma } else { DecimalMark::Point });
-        Self { table, declared, proven: OnceCell::new() }
+        Self { table, declared, assumed: None, proven: OnceCell::new() }
+    }
+
+    /// A reader for a table whose `numeric` columns are known, from a file whose mark was `usual`.
+    pub fn guided(table: &'a Table, numeric: impl Iterator<Item = usize>, usual: Option<DecimalMark>) -> Self {
+        let reader = Self::new(table, None);
+        Self { assumed: reader.common_mark(numeric).or(usual), ..reader }
     }
 
     /// The column's numbers, with NaN for a missing one, or `None` if it holds text.
     pub fn read(&self, column: usize) -> Result<Option<Vec<f64>>, String> {
-        // Whole numbers are the same under both marks, and are much of most files.
-        let whole = self.table.cells(column).map(|cell| cell.parse::<i32>().ok().map(f64::from));
-        if let Some(values) = whole.collect() {
-            return Ok(Some(values));
-        }
-        if !self.is_numeric(column) {
-            return Ok(None);
-        }
+        let mend = "mend or empty the cell or, if the column holds labels, list it in `train.data.categorical`";
+        let numbers = self.whole(column).map(Ok);
+        numbers.or_else(|| self.is_numeric(column).then(|| self.parse(column, mend))).transpose()
+    }
+
+    /// The numbers of a column that must hold some, with NaN for a missing one.
+    pub fn numbers(&self, column: usize, mend: &str) -> Result<Vec<f64>, String> {
+        self.whole(column).map_or_else(|| self.parse(column, mend), Ok)
+    }
+
+    /// Whole numbers are the same under both marks, and are much of most files.
+    fn whole(&self, column: usize) -> Option<Vec<f64>> {
+        self.table.cells(column).map(|cell| cell.parse::<i32>().ok().map(f64::from)).collect()
+    }
+
+    fn parse(&self, column: usize, mend: &str) -> Result<Vec<f64>, String> {
         let mark = self.mark(column)?;
         let example = if mark == DecimalMark::Comma { "1,5" } else { "1.5" };
         let values = self.table.rows.iter().map(|row| {
@@ -37,12 +53,11 @@ impl<'a> NumberReader<'a> {
             cell::number(cell, mark).or_else(|| cell::is_blank(cell).then_some(f64::NAN)).ok_or_else(|| {
                 let (line, cell, name) = (row.line, quoted(cell), quoted(&self.table.names[column]));
                 format!(
-                    "line {line}: expected a finite number such as {example} in column {name}, found {cell}; \
-                     mend or empty the cell or, if the column holds labels, list it in `train.data.categorical`"
+                    "line {line}: expected a finite number such as {example} in column {name}, found {cell}; {mend}"
                 )
             })
         });
-        values.collect::<Result<_, _>>().map(Some)
+        values.collect()
     }
 
     /// Whether the column's words, if it has any, are more likely slips than categories.
@@ -54,7 +69,7 @@ impl<'a> NumberReader<'a> {
     }
 
     fn mark(&self, column: usize) -> Result<DecimalMark, String> {
-        if let Some(mark) = self.declared.or_else(|| self.proven_in(column)) {
+        if let Some(mark) = self.declared.or_else(|| self.proven_in(column)).or(self.assumed) {
             return Ok(mark);
         }
         let Some(row) = self.table.rows.iter().find(|row| cell::is_ambiguous(row.cell(column))) else {
@@ -79,10 +94,13 @@ impl<'a> NumberReader<'a> {
     }
 
     fn proven(&self) -> Option<DecimalMark> {
-        *self.proven.get_or_init(|| {
-            let numeric = (0..self.table.names.len()).filter(|&column| self.is_numeric(column));
-            let mut marks = numeric.filter_map(|column| self.proven_in(column));
-            marks.next().filter(|first| marks.all(|mark| mark == *first))
-        })
+        let numeric = (0..self.table.names.len()).filter(|&column| self.is_numeric(column));
+        *self.proven.get_or_init(|| self.common_mark(numeric))
+    }
+
+    /// The mark that the study declares, or else the only one that `columns` prove.
+    pub fn common_mark(&self, columns: impl Iterator<Item = usize>) -> Option<DecimalMark> {
+        let mut marks = columns.filter_map(|column| self.proven_in(column));
+        self.declared.or_else(|| marks.next().filter(|first| marks.all(|mark| mark == *first)))
     }
 }

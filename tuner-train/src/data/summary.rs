@@ -6,6 +6,7 @@ use serde::Serialize;
 use tuner_core::spec::Task;
 
 use super::feature::Feature;
+use super::images::Shape;
 use super::target::Target;
 
 /// The most columns or classes that are printed one by one.
@@ -14,15 +15,34 @@ const MOST_SHOWN: usize = 20;
 #[derive(Debug, Clone, Serialize)]
 pub struct Summary {
     pub file: String,
-    pub encoding: &'static str,
-    pub delimiter: char,
-    pub header_line: u64,
+    /// An IDX file has none.
+    #[serde(flatten)]
+    pub layout: Option<Layout>,
     pub rows: usize,
     pub rows_without_target: usize,
     pub training_rows: usize,
     pub validation_rows: usize,
     pub target: TargetSummary,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub test: Option<TestSummary>,
+    /// Images have a shape in place of columns.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shape: Option<Shape>,
     pub columns: Vec<ColumnSummary>,
+}
+
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct Layout {
+    pub encoding: &'static str,
+    pub delimiter: char,
+    pub header_line: u64,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct TestSummary {
+    pub file: String,
+    pub rows: usize,
+    pub warnings: Vec<String>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -65,7 +85,7 @@ impl TargetSummary {
     pub(super) fn new(name: &str, target: &Target, reason: String) -> Self {
         let mut classes = Vec::new();
         if let Target::Classes { names, labels } = target {
-            classes.extend(names.iter().map(|name| Class { name: name.clone(), rows: 0 }));
+            classes.extend(names.iter().map(|name| Class { name: name.to_string(), rows: 0 }));
             labels.iter().for_each(|&label| classes[label as usize].rows += 1);
         }
         Self { name: name.to_owned(), task: target.task(), reason, classes }
@@ -110,11 +130,23 @@ impl fmt::Display for ColumnSummary {
 
 impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { file, encoding, delimiter, header_line, rows, training_rows, validation_rows, target, .. } = self;
-        writeln!(f, "data     {file} ({encoding}, parted by {delimiter:?}, header on line {header_line})")?;
+        let Self { file, layout, rows, training_rows, validation_rows, target, .. } = self;
+        match layout {
+            Some(Layout { encoding, delimiter, header_line }) => {
+                writeln!(f, "data     {file} ({encoding}, parted by {delimiter:?}, header on line {header_line})")
+            }
+            None => writeln!(f, "data     {file} (IDX)"),
+        }?;
         write!(f, "rows     {rows}: {training_rows} for training, {validation_rows} for validation")?;
         if self.rows_without_target > 0 {
             write!(f, ", {} dropped for a missing target", self.rows_without_target)?;
+        }
+        if let over @ 1.. = rows - self.rows_without_target - training_rows - validation_rows {
+            write!(f, ", {over} over the limit")?;
+        }
+        if let Some(TestSummary { file, rows, warnings }) = &self.test {
+            write!(f, "\ntest     {file}, {rows} rows")?;
+            warnings.iter().try_for_each(|warning| write!(f, "\n  {warning}"))?;
         }
         writeln!(f, "\ntarget   {}: {}, because {}", target.name, target.task, target.reason)?;
         if !target.classes.is_empty() {
@@ -123,7 +155,10 @@ impl fmt::Display for Summary {
             let shown: Vec<_> = shown.chain((rest > 0).then(|| format!("and {rest} more"))).collect();
             writeln!(f, "classes  {}", shown.join(", "))?;
         }
-        self.write_columns(f)
+        match self.shape {
+            Some(shape) => write!(f, "images   {shape} (height, width, channels)"),
+            None => self.write_columns(f),
+        }
     }
 }
 

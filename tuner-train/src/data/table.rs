@@ -13,6 +13,8 @@ const DELIMITERS: [u8; 4] = *b"\t;|,";
 /// The rows from which the delimiter and the header are told.
 const SAMPLE: usize = 50;
 
+pub const ONE_COLUMN: &str = "it has only one column; part the columns with commas, semicolons or tabs";
+
 pub struct Table {
     pub delimiter: char,
     pub header_line: u64,
@@ -64,13 +66,12 @@ impl Table {
         rows.drain(..usize::from(declared.is_some()).min(rows.len()));
         check_last_quote(text, &rows)?;
 
-        let width = match usual_width(rows.iter().take(SAMPLE).map(|row| row.cells.len())) {
-            None => return Err("it is empty; expected a header and rows".to_owned()),
-            Some((1, _)) => {
-                return Err("it has only one column; part the columns with commas, semicolons or tabs".to_owned());
-            }
-            Some((width, _)) => width,
-        };
+        let widths = rows.iter().take(SAMPLE).map(|row| row.cells.len());
+        let (width, _) = usual_width(widths).ok_or("it is empty; expected a header and rows")?;
+        // A model with one input predicts from one column, but rows of several are a sign of another delimiter.
+        if width == 1 && rows.iter().any(|row| row.extent() > 1) {
+            return Err(ONE_COLUMN.to_owned());
+        }
         rows.drain(..title_rows(&rows, width));
         let header = rows.remove(0);
         if !header.has_numbers() {
@@ -89,10 +90,12 @@ impl Table {
     /// The column that `name` means. Letter case and spacing count only where they tell two apart.
     pub fn find(&self, name: &str) -> Result<usize, String> {
         let named = || self.names.iter().enumerate().filter(|(_, known)| !known.is_empty());
-        let exact = named().find(|(_, known)| *known == name);
+        if let Some((column, _)) = named().find(|(_, known)| *known == name) {
+            return Ok(column);
+        }
         let alike: Vec<_> = named().filter(|(_, known)| folded(known) == folded(name)).collect();
-        match (exact, &alike[..]) {
-            (Some((column, _)), _) | (None, &[(column, _)]) => Ok(column),
+        match alike[..] {
+            [(column, _)] => Ok(column),
             _ => {
                 let known = hint::alternatives(name, "columns", named().map(|(_, known)| known));
                 let line = self.header_line;
@@ -104,6 +107,10 @@ impl Table {
                 })
             }
         }
+    }
+
+    pub fn named_columns(&self) -> impl Iterator<Item = usize> {
+        (0..self.names.len()).filter(|&column| !self.names[column].is_empty())
     }
 
     pub fn cells(&self, column: usize) -> impl Iterator<Item = &str> {

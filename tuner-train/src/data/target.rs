@@ -1,11 +1,13 @@
 //! The column to predict: classes or numbers, and which rows resemble each other in it.
 
+use tuner_core::Value;
 use tuner_core::spec::Task;
 
 use super::cell::{self, quoted};
 use super::feature::Scale;
 use super::labels::Labels;
-use super::split::Split;
+use super::schema::OutputSchema;
+use super::split::{Plan, Split};
 
 /// The most distinct whole numbers that are taken for classes without being told so.
 const FEW_VALUES: usize = 30;
@@ -14,8 +16,20 @@ const MOST_CLASSES: usize = 10_000;
 const QUANTILES: usize = 10;
 
 pub enum Target {
-    Classes { names: Vec<String>, labels: Vec<u32> },
+    Classes { names: Vec<Value>, labels: Vec<u32> },
     Numbers { values: Vec<f64>, scale: Scale },
+}
+
+/// The targets of some rows, as a network meets them.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Targets {
+    Classes(Vec<u32>),
+    Numbers(Vec<f32>),
+}
+
+/// A number as the name of a class, in which `3` and `3.0` are one.
+pub fn number_class(number: f64) -> Value {
+    Value::Float(number).as_i64().map_or(Value::Float(number), Value::Int)
 }
 
 /// A column as it was read.
@@ -57,17 +71,17 @@ fn distinct(values: &[f64]) -> Vec<f64> {
 
 impl Target {
     /// The target of the rows that have one, and their split.
-    pub fn new(values: Values, task: Task, share: f64, seed: u64) -> Result<(Self, Split), String> {
-        let (names, labels): (Vec<String>, Vec<u32>) = match (values, task) {
-            (Values::Numbers(values), Task::Regression) => return Ok(Self::numbers(values, share, seed)),
+    pub fn new(values: Values, task: Task, plan: Plan) -> Result<(Self, Split), String> {
+        let (names, labels): (Vec<Value>, Vec<u32>) = match (values, task) {
+            (Values::Numbers(values), Task::Regression) => return Ok(Self::numbers(values, plan)),
             (Values::Numbers(values), Task::Classification) => {
                 let classes = distinct(&values);
                 let present = values.iter().filter(|value| !value.is_nan());
                 let labels = present.map(|value| classes.partition_point(|class| class < value) as u32);
-                (classes.iter().map(f64::to_string).collect(), labels.collect())
+                (classes.iter().copied().map(number_class).collect(), labels.collect())
             }
             (Values::Text(labels), Task::Classification) => {
-                (labels.names, labels.codes.into_iter().flatten().collect())
+                (labels.names.into_iter().map(Value::Text).collect(), labels.codes.into_iter().flatten().collect())
             }
             (Values::Text(labels), Task::Regression) => {
                 let found = labels
@@ -83,16 +97,32 @@ impl Target {
         check_classes(&names, labels.len())?;
         let mut strata = vec![Vec::new(); names.len()];
         labels.iter().enumerate().for_each(|(row, &label)| strata[label as usize].push(row));
-        Ok((Self::Classes { names, labels }, Split::stratified(strata, share, seed)))
+        Ok((Self::Classes { names, labels }, Split::stratified(strata, plan)))
     }
 
-    fn numbers(mut values: Vec<f64>, share: f64, seed: u64) -> (Self, Split) {
+    fn numbers(mut values: Vec<f64>, plan: Plan) -> (Self, Split) {
         values.retain(|value| !value.is_nan());
         let mut rows: Vec<usize> = (0..values.len()).collect();
         rows.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
         let strata = rows.chunks(rows.len().div_ceil(QUANTILES).max(QUANTILES)).map(<[_]>::to_vec).collect();
-        let split = Split::stratified(strata, share, seed);
+        let split = Split::stratified(strata, plan);
         (Self::Numbers { scale: Scale::fit(&values, &split.training), values }, split)
+    }
+
+    pub fn encode(&self, rows: &[usize]) -> Targets {
+        match self {
+            Self::Classes { labels, .. } => Targets::Classes(rows.iter().map(|&row| labels[row]).collect()),
+            Self::Numbers { values, scale } => {
+                Targets::Numbers(rows.iter().map(|&row| scale.apply(values[row])).collect())
+            }
+        }
+    }
+
+    pub fn schema(&self) -> OutputSchema {
+        match self {
+            Self::Classes { names, .. } => OutputSchema::Classes(names.clone()),
+            Self::Numbers { scale, .. } => OutputSchema::Number(*scale),
+        }
     }
 
     pub fn task(&self) -> Task {
@@ -103,11 +133,11 @@ impl Target {
     }
 }
 
-fn check_classes(names: &[String], rows: usize) -> Result<(), String> {
+fn check_classes(names: &[Value], rows: usize) -> Result<(), String> {
     match names {
         [only] => Err(format!(
             "every row has the class {}, so there is nothing to learn; choose another target",
-            quoted(only)
+            quoted(&only.to_string())
         )),
         _ if names.len() > MOST_CLASSES.min(rows / 2) => Err(format!(
             "found {} classes in {rows} rows; expected two rows a class or more, and at most {MOST_CLASSES} classes. \

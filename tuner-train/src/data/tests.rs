@@ -1,14 +1,12 @@
 //! Files as people really save them.
 
-use std::io::Write;
-
-use flate2::write::GzEncoder;
 use tuner_core::spec::Task;
 
 use super::summary::Kind;
-use super::{Dataset, Target};
+use super::target::Target;
+use super::{Dataset, Examples};
 use crate::random::Generator;
-use crate::testing::dataset;
+use crate::testing::{dataset, gzip};
 
 const CLEAN: &str = "\
 size,place,weight,final grade
@@ -21,9 +19,8 @@ NA,Zürich,700,good
 ";
 const TARGET: &str = "target: final grade";
 
-fn content(dataset: &Dataset) -> (Vec<f32>, Vec<f32>, Vec<u32>) {
-    let Target::Classes { labels, .. } = &dataset.target else { panic!("expected classes") };
-    (dataset.inputs(&dataset.split.training), dataset.inputs(&dataset.split.validation), labels.clone())
+fn content(dataset: &Dataset) -> [Examples; 2] {
+    [dataset.training(), dataset.validation()]
 }
 
 fn each_line(change: impl Fn(usize, &str) -> String) -> String {
@@ -32,12 +29,6 @@ fn each_line(change: impl Fn(usize, &str) -> String) -> String {
 
 fn european() -> String {
     CLEAN.replace(',', ";").replace('.', ",")
-}
-
-fn gzip(text: &str) -> Vec<u8> {
-    let mut encoder = GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    encoder.write_all(text.as_bytes()).unwrap();
-    encoder.finish().unwrap()
 }
 
 fn refusal(content: impl AsRef<[u8]>, keys: &str) -> String {
@@ -84,7 +75,7 @@ fn a_file_reads_the_same_however_it_was_saved() {
 fn a_name_is_found_in_a_windows_code_page() {
     let text = "размер,оценка\n1,хорошо\n2,плохо\n3,хорошо\n4,плохо\n";
     let summary = dataset(encoding_rs::WINDOWS_1251.encode(text).0, "target: оценка").unwrap().summary;
-    assert_eq!((summary.encoding, summary.target.classes[0].name.as_str()), ("windows-1251", "хорошо"));
+    assert_eq!((summary.layout.unwrap().encoding, summary.target.classes[0].name.as_str()), ("windows-1251", "хорошо"));
 }
 
 #[test]
@@ -172,7 +163,7 @@ fn a_damaged_file_is_refused_or_gives_finite_inputs() {
         }
         file.truncate(below(4 * file.len()));
         if let Ok(dataset) = dataset(&file, TARGET) {
-            assert!(dataset.inputs(&dataset.split.training).iter().all(|input| input.is_finite()), "{file:?}");
+            assert!(dataset.training().inputs.iter().all(|input| input.is_finite()), "{file:?}");
         }
     }
 }

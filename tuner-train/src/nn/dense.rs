@@ -1,10 +1,9 @@
 //! The fully connected layer.
 
 use candle_core::backend::BackendStorage;
-use candle_core::{CpuStorage, CustomOp3, DType, Device, Layout, Result, Shape, Tensor, Var, bail};
+use candle_core::{CpuStorage, CustomOp3, DType, Layout, Result, Shape, Tensor, bail};
 
-use super::floats;
-use crate::random::Generator;
+use super::{Source, floats};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Activation {
@@ -37,25 +36,25 @@ impl Activation {
 
 /// `activation(inputs × weights + bias)`, on one row per example.
 pub struct Dense {
-    weights: Var,
-    bias: Var,
+    weights: Tensor,
+    bias: Tensor,
     activation: Option<Activation>,
 }
 
 impl Dense {
     /// Starts from Glorot's uniform weights and no bias.
     pub fn new(
+        name: &str,
         (inputs, outputs): (usize, usize),
         activation: Option<Activation>,
-        generator: &mut Generator,
-        device: &Device,
-    ) -> Result<Self> {
-        let weights = generator.uniform((6.0 / (inputs + outputs) as f32).sqrt(), (inputs, outputs), device)?;
-        Ok(Self { weights: Var::from_tensor(&weights)?, bias: Var::zeros(outputs, DType::F32, device)?, activation })
-    }
-
-    pub fn variables(&self) -> [&Var; 2] {
-        [&self.weights, &self.bias]
+        source: Source<'_>,
+    ) -> anyhow::Result<Self> {
+        let bound = (6.0 / (inputs + outputs) as f32).sqrt();
+        Ok(Self {
+            weights: source(format!("{name}.weight"), &[inputs, outputs], Some(bound))?,
+            bias: source(format!("{name}.bias"), &[outputs], None)?,
+            activation,
+        })
     }
 
     pub fn forward(&self, inputs: &Tensor) -> Result<Tensor> {
@@ -138,12 +137,18 @@ impl CustomOp3 for Fused {
 
 #[cfg(test)]
 mod tests {
+    use candle_core::Var;
+
     use super::*;
     use crate::nn::gradient_check::{assert_close, assert_gradients, values, variable};
 
     fn layers() -> impl Iterator<Item = Dense> {
         let activations = Activation::NAMED.iter().map(|(_, activation)| Some(*activation)).chain([None]);
-        activations.map(|activation| Dense { weights: variable((3, 4), 1), bias: variable(4, 2), activation })
+        activations.map(|activation| Dense {
+            weights: variable((3, 4), 1).into_inner(),
+            bias: variable(4, 2).into_inner(),
+            activation,
+        })
     }
 
     #[test]
@@ -152,7 +157,8 @@ mod tests {
         for layer in layers() {
             for forward in [Dense::plain, Dense::fused] {
                 let loss = || (forward(&layer, &inputs)? * blend.as_tensor())?.sum_all();
-                assert_gradients(&[&inputs, &layer.weights, &layer.bias], loss);
+                let [weights, bias] = [&layer.weights, &layer.bias].map(|tensor| Var::from_tensor(tensor).unwrap());
+                assert_gradients(&[&inputs, &weights, &bias], loss);
             }
         }
     }

@@ -3,6 +3,7 @@
 //! What is hot has two versions: a fused one for the CPU, and one in plain tensor operations, which
 //! the GPU uses and against which a test checks the first.
 
+mod convolution;
 mod dense;
 #[cfg(test)]
 pub mod gradient_check;
@@ -10,9 +11,13 @@ mod optimizer;
 
 use candle_core::{CpuStorage, Layout, Result, Tensor, bail};
 
+pub use self::convolution::Convolution;
 pub use self::dense::{Activation, Dense};
 pub use self::optimizer::{Optimizer, Rule, Tuning};
 use crate::random::Generator;
+
+/// Gives a layer the tensor of a name and a shape. A new one is uniform within the bound, or zero without one.
+pub type Source<'a> = &'a mut dyn FnMut(String, &[usize], Option<f32>) -> anyhow::Result<Tensor>;
 
 /// Zeroes a share `rate` of the values, and scales the rest so that the mean stays the same.
 ///

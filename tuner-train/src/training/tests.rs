@@ -7,7 +7,7 @@ use tuner_core::Metrics;
 use tuner_core::spec::ScoredStep;
 
 use crate::child::{Event, Job};
-use crate::testing::{Attempt, example, job, study};
+use crate::testing::{Attempt, Stripes, example, job, study};
 use crate::{Context, Models, Trainable};
 
 /// Reports the losses that its parameter `curve` lists. Its whole state is its step.
@@ -123,7 +123,9 @@ fn a_damaged_checkpoint_fails_the_attempt_and_is_named() {
 
 #[test]
 fn a_run_that_is_resumed_after_every_step_equals_an_unbroken_one_to_the_last_bit() {
+    let stripes = Stripes::new();
     for (space, train) in [
+        ("{dropout: 0.2, channels: 4, units: 16, lr: 0.01, lr_decay: 0.8}", stripes.train("")),
         ("{dropout: 0.3, lr: 0.1}", example("penguins", "species")),
         ("{dropout: 0.1, optimizer: sgd, lr: 0.02}", example("penguins", "body_mass_g")),
     ] {

@@ -1,0 +1,222 @@
+//! The built-in models' settings, their defaults and the values that each can take.
+
+use std::f64::consts::PI;
+use std::ops::RangeInclusive;
+
+use tuner_core::space::{Domain, Space};
+use tuner_core::spec::SpecError;
+use tuner_core::{Params, Value, hint};
+
+use super::Kind;
+use crate::nn::{Activation, Rule, Tuning};
+
+const SHARED: [&str; 10] = [
+    "layers",
+    "units",
+    "activation",
+    "dropout",
+    "optimizer",
+    "lr",
+    "lr_decay",
+    "weight_decay",
+    "momentum",
+    "batch_size",
+];
+const CONVOLUTIONAL: [&str; 3] = ["convolutions", "channels", "kernel_size"];
+
+#[derive(Debug, Clone, Copy)]
+pub struct Settings {
+    /// The MLP has none.
+    pub convolutions: usize,
+    /// The channels of the first convolution. Each further one doubles them.
+    pub channels: usize,
+    pub kernel_size: usize,
+    /// Hidden dense layers. With none, the MLP is linear.
+    pub layers: usize,
+    pub units: usize,
+    pub activation: Activation,
+    pub dropout: f64,
+    pub optimizer: Tuning,
+    /// What the learning rate is multiplied by after each epoch.
+    pub lr_decay: f64,
+    pub batch_size: usize,
+}
+
+impl Settings {
+    pub fn default_of(kind: Kind) -> Self {
+        Self {
+            convolutions: if kind == Kind::Cnn { 2 } else { 0 },
+            channels: 16,
+            kernel_size: 3,
+            layers: 1,
+            units: 128,
+            activation: Activation::Relu,
+            dropout: 0.0,
+            optimizer: Tuning::default(),
+            lr_decay: 1.0,
+            batch_size: 64,
+        }
+    }
+
+    pub fn read(kind: Kind, params: &Params) -> Result<Self, SpecError> {
+        let mut settings = Self::default_of(kind);
+        for (name, value) in params {
+            settings.set(kind, name, value).map_err(|problem| SpecError::new(["space", name], problem))?;
+        }
+        Ok(settings)
+    }
+
+    /// Every setting of `kind`, so that an exported model does not depend on the defaults.
+    pub fn params(&self, kind: Kind) -> Params {
+        let count = |count: usize| Value::Int(count as i64);
+        let Tuning { rule, lr, weight_decay, momentum } = self.optimizer;
+        let params = [
+            ("convolutions", count(self.convolutions)),
+            ("channels", count(self.channels)),
+            ("kernel_size", count(self.kernel_size)),
+            ("layers", count(self.layers)),
+            ("units", count(self.units)),
+            ("activation", name_of(self.activation, Activation::NAMED)),
+            ("dropout", Value::Float(self.dropout)),
+            ("optimizer", name_of(rule, Rule::NAMED)),
+            ("lr", Value::Float(lr)),
+            ("lr_decay", Value::Float(self.lr_decay)),
+            ("weight_decay", Value::Float(weight_decay)),
+            ("momentum", Value::Float(momentum)),
+            ("batch_size", count(self.batch_size)),
+        ];
+        let own = params.into_iter().filter(|(name, _)| names(kind).any(|known| known == *name));
+        own.map(|(name, value)| (name.to_owned(), value)).collect()
+    }
+
+    /// Checks that every point of `space` can be read.
+    pub fn check(kind: Kind, space: &Space) -> Result<(), SpecError> {
+        space.iter().try_for_each(|(name, parameter)| {
+            Self::check_domain(kind, name, &parameter.domain)
+                .map_err(|problem| SpecError::new(["space", name], problem))
+        })
+    }
+
+    fn check_domain(kind: Kind, name: &str, domain: &Domain) -> Result<(), String> {
+        let admit = |value: &Value| Self::default_of(kind).set(kind, name, value);
+        domain.extremes().iter().try_for_each(admit)?;
+        match *domain {
+            // Whole numbers at both ends do not make those between them whole.
+            Domain::Float { min, max, step, .. } if domain.levels() != Some(1) => {
+                admit(&Value::Float(min + step.unwrap_or((max - min) / PI)))
+                    .map_err(|_| "expected whole numbers, found a range with fractions; use `type: int`".to_owned())
+            }
+            // Nor do odd ones make them odd.
+            Domain::Int { min, step, .. } if domain.levels() != Some(1) => admit(&Value::Int(min.saturating_add(step))),
+            _ => Ok(()),
+        }
+    }
+
+    fn set(&mut self, kind: Kind, name: &str, value: &Value) -> Result<(), String> {
+        let share = || number(value, "of 0 or more and below 1", |number| (0.0..1.0).contains(&number));
+        match name {
+            "convolutions" if kind == Kind::Cnn => self.convolutions = count(value, 1..=6)?,
+            "channels" if kind == Kind::Cnn => self.channels = count(value, 1..=512)?,
+            "kernel_size" if kind == Kind::Cnn => self.kernel_size = odd(count(value, 1..=11)?)?,
+            "layers" => self.layers = count(value, 0..=100)?,
+            "units" => self.units = count(value, 1..=65_536)?,
+            "activation" => self.activation = word(value, Activation::NAMED)?,
+            "dropout" => self.dropout = share()?,
+            "optimizer" => self.optimizer.rule = word(value, Rule::NAMED)?,
+            "lr" => self.optimizer.lr = number(value, "above 0", |number| number > 0.0)?,
+            "lr_decay" => self.lr_decay = number(value, "above 0, up to 1", |number| number > 0.0 && number <= 1.0)?,
+            "weight_decay" => self.optimizer.weight_decay = number(value, "of 0 or more", |number| number >= 0.0)?,
+            "momentum" => self.optimizer.momentum = share()?,
+            "batch_size" => self.batch_size = count(value, 1..=1_000_000_000)?,
+            _ => {
+                let known = hint::alternatives(name, "settings", names(kind));
+                return Err(format!("the {kind} has no such setting; {known}"));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn names(kind: Kind) -> impl Iterator<Item = &'static str> {
+    CONVOLUTIONAL.into_iter().filter(move |_| kind == Kind::Cnn).chain(SHARED)
+}
+
+fn odd(size: usize) -> Result<usize, String> {
+    if size.is_multiple_of(2) { Err(format!("expected an odd size, found `{size}`")) } else { Ok(size) }
+}
+
+fn name_of<T: PartialEq>(meaning: T, named: &[(&str, T)]) -> Value {
+    Value::Text(named.iter().filter(|(_, known)| *known == meaning).map(|(name, _)| *name).collect())
+}
+
+fn number(value: &Value, bounds: &str, is_within: impl Fn(f64) -> bool) -> Result<f64, String> {
+    let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
+    number
+        .filter(|number| number.is_finite() && is_within(*number))
+        .ok_or_else(|| format!("expected a number {bounds}, found `{value}`"))
+}
+
+fn count(value: &Value, range: RangeInclusive<usize>) -> Result<usize, String> {
+    let count = value.as_i64().or_else(|| value.as_str()?.trim().parse().ok());
+    count
+        .and_then(|count| usize::try_from(count).ok())
+        .filter(|count| range.contains(count))
+        .ok_or_else(|| format!("expected a whole number from {} to {}, found `{value}`", range.start(), range.end()))
+}
+
+fn word<T: Copy>(value: &Value, named: &[(&str, T)]) -> Result<T, String> {
+    let word = value.to_string();
+    named.iter().find(|(name, _)| name.eq_ignore_ascii_case(&word)).map(|(_, meaning)| *meaning).ok_or_else(|| {
+        format!("unknown value `{word}`; {}", hint::alternatives(&word, "values", named.iter().map(|(name, _)| name)))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{fixed_params, study};
+
+    fn check(space: &str) -> Result<(), SpecError> {
+        Settings::check(Kind::Mlp, &study("loss", space, "model: mlp").space)
+    }
+
+    #[test]
+    fn a_space_with_any_point_that_cannot_be_trained_is_refused() {
+        for (space, words) in [
+            ("{unit: 3}", "`space.unit`: the MLP has no such setting; did you mean `units`?"),
+            (
+                "{optimizer: {type: choice, values: [adam, rmsprop]}}",
+                "`rmsprop`; the values are `adamw`, `adam`, `sgd`",
+            ),
+            ("{dropout: {type: float, min: 0, max: 1}}", "below 1, found `1.0`"),
+            ("{lr: {type: float, min: 0, max: 1}}", "above 0, found `0.0`"),
+            ("{batch_size: {type: int, min: 0, max: 8}}", "from 1 to"),
+            ("{units: {type: float, min: 16, max: 64}}", "use `type: int`"),
+            ("{units: {type: float, min: 16, max: 64, step: 0.5}}", "use `type: int`"),
+        ] {
+            let error = check(space).unwrap_err().to_string();
+            assert!(error.contains(words), "{error}");
+        }
+    }
+
+    #[test]
+    fn only_the_cnn_has_kernels_and_their_sizes_are_odd() {
+        let cnn = |space| Settings::check(Kind::Cnn, &study("loss", space, "model: cnn").space);
+        assert_eq!(cnn("{kernel_size: {type: int, min: 3, max: 7, step: 2}}"), Ok(()));
+        assert!(cnn("{kernel_size: {type: int, min: 3, max: 7}}").unwrap_err().to_string().contains("found `4`"));
+        assert!(check("{kernel_size: 3}").is_err());
+    }
+
+    #[test]
+    fn every_setting_is_written_as_it_is_read() {
+        let space = "{convolutions: 3, channels: 5, kernel_size: 5, layers: 2, units: 7, activation: tanh, dropout: 0.1, \
+                     optimizer: sgd, lr: 0.5, lr_decay: 0.6, weight_decay: 0.2, momentum: 0.3, batch_size: 9}";
+        let params = fixed_params(&study("loss", space, "model: cnn"));
+        assert_eq!(Settings::read(Kind::Cnn, &params).unwrap().params(Kind::Cnn), params);
+    }
+
+    #[test]
+    fn settings_may_be_written_as_people_write_them() {
+        assert_eq!(check("{optimizer: AdamW, lr: '1e-3', units: {type: float, min: 16, max: 64, step: 16}}"), Ok(()));
+    }
+}

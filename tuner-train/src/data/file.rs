@@ -1,0 +1,78 @@
+//! From a path to a table or an IDX array, however the file was compressed.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::Path;
+
+use flate2::read::MultiGzDecoder;
+use tuner_core::hint;
+
+use super::idx::Idx;
+use super::table::Table;
+use super::text::Text;
+
+/// The most that a file may hold, once unpacked.
+const MOST_BYTES: u64 = 1 << 30;
+
+/// What a file holds. Its bytes tell, not its name.
+pub enum Content {
+    Table { table: Table, encoding: &'static str },
+    Idx(Idx),
+}
+
+impl Content {
+    pub fn read(path: &Path) -> Result<Self, String> {
+        let bytes = unpack(path)?;
+        if Idx::is_format_of(&bytes) {
+            return Idx::parse(bytes).map(Self::Idx);
+        }
+        let Text { content, encoding } = Text::decode(&bytes)?;
+        drop(bytes);
+        Ok(Self::Table { table: Table::parse(&content)?, encoding })
+    }
+}
+
+/// The labels in an IDX file, one for each of `images`.
+pub fn read_labels(path: &Path, images: usize) -> Result<Vec<f64>, String> {
+    Idx::parse(unpack(path)?)?.into_labels(images)
+}
+
+fn unpack(path: &Path) -> Result<Vec<u8>, String> {
+    let bytes = read_file(path).map_err(|error| match error.kind() {
+        io::ErrorKind::NotFound => format!("there is no such file; {}", neighbours(path)),
+        _ => format!("cannot read it: {error}"),
+    })?;
+    if !bytes.starts_with(b"\x1f\x8b") {
+        return Ok(bytes);
+    }
+    read_bounded(MultiGzDecoder::new(&bytes[..])).map_err(|error| format!("cannot unpack it: {error}"))
+}
+
+fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    // Opening a pipe could wait for ever, and every attempt must find the same bytes.
+    if !fs::metadata(path)?.is_file() {
+        return Err(io::Error::other("expected a file, found a folder or a device"));
+    }
+    read_bounded(File::open(path)?)
+}
+
+fn read_bounded(reader: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if reader.take(MOST_BYTES + 1).read_to_end(&mut bytes)? as u64 > MOST_BYTES {
+        return Err(io::Error::other(format!("it holds over {} GiB; use a sample of the rows", MOST_BYTES >> 30)));
+    }
+    Ok(bytes)
+}
+
+/// Words on the files that do exist where `missing` was sought.
+fn neighbours(missing: &Path) -> String {
+    let folder = missing.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    let Ok(entries) = fs::read_dir(folder) else {
+        return "its folder is missing too; in a study file, paths are relative to that file".to_owned();
+    };
+    let files = entries.flatten().filter(|entry| entry.path().is_file());
+    let mut names: Vec<_> = files.map(|entry| entry.file_name().to_string_lossy().into_owned()).collect();
+    names.retain(|name| !name.starts_with('.'));
+    names.sort();
+    hint::alternatives(&missing.file_name().unwrap_or_default().to_string_lossy(), "files in its folder", names)
+}

@@ -1,0 +1,93 @@
+//! What each column of a training file is for.
+
+use tuner_core::spec::{Data, SpecError};
+
+use super::Inputs;
+use super::cell;
+use super::dataset::{Fitted, fault, target_name};
+use super::feature::Feature;
+use super::images::Images;
+use super::labels::Labels;
+use super::numbers::NumberReader;
+use super::schema::{Column, InputSchema};
+use super::summary::{ColumnSummary, Kind};
+use super::table::Table;
+use super::target::Values;
+
+/// The columns that the study names.
+pub struct Roles {
+    pub target: usize,
+    ignored: Vec<usize>,
+    categorical: Vec<usize>,
+}
+
+impl Roles {
+    pub fn find(table: &Table, data: &Data) -> Result<Self, SpecError> {
+        let find = |key, name: &str| table.find(name).map_err(|problem| fault(data, key, problem));
+        let all = |key, names: &[String]| names.iter().map(|name| find(key, name)).collect::<Result<Vec<_>, _>>();
+        let roles = Self {
+            target: find("target", target_name(data)?)?,
+            ignored: all("ignore", &data.ignore)?,
+            categorical: all("categorical", &data.categorical)?,
+        };
+        if roles.ignored.contains(&roles.target) {
+            return Err(fault(data, "ignore", "the target is never an input; take it off this list"));
+        }
+        Ok(roles)
+    }
+
+    pub fn read(&self, table: &Table, reader: &NumberReader<'_>, column: usize) -> Result<Values, String> {
+        let is_absent = if column == self.target { cell::is_missing } else { cell::is_blank };
+        let labels = || Labels::new(table.cells(column).map(|cell| (!is_absent(cell)).then_some(cell)));
+        if self.categorical.contains(&column) {
+            return Ok(Values::Text(labels()));
+        }
+        if let Some(numbers) = reader.read(column)? {
+            return Ok(Values::Numbers(numbers));
+        }
+        let labels = labels();
+        labels.check_spelling(table, column)?;
+        Ok(Values::Text(labels))
+    }
+
+    /// The inputs that the columns give, as fitted on the `training` rows.
+    pub fn inputs(&self, table: &Table, data: &Data, training: &[usize]) -> Result<Fitted, String> {
+        let reader = NumberReader::new(table, data.decimal_comma);
+        let Some(shape) = data.shape else { return self.features(table, &reader, training) };
+        let is_pixel = |column: &usize| *column != self.target && !self.ignored.contains(column);
+        let pixels: Vec<usize> = table.named_columns().filter(is_pixel).collect();
+        let images = Images::from_table(table, &reader, &pixels, shape.into())
+            .map_err(|problem| format!("{problem}; list any column that is no pixel in `train.data.ignore`"))?;
+        let names = pixels.iter().map(|&column| table.names[column].clone()).collect();
+        Ok(Fitted { decimal_mark: reader.common_mark(pixels.into_iter()), ..Fitted::images(images, names, training) })
+    }
+
+    fn features(&self, table: &Table, reader: &NumberReader<'_>, training: &[usize]) -> Result<Fitted, String> {
+        let (mut features, mut columns, mut summaries, mut numeric) = (Vec::new(), Vec::new(), Vec::new(), Vec::new());
+        for (column, name) in table.names.iter().enumerate().filter(|(column, _)| *column != self.target) {
+            let left_out = |kind| ColumnSummary { name: name.clone(), kind, missing: 0, inputs: 0 };
+            if self.ignored.contains(&column) {
+                summaries.push(left_out(Kind::Ignored));
+            } else if table.cells(column).all(cell::is_blank) {
+                summaries.extend((!name.is_empty()).then(|| left_out(Kind::Empty)));
+            } else if name.is_empty() {
+                summaries.push(left_out(Kind::Index));
+            } else {
+                let feature = match self.read(table, reader, column)? {
+                    Values::Numbers(values) => {
+                        numeric.push(column);
+                        Feature::number(values, training)
+                    }
+                    Values::Text(labels) => Feature::text(labels, training),
+                };
+                summaries.push(ColumnSummary::new(name, &feature));
+                if feature.width() > 0 {
+                    columns.push(Column { name: name.clone(), encoder: feature.encoder() });
+                    features.push(feature);
+                }
+            }
+        }
+        let decimal_mark = reader.common_mark(numeric.into_iter());
+        Ok(Fitted { inputs: Inputs::Columns(features), schema: InputSchema::Columns(columns), decimal_mark, summaries })
+    }
+}

@@ -1,0 +1,178 @@
+//! A file that a model did not train on, read as its training file was.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use tuner_core::{Value, hint};
+
+use super::cell::{self, quoted};
+use super::feature::{Encoder, Feature};
+use super::file::Content;
+use super::images::Images;
+use super::labels::Labels;
+use super::numbers::NumberReader;
+use super::schema::{Column, InputSchema, OutputSchema, Schema};
+use super::table::Table;
+use super::target::{Targets, number_class};
+use super::{Examples, Inputs};
+
+const MEND: &str = "mend or empty the cell";
+
+pub struct Sample {
+    pub rows: usize,
+    pub inputs: Inputs,
+    /// What the model cannot make use of.
+    pub warnings: Vec<String>,
+    truth: Option<Truth>,
+}
+
+/// The targets that a file has.
+struct Truth {
+    rows: Vec<usize>,
+    targets: Targets,
+    /// How many other rows have a class that the model lacks.
+    unknown: usize,
+}
+
+impl Sample {
+    pub fn read(path: &Path, schema: &Schema) -> Result<Self, String> {
+        Self::new(Content::read(path)?, schema)
+    }
+
+    pub(super) fn new(content: Content, schema: &Schema) -> Result<Self, String> {
+        match (content, &schema.inputs) {
+            (Content::Table { table, .. }, _) => Self::from_table(&table, schema),
+            (Content::Idx(idx), InputSchema::Image { shape, scale, .. }) => {
+                let images = Images::from_idx(idx, Some(*shape))?;
+                Ok(Self {
+                    rows: images.count,
+                    inputs: Inputs::Images(images, *scale),
+                    warnings: Vec::new(),
+                    truth: None,
+                })
+            }
+            (Content::Idx(_), InputSchema::Columns(_)) => {
+                Err("expected a table like the one that the model trained on, found an IDX file".to_owned())
+            }
+        }
+    }
+
+    fn from_table(table: &Table, schema: &Schema) -> Result<Self, String> {
+        let target = table.find(&schema.target).ok();
+        let places = match &schema.inputs {
+            InputSchema::Columns(columns) => find_all(table, columns.iter().map(|column| &column.name))?,
+            InputSchema::Image { columns, .. } if !columns.is_empty() => find_all(table, columns)?,
+            InputSchema::Image { .. } => table.named_columns().filter(|column| Some(*column) != target).collect(),
+        };
+        // `Price` may be an input where `price` was the target.
+        let target = target.filter(|target| !places.contains(target));
+        let numeric = places.iter().enumerate().filter(|(index, _)| match &schema.inputs {
+            InputSchema::Columns(columns) => matches!(columns[*index].encoder, Encoder::Number { .. }),
+            InputSchema::Image { .. } => true,
+        });
+        let reader = NumberReader::guided(table, numeric.map(|(_, column)| *column), schema.decimal_mark);
+
+        let mut warnings = Vec::new();
+        let inputs = match &schema.inputs {
+            InputSchema::Columns(columns) => {
+                let read = |(column, &place)| read_feature(table, &reader, column, place, &mut warnings);
+                Inputs::Columns(columns.iter().zip(&places).map(read).collect::<Result<_, _>>()?)
+            }
+            InputSchema::Image { shape, scale, .. } => {
+                Inputs::Images(Images::from_table(table, &reader, &places, *shape)?, *scale)
+            }
+        };
+        let mut sample = Self { rows: table.rows.len(), inputs, warnings, truth: None };
+        match (target, &schema.outputs) {
+            (None, _) => {}
+            (Some(column), OutputSchema::Classes(classes)) if classes.iter().all(|class| class.as_str().is_some()) => {
+                let cells = table.cells(column).map(|cell| (!cell::is_missing(cell)).then(|| cell.to_owned()));
+                sample.set_classes(cells, classes);
+            }
+            (Some(column), outputs) => sample.set_numbers(&reader.numbers(column, MEND)?, outputs),
+        }
+        Ok(sample)
+    }
+
+    /// Takes a target for each row, with NaN for a missing one.
+    pub(super) fn set_numbers(&mut self, values: &[f64], outputs: &OutputSchema) {
+        let present = values.iter().map(|value| (!value.is_nan()).then_some(*value));
+        match outputs {
+            OutputSchema::Classes(classes) => {
+                self.set_classes(present.map(|value| Some(number_class(value?).to_string())), classes);
+            }
+            OutputSchema::Number(scale) => {
+                let (rows, values) =
+                    present.enumerate().filter_map(|(row, value)| Some((row, scale.apply(value?)))).unzip();
+                self.truth = Some(Truth { rows, targets: Targets::Numbers(values), unknown: 0 });
+            }
+        }
+    }
+
+    fn set_classes(&mut self, names: impl Iterator<Item = Option<String>>, classes: &[Value]) {
+        let label_of: HashMap<String, u32> = classes.iter().map(Value::to_string).zip(0..).collect();
+        let present = names.enumerate().filter_map(|(row, name)| Some((row, name?)));
+        let (known, unknown): (Vec<_>, Vec<_>) = present.partition(|(_, name)| label_of.contains_key(name));
+        if let Some((_, name)) = unknown.first() {
+            let (name, rows) = (quoted(name), self.share(unknown.len()));
+            self.warnings.push(format!("a class that the model lacks, such as {name}, counts as wrong in {rows}"));
+        }
+        let (rows, labels) = known.iter().map(|(row, name)| (*row, label_of[name])).unzip();
+        self.truth = Some(Truth { rows, targets: Targets::Classes(labels), unknown: unknown.len() });
+    }
+
+    fn share(&self, rows: usize) -> String {
+        format!("{rows} of {} rows", self.rows)
+    }
+
+    /// How many rows have a target that the model could predict.
+    pub fn rows_with_target(&self) -> usize {
+        self.truth.as_ref().map_or(0, |truth| truth.rows.len())
+    }
+
+    /// The rows that have a target, if any has.
+    pub fn examples(&self) -> Option<Examples> {
+        let Truth { rows, targets, unknown } =
+            self.truth.as_ref().filter(|truth| truth.rows.len() + truth.unknown > 0)?;
+        Some(Examples { inputs: self.inputs.encode(rows), targets: targets.clone(), unknown: *unknown })
+    }
+}
+
+fn find_all<'a>(table: &Table, names: impl IntoIterator<Item = &'a String>) -> Result<Vec<usize>, String> {
+    let found: Vec<_> = names.into_iter().map(|name| table.find(name).map_err(|_| name)).collect();
+    let missing: Vec<_> = found.iter().filter_map(|place| place.err()).collect();
+    if missing.is_empty() {
+        return Ok(found.into_iter().flatten().collect());
+    }
+    Err(format!(
+        "the model needs {}, which the header on line {} lacks; its columns are {}",
+        hint::list(missing),
+        table.header_line,
+        hint::list(table.named_columns().map(|column| &table.names[column]))
+    ))
+}
+
+fn read_feature(
+    table: &Table,
+    reader: &NumberReader<'_>,
+    Column { name, encoder }: &Column,
+    place: usize,
+    warnings: &mut Vec<String>,
+) -> Result<Feature, String> {
+    match encoder {
+        &Encoder::Number { scale, flags_missing } => {
+            Ok(Feature::Number { values: reader.numbers(place, MEND)?, scale, flags_missing })
+        }
+        Encoder::Text { vocabulary } => {
+            let is_known = |cell: &str| cell::is_blank(cell) || vocabulary.iter().any(|known| known == cell);
+            let unknown: Vec<_> = table.cells(place).filter(|cell| !is_known(cell)).collect();
+            if let Some(first) = unknown.first() {
+                let (name, first, count, rows) = (quoted(name), quoted(first), unknown.len(), table.rows.len());
+                warnings.push(format!(
+                    "a value of {name} that the model lacks, such as {first}, counts as missing in {count} of {rows} rows"
+                ));
+            }
+            Ok(Feature::in_vocabulary(Labels::new(table.cells(place).map(Some)), vocabulary))
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! What training learned about its data, which is all that it takes to read another file alike.
+
+use serde::{Deserialize, Serialize};
+use tuner_core::Value;
+use tuner_core::spec::Task;
+
+use super::MOST_VALUES;
+use super::cell::DecimalMark;
+use super::feature::{Encoder, Scale};
+use super::images::Shape;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Schema {
+    pub inputs: InputSchema,
+    /// That of the training file, for numbers such as `1,234` in a file that proves none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub decimal_mark: Option<DecimalMark>,
+    /// The target's column.
+    pub target: String,
+    pub outputs: OutputSchema,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum InputSchema {
+    Columns(Vec<Column>),
+    /// `columns` names the pixels, unless they came from an IDX file.
+    Image {
+        shape: Shape,
+        scale: Scale,
+        columns: Vec<String>,
+    },
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Column {
+    pub name: String,
+    #[serde(flatten)]
+    pub encoder: Encoder,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum OutputSchema {
+    /// One output for each. They are all text or all numbers.
+    Classes(Vec<Value>),
+    /// One output, on this scale.
+    Number(Scale),
+}
+
+impl Schema {
+    /// Refuses what no training could have produced.
+    pub fn check(&self) -> Result<(), String> {
+        match (self.inputs.width(), self.outputs.width()) {
+            (1..=MOST_VALUES, 1..) => Ok(()),
+            (inputs, outputs) => Err(format!("no model has {inputs} inputs and {outputs} outputs")),
+        }
+    }
+}
+
+impl InputSchema {
+    /// How many inputs a row has.
+    pub fn width(&self) -> usize {
+        match self {
+            Self::Columns(columns) => columns.iter().map(|column| column.encoder.width()).sum(),
+            Self::Image { shape, .. } => shape.values(),
+        }
+    }
+
+    pub fn shape(&self) -> Option<Shape> {
+        match self {
+            Self::Columns(_) => None,
+            Self::Image { shape, .. } => Some(*shape),
+        }
+    }
+}
+
+impl OutputSchema {
+    pub fn width(&self) -> usize {
+        match self {
+            Self::Classes(classes) => classes.len(),
+            Self::Number(_) => 1,
+        }
+    }
+
+    pub fn task(&self) -> Task {
+        match self {
+            Self::Classes(_) => Task::Classification,
+            Self::Number(_) => Task::Regression,
+        }
+    }
+}
