@@ -209,8 +209,9 @@ mod tests {
 
     #[test]
     fn every_setting_is_written_as_it_is_read() {
-        let space = "{convolutions: 3, channels: 5, kernel_size: 5, layers: 2, units: 7, activation: tanh, dropout: 0.1, \
-                     optimizer: sgd, lr: 0.5, lr_decay: 0.6, weight_decay: 0.2, momentum: 0.3, batch_size: 9}";
+        let space = "{convolutions: 3, channels: 5, kernel_size: 5, layers: 2, units: 7, activation: tanh, \
+                     dropout: 0.1, optimizer: sgd, lr: 0.5, lr_decay: 0.6, weight_decay: 0.2, momentum: 0.3, \
+                     batch_size: 9}";
         let params = fixed_params(&study("loss", space, "model: cnn"));
         assert_eq!(Settings::read(Kind::Cnn, &params).unwrap().params(Kind::Cnn), params);
     }

@@ -169,7 +169,8 @@ fn read_feature(
             if let Some(first) = unknown.first() {
                 let (name, first, count, rows) = (quoted(name), quoted(first), unknown.len(), table.rows.len());
                 warnings.push(format!(
-                    "a value of {name} that the model lacks, such as {first}, counts as missing in {count} of {rows} rows"
+                    "a value of {name} that the model lacks, such as {first}, \
+                     counts as missing in {count} of {rows} rows"
                 ));
             }
             Ok(Feature::in_vocabulary(Labels::new(table.cells(place).map(Some)), vocabulary))
