@@ -10,6 +10,6 @@ fn main() -> Result<(), Box<dyn Error>> {
     // Source info carries the comments, which reflection then serves as the API reference.
     compiler.include_imports(true).include_source_info(true).open_file("tuner/v1/oracle.proto")?;
     fs::write(PathBuf::from(env::var("OUT_DIR")?).join("descriptors.bin"), compiler.encode_file_descriptor_set())?;
-    tonic_prost_build::configure().btree_map(".").compile_fds(compiler.file_descriptor_set())?;
+    tonic_prost_build::configure().btree_map(".").bytes(".").compile_fds(compiler.file_descriptor_set())?;
     Ok(())
 }

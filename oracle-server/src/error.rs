@@ -1,10 +1,11 @@
 //! Why the oracle refuses or fails a request.
 
+use std::io;
 use std::sync::Arc;
 
 use tonic::Status;
-use tuner_core::hint;
 use tuner_core::spec::SpecError;
+use tuner_core::{Digest, hint};
 
 /// Why the oracle refuses or fails a request.
 #[derive(Debug, Clone, thiserror::Error)]
@@ -14,10 +15,14 @@ pub enum Error {
     NoStudy { name: String, known: Vec<String> },
     #[error("study `{0}` is gone, and another now has its name")]
     StudyReplaced(String),
-    #[error("study `{study}` has no trial {number}; it has {trials} trials")]
+    #[error("study `{study}` has no trial {number}; it has {}", hint::counted(*.trials, "trial"))]
     NoTrial { study: String, number: u32, trials: u32 },
     #[error("this oracle gave no such lease, or its study was deleted")]
     NoLease,
+    #[error("the oracle has no artifact {0}")]
+    NoArtifact(Digest),
+    #[error("{0}")]
+    NoModel(String),
     #[error("this attempt was superseded or handed back, and no longer owns its execution")]
     Superseded,
     #[error("a different study is already named `{0}`; use UpdateStudy to change it")]
@@ -30,6 +35,8 @@ pub enum Error {
     Unable(String),
     #[error("the oracle cannot use its database: {0}")]
     Store(Arc<sqlx::Error>),
+    #[error("the oracle cannot use its folder of artifacts: {0}")]
+    Disk(Arc<io::Error>),
     #[error("the oracle is shutting down")]
     ShuttingDown,
 }
@@ -42,18 +49,27 @@ impl From<sqlx::Error> for Error {
     }
 }
 
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        Self::Disk(Arc::new(error))
+    }
+}
+
 impl From<Error> for Status {
     fn from(error: Error) -> Self {
         let message = error.to_string();
         match error {
-            Error::NoStudy { .. } | Error::StudyReplaced(_) | Error::NoTrial { .. } | Error::NoLease => {
-                Self::not_found(message)
-            }
+            Error::NoArtifact(_)
+            | Error::NoModel(_)
+            | Error::NoStudy { .. }
+            | Error::StudyReplaced(_)
+            | Error::NoTrial { .. }
+            | Error::NoLease => Self::not_found(message),
             Error::Superseded => Self::aborted(message),
             Error::StudyExists(_) => Self::already_exists(message),
             Error::BadSpec(_) => Self::invalid_argument(message),
             Error::BadChange(_) | Error::Unable(_) => Self::failed_precondition(message),
-            Error::Store(_) | Error::ShuttingDown => Self::unavailable(message),
+            Error::Store(_) | Error::Disk(_) | Error::ShuttingDown => Self::unavailable(message),
         }
     }
 }

@@ -6,7 +6,10 @@ use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use tuner_core::Digest;
+
 use crate::StartError;
+use crate::artifacts::Artifacts;
 
 /// A killed oracle keeps its lock until the kernel has cleared it away.
 const LOCK_PATIENCE: Duration = Duration::from_secs(2);
@@ -27,6 +30,15 @@ impl Folder {
 
     pub(crate) fn database(&self) -> PathBuf {
         self.0.join("oracle.db")
+    }
+
+    pub(crate) fn artifacts(&self) -> Artifacts {
+        Artifacts::new(self.0.join("artifacts"))
+    }
+
+    /// The file of an artifact, for a reader of the folder.
+    pub fn artifact(&self, digest: &Digest) -> PathBuf {
+        self.artifacts().path(digest)
     }
 
     fn lock_file(&self) -> PathBuf {

@@ -2,6 +2,7 @@
 //!
 //! A request passes from `rpc` through `engine` to `store`. The rules themselves are in `tuner-core`.
 
+mod artifacts;
 mod cli;
 mod engine;
 mod error;

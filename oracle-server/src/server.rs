@@ -86,7 +86,8 @@ impl Oracle {
         let store = Store::open(&config.folder.database()).await?;
         let reader = Reader::open(&config.folder).await?;
         let shutdown = CancellationToken::new();
-        let (engine, writer) = Engine::start(store, reader, config.lease_ttl, shutdown.clone()).await?;
+        let (engine, writer) =
+            Engine::start(store, reader, config.folder.artifacts(), config.lease_ttl, shutdown.clone()).await?;
         let server = Server::builder()
             .http2_keepalive_interval(Some(Duration::from_secs(30)))
             .add_routes(routes(engine.clone()).await?)

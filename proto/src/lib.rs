@@ -1,6 +1,7 @@
 //! The oracle's gRPC interface: the generated code, its conversions to and from `tuner-core`, and a
 //! client that speaks only the latter's types.
 
+pub mod archive;
 mod client;
 pub mod convert;
 

@@ -1,4 +1,4 @@
-//! Words for errors about a name that does not exist.
+//! Words for messages: near names, lists and counts.
 
 const MOST_LISTED: usize = 30;
 
@@ -30,6 +30,14 @@ pub fn alternatives<S: AsRef<str>>(name: &str, plural: &str, known: impl IntoIte
         Some(near) => format!("did you mean `{}`? The {plural} are {}", near.as_ref(), list(&known)),
         None if known.is_empty() => format!("there are no {plural}"),
         None => format!("the {plural} are {}", list(&known)),
+    }
+}
+
+/// "1 trial", "2 trials".
+pub fn counted(count: impl Into<u64>, noun: &str) -> String {
+    match count.into() {
+        1 => format!("1 {noun}"),
+        count => format!("{count} {noun}s"),
     }
 }
 

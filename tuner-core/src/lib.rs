@@ -2,11 +2,13 @@
 //!
 //! Everything here is synchronous and does no I/O. Time and randomness come in as arguments.
 
+mod artifact;
 mod failure;
 pub mod hint;
 pub mod lifecycle;
 pub mod limits;
 mod metrics;
+mod progress;
 pub mod sampler;
 pub mod score;
 mod seed;
@@ -18,8 +20,10 @@ mod value;
 mod word;
 pub mod work;
 
+pub use artifact::{Artifact, Digest, KeptModel, Snapshot};
 pub use failure::{Failure, FailureKind};
 pub use metrics::Metrics;
+pub use progress::Progress;
 pub use status::{Overview, Status, StudyState, Tally};
 pub use trial::{Execution, ExecutionId, ExecutionState, Setbacks, Trial, TrialState};
 pub use value::{Params, Value};

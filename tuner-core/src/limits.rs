@@ -14,6 +14,10 @@ pub const METRICS_PER_REPORT: usize = 1_000;
 pub const MESSAGE_BYTES: usize = 8 * 1024;
 /// Bytes in a study file.
 pub const SPEC_BYTES: usize = 1024 * 1024;
+/// Bytes of a data file or folder that travel through the oracle. Larger data is read from its path.
+pub const STORED_DATA_BYTES: u64 = 256 << 20;
+/// Bytes in a checkpoint or a model.
+pub const SNAPSHOT_BYTES: u64 = 1 << 40;
 
 /// Checks a name that will be stored, logged and printed.
 pub fn check_name(name: &str) -> Result<(), String> {

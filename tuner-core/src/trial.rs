@@ -74,6 +74,8 @@ pub struct Execution {
     pub best_step: Option<u64>,
     /// How many steps were reported.
     pub steps: u64,
+    /// The highest step that was checkpointed.
+    pub checkpoint_step: Option<u64>,
     /// The metrics of the scored step, merged with the final ones.
     pub metrics: Metrics,
     /// Why the latest attempt failed.

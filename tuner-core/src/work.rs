@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::lifecycle::Worker;
 use crate::spec::StudySpec;
 use crate::word::words;
-use crate::{Failure, Metrics, Params, StudyState, hint};
+use crate::{Failure, Metrics, Params, Snapshot, StudyState, hint};
 
 /// A request for work.
 #[derive(Debug, Clone, Default)]
@@ -73,6 +73,8 @@ pub struct Assignment {
     pub execution: u32,
     pub seed: u32,
     pub attempt: u32,
+    /// The checkpoint to go on from.
+    pub resume: Option<Snapshot>,
 }
 
 /// The metrics of one step or, without a step, some of an execution's final metrics.
@@ -90,10 +92,24 @@ pub struct Report {
     pub failure: Option<Failure>,
 }
 
+impl From<Failure> for Report {
+    fn from(failure: Failure) -> Self {
+        Self { metrics: Metrics::new(), failure: Some(failure) }
+    }
+}
+
 words! {
     /// What the oracle wants of a running attempt.
     pub enum Decision {
         Continue = "continue",
         Stop = "stop",
+    }
+}
+
+words! {
+    /// What an attempt uploads.
+    pub enum SnapshotKind {
+        Checkpoint = "checkpoint",
+        Model = "model",
     }
 }

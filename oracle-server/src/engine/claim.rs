@@ -134,6 +134,8 @@ impl State {
             None => self.store.trial(id, &spec.space, execution.trial).await?,
         };
         let seed = trial.executions.iter().find(|each| each.number == execution.execution).map(|each| each.seed);
+        let is_first = attempt.id.number == 1;
+        let resume = if is_first { None } else { self.store.latest_checkpoint(id, execution).await? };
         Ok(Assignment {
             lease: Lease::of(id, attempt).to_string(),
             oracle: self.oracle_id.clone(),
@@ -144,6 +146,7 @@ impl State {
             execution: execution.execution,
             seed: seed.ok_or(sqlx::Error::RowNotFound)?,
             attempt: attempt.id.number,
+            resume,
         })
     }
 

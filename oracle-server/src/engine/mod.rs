@@ -4,6 +4,7 @@ mod claim;
 mod log;
 mod report;
 mod search;
+mod snapshots;
 mod state;
 mod studies;
 mod writer;
@@ -17,6 +18,7 @@ use tokio_util::sync::CancellationToken;
 use self::state::State;
 pub use self::studies::Put;
 use self::writer::{BoxFuture, Command, Signals};
+use crate::artifacts::Artifacts;
 use crate::error::Result;
 use crate::store::Store;
 use crate::{Error, Reader};
@@ -27,6 +29,7 @@ const QUEUED_COMMANDS: usize = 4096;
 #[derive(Debug, Clone)]
 pub struct Engine {
     pub reader: Reader,
+    pub artifacts: Artifacts,
     pub oracle_id: String,
     /// Ends the calls that wait.
     pub shutdown: CancellationToken,
@@ -39,13 +42,20 @@ impl Engine {
     pub async fn start(
         store: Store,
         reader: Reader,
+        artifacts: Artifacts,
         lease_ttl: Duration,
         shutdown: CancellationToken,
     ) -> Result<(Self, JoinHandle<Result<()>>)> {
-        let state = State::new(store, lease_ttl).await?;
+        let state = State::new(store, artifacts.clone(), lease_ttl).await?;
         let (commands, queue) = mpsc::channel(QUEUED_COMMANDS);
-        let engine =
-            Self { reader, oracle_id: state.oracle_id.clone(), shutdown, commands, signals: Signals::default() };
+        let engine = Self {
+            reader,
+            artifacts,
+            oracle_id: state.oracle_id.clone(),
+            shutdown,
+            commands,
+            signals: Signals::default(),
+        };
         let writer = tokio::spawn(writer::run(state, queue, engine.signals.clone()));
         Ok((engine, writer))
     }

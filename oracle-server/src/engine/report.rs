@@ -51,13 +51,20 @@ impl State {
         }
     }
 
-    async fn report_steps(&mut self, lease: Lease, steps: Vec<Step>) -> Result<Decision> {
+    /// Renews a live lease. Says no to one whose report was accepted, for which nothing more is stored.
+    pub(super) async fn renew(&mut self, lease: Lease) -> Result<bool> {
         match self.holding(lease).await? {
-            Holding::Live(_) => {}
-            Holding::Reported { .. } => return Ok(Decision::Stop),
+            Holding::Live(_) => self.study(lease.study)?.renew(lease.execution(), now()),
+            Holding::Reported { .. } => return Ok(false),
             Holding::HandedBack => return Err(Error::Superseded),
         }
-        self.study(lease.study)?.renew(lease.execution(), now());
+        Ok(true)
+    }
+
+    async fn report_steps(&mut self, lease: Lease, steps: Vec<Step>) -> Result<Decision> {
+        if !self.renew(lease).await? {
+            return Ok(Decision::Stop);
+        }
         for Step { step, metrics } in steps {
             self.store.add_metrics(lease.study, lease.execution(), step, &metrics).await?;
         }

@@ -13,6 +13,7 @@ use super::log;
 use super::search::Searcher;
 use super::writer::Signals;
 use crate::Error;
+use crate::artifacts::Artifacts;
 use crate::error::Result;
 use crate::store::{Store, StudyId};
 
@@ -23,6 +24,8 @@ pub(super) struct Entry {
     pub served: u64,
     /// Whether a worker was told to wait since the study last changed.
     pub is_awaited: bool,
+    /// Spares the studies that never upload anything the queries about it.
+    pub has_snapshots: bool,
     revision: i64,
     /// The standing as last written, to tell when it needs writing again.
     saved: Standing,
@@ -30,6 +33,7 @@ pub(super) struct Entry {
 
 pub(super) struct State {
     pub store: Store,
+    pub artifacts: Artifacts,
     pub oracle_id: String,
     pub lease_ttl: Duration,
     pub turn: u64,
@@ -47,10 +51,12 @@ pub(super) fn now() -> std::time::Instant {
 }
 
 impl State {
-    pub async fn new(mut store: Store, lease_ttl: Duration) -> Result<Self> {
+    pub async fn new(mut store: Store, artifacts: Artifacts, lease_ttl: Duration) -> Result<Self> {
+        artifacts.sweep(&store.artifacts_in_use().await?).await?;
         let mut state = Self {
             oracle_id: store.oracle_id().await?,
             store,
+            artifacts,
             lease_ttl,
             turn: 0,
             studies: HashMap::new(),
@@ -70,7 +76,10 @@ impl State {
         for stored in self.store.studies().await? {
             let open = self.store.open_trials(stored.id, &stored.spec.space).await?;
             let attempts = self.store.open_attempts(stored.id).await?;
-            let study = self.admit(stored.id, stored.spec, stored.standing, open, stored.revision);
+            let has_snapshots = self.store.has_snapshots(stored.id).await?;
+            let entry = self.admit(stored.id, stored.spec, stored.standing, open, stored.revision);
+            entry.has_snapshots = has_snapshots;
+            let study = &mut entry.study;
             for stored in attempts {
                 match stored.fate {
                     None => study.restore_live(stored.attempt, now()),
@@ -88,7 +97,7 @@ impl State {
         saved: Standing,
         open: Vec<Trial>,
         revision: i64,
-    ) -> &mut Study {
+    ) -> &mut Entry {
         self.has_news = true;
         self.names.insert(spec.name.clone(), id);
         let spec = Arc::new(spec);
@@ -97,10 +106,11 @@ impl State {
             study: Study::new(spec, saved.clone(), open, self.lease_ttl),
             served: 0,
             is_awaited: false,
+            has_snapshots: false,
             revision,
             saved,
         };
-        &mut self.studies.entry(id).insert_entry(entry).into_mut().study
+        self.studies.entry(id).insert_entry(entry).into_mut()
     }
 
     pub fn id_of(&self, name: &str) -> Result<StudyId> {
@@ -119,29 +129,36 @@ impl State {
 
     /// Writes what a study's rules have changed. An attempt that started is tied to `request`.
     pub async fn save(&mut self, id: StudyId, request: Option<&str>) -> Result<()> {
-        let entry = self.studies.get_mut(&id).ok_or(Error::NoLease)?;
+        let entry = self.entry(id)?;
         let changes = entry.study.take_changes();
         if changes.is_empty() && entry.saved == *entry.study.standing() {
             return Ok(());
         }
+        let (spec, is_awaited) = (entry.study.spec().clone(), std::mem::take(&mut entry.is_awaited));
+        self.has_news |= is_awaited;
+        self.dirty.insert(id);
         for change in changes {
-            log::change(&entry.study.spec().name, &change);
+            log::change(&spec.name, &change);
             match change {
                 Change::Trial { before, after } => {
+                    let entry = self.entry(id)?;
                     entry.revision += 1;
-                    self.store.save_trial(id, before.as_deref(), &after, entry.revision).await?;
+                    let revision = entry.revision;
+                    self.store.save_trial(id, before.as_deref(), &after, revision).await?;
+                    if let Some(before) = before {
+                        self.tidy(id, &before, &after).await?;
+                    }
                 }
                 Change::Started(attempt) => {
                     if attempt.id.number > 1 {
-                        self.store.clear_metrics(id, attempt.id.execution).await?;
+                        self.rewind(id, attempt.id.execution).await?;
                     }
                     self.store.insert_attempt(id, &attempt, request).await?;
                 }
                 Change::Ended(attempt, outcome) => self.store.end_attempt(id, attempt, &outcome).await?,
+                Change::Restarted(execution) => self.store.drop_checkpoints(id, execution, 0).await?,
             }
         }
-        self.has_news |= std::mem::take(&mut entry.is_awaited);
-        self.dirty.insert(id);
         Ok(())
     }
 
@@ -155,6 +172,8 @@ impl State {
         self.has_news = true;
         self.dirty.insert(id);
         self.store.save_spec(id, &spec).await?;
+        self.store.set_data(id, spec.stored_data()).await?;
+        self.store.keep_best_models(id, &spec).await?;
         self.save(id, None).await
     }
 
@@ -168,6 +187,10 @@ impl State {
         }
         if self.store.commit().await? {
             signals.committed.send_replace(());
+            // The batch stands, whatever happens here. A file that stays is left for the next sweep.
+            for digest in self.store.take_unused().await.unwrap_or_default() {
+                self.artifacts.remove(&digest);
+            }
         }
         if std::mem::take(&mut self.has_news) {
             signals.work.send_replace(());

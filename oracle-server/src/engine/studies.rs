@@ -42,6 +42,11 @@ impl Engine {
 
 impl State {
     async fn put_study(&mut self, spec: StudySpec, put: Put) -> Result<()> {
+        if let Some(digest) = spec.stored_data().find(|digest| !self.artifacts.path(digest).exists()) {
+            return Err(Error::Unable(format!(
+                "the pinned data {digest} is not here; send it with UploadArtifact first"
+            )));
+        }
         match (self.id_of(&spec.name), put) {
             (Ok(id), Put::Create) if **self.study(id)?.spec() == spec => Ok(()),
             (Ok(_), Put::Create) => Err(Error::StudyExists(spec.name)),
@@ -49,6 +54,7 @@ impl State {
             (Err(missing), Put::Update) => Err(missing),
             (Err(_), _) => {
                 let id = self.store.insert_study(&spec).await?;
+                self.store.set_data(id, spec.stored_data()).await?;
                 tracing::info!(study = spec.name, "study created");
                 self.admit(id, spec, Standing::default(), Vec::new(), 0);
                 Ok(())

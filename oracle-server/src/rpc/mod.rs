@@ -1,10 +1,12 @@
 //! The gRPC service. Each handler converts its input, makes one call and converts the result.
 
 mod page;
+mod transfer;
 mod watch;
 
 use tokio_stream::wrappers::ReceiverStream;
-use tonic::{Request, Response, Status};
+use tonic::{Request, Response, Status, Streaming};
+use tuner_core::KeptModel;
 use tuner_core::spec::StudySpec;
 use tuner_proto::convert::{self, Invalid};
 use tuner_proto::v1;
@@ -92,6 +94,38 @@ impl v1::oracle_server::Oracle for Service {
     async fn release_worker(&self, request: Request<v1::ReleaseWorkerRequest>) -> Reply<v1::ReleaseWorkerResponse> {
         self.0.release_worker(convert::name("worker_id", request.into_inner().worker_id)?).await?;
         reply(v1::ReleaseWorkerResponse {})
+    }
+
+    async fn upload_artifact(
+        &self,
+        request: Request<Streaming<v1::UploadArtifactRequest>>,
+    ) -> Reply<v1::UploadArtifactResponse> {
+        reply(v1::UploadArtifactResponse {
+            artifact: Some(transfer::upload(&self.0, request.into_inner()).await?.into()),
+        })
+    }
+
+    type DownloadArtifactStream = transfer::Chunks;
+
+    async fn download_artifact(&self, request: Request<v1::DownloadArtifactRequest>) -> Reply<transfer::Chunks> {
+        reply(transfer::download(&self.0, convert::digest(&request.get_ref().sha256)?).await?)
+    }
+
+    async fn discard_checkpoint(
+        &self,
+        request: Request<v1::DiscardCheckpointRequest>,
+    ) -> Reply<v1::DiscardCheckpointResponse> {
+        let request = request.into_inner();
+        let resume = self.0.discard_checkpoint(lease(&request.lease)?, convert::step(request.step)?).await?;
+        reply(v1::DiscardCheckpointResponse { resume: resume.map(Into::into) })
+    }
+
+    async fn get_model(&self, request: Request<v1::GetModelRequest>) -> Reply<v1::GetModelResponse> {
+        let request = request.into_inner();
+        let [trial, execution] = [request.trial, request.execution].map(|number| (number > 0).then_some(number));
+        let KeptModel { trial, execution, snapshot } =
+            self.0.reader.model(&study(request.study)?, trial, execution).await?;
+        reply(v1::GetModelResponse { trial: Some(trial.into()), execution, model: Some(snapshot.into()) })
     }
 
     async fn get_oracle(&self, _: Request<v1::GetOracleRequest>) -> Reply<v1::GetOracleResponse> {

@@ -39,10 +39,10 @@ impl Store {
         Ok(())
     }
 
-    /// Drops what earlier attempts reported, which a new one will report again.
-    pub async fn clear_metrics(&mut self, study: StudyId, id: ExecutionId) -> Result<()> {
-        let sql = "DELETE FROM metrics WHERE (study, trial, execution) = (?, ?, ?)";
-        at(sql, study, id).execute(self.writing().await?).await.map(drop)
+    /// Drops the final metrics, and all steps but those up to `kept`.
+    pub async fn clear_metrics(&mut self, study: StudyId, id: ExecutionId, kept: Option<u64>) -> Result<()> {
+        let sql = "DELETE FROM metrics WHERE (study, trial, execution) = (?, ?, ?) AND step NOT BETWEEN 0 AND ?";
+        at(sql, study, id).bind(kept.map_or(FINAL, u64::cast_signed)).execute(self.writing().await?).await.map(drop)
     }
 
     /// Judges an execution by its stored metrics.

@@ -3,16 +3,18 @@
 mod attempts;
 mod metrics;
 mod reader;
+mod snapshots;
 mod studies;
 mod trials;
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::str::FromStr;
 
 use sqlx::query::Query;
 use sqlx::sqlite::{SqliteArguments, SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{ConnectOptions, Connection, Sqlite, SqliteConnection};
-use tuner_core::ExecutionId;
+use tuner_core::{Digest, ExecutionId};
 
 pub use self::attempts::{Fate, StoredAttempt};
 pub use self::reader::{Changed, Reader};
@@ -32,6 +34,8 @@ pub struct StudyId(pub u32);
 pub struct Store {
     connection: SqliteConnection,
     in_transaction: bool,
+    /// The artifacts that have lost a use, and may have no other.
+    released: HashSet<Digest>,
 }
 
 impl Store {
@@ -47,7 +51,7 @@ impl Store {
         let pool = SqlitePoolOptions::new().max_connections(1).connect_with(options).await.map_err(failed)?;
         MIGRATOR.run(&pool).await.map_err(|error| failed(error.into()))?;
         let connection = pool.acquire().await.map_err(failed)?.detach();
-        Ok(Self { connection, in_transaction: false })
+        Ok(Self { connection, in_transaction: false, released: HashSet::new() })
     }
 
     pub async fn oracle_id(&mut self) -> Result<String> {

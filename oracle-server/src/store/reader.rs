@@ -3,10 +3,10 @@
 use sqlx::sqlite::SqlitePoolOptions;
 use sqlx::types::Json;
 use sqlx::{SqliteConnection, SqlitePool};
-use tuner_core::{Overview, Params, Trial};
+use tuner_core::{KeptModel, Overview, Params, Trial};
 
 use super::trials::{self, Selection};
-use super::{StoredStudy, StudyId, options, studies};
+use super::{StoredStudy, StudyId, options, snapshots, studies};
 use crate::error::Result;
 use crate::{Error, Folder, StartError};
 
@@ -70,6 +70,33 @@ impl Reader {
 
     pub async fn best_trials(&self, study: &str, limit: u32) -> Result<Vec<Trial>> {
         Ok(self.select(study, |study| Selection::Best { goal: study.spec.objective.goal, limit }).await?.1)
+    }
+
+    /// The model of an execution. Each number that is left out means the best.
+    pub async fn model(&self, name: &str, trial: Option<u32>, execution: Option<u32>) -> Result<KeptModel> {
+        let none_completed = || Error::NoModel(format!("no trial of `{name}` has completed"));
+        let trial = match trial {
+            Some(number) => self.trial(name, number).await?,
+            None => self.best_trials(name, 1).await?.pop().ok_or_else(none_completed)?,
+        };
+        let mut connection = self.pool.acquire().await?;
+        let StoredStudy { id, spec, .. } = studies::named(&mut connection, name).await?;
+        let loss = |number: u32| {
+            let found =
+                trial.executions.iter().find(|each| each.number == number && execution.is_none_or(|it| it == number));
+            found?.score.map(|score| spec.objective.goal.loss(score))
+        };
+        let models = snapshots::models(&mut connection, id, trial.number).await?;
+        let scored = models.into_iter().filter_map(|(number, model)| Some((loss(number)?, number, model)));
+        match scored.min_by(|a, b| a.0.total_cmp(&b.0)) {
+            Some((_, execution, snapshot)) => Ok(KeptModel { trial, execution, snapshot }),
+            None => Err(Error::NoModel(format!(
+                "{}trial {} has no model: only completed executions that saved one do, in the best {} trials (`keep_models`)",
+                execution.map(|number| format!("execution {number} of ")).unwrap_or_default(),
+                trial.number,
+                spec.keep_models
+            ))),
+        }
     }
 
     /// Up to `limit` trials that changed after `revision`; none if that is absent.

@@ -101,6 +101,7 @@ impl Store {
     }
 
     pub async fn delete_study(&mut self, id: StudyId) -> Result<()> {
+        self.drop_artifacts(id).await?;
         sqlx::query("DELETE FROM studies WHERE id = ?").bind(id).execute(self.writing().await?).await.map(drop)
     }
 }

@@ -116,6 +116,7 @@ fn execution(row: &SqliteRow) -> Result<Execution> {
         score: row.try_get("score")?,
         best_step: row.try_get("best_step")?,
         steps: row.try_get("steps_so_far")?,
+        checkpoint_step: row.try_get("checkpoint_step")?,
         metrics: row.try_get::<Json<_>, _>("metrics")?.0,
         failure,
         setbacks: Setbacks { failed: row.try_get("failures")?, lost: row.try_get("losses")? },
@@ -172,10 +173,10 @@ impl Store {
     async fn save_execution(&mut self, study: StudyId, trial: u32, execution: &Execution) -> Result<()> {
         sqlx::query(
             "INSERT INTO executions (study, trial, number, seed, state, attempts, failures, losses, score, best_step,
-                 steps, metrics, failure_kind, message)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)
+                 steps, metrics, failure_kind, message, checkpoint_step)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)
              ON CONFLICT DO UPDATE SET (state, attempts, failures, losses, score, best_step, steps, metrics,
-                 failure_kind, message) = (?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)",
+                 failure_kind, message, checkpoint_step) = (?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)",
         )
         .bind(study)
         .bind(trial)
@@ -191,6 +192,7 @@ impl Store {
         .bind(Json(&execution.metrics))
         .bind(execution.failure.as_ref().map(|failure| failure.kind.as_str()))
         .bind(execution.failure.as_ref().map(|failure| &failure.message))
+        .bind(execution.checkpoint_step.map(u64::cast_signed))
         .execute(self.writing().await?)
         .await
         .map(drop)

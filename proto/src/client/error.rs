@@ -1,5 +1,8 @@
 //! Why a call failed, sorted by what the caller can do about it.
 
+use std::io;
+use std::path::{Path, PathBuf};
+
 use tonic::{Code, Status};
 
 use super::Address;
@@ -20,15 +23,26 @@ pub enum Error {
     /// The same request would be refused again.
     #[error("{0}")]
     Refused(String),
+    /// An artifact is missing, or is not what its hash says.
+    #[error("{0}")]
+    Damaged(String),
+    /// A file on this side cannot be read or written.
+    #[error("{path}: {cause}")]
+    File { path: PathBuf, cause: io::Error },
     #[error("the oracle's answer makes no sense to this program: {0}")]
     Invalid(#[from] Invalid),
 }
 
 impl Error {
+    pub(super) fn file(path: &Path, cause: io::Error) -> Self {
+        Self::File { path: path.to_owned(), cause }
+    }
+
     pub(super) fn new(address: &Address, status: &Status) -> Self {
         let message = status.message().to_owned();
         match status.code() {
             Code::NotFound => Self::NotFound(message),
+            Code::DataLoss => Self::Damaged(message),
             Code::Aborted => Self::Superseded(message),
             Code::InvalidArgument | Code::AlreadyExists | Code::FailedPrecondition | Code::OutOfRange => {
                 Self::Refused(message)

@@ -1,6 +1,7 @@
 //! A client of the oracle, in which every call has a deadline.
 
 mod address;
+mod artifacts;
 mod error;
 mod studies;
 mod work;
@@ -20,22 +21,24 @@ const LARGEST_ANSWER: usize = 256 * 1024 * 1024;
 
 type Result<T> = std::result::Result<T, Error>;
 
-/// A client of one oracle. Clones share a connection, which is made, and made again, as needed.
+/// A client of one oracle. Clones share its connections, which are made, and made again, as needed.
 #[derive(Debug, Clone)]
 pub struct Client {
     address: Address,
     grpc: OracleClient<Channel>,
+    /// Artifacts have a connection of their own, so that no heartbeat queues behind one.
+    bulk: OracleClient<Channel>,
 }
 
 impl Client {
     /// Must be called within a Tokio runtime.
     pub fn new(address: &Address) -> Self {
-        let channel = Endpoint::from(address.0.clone())
+        let endpoint = Endpoint::from(address.0.clone())
             .connect_timeout(Duration::from_secs(5))
             .http2_keep_alive_interval(Duration::from_secs(10))
-            .keep_alive_timeout(Duration::from_secs(20))
-            .connect_lazy();
-        Self { address: address.clone(), grpc: OracleClient::new(channel).max_decoding_message_size(LARGEST_ANSWER) }
+            .keep_alive_timeout(Duration::from_secs(20));
+        let connection = || OracleClient::new(endpoint.connect_lazy()).max_decoding_message_size(LARGEST_ANSWER);
+        Self { address: address.clone(), grpc: connection(), bulk: connection() }
     }
 
     fn grpc(&self) -> OracleClient<Channel> {

@@ -45,6 +45,11 @@ impl Client {
         Ok(required("study", self.call(self.grpc().get_study(request)).await?.study)?)
     }
 
+    pub async fn trial(&self, study: &str, number: u32) -> Result<Trial> {
+        let request = v1::GetTrialRequest { study: study.to_owned(), number: number.cast_signed() };
+        Ok(required("trial", self.call(self.grpc().get_trial(request)).await?.trial)?)
+    }
+
     /// Every trial of a study, in order.
     pub async fn trials(&self, study: &str) -> Result<Vec<Trial>> {
         let mut request = v1::ListTrialsRequest { study: study.to_owned(), page_size: 1000, page_token: String::new() };

@@ -1,5 +1,6 @@
 //! Conversions between the generated types and those of `tuner-core`.
 
+mod artifact;
 mod space;
 mod study;
 mod trial;
@@ -9,6 +10,7 @@ use std::collections::BTreeMap;
 
 use tuner_core::{Metrics, limits};
 
+pub use self::artifact::digest;
 pub use self::space::parameters;
 
 /// A message that breaks the rules of the interface.
@@ -35,6 +37,11 @@ impl From<Invalid> for tonic::Status {
 pub fn name(field: &'static str, name: String) -> Result<String, Invalid> {
     limits::check_name(&name).map_err(|problem| Invalid::new(field, problem))?;
     Ok(name)
+}
+
+/// A field that must hold a step.
+pub fn step(step: i64) -> Result<u64, Invalid> {
+    step.try_into().map_err(|_| Invalid::new("step", format!("expected 0 or more, found {step}")))
 }
 
 fn optional_name(field: &'static str, text: String) -> Result<Option<String>, Invalid> {

@@ -68,6 +68,7 @@ impl From<Execution> for v1::Execution {
             score: execution.score,
             best_step: execution.best_step.map(u64::cast_signed),
             steps: execution.steps.cast_signed(),
+            checkpoint_step: execution.checkpoint_step.map(u64::cast_signed),
             metrics: execution.metrics.into_iter().collect(),
             failure: execution.failure.map(Into::into),
         }
@@ -86,6 +87,7 @@ impl TryFrom<v1::Execution> for Execution {
             score: execution.score,
             best_step: execution.best_step.map(i64::cast_unsigned),
             steps: execution.steps.cast_unsigned(),
+            checkpoint_step: execution.checkpoint_step.map(i64::cast_unsigned),
             metrics: execution.metrics.into_iter().collect(),
             failure: execution.failure.map(Into::into),
             setbacks: Setbacks::default(),

@@ -102,6 +102,7 @@ impl From<Assignment> for v1::Assignment {
             study: study.name.clone(),
             spec: study.train.as_ref().map(|_| study.for_workers().to_json()).unwrap_or_default(),
             oracle_id: assignment.oracle,
+            resume: assignment.resume.map(Into::into),
         }
     }
 }
@@ -124,6 +125,7 @@ impl TryFrom<v1::Assignment> for Assignment {
             execution: execution.number,
             seed: execution.seed,
             attempt: execution.attempts,
+            resume: assignment.resume.map(TryInto::try_into).transpose()?,
         })
     }
 }
@@ -138,10 +140,7 @@ impl TryFrom<v1::Step> for Step {
     type Error = Invalid;
 
     fn try_from(step: v1::Step) -> Result<Self, Invalid> {
-        let unsigned = |step: i64| {
-            u64::try_from(step).map_err(|_| Invalid::new("step", format!("expected 0 or more, found {step}")))
-        };
-        Ok(Self { step: step.step.map(unsigned).transpose()?, metrics: checked_metrics(step.metrics)? })
+        Ok(Self { step: step.step.map(super::step).transpose()?, metrics: checked_metrics(step.metrics)? })
     }
 }
 

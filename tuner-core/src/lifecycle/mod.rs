@@ -19,7 +19,7 @@ use self::claim::Urgency;
 pub use self::claim::{Claim, Offer};
 use self::roster::Roster;
 use crate::spec::{SamplerKind, StudySpec};
-use crate::{Execution, ExecutionId, ExecutionState, Params, Status, StudyState, Tally, Trial, TrialState, seed};
+use crate::{Execution, ExecutionId, ExecutionState, Params, Status, StudyState, Tally, Trial, TrialState, hint, seed};
 
 /// What is stored of a study besides its spec and its trials.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -36,9 +36,14 @@ pub struct Standing {
 /// Something to store.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Change {
-    Trial { before: Option<Box<Trial>>, after: Box<Trial> },
+    Trial {
+        before: Option<Box<Trial>>,
+        after: Box<Trial>,
+    },
     Started(Attempt),
     Ended(AttemptId, Outcome),
+    /// The execution's checkpoints no longer fit the study.
+    Restarted(ExecutionId),
 }
 
 /// A study's unfinished work.
@@ -106,6 +111,15 @@ impl Study {
         }
     }
 
+    /// Notes a checkpoint. Getting further than ever before forgives an execution its setbacks.
+    pub fn checkpointed(&mut self, execution: ExecutionId, step: u64) {
+        self.edit(execution, |execution| {
+            if execution.checkpoint_step < Some(step) {
+                (execution.checkpoint_step, execution.setbacks) = (Some(step), Default::default());
+            }
+        });
+    }
+
     pub fn take_changes(&mut self) -> Vec<Change> {
         std::mem::take(&mut self.changes)
     }
@@ -119,7 +133,7 @@ impl Study {
                 let reason = match (self.standing.exhausted, self.spec.sampler) {
                     (true, SamplerKind::Manual) => "every listed point was tried".to_owned(),
                     (true, _) => format!("space exhausted: all {} points were tried", tally.trials),
-                    (false, _) => format!("the budget is used up after {} trials", tally.trials),
+                    (false, _) => format!("the budget is used up after {}", hint::counted(tally.trials, "trial")),
                 };
                 (StudyState::Finished, Some(reason))
             }
@@ -153,6 +167,7 @@ impl Study {
             score: None,
             best_step: None,
             steps: 0,
+            checkpoint_step: None,
             metrics: Default::default(),
             failure: None,
             setbacks: Default::default(),

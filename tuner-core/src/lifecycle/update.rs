@@ -2,17 +2,21 @@
 
 use std::sync::Arc;
 
-use super::{Ending, Measured, Study};
+use super::{Change, Ending, Measured, Study};
 use crate::score::Verdict;
 use crate::spec::{SpecError, StudySpec};
-use crate::{ExecutionId, ExecutionState, Metrics};
+use crate::{Execution, ExecutionId, ExecutionState, Metrics};
 
 impl Study {
     /// The executions that ended without the objective, whose metrics [`Self::update`] needs.
     pub fn unscored(&self) -> Vec<ExecutionId> {
+        self.executions(|execution| execution.state == ExecutionState::Unscored)
+    }
+
+    fn executions(&self, wanted: impl Fn(&Execution) -> bool) -> Vec<ExecutionId> {
         let executions = self.open.values().flat_map(|trial| trial.executions.iter().map(|each| (trial.number, each)));
         executions
-            .filter(|(_, execution)| execution.state == ExecutionState::Unscored)
+            .filter(|(_, execution)| wanted(execution))
             .map(|(trial, execution)| ExecutionId { trial, execution: execution.number })
             .collect()
     }
@@ -39,10 +43,12 @@ impl Study {
             self.spec.space.complete(&mut trial.params);
         }
         let trains_alike = old.trains_like(&self.spec);
-        if !trains_alike {
-            let live: Vec<_> = self.leases.deadlines().map(|(_, execution)| execution).collect();
-            for execution in live {
-                self.end(execution, Ending::HandedBack);
+        // A checkpoint remembers its best step, which depends on the objective.
+        if !trains_alike || (old.objective != self.spec.objective && old.train.is_some()) {
+            let is_unfinished = |state| matches!(state, ExecutionState::Pending | ExecutionState::Running);
+            for id in self.executions(|execution| execution.attempts > 0 && is_unfinished(execution.state)) {
+                self.end(id, Ending::HandedBack);
+                self.restart(id);
             }
         }
         let renamed = old.objective.metric != self.spec.objective.metric;
@@ -53,11 +59,17 @@ impl Study {
             if trains_alike && (measured.verdict != Verdict::Missing || (renamed && !self.has_score())) {
                 self.finish(id, "", measured);
             } else {
-                self.edit(id, |execution| {
-                    (execution.state, execution.metrics) = (ExecutionState::Pending, Metrics::new());
-                });
+                self.restart(id);
             }
         }
         Ok(())
+    }
+
+    fn restart(&mut self, id: ExecutionId) {
+        self.edit(id, |execution| {
+            execution.state = ExecutionState::Pending;
+            (execution.metrics, execution.checkpoint_step) = (Metrics::new(), None);
+        });
+        self.changes.push(Change::Restarted(id));
     }
 }

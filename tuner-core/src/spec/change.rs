@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::{Objective, SpecError, StudySpec, Train, read};
+use super::{Data, Objective, SpecError, StudySpec, Train, read};
 use crate::Tally;
 use crate::space::{Parameter, Space};
 
@@ -77,10 +77,27 @@ fn check_objective(old: &Objective, new: &Objective) -> Result<(), SpecError> {
 }
 
 /// Settings of `train` that decide how a run is supervised, and not what it computes.
-const SUPERVISION: &[&str] = &["timeout", "stall_timeout"];
+const SUPERVISION: &[&str] = &["timeout", "stall_timeout", "checkpoint_every"];
 
 fn check_train(old: Option<&Train>, new: Option<&Train>) -> Result<(), SpecError> {
+    let (mut old, mut new) = (old.cloned(), new.cloned());
+    if let (Some(old), Some(new)) = (&mut old, &mut new) {
+        forget_pinned_paths(old, new)?;
+    }
     first_difference(&mut vec!["train"], &serde_json::json!(old), &serde_json::json!(new))
+}
+
+/// A file is known by its content where both studies pin it, so it may move but not change.
+fn forget_pinned_paths(old: &mut Train, new: &mut Train) -> Result<(), SpecError> {
+    let (old_pins, new_pins) = (std::mem::take(&mut old.pinned), std::mem::take(&mut new.pinned));
+    for (key, path) in [old, new].into_iter().filter_map(|train| train.data.as_mut()).flat_map(Data::files_mut) {
+        match old_pins.get(key).zip(new_pins.get(key)) {
+            Some((old, new)) if old != new => return Err(refusal(&["train", "data", key], "its content has changed")),
+            Some(_) => path.clear(),
+            None => {}
+        }
+    }
+    Ok(())
 }
 
 fn first_difference<'a>(

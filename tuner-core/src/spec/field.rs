@@ -153,6 +153,6 @@ impl<'a> Field<'a> {
         };
         duration
             .filter(|duration| !duration.is_zero() && *duration <= CENTURY)
-            .ok_or_else(|| self.expected("a duration above 0, such as `90s`, `30m` or `2h`"))
+            .ok_or_else(|| self.expected("a duration above 0 and within a century, such as `90s`, `30m` or `2h`"))
     }
 }

@@ -17,9 +17,9 @@ pub use self::data::{Data, Task};
 pub use self::document::Document;
 pub use self::error::SpecError;
 pub use self::train::Train;
-use crate::Params;
 use crate::space::Space;
 use crate::word::words;
+use crate::{Digest, Params};
 
 /// A checked study: a search space, an objective, a budget and what to train.
 ///
@@ -40,6 +40,8 @@ pub struct StudySpec {
     pub on_error: OnError,
     pub max_retries: u32,
     pub max_consecutive_failures: u32,
+    /// How many of the best trials keep their models.
+    pub keep_models: u32,
     /// Absent in a study for clients that call the oracle themselves.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub train: Option<Train>,
@@ -68,6 +70,12 @@ impl StudySpec {
         if let Some(data) = self.train.as_mut().and_then(|train| train.data.as_mut()) {
             data.resolve_paths(folder);
         }
+    }
+
+    /// The pinned data that the oracle holds, as opposed to that which workers read from its path.
+    pub fn stored_data(&self) -> impl Iterator<Item = &Digest> {
+        let pinned = self.train.iter().flat_map(|train| train.pinned.values());
+        pinned.filter(|artifact| artifact.is_stored_data()).map(|artifact| &artifact.sha256)
     }
 
     /// The study without the parts that only choose points, which can be long.

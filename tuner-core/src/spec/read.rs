@@ -25,6 +25,7 @@ pub(super) fn study(json: &Json) -> Result<StudySpec> {
         "on_error",
         "max_retries",
         "max_consecutive_failures",
+        "keep_models",
         "train",
     ])?;
     let name = root.required("name", "my-study")?.name()?;
@@ -45,6 +46,7 @@ pub(super) fn study(json: &Json) -> Result<StudySpec> {
         on_error: root.optional("on_error", Field::word)?.unwrap_or_default(),
         max_retries: root.optional("max_retries", |field| field.count(0..=u32::MAX))?.unwrap_or(2),
         max_consecutive_failures: root.optional("max_consecutive_failures", Field::positive)?.unwrap_or(5),
+        keep_models: root.optional("keep_models", |field| field.count(0..=u32::MAX))?.unwrap_or(3),
         train: root.optional("train", Train::read)?,
     };
     check_sampler(&spec)?;

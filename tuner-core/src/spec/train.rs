@@ -1,11 +1,13 @@
 //! The `train` section: what a worker runs for each execution.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde::{Serialize, Serializer};
 
 use super::Data;
 use super::field::{Field, Result};
+use crate::Artifact;
 
 const DEFAULT_STALL_TIMEOUT: Duration = Duration::from_secs(6 * 3600);
 
@@ -17,7 +19,18 @@ pub struct Train {
     pub model: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub data: Option<Data>,
+    /// The content of the data's files, by their keys in `data`, so that every worker trains on the same bytes.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub pinned: BTreeMap<String, Artifact>,
     pub max_steps: u32,
+    /// Training stops after this many reports of the objective without an improvement.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub patience: Option<u32>,
+    /// The least change that counts as an improvement for `patience`.
+    pub min_delta: f64,
+    /// The steps between checkpoints. When absent, their cost decides.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub checkpoint_every: Option<u32>,
     /// The longest that one attempt may take.
     #[serde(serialize_with = "some_duration", skip_serializing_if = "Option::is_none")]
     pub timeout: Option<Duration>,
@@ -28,15 +41,46 @@ pub struct Train {
 
 impl Train {
     pub(super) fn read(field: &Field<'_>) -> Result<Self> {
-        field.only(&["model", "data", "max_steps", "timeout", "stall_timeout"])?;
+        field.only(&[
+            "model",
+            "data",
+            "pinned",
+            "max_steps",
+            "patience",
+            "min_delta",
+            "checkpoint_every",
+            "timeout",
+            "stall_timeout",
+        ])?;
         Ok(Self {
             model: field.required("model", "mlp")?.name()?,
             data: field.optional("data", Data::read)?,
             max_steps: field.required("max_steps", "30")?.positive()?,
+            pinned: field.optional("pinned", pinned)?.unwrap_or_default(),
+            patience: field.optional("patience", Field::positive)?,
+            min_delta: field.optional("min_delta", min_delta)?.unwrap_or(0.0),
+            checkpoint_every: field.optional("checkpoint_every", Field::positive)?,
             timeout: field.optional("timeout", Field::duration)?,
             stall_timeout: field.optional("stall_timeout", Field::duration)?.unwrap_or(DEFAULT_STALL_TIMEOUT),
         })
     }
+}
+
+fn min_delta(field: &Field<'_>) -> Result<f64> {
+    field.number().ok().filter(|delta| *delta >= 0.0).ok_or_else(|| field.expected("a number of 0 or more"))
+}
+
+fn pinned(field: &Field<'_>) -> Result<BTreeMap<String, Artifact>> {
+    let artifact = |field: &Field<'_>| {
+        field.only(&["sha256", "bytes"])?;
+        let (sha256, bytes) = (field.required("sha256", "…")?, field.required("bytes", "1024")?);
+        Ok(Artifact {
+            sha256: sha256.text()?.parse().map_err(|problem: &str| sha256.error(problem))?,
+            bytes: bytes.int()?.try_into().map_err(|_| bytes.expected("a size of 0 or more"))?,
+        })
+    };
+    field.only(&Data::FILE_KEYS)?;
+    field.entries()?.map(|(key, field)| Ok((key.to_owned(), artifact(&field)?))).collect()
 }
 
 fn duration<S: Serializer>(duration: &Duration, serializer: S) -> std::result::Result<S::Ok, S::Error> {

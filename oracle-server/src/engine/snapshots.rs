@@ -1,0 +1,91 @@
+//! Taking checkpoints, models and data, and resuming from checkpoints.
+
+use tuner_core::work::SnapshotKind;
+use tuner_core::{ExecutionId, ExecutionState, Snapshot, Trial};
+
+use super::Engine;
+use super::state::State;
+use crate::artifacts::Received;
+use crate::error::Result;
+use crate::lease::Lease;
+use crate::store::StudyId;
+
+impl Engine {
+    pub async fn add_snapshot(&self, lease: Lease, kind: SnapshotKind, step: u64, file: Received) -> Result<()> {
+        self.write(move |state| Box::pin(state.add_snapshot(lease, kind, step, file))).await
+    }
+
+    /// Keeps data until a study names it or, failing that, until the oracle next starts.
+    pub async fn add_data(&self, file: Received) -> Result<()> {
+        self.write(|state| Box::pin(async { Ok(state.artifacts.install(file).await?) })).await
+    }
+
+    pub async fn discard_checkpoint(&self, lease: Lease, step: u64) -> Result<Option<Snapshot>> {
+        self.write(move |state| Box::pin(state.discard_checkpoint(lease, step))).await
+    }
+}
+
+impl State {
+    async fn add_snapshot(&mut self, lease: Lease, kind: SnapshotKind, step: u64, file: Received) -> Result<()> {
+        if !self.renew(lease).await? {
+            return Ok(());
+        }
+        let snapshot = Snapshot { step, artifact: file.artifact.clone() };
+        self.artifacts.install(file).await?;
+        self.store.add_snapshot(lease.study, lease.execution(), kind, &snapshot).await?;
+        let entry = self.entry(lease.study)?;
+        entry.has_snapshots = true;
+        if kind == SnapshotKind::Checkpoint {
+            entry.study.checkpointed(lease.execution(), step);
+        }
+        self.save(lease.study, None).await
+    }
+
+    async fn discard_checkpoint(&mut self, lease: Lease, step: u64) -> Result<Option<Snapshot>> {
+        if !self.renew(lease).await? {
+            return Err(crate::Error::Superseded);
+        }
+        let (study, id) = (lease.study, lease.execution());
+        let latest = self.store.latest_checkpoint(study, id).await?;
+        if latest.as_ref().is_none_or(|latest| latest.step != step) {
+            return Ok(latest);
+        }
+        let name = &self.study(study)?.spec().name;
+        tracing::warn!(
+            study = name,
+            trial = id.trial,
+            execution = id.execution,
+            step,
+            "discarding a damaged checkpoint"
+        );
+        self.store.drop_checkpoints(study, id, step).await?;
+        self.rewind(study, id).await
+    }
+
+    /// Drops whatever an execution did after its latest checkpoint, which it gives.
+    pub(super) async fn rewind(&mut self, study: StudyId, id: ExecutionId) -> Result<Option<Snapshot>> {
+        let latest = self.store.latest_checkpoint(study, id).await?;
+        self.store.clear_metrics(study, id, latest.as_ref().map(|latest| latest.step)).await?;
+        self.store.drop_model(study, id).await?;
+        Ok(latest)
+    }
+
+    /// Drops the files that a change to a trial has made useless.
+    pub(super) async fn tidy(&mut self, study: StudyId, before: &Trial, after: &Trial) -> Result<()> {
+        let entry = self.entry(study)?;
+        if !entry.has_snapshots {
+            return Ok(());
+        }
+        let spec = entry.study.spec().clone();
+        for (before, execution) in before.executions.iter().zip(&after.executions) {
+            if execution.state == ExecutionState::Completed && before.state != execution.state {
+                let id = ExecutionId { trial: after.number, execution: execution.number };
+                self.store.drop_checkpoints(study, id, 0).await?;
+            }
+        }
+        if after.state.has_ended() {
+            self.store.keep_best_models(study, &spec).await?;
+        }
+        Ok(())
+    }
+}

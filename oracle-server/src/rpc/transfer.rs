@@ -1,0 +1,88 @@
+//! Streaming artifacts in and out, a chunk at a time.
+
+use std::io;
+use std::pin::Pin;
+use std::time::Duration;
+
+use tokio_stream::{Stream, StreamExt};
+use tokio_util::io::ReaderStream;
+use tonic::{Status, Streaming};
+use tuner_core::work::SnapshotKind;
+use tuner_core::{Artifact, Digest, limits};
+use tuner_proto::convert::{self, Invalid};
+use tuner_proto::v1::upload_artifact_request::{Owner, Part};
+use tuner_proto::v1::{DownloadArtifactResponse, UploadArtifactRequest};
+
+use crate::Error;
+use crate::artifacts::Received;
+use crate::engine::Engine;
+
+const CHUNK_BYTES: usize = 256 * 1024;
+const LONGEST_SILENCE: Duration = Duration::from_secs(300);
+
+pub(super) type Chunks = Pin<Box<dyn Stream<Item = Result<DownloadArtifactResponse, Status>> + Send>>;
+
+pub(super) async fn upload(engine: &Engine, mut parts: Streaming<UploadArtifactRequest>) -> Result<Artifact, Status> {
+    let (kind, Owner { lease, step }) = match next(&mut parts).await? {
+        Part::Checkpoint(owner) => (SnapshotKind::Checkpoint, owner),
+        Part::Model(owner) => (SnapshotKind::Model, owner),
+        Part::Data(_) => {
+            let file = receive(engine, parts, limits::STORED_DATA_BYTES).await?;
+            let artifact = file.artifact.clone();
+            engine.add_data(file).await?;
+            return Ok(artifact);
+        }
+        Part::Chunk(_) | Part::Sha256(_) => return Err(out_of_order()),
+    };
+    let (lease, step) = (super::lease(&lease)?, convert::step(step)?);
+    // A dead lease is refused before its bytes are taken.
+    engine.report_steps(lease, Vec::new()).await?;
+    let file = receive(engine, parts, limits::SNAPSHOT_BYTES).await?;
+    let artifact = file.artifact.clone();
+    engine.add_snapshot(lease, kind, step, file).await?;
+    Ok(artifact)
+}
+
+async fn receive(engine: &Engine, mut parts: Streaming<UploadArtifactRequest>, limit: u64) -> Result<Received, Status> {
+    let mut file = engine.artifacts.receive().map_err(Error::from)?;
+    let expected = loop {
+        match next(&mut parts).await? {
+            Part::Chunk(chunk) if file.bytes() + chunk.len() as u64 > limit => {
+                return Err(Invalid::new("chunk", format!("such an artifact may have {} MiB", limit >> 20)).into());
+            }
+            Part::Chunk(chunk) => file.write(&chunk).await.map_err(Error::from)?,
+            Part::Sha256(text) => break convert::digest(&text)?,
+            Part::Checkpoint(_) | Part::Model(_) | Part::Data(_) => return Err(out_of_order()),
+        }
+    };
+    let file = file.finish().await.map_err(Error::from)?;
+    if file.artifact.sha256 != expected {
+        return Err(Invalid::new(
+            "sha256",
+            format!("expected {expected}, but the chunks give {}", file.artifact.sha256),
+        )
+        .into());
+    }
+    Ok(file)
+}
+
+async fn next(parts: &mut Streaming<UploadArtifactRequest>) -> Result<Part, Status> {
+    let silent = |_| Status::deadline_exceeded(format!("the upload was silent for {LONGEST_SILENCE:?}"));
+    let message = tokio::time::timeout(LONGEST_SILENCE, parts.message()).await.map_err(silent)??;
+    message.and_then(|message| message.part).ok_or_else(out_of_order)
+}
+
+fn out_of_order() -> Status {
+    Invalid::new("part", "expected `checkpoint`, `model` or `data`, then the chunks, and last `sha256`").into()
+}
+
+pub(super) async fn download(engine: &Engine, digest: Digest) -> Result<Chunks, Status> {
+    let file = match tokio::fs::File::open(engine.artifacts.path(&digest)).await {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Err(Error::NoArtifact(digest)),
+        file => file.map_err(Error::from),
+    }?;
+    Ok(Box::pin(ReaderStream::with_capacity(file, CHUNK_BYTES).map(|chunk| match chunk {
+        Ok(chunk) => Ok(DownloadArtifactResponse { chunk }),
+        Err(error) => Err(Status::data_loss(format!("the oracle cannot read this artifact: {error}"))),
+    })))
+}

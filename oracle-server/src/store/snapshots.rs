@@ -1,0 +1,141 @@
+//! The `snapshots` and `study_data` tables, which say what each artifact is for.
+
+use std::collections::HashSet;
+
+use sqlx::query::Query;
+use sqlx::sqlite::{SqliteArguments, SqliteRow};
+use sqlx::{Row, Sqlite, SqliteConnection};
+use tuner_core::spec::{Goal, StudySpec};
+use tuner_core::work::SnapshotKind;
+use tuner_core::{Artifact, Digest, ExecutionId, Snapshot};
+
+use super::{Result, Store, StudyId, at};
+
+/// The latest checkpoint, and one to fall back on.
+const CHECKPOINTS_KEPT: u32 = 2;
+
+fn digest(row: &SqliteRow) -> Result<Digest> {
+    row.try_get::<&str, _>("sha256")?.parse().map_err(|problem: &str| sqlx::Error::Decode(problem.into()))
+}
+
+fn snapshot(row: &SqliteRow) -> Result<Snapshot> {
+    Ok(Snapshot {
+        step: row.try_get("step")?,
+        artifact: Artifact { sha256: digest(row)?, bytes: row.try_get("bytes")? },
+    })
+}
+
+/// A trial's models, with the numbers of their executions.
+pub(super) async fn models(
+    connection: &mut SqliteConnection,
+    study: StudyId,
+    trial: u32,
+) -> Result<Vec<(u32, Snapshot)>> {
+    let query = sqlx::query("SELECT * FROM snapshots WHERE study = ? AND trial = ? AND kind = 'model'");
+    let rows = query.bind(study).bind(trial).fetch_all(connection).await?;
+    rows.iter().map(|row| Ok((row.try_get("execution")?, snapshot(row)?))).collect()
+}
+
+impl Store {
+    pub async fn artifacts_in_use(&mut self) -> Result<HashSet<Digest>> {
+        let query = sqlx::query("SELECT sha256 FROM snapshots UNION SELECT sha256 FROM study_data");
+        query.fetch_all(&mut self.connection).await?.iter().map(digest).collect()
+    }
+
+    /// The artifacts that committed writes have left without any use.
+    pub async fn take_unused(&mut self) -> Result<Vec<Digest>> {
+        let mut unused = Vec::new();
+        for digest in std::mem::take(&mut self.released) {
+            let sql = "SELECT 1 FROM snapshots WHERE sha256 = ?1 UNION ALL SELECT 1 FROM study_data WHERE sha256 = ?1";
+            if sqlx::query(sql).bind(digest.as_str()).fetch_optional(&mut self.connection).await?.is_none() {
+                unused.push(digest);
+            }
+        }
+        Ok(unused)
+    }
+
+    /// Runs a deletion that returns the hashes of its rows.
+    async fn release(&mut self, deletion: Query<'_, Sqlite, SqliteArguments>) -> Result<()> {
+        for row in deletion.fetch_all(self.writing().await?).await? {
+            self.released.insert(digest(&row)?);
+        }
+        Ok(())
+    }
+
+    pub async fn has_snapshots(&mut self, study: StudyId) -> Result<bool> {
+        let query = sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM snapshots WHERE study = ?)");
+        query.bind(study).fetch_one(&mut self.connection).await
+    }
+
+    pub async fn latest_checkpoint(&mut self, study: StudyId, id: ExecutionId) -> Result<Option<Snapshot>> {
+        let sql = "SELECT * FROM snapshots WHERE (study, trial, execution) = (?, ?, ?) AND kind = 'checkpoint'
+                   ORDER BY step DESC LIMIT 1";
+        at(sql, study, id).fetch_optional(&mut self.connection).await?.as_ref().map(snapshot).transpose()
+    }
+
+    /// Adds a snapshot, in place of the one that it repeats and of the checkpoints that it outdates.
+    pub async fn add_snapshot(
+        &mut self,
+        study: StudyId,
+        id: ExecutionId,
+        kind: SnapshotKind,
+        new: &Snapshot,
+    ) -> Result<()> {
+        let step = new.step.cast_signed();
+        let sql = "DELETE FROM snapshots WHERE (study, trial, execution, kind) = (?, ?, ?, ?) AND (step = ? OR kind = 'model')
+                   RETURNING sha256";
+        self.release(at(sql, study, id).bind(kind.as_str()).bind(step)).await?;
+        let sql =
+            "INSERT INTO snapshots (study, trial, execution, kind, step, sha256, bytes) VALUES (?, ?, ?, ?, ?, ?, ?)";
+        let query = at(sql, study, id).bind(kind.as_str()).bind(step).bind(new.artifact.sha256.as_str());
+        query.bind(new.artifact.bytes.cast_signed()).execute(self.writing().await?).await?;
+        let sql =
+            "DELETE FROM snapshots WHERE (study, trial, execution, kind) = (?1, ?2, ?3, 'checkpoint') AND step IN (
+                       SELECT step FROM snapshots WHERE (study, trial, execution, kind) = (?1, ?2, ?3, 'checkpoint')
+                       ORDER BY step DESC LIMIT -1 OFFSET ?4
+                   ) RETURNING sha256";
+        self.release(at(sql, study, id).bind(CHECKPOINTS_KEPT)).await
+    }
+
+    pub async fn drop_checkpoints(&mut self, study: StudyId, id: ExecutionId, from_step: u64) -> Result<()> {
+        let sql =
+            "DELETE FROM snapshots WHERE (study, trial, execution) = (?, ?, ?) AND kind = 'checkpoint' AND step >= ?
+                   RETURNING sha256";
+        self.release(at(sql, study, id).bind(from_step.cast_signed())).await
+    }
+
+    pub async fn drop_model(&mut self, study: StudyId, id: ExecutionId) -> Result<()> {
+        let sql =
+            "DELETE FROM snapshots WHERE (study, trial, execution) = (?, ?, ?) AND kind = 'model' RETURNING sha256";
+        self.release(at(sql, study, id)).await
+    }
+
+    /// Drops the files of every trial that has ended, but for the best `keep_models` completed ones.
+    pub async fn keep_best_models(&mut self, study: StudyId, spec: &StudySpec) -> Result<()> {
+        // Starting from the few trials that have files keeps this quick in a study of any size.
+        let query = sqlx::query(
+            "WITH ended AS (
+                 SELECT number, score FROM trials WHERE study = ?1 AND state IN ('completed', 'failed')
+                     AND number IN (SELECT trial FROM snapshots WHERE study = ?1)
+             )
+             DELETE FROM snapshots WHERE study = ?1 AND trial IN (SELECT number FROM ended) AND trial NOT IN (
+                 SELECT number FROM ended WHERE score IS NOT NULL ORDER BY iif(?2, -score, score), number LIMIT ?3
+             ) RETURNING sha256",
+        );
+        self.release(query.bind(study).bind(spec.objective.goal == Goal::Maximize).bind(spec.keep_models)).await
+    }
+
+    pub async fn set_data(&mut self, study: StudyId, data: impl Iterator<Item = &Digest>) -> Result<()> {
+        self.release(sqlx::query("DELETE FROM study_data WHERE study = ? RETURNING sha256").bind(study)).await?;
+        for digest in data {
+            let query = sqlx::query("INSERT OR IGNORE INTO study_data (sha256, study) VALUES (?, ?)");
+            query.bind(digest.as_str()).bind(study).execute(self.writing().await?).await?;
+        }
+        Ok(())
+    }
+
+    pub(super) async fn drop_artifacts(&mut self, study: StudyId) -> Result<()> {
+        self.set_data(study, std::iter::empty()).await?;
+        self.release(sqlx::query("DELETE FROM snapshots WHERE study = ? RETURNING sha256").bind(study)).await
+    }
+}

@@ -1,0 +1,68 @@
+//! Files that are named by their content.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::Serialize;
+
+use crate::{Trial, limits};
+
+/// A SHA-256 hash. Being checked, it is safe to use as a file name.
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize)]
+pub struct Digest(String);
+
+impl Digest {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl From<[u8; 32]> for Digest {
+    fn from(bytes: [u8; 32]) -> Self {
+        Self(bytes.iter().map(|byte| format!("{byte:02x}")).collect())
+    }
+}
+
+impl FromStr for Digest {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let is_sound = text.len() == 64 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+        is_sound.then(|| Self(text.to_ascii_lowercase())).ok_or("expected a SHA-256 hash of 64 hexadecimal digits")
+    }
+}
+
+impl fmt::Display for Digest {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&self.0)
+    }
+}
+
+/// A checkpoint, a model or a study's data, as immutable bytes.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+pub struct Artifact {
+    pub sha256: Digest,
+    pub bytes: u64,
+}
+
+impl Artifact {
+    /// Whether data of this size travels through the oracle.
+    pub fn is_stored_data(&self) -> bool {
+        self.bytes <= limits::STORED_DATA_BYTES
+    }
+}
+
+/// An execution's state, or its model, as it was after a step.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Snapshot {
+    pub step: u64,
+    pub artifact: Artifact,
+}
+
+/// The model of one of a trial's executions.
+#[derive(Debug, Clone, PartialEq)]
+pub struct KeptModel {
+    pub trial: Trial,
+    pub execution: u32,
+    pub snapshot: Snapshot,
+}

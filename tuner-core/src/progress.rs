@@ -1,0 +1,80 @@
+//! Following an execution's objective step by step: its scored step so far, and its patience.
+
+use serde::{Deserialize, Serialize};
+
+use crate::spec::{ScoredStep, StudySpec};
+
+/// What early stopping remembers of an execution. It is a function of the objective's curve.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+pub struct Progress {
+    last_step: Option<u64>,
+    scored_step: Option<u64>,
+    /// The lowest loss so far, where a loss is the objective with the sign that makes lower better.
+    best: Option<f64>,
+    /// The loss at the last improvement that was large enough to count.
+    anchor: Option<f64>,
+    reports_since_anchor: u32,
+}
+
+impl Progress {
+    /// Takes the objective's value at a step. A step that is not the latest so far is a repeat, and is ignored.
+    pub fn observe(&mut self, study: &StudySpec, step: u64, value: f64) {
+        if self.last_step.is_some_and(|last| step <= last) {
+            return;
+        }
+        self.last_step = Some(step);
+        let loss = study.objective.goal.loss(value);
+        let beats = |bar: Option<f64>, margin: f64| loss.is_finite() && bar.is_none_or(|bar| loss < bar - margin);
+        let is_best = beats(self.best, 0.0);
+        if is_best {
+            self.best = Some(loss);
+        }
+        if is_best || study.objective.score == ScoredStep::Last {
+            self.scored_step = Some(step);
+        }
+        if beats(self.anchor, study.train.as_ref().map_or(0.0, |train| train.min_delta)) {
+            (self.anchor, self.reports_since_anchor) = (Some(loss), 0);
+        } else {
+            self.reports_since_anchor += 1;
+        }
+    }
+
+    /// The step at which the execution would be scored, were it to end now.
+    pub fn scored_step(&self) -> Option<u64> {
+        self.scored_step
+    }
+
+    pub fn is_out_of_patience(&self, study: &StudySpec) -> bool {
+        study.train.as_ref().and_then(|train| train.patience).is_some_and(|most| self.reports_since_anchor >= most)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The step at which training stops, and the one that is scored.
+    fn run(train: &str, values: &[f64]) -> (Option<u64>, Option<u64>) {
+        let text =
+            format!("{{name: s, objective: {{metric: m, goal: max}}, train: {{model: m, max_steps: 9, {train}}}}}");
+        let (study, mut progress) = (StudySpec::parse(&text).unwrap(), Progress::default());
+        let stop = (1..).zip(values).find(|(step, value)| {
+            progress.observe(&study, *step, **value);
+            progress.observe(&study, *step, **value);
+            progress.is_out_of_patience(&study)
+        });
+        (stop.map(|(step, _)| step), progress.scored_step())
+    }
+
+    #[test]
+    fn patience_counts_from_the_best_step_and_ignores_repeats() {
+        assert_eq!(run("patience: 2", &[0.1, 0.0, 0.5, 0.5, f64::NAN, 0.9]), (Some(5), Some(3)));
+        assert_eq!(run("", &[0.5, 0.1, 0.1, 0.1]), (None, Some(1)));
+    }
+
+    #[test]
+    fn a_gain_below_min_delta_is_scored_but_buys_no_time() {
+        assert_eq!(run("patience: 2, min_delta: 0.1", &[0.5, 0.52, 0.55, 0.9]), (Some(3), Some(3)));
+        assert_eq!(run("patience: 2, min_delta: 0.1", &[0.5, 0.56, 0.62, 0.63]), (None, Some(4)));
+    }
+}
