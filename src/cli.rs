@@ -74,6 +74,40 @@ pub enum Command {
         #[command(flatten)]
         format: Format,
     },
+
+    /// Write the best model into a folder, with its parameters
+    Model(Model),
+
+    /// Apply a built-in model that `tuner model` wrote to new data, and print CSV
+    Predict {
+        /// The model's folder
+        folder: PathBuf,
+        /// Rows or images like those that it was trained on
+        data: PathBuf,
+        #[command(flatten)]
+        format: Format,
+    },
+}
+
+#[derive(Args)]
+pub struct Model {
+    #[command(flatten)]
+    pub study: Named,
+
+    /// The folder to write, which must be new, empty, or hold a model from this command
+    #[arg(long, value_name = "FOLDER")]
+    pub out: PathBuf,
+
+    /// Take this trial instead of the best
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub trial: Option<u32>,
+
+    /// Take this execution instead of the trial's best
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub execution: Option<u32>,
+
+    #[command(flatten)]
+    pub format: Json,
 }
 
 #[derive(Args)]

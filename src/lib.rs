@@ -6,11 +6,10 @@ mod oracle;
 mod output;
 mod study_file;
 
-use std::io;
 use std::process::ExitCode;
 
 use clap::Parser;
-use tuner_worker::Worker;
+pub use tuner_worker::{Hooks, Work, Worker};
 
 /// The arguments or a file are wrong, and nothing was done.
 #[derive(Debug, thiserror::Error)]
@@ -28,12 +27,6 @@ pub fn main(worker: Worker) -> ExitCode {
     let run = || tokio::runtime::Runtime::new()?.block_on(commands::dispatch(command, worker));
     match run() {
         Ok(()) => ExitCode::SUCCESS,
-        // The reader, such as `head`, has all that it wants.
-        Err(error)
-            if error.downcast_ref().is_some_and(|error: &io::Error| error.kind() == io::ErrorKind::BrokenPipe) =>
-        {
-            ExitCode::SUCCESS
-        }
         Err(error) => {
             output::note(format_args!("error: {error:#}"));
             ExitCode::from(if error.is::<BadInput>() { 2 } else { 1 })

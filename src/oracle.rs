@@ -1,11 +1,13 @@
 //! Reaching an oracle by its address, or by its folder.
 
 use std::env;
+use std::fs::File;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use oracle_server::{Config, Folder, Oracle, Reader, StartError};
-use tuner_core::{Overview, Trial};
-use tuner_proto::{Address, Client};
+use tuner_core::{Artifact, KeptModel, Overview, Trial};
+use tuner_proto::{Address, Client, archive};
 
 use crate::BadInput;
 use crate::cli::{DEFAULT_DIR, Place};
@@ -49,7 +51,7 @@ impl Place {
             Target::Address(address) => Ok(Source::Oracle(Client::new(&address).into())),
             Target::Folder(folder) => match Reader::open(&folder).await {
                 Err(error @ StartError::Empty { .. }) => Err(BadInput(error.to_string()).into()),
-                reader => Ok(Source::Folder(reader?)),
+                reader => Ok(Source::Folder(reader?, folder)),
             },
         }
     }
@@ -62,7 +64,7 @@ pub fn address_of(socket: std::net::SocketAddr) -> Result<Address> {
 /// Where studies are read from. A folder is read directly, which disturbs no oracle that runs in it.
 pub enum Source {
     Oracle(Box<Client>),
-    Folder(Reader),
+    Folder(Reader, Folder),
 }
 
 impl Source {
@@ -73,7 +75,7 @@ impl Source {
                 Err(tuner_proto::Error::NotFound(message)) => missing(message),
                 study => Ok(study?),
             },
-            Self::Folder(reader) => match reader.study(name).await {
+            Self::Folder(reader, _) => match reader.study(name).await {
                 Err(error @ oracle_server::Error::NoStudy { .. }) => missing(error.to_string()),
                 study => Ok(study?),
             },
@@ -83,14 +85,29 @@ impl Source {
     pub async fn trials(&self, name: &str) -> Result<Vec<Trial>> {
         Ok(match self {
             Self::Oracle(client) => client.trials(name).await?,
-            Self::Folder(reader) => reader.trials(name, 0, u32::MAX).await?,
+            Self::Folder(reader, _) => reader.trials(name, 0, u32::MAX).await?,
         })
     }
 
     pub async fn best_trials(&self, name: &str, count: u32) -> Result<Vec<Trial>> {
         Ok(match self {
             Self::Oracle(client) => client.best_trials(name, count).await?,
-            Self::Folder(reader) => reader.best_trials(name, count).await?,
+            Self::Folder(reader, _) => reader.best_trials(name, count).await?,
+        })
+    }
+
+    pub async fn model(&self, name: &str, trial: Option<u32>, execution: Option<u32>) -> Result<KeptModel> {
+        Ok(match self {
+            Self::Oracle(client) => client.model(name, trial, execution).await?,
+            Self::Folder(reader, _) => reader.model(name, trial, execution).await?,
+        })
+    }
+
+    /// Unpacks an artifact into the empty folder `into`, and gives the path of its top entry.
+    pub async fn fetch(&self, artifact: &Artifact, into: &Path) -> Result<PathBuf> {
+        Ok(match self {
+            Self::Oracle(client) => client.download(artifact, into).await?,
+            Self::Folder(_, folder) => archive::unpack(File::open(folder.artifact(&artifact.sha256))?, artifact, into)?,
         })
     }
 }

@@ -5,9 +5,9 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use tuner_core::spec::{Document, SpecError, StudySpec};
+use tuner_core::spec::{Data, Document, SpecError, StudySpec, Train};
 use tuner_core::{Overview, limits};
-use tuner_proto::{Client, Error};
+use tuner_proto::{Client, Error, archive};
 use tuner_train::Inspection;
 
 use crate::BadInput;
@@ -37,7 +37,12 @@ impl StudyFile {
         }
         spec.resolve_paths(&folder);
         let inspection = tuner_train::inspect(&spec).map_err(|error| blame(path, &document.locate(error)))?;
-        Ok(Self { path: path.to_owned(), document, spec, inspection })
+        let mut data = spec.train.as_ref().and_then(|train| train.data.clone());
+        let file = Self { path: path.to_owned(), document, spec, inspection };
+        for (key, path) in data.iter_mut().flat_map(Data::files_mut) {
+            path.metadata().map_err(|error| file.unreadable(key, path, &error))?;
+        }
+        Ok(file)
     }
 
     /// An error that names this file, and the line of the key at fault.
@@ -45,13 +50,34 @@ impl StudyFile {
         blame(&self.path, &self.document.locate(error))
     }
 
+    /// Pins the data by its hash, and sends the oracle all that is small enough to travel through it.
+    async fn pinned(&self, client: &Client) -> Result<StudySpec> {
+        let mut spec = self.spec.clone();
+        if let Some(Train { data: Some(data), pinned, .. }) = &mut spec.train {
+            pinned.clear();
+            for (key, path) in data.files_mut() {
+                let mut artifact = archive::measure_data(path).map_err(|error| self.unreadable(key, path, &error))?;
+                if artifact.is_stored_data() {
+                    artifact = client.upload_data(path).await?;
+                }
+                pinned.insert(key.to_owned(), artifact);
+            }
+        }
+        Ok(spec)
+    }
+
+    fn unreadable(&self, key: &str, path: &Path, error: &std::io::Error) -> BadInput {
+        self.blame(SpecError::new(["train", "data", key], format!("cannot read {}: {error}", path.display())))
+    }
+
     /// Creates the study or applies the file's changes. `mend` says what to do about a refused one.
     pub async fn apply(&self, client: &Client, mend: &str) -> Result<Overview> {
-        match client.put_study(&self.spec).await {
+        let spec = self.pinned(client).await?;
+        match client.put_study(&spec).await {
             Err(Error::Refused(refusal)) => {
                 // The oracle never saw the file, so the same check is made here to find the line.
                 let stored = client.study(&self.spec.name).await.ok();
-                let error = stored.and_then(|old| old.spec.check_change(&self.spec, old.status.tally).err());
+                let error = stored.and_then(|old| old.spec.check_change(&spec, old.status.tally).err());
                 let refusal = error.map_or(refusal, |error| self.blame(error).0);
                 Err(BadInput(format!("{refusal}. {mend}")).into())
             }

@@ -1,5 +1,6 @@
 //! What each command does.
 
+mod model;
 mod run;
 
 use std::path::Path;
@@ -31,6 +32,8 @@ pub async fn dispatch(command: Command, worker: Worker) -> Result<()> {
         }
         Command::Trials { study, format } => list_trials(study, format).await,
         Command::Best { study, count, format } => best(study, count, format).await,
+        Command::Model(options) => model::export(options).await,
+        Command::Predict { folder, data, format } => model::predict(&folder, &data, format.json),
     }
 }
 

@@ -9,19 +9,29 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use serde::Serialize;
+pub use tuner_core::hint::counted;
 
 pub use self::table::{Cell, Table};
 
 /// Prints a result.
 pub fn print(text: impl Display) -> io::Result<()> {
-    writeln!(io::stdout(), "{}", printable(&text.to_string()))
+    to_stdout(|stdout| writeln!(stdout, "{}", printable(&text.to_string())))
 }
 
 pub fn print_json(value: &impl Serialize) -> io::Result<()> {
+    to_stdout(|stdout| {
+        serde_json::to_writer_pretty(&mut *stdout, value)?;
+        writeln!(stdout)
+    })
+}
+
+/// A reader that has all it wants, such as `head`, is no failure.
+fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     let mut stdout = io::BufWriter::new(io::stdout().lock());
-    serde_json::to_writer_pretty(&mut stdout, value)?;
-    writeln!(stdout)?;
-    stdout.flush()
+    match write(&mut stdout).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        written => written,
+    }
 }
 
 /// Prints something that is not a result, and is not worth failing over.
@@ -63,14 +73,6 @@ pub fn mean_and_deviation(mean: f64, deviation: Option<f64>) -> String {
             format!("{mean:.0$} ± {deviation:.0$}", decimals(mean))
         }
         Some(deviation) => format!("{} ± {}", number(mean), number(deviation)),
-    }
-}
-
-/// "1 trial", "2 trials".
-pub fn counted(count: impl Into<u64>, noun: &str) -> String {
-    match count.into() {
-        1 => format!("1 {noun}"),
-        count => format!("{count} {noun}s"),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Tables, for a terminal or a spreadsheet.
 
-use std::io::{self, Write};
+use std::io;
 
 use tuner_core::Value;
 
@@ -99,7 +99,7 @@ impl Table {
     }
 
     pub fn print(&self, csv: bool) -> io::Result<()> {
-        if csv { io::stdout().write_all(&self.to_csv()?) } else { super::print(self.to_text()) }
+        if csv { super::to_stdout(|stdout| stdout.write_all(&self.to_csv()?)) } else { super::print(self.to_text()) }
     }
 
     fn to_csv(&self) -> io::Result<Vec<u8>> {

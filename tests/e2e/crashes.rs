@@ -56,7 +56,7 @@ fn a_worker_trains_on_while_the_oracle_is_dead_and_delivers_when_it_returns() {
 
 fn has_parcel(rig: &Rig) -> bool {
     let oracles = std::fs::read_dir(rig.path("node")).unwrap();
-    oracles.flatten().any(|oracle| oracle.path().join("slot-1/outbox/result.json").exists())
+    oracles.flatten().any(|oracle| oracle.path().join("slot-1/outbox.json").exists())
 }
 
 /// Leaves the result of the second execution in the outbox, with neither oracle nor worker alive.

@@ -2,8 +2,11 @@
 
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail by panicking")]
 
+mod checkpoints;
 mod cli;
 mod crashes;
+mod data;
 mod failures;
+mod models;
 mod support;
 mod worker;

@@ -100,3 +100,20 @@ fn a_second_oracle_is_kept_out_of_a_folder() {
     let _oracle = rig.oracle(LONG_TTL);
     rig.run("oracle-server --listen 127.0.0.1:0").expect(1, &["already running"]);
 }
+
+#[test]
+fn hooks_run_in_the_workers_process_around_the_search_each_trial_and_each_execution() {
+    let rig = Rig::scripted("max_trials: 1, executions_per_trial: 2", "", "");
+    let _oracle = rig.serve(LONG_TTL);
+    let worker = rig.spawn(rig.worker_command("node").env("TEST_HOOKS", "1"));
+    let process = worker.id();
+    // The recorder panics in `trial_begin`.
+    worker.finish().expect(0, &["a hook failed"]);
+    let hooks = rig.journal("hook");
+    let execution = ["execution_begin", "execution_end"];
+    let expected = [["search_begin", "trial_begin"], execution, execution, ["trial_end", "search_end"]];
+    assert_eq!(column(&hooks, "name"), expected.as_flattened());
+    assert_eq!(column(&hooks, "pid"), [process; 8]);
+    assert_eq!(hooks[3]["score"], rig.executions("score")[0]);
+    assert_eq!(hooks[7]["score"], rig.trials()[0]["score"]);
+}

@@ -2,6 +2,7 @@
 //!
 //! Cargo builds only a package's own binaries for its tests, so these can never meet a stale one.
 
+mod journal;
 mod scripted;
 
 use std::process::ExitCode;
@@ -9,7 +10,10 @@ use std::process::ExitCode;
 use tuner_worker::Worker;
 
 fn main() -> ExitCode {
-    let worker = Worker::new().model::<scripted::Scripted>("scripted");
+    let mut worker = Worker::new().model::<scripted::Scripted>("scripted");
+    if std::env::var_os("TEST_HOOKS").is_some() {
+        worker = worker.hooks(journal::Recorder);
+    }
     match std::env::args().next().as_deref() {
         Some("oracle-server") => oracle_server::main(),
         Some("tuner-worker") => worker.main(),

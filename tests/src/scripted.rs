@@ -1,19 +1,19 @@
 //! A model that keeps its own record of what it ran, and misbehaves on request.
 //!
-//! It appends to `journal` in the folder that `TEST_FOLDER` names. While that folder has a file
-//! `hold-A-S`, the A-th attempt of the test waits before step S.
+//! While the test's folder has a file `hold-A-S`, the A-th attempt of the test waits before step S.
 
 use std::fs::{self, File};
-use std::io::Write;
-use std::path::PathBuf;
+use std::io::{self, BufWriter, Read, Write};
+use std::path::{Path, PathBuf};
 use std::process::{self, Command};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use serde_json::json;
-use tuner_core::Metrics;
-use tuner_train::{Context, SetupError, Trainable};
+use tuner_train::{Context, Metrics, SetupError, Trainable};
+
+use crate::journal;
 
 /// Stands for memory that a trainer never frees.
 static HAS_LEAKED: AtomicBool = AtomicBool::new(false);
@@ -23,25 +23,40 @@ pub struct Scripted {
     seed: u32,
     x: f64,
     pause: Duration,
+    /// The loss falls until this step, and then rises.
+    best_step: u32,
+    /// A process crashes after this many steps.
+    crash_every: u32,
+    /// Bytes that make a checkpoint large.
+    ballast: u64,
     attempt: usize,
     step: u32,
+    steps_here: u32,
 }
 
 impl Scripted {
     fn record(&self, event: &str, pid: u32) -> Result<()> {
         let gpus = std::env::var("CUDA_VISIBLE_DEVICES").ok();
-        let entry = json!({"event": event, "seed": self.seed, "step": self.step, "pid": pid, "gpus": gpus});
-        let mut journal = File::options().create(true).append(true).open(self.folder.join("journal"))?;
-        Ok(journal.write_all(format!("{entry}\n").as_bytes())?)
+        journal::append(&json!({"event": event, "seed": self.seed, "step": self.step, "pid": pid, "gpus": gpus}))
     }
 }
 
 impl Trainable for Scripted {
     fn setup(context: &Context) -> Result<Self> {
-        let folder = PathBuf::from(std::env::var("TEST_FOLDER")?);
+        let folder = journal::folder()?;
         let attempt = fs::read_to_string(folder.join("journal")).unwrap_or_default().matches("\"start\"").count() + 1;
-        let pause = Duration::from_millis(context.int("pause_ms", 0)?);
-        let model = Self { folder, seed: context.seed(), x: context.float("x", 0.0)?, pause, attempt, step: 0 };
+        let model = Self {
+            folder,
+            seed: context.seed(),
+            x: context.float("x", 0.0)?,
+            pause: Duration::from_millis(context.int("pause_ms", 0)?),
+            best_step: context.int("best_step", u32::MAX)?,
+            crash_every: context.int("crash_every", u32::MAX)?,
+            ballast: context.int::<u64>("ballast_mib", 0)? << 20,
+            attempt,
+            step: 0,
+            steps_here: 0,
+        };
         model.record("start", process::id())?;
 
         if HAS_LEAKED.swap(true, Ordering::Relaxed) {
@@ -63,7 +78,8 @@ impl Trainable for Scripted {
     }
 
     fn step(&mut self) -> Result<Metrics> {
-        self.step += 1;
+        anyhow::ensure!(self.steps_here < self.crash_every, "a regular crash");
+        (self.step, self.steps_here) = (self.step + 1, self.steps_here + 1);
         let hold = self.folder.join(format!("hold-{}-{}", self.attempt, self.step));
         if hold.exists() {
             self.record("held", process::id())?;
@@ -73,6 +89,25 @@ impl Trainable for Scripted {
         }
         std::thread::sleep(self.pause);
         self.record("step", process::id())?;
-        Ok([("loss", self.x + f64::from(self.seed % 1000) / 1e4 + 1.0 / f64::from(self.step))].into())
+        let curve = 1.0 / f64::from(self.step) + f64::from(self.step.saturating_sub(self.best_step));
+        Ok([("loss", self.x + f64::from(self.seed % 1000) / 1e4 + curve)].into())
+    }
+
+    fn save(&self, folder: &Path) -> Result<()> {
+        let mut ballast = BufWriter::with_capacity(1 << 20, File::create(folder.join("ballast"))?);
+        io::copy(&mut io::repeat(1).take(self.ballast), &mut ballast)?;
+        ballast.flush()?;
+        Ok(fs::write(folder.join("state"), format!("{} {}", self.seed, self.step))?)
+    }
+
+    fn load(&mut self, folder: &Path) -> Result<()> {
+        let state = fs::read_to_string(folder.join("state"))?;
+        self.step = state.strip_prefix(&format!("{} ", self.seed)).context("another execution's state")?.parse()?;
+        anyhow::ensure!(fs::metadata(folder.join("ballast"))?.len() == self.ballast, "the ballast is short");
+        Ok(())
+    }
+
+    fn finish(&mut self) -> Result<Metrics> {
+        Ok([("weights_of", f64::from(self.step))].into())
     }
 }

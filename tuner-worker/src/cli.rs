@@ -18,7 +18,7 @@ pub struct Options {
     oracle: Address,
 
     /// Serve only this study, and exit when it ends [default: serve all studies, and stay]
-    #[arg(long, env = "TUNER_STUDY", value_name = "NAME")]
+    #[arg(long, env = "TUNER_STUDY", value_name = "NAME", value_parser = name)]
     study: Option<String>,
 
     /// The folder for slot ids and undelivered results; workers may share it [default: ~/.local/state/tuner]
@@ -35,6 +35,10 @@ impl Options {
         let dir = self.dir.or_else(state_folder).context("cannot tell the home folder; pass `--dir`")?;
         Ok(Settings { study: self.study, devices: self.devices, ..Settings::new(self.oracle, dir) })
     }
+}
+
+fn name(text: &str) -> Result<String, String> {
+    tuner_core::limits::check_name(text).map(|()| text.to_owned())
 }
 
 fn state_folder() -> Option<PathBuf> {

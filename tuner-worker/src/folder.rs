@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use crate::outbox::Outbox;
+
 /// A folder that one slot holds locked. So its id survives a restart, and no two slots ever share one.
 #[derive(Debug)]
 pub struct SlotFolder {
@@ -28,7 +30,7 @@ impl SlotFolder {
 
     fn lock(path: PathBuf) -> Result<Option<Self>> {
         let open = || -> io::Result<_> {
-            fs::create_dir_all(path.join("outbox"))?;
+            fs::create_dir_all(&path)?;
             let lock = File::create(path.join("lock"))?;
             match lock.try_lock() {
                 Ok(()) => Ok(Some((read_or_make_id(&path.join("id"))?, lock))),
@@ -45,17 +47,24 @@ impl SlotFolder {
         &self.id
     }
 
-    pub fn outbox(&self) -> PathBuf {
-        self.path.join("outbox")
+    pub fn outbox(&self) -> Outbox {
+        Outbox::new(&self.path)
     }
 
-    /// Removes the files of the last attempt, and gives the path for those of the next.
-    pub async fn clear_attempt(&self) -> io::Result<PathBuf> {
-        let path = self.path.join("attempt");
-        match tokio::fs::remove_dir_all(&path).await {
+    /// Removes the files of the last attempt, including those that a parcel in the outbox names.
+    pub async fn clear_attempt(&self) -> io::Result<()> {
+        match tokio::fs::remove_dir_all(self.path.join("attempts")).await {
             Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
-            _ => Ok(path),
+            _ => Ok(()),
         }
+    }
+
+    /// An empty folder with a name of its own, which no straggling clean-up of an earlier attempt can touch.
+    pub async fn new_attempt(&self) -> io::Result<PathBuf> {
+        // What cannot be removed now is tried again next time.
+        let _ = self.clear_attempt().await;
+        let path = self.path.join("attempts").join(format!("{:08x}", rand::random::<u32>()));
+        fs::create_dir_all(&path).map(|()| path)
     }
 }
 

@@ -2,8 +2,10 @@
 
 mod attempt;
 mod cli;
+mod data;
 mod device;
 mod folder;
+mod hooks;
 mod link;
 mod outbox;
 mod pool;
@@ -11,13 +13,16 @@ mod process;
 mod slot;
 
 use std::process::ExitCode;
+use std::sync::Arc;
 
 use clap::Parser;
 use tuner_core::work::Abilities;
+pub use tuner_core::{Execution, ExecutionState, Trial, TrialState};
 use tuner_train::{Models, Trainable};
 
 #[doc(hidden)]
 pub use self::device::Devices;
+pub use self::hooks::{Hooks, Work};
 #[doc(hidden)]
 pub use self::pool::{Pool, Settings};
 
@@ -25,6 +30,7 @@ pub use self::pool::{Pool, Settings};
 #[derive(Clone)]
 pub struct Worker {
     models: Models,
+    hooks: Option<Arc<dyn Hooks>>,
 }
 
 impl Default for Worker {
@@ -36,12 +42,17 @@ impl Default for Worker {
 impl Worker {
     /// A worker with the built-in models.
     pub fn new() -> Self {
-        Self { models: Models::built_in() }
+        Self { models: Models::built_in(), hooks: None }
     }
 
     /// Adds a model, which studies name in `train.model`.
     pub fn model<T: Trainable>(self, name: &str) -> Self {
-        Self { models: self.models.with::<T>(name) }
+        Self { models: self.models.with::<T>(name), ..self }
+    }
+
+    /// Sets the code to run around each search, trial and execution.
+    pub fn hooks(self, hooks: impl Hooks) -> Self {
+        Self { hooks: Some(Arc::new(hooks)), ..self }
     }
 
     /// Runs as `tuner-worker` does, with the same options.
@@ -73,7 +84,7 @@ impl Worker {
         let mut arguments = std::env::args_os().skip(1);
         match arguments.next()?.to_str()? {
             process::keeper::ROLE => Some(process::keeper::main(arguments)),
-            attempt::TRAINER_ROLE => {
+            attempt::trainer::ROLE => {
                 let _ = rustix::thread::set_name(c"tuner-train");
                 Some(tuner_train::child::run(&self.models, arguments.next()?.as_ref()))
             }
@@ -89,6 +100,6 @@ impl Worker {
     /// Finds the devices, and makes a slot for each.
     #[doc(hidden)]
     pub fn pool(&self, settings: Settings) -> anyhow::Result<Pool> {
-        Pool::new(settings, Abilities { models: self.models.names() })
+        Pool::new(settings, Abilities { models: self.models.names() }, self.hooks.clone())
     }
 }

@@ -22,6 +22,11 @@ impl Link {
         Self { client, is_away: Arc::default() }
     }
 
+    /// Whether the latest call went unanswered.
+    pub fn is_away(&self) -> bool {
+        self.is_away.load(Ordering::Relaxed)
+    }
+
     /// Makes a call until the oracle answers it. Every call of the interface is safe to repeat.
     pub async fn persist<'a, T, F>(&'a self, call: impl Fn(&'a Client) -> F) -> Result<T, Error>
     where

@@ -1,11 +1,14 @@
 //! Results, which are on the worker's disk from before they are sent until the oracle has them.
 
+use std::fs::{self, File};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use tuner_core::work::{Assignment, Report, Step};
-use tuner_proto::Error;
+use tokio::task::spawn_blocking;
+use tuner_core::work::{Assignment, Report, SnapshotKind, Step};
+use tuner_proto::{Error, archive};
 
 use crate::folder::write_durably;
 use crate::link::Link;
@@ -13,46 +16,97 @@ use crate::link::Link;
 /// Keeps a request well below the 4 MiB that the oracle accepts.
 const METRICS_PER_REQUEST: usize = 5_000;
 
+/// A checkpoint or a model that a child has left on this disk.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Saved {
+    pub kind: SnapshotKind,
+    pub step: u64,
+    pub path: PathBuf,
+}
+
+impl Saved {
+    /// Fails only if the lease is refused. A file that cannot be sent is not worth the execution.
+    pub async fn upload(&self, link: &Link, lease: &str) -> Result<(), Error> {
+        match link.persist(|client| client.upload_snapshot(lease, self.kind, self.step, &self.path)).await {
+            Err(refusal @ (Error::Superseded(_) | Error::NotFound(_))) => return Err(refusal),
+            Err(error) => tracing::warn!("cannot send the {} of step {}: {error}", self.kind, self.step),
+            Ok(artifact) => tracing::debug!(step = self.step, bytes = artifact.bytes, "{} stored", self.kind),
+        }
+        Ok(())
+    }
+
+    /// Removes it in the background. Whatever stays goes with the attempt's folder.
+    pub fn discard(self) {
+        spawn_blocking(move || fs::remove_file(&self.path).or_else(|_| fs::remove_dir_all(&self.path)));
+    }
+}
+
 /// All that the oracle has yet to hear of an attempt that has ended.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Parcel {
     pub lease: String,
     pub steps: Vec<Step>,
-    pub report: Report,
+    pub files: Vec<Saved>,
+    /// Absent when the attempt is handed back.
+    pub report: Option<Report>,
 }
 
 /// A slot's outbox, which holds at most one parcel, since a slot delivers before it asks for work.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Outbox {
-    file: PathBuf,
+    /// The slot's folder. A parcel's files stay where they are in it, and it may move as a whole.
+    folder: PathBuf,
 }
 
 impl Outbox {
     pub fn new(folder: &Path) -> Self {
-        Self { file: folder.join("result.json") }
+        Self { folder: folder.to_owned() }
+    }
+
+    fn file(&self) -> PathBuf {
+        self.folder.join("outbox.json")
+    }
+
+    pub fn is_empty(&self) -> bool {
+        !self.file().exists()
     }
 
     pub async fn put(&self, parcel: &Parcel) -> Result<()> {
-        let (file, bytes) = (self.file.clone(), serde_json::to_vec(parcel)?);
-        let written = tokio::task::spawn_blocking(move || write_durably(&file, &bytes)).await?;
-        written.with_context(|| format!("cannot write {}", self.file.display()))
+        let (outbox, parcel) = (self.clone(), parcel.clone());
+        let written = spawn_blocking(move || outbox.write(parcel)).await?;
+        written.with_context(|| format!("cannot write {}", self.file().display()))
+    }
+
+    fn write(&self, mut parcel: Parcel) -> Result<()> {
+        for saved in &mut parcel.files {
+            // The result matters more than a file, whose loss the upload reports.
+            let _ = sync(&saved.path, &self.folder);
+            saved.path = saved.path.strip_prefix(&self.folder).unwrap_or(&saved.path).to_owned();
+        }
+        Ok(write_durably(&self.file(), &serde_json::to_vec(&parcel)?)?)
     }
 
     /// The parcel that an earlier run left undelivered.
-    pub async fn get(&self) -> Result<Option<Parcel>> {
-        let read = async {
-            match tokio::fs::read(&self.file).await {
-                Err(error) if error.kind() == std::io::ErrorKind::NotFound => anyhow::Ok(None),
-                bytes => Ok(Some(serde_json::from_slice(&bytes?)?)),
-            }
-        };
-        read.await.with_context(|| format!("cannot read {}", self.file.display()))
+    pub fn get(&self) -> Result<Option<Parcel>> {
+        if self.is_empty() {
+            return Ok(None);
+        }
+        let read = || anyhow::Ok(serde_json::from_slice(&fs::read(self.file())?)?);
+        let mut parcel: Parcel = read().with_context(|| format!("cannot read {}", self.file().display()))?;
+        parcel.files.iter_mut().for_each(|saved| saved.path = self.folder.join(&saved.path));
+        Ok(Some(parcel))
     }
 
-    pub async fn clear(&self) {
+    pub fn clear(&self) {
         // A parcel that stays is only delivered twice, which is safe.
-        let _ = tokio::fs::remove_file(&self.file).await;
+        let _ = fs::remove_file(self.file());
     }
+}
+
+/// Syncs all that is at `path`, and the folders between it and `root`.
+fn sync(path: &Path, root: &Path) -> io::Result<()> {
+    archive::walk(path).try_for_each(|entry| File::open(entry?.path())?.sync_all())?;
+    path.ancestors().skip(1).take_while(|folder| *folder != root).try_for_each(|folder| File::open(folder)?.sync_all())
 }
 
 impl Parcel {
@@ -64,7 +118,19 @@ impl Parcel {
             (batch, unsent) = unsent.split_at(batch_size(unsent));
             link.persist(|client| client.report_steps(&self.lease, batch)).await?;
         }
-        link.persist(|client| client.report_execution(&self.lease, self.report.clone(), is_leaving())).await
+        for saved in &self.files {
+            saved.upload(link, &self.lease).await?;
+        }
+        let next = match &self.report {
+            Some(report) => {
+                link.persist(|client| client.report_execution(&self.lease, report.clone(), is_leaving())).await?
+            }
+            None => None,
+        };
+        if next.is_none() {
+            link.persist(|client| client.end_trial(&self.lease)).await?;
+        }
+        Ok(next)
     }
 }
 

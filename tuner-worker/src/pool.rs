@@ -2,6 +2,7 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
@@ -12,10 +13,12 @@ use tuner_core::lifecycle;
 use tuner_core::work::{Abilities, Request};
 use tuner_proto::{Address, Client};
 
+use crate::data::DataCache;
 use crate::device::{Device, Devices};
 use crate::folder::SlotFolder;
+use crate::hooks::{HookRunner, Hooks};
 use crate::link::Link;
-use crate::slot::{self, End, Slot};
+use crate::slot::{self, End, Site, Slot};
 
 const WAIT_FOR_WORK: Duration = Duration::from_secs(10);
 
@@ -45,14 +48,17 @@ pub struct Pool {
     settings: Settings,
     abilities: Abilities,
     devices: Vec<Device>,
-    link: Link,
+    client: Client,
+    hooks: Option<Arc<HookRunner>>,
 }
 
 impl Pool {
-    pub(crate) fn new(settings: Settings, abilities: Abilities) -> Result<Self> {
+    pub(crate) fn new(settings: Settings, abilities: Abilities, hooks: Option<Arc<dyn Hooks>>) -> Result<Self> {
         let slots = settings.slots.map(NonZeroUsize::get);
         let devices = settings.devices.resolve(slots, settings.cpu_slots.get(), tuner_train::HAS_CUDA)?;
-        Ok(Self { link: Link::new(Client::new(&settings.oracle)), settings, abilities, devices })
+        let client = Client::new(&settings.oracle);
+        let hooks = hooks.map(|hooks| Arc::new(HookRunner::new(hooks, client.clone())));
+        Ok(Self { settings, abilities, devices, client, hooks })
     }
 
     /// The slots' devices, as `--devices` lists them.
@@ -63,6 +69,14 @@ impl Pool {
     /// Works until the study ends or `shutdown` is cancelled.
     pub async fn run(&self, shutdown: &CancellationToken) -> Result<()> {
         info!(oracle = %self.settings.oracle, devices = self.devices(), "worker started");
+        let outcome = self.serve(shutdown).await;
+        if let Some(hooks) = &self.hooks {
+            hooks.end_searches(true).await;
+        }
+        outcome
+    }
+
+    async fn serve(&self, shutdown: &CancellationToken) -> Result<()> {
         loop {
             let Some(slots) = shutdown.run_until_cancelled(self.slots(shutdown.child_token())).await else {
                 return Ok(());
@@ -86,15 +100,17 @@ impl Pool {
 
     /// Takes folders that belong to the oracle which answers now, so that results go to no other.
     async fn slots(&self, shutdown: CancellationToken) -> Result<Vec<Slot>> {
-        let oracle = self.link.persist(|client| client.oracle_id()).await?;
+        let link = Link::new(self.client.clone());
+        let oracle = link.persist(|client| client.oracle_id()).await?;
         if oracle.is_empty() || !oracle.bytes().all(|byte| byte.is_ascii_hexdigit()) {
             bail!("expected the oracle's id to be hexadecimal, found {oracle:?}");
         }
         let root = std::path::absolute(self.settings.dir.join(&oracle))?;
         let folders = SlotFolder::take(&root, self.devices.len())?;
         for folder in folders.iter().chain(&SlotFolder::take_abandoned(&root)?) {
-            slot::recover(folder, &self.link).await?;
+            slot::recover(folder, &link).await?;
         }
+        let site = Arc::new(Site { link, oracle, data: DataCache::open(root.join("data")), hooks: self.hooks.clone() });
         let host = rustix::system::uname().nodename().to_string_lossy().into_owned();
         let threads = (std::thread::available_parallelism().map_or(1, NonZeroUsize::get) / self.devices.len()).max(1);
         let slot = |(folder, device): (SlotFolder, &Device)| Slot {
@@ -112,8 +128,7 @@ impl Pool {
             folder,
             device: device.clone(),
             threads,
-            link: self.link.clone(),
-            oracle: oracle.clone(),
+            site: site.clone(),
             shutdown: shutdown.clone(),
         };
         Ok(folders.into_iter().zip(&self.devices).map(slot).collect())
@@ -121,7 +136,7 @@ impl Pool {
 
     async fn conclude(&self) -> Result<()> {
         let name = self.settings.study.as_deref().unwrap_or_default();
-        if Client::new(&self.settings.oracle).study(name).await.is_ok_and(|study| study.best.is_none()) {
+        if self.client.study(name).await.is_ok_and(|study| study.best.is_none()) {
             bail!("study `{name}` has finished, but no trial completed");
         }
         info!(study = name, "the study has finished");

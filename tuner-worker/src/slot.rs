@@ -1,23 +1,27 @@
 //! A slot: one device, which trains one execution at a time.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
+use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
 use tracing::{Instrument, error, info, info_span, warn};
 use tuner_core::StudyState;
 use tuner_core::work::{Answer, Assignment, Request};
 use tuner_proto::Error;
 
-use crate::attempt::{self, Sequel};
+use crate::attempt::{self, keep_alive};
+use crate::data::DataCache;
 use crate::device::Device;
 use crate::folder::SlotFolder;
+use crate::hooks::{HookRunner, Work};
 use crate::link::Link;
-use crate::outbox::{Outbox, Parcel};
 
 const MISSING_STUDY_PAUSE: Duration = Duration::from_millis(500);
-/// After SIGTERM, how long the oracle gets to take what is left. Whatever it misses stays in the outbox.
-const FAREWELL: Duration = Duration::from_secs(5);
+/// After SIGTERM, how long an oracle that answers gets to take what is left. The rest stays in the outbox.
+const FAREWELL: Duration = Duration::from_secs(20);
+const BRIEFLY: Duration = Duration::from_secs(1);
 
 /// Why a slot ended.
 #[derive(Debug, Clone, PartialEq)]
@@ -30,15 +34,21 @@ pub enum End {
     OtherOracle,
 }
 
-#[derive(Debug)]
+/// What a worker's slots share.
+pub struct Site {
+    pub link: Link,
+    /// The oracle that the slots' folders belong to.
+    pub oracle: String,
+    pub data: DataCache,
+    pub hooks: Option<Arc<HookRunner>>,
+}
+
 pub struct Slot {
+    pub site: Arc<Site>,
     pub folder: SlotFolder,
     pub device: Device,
     /// How many threads a child may compute on.
     pub threads: usize,
-    pub link: Link,
-    /// The oracle that the folder belongs to.
-    pub oracle: String,
     pub request: Request,
     pub shutdown: CancellationToken,
 }
@@ -46,43 +56,41 @@ pub struct Slot {
 impl Slot {
     pub async fn run(self) -> Result<End> {
         let end = self.serve().await;
-        // Covers an assignment whose answer was still on its way.
-        let release = self.link.persist(|client| client.release_worker(self.folder.id()));
-        if Outbox::new(&self.folder.outbox()).get().await.is_ok_and(|parcel| parcel.is_none()) {
-            let _ = tokio::time::timeout(Duration::from_secs(1), release).await;
+        if self.folder.outbox().is_empty() {
+            // Covers an assignment whose answer was still on its way.
+            let _ = timeout(BRIEFLY, self.site.link.persist(|client| client.release_worker(self.folder.id()))).await;
+            let _ = self.folder.clear_attempt().await;
         }
-        let _ = self.folder.clear_attempt().await;
         end
     }
 
     async fn serve(&self) -> Result<End> {
         let mut waiting_for = None;
         loop {
+            if let Some(hooks) = self.site.hooks.as_ref().filter(|_| self.request.study.is_none()) {
+                hooks.end_searches(false).await;
+            }
             let request = Request { id: Some(format!("{:016x}", rand::random::<u64>())), ..self.request.clone() };
-            let ask = self.link.persist(|client| client.create_trial(request.clone()));
-            let reason = match self.shutdown.run_until_cancelled(ask).await {
-                None => return Ok(End::Shutdown),
-                Some(Ok(Answer::Work(assignment))) if assignment.oracle != self.oracle => return Ok(End::OtherOracle),
-                Some(Ok(Answer::Work(assignment))) => {
+            let ask = self.site.link.persist(|client| client.create_trial(request.clone()));
+            let Some(answer) = self.shutdown.run_until_cancelled(ask).await else { return Ok(End::Shutdown) };
+            let reason = match answer {
+                Ok(Answer::Work(assignment)) if assignment.oracle != self.site.oracle => return Ok(End::OtherOracle),
+                Ok(Answer::Work(assignment)) => {
                     waiting_for = None;
-                    match self.train_trial(*assignment).await? {
+                    match self.train_trial(*assignment).await {
                         Some(end) => return Ok(end),
                         None => continue,
                     }
                 }
-                Some(Ok(Answer::Stopped { reason, study })) => {
-                    return Ok(match study {
-                        StudyState::Finished => End::Finished,
-                        StudyState::Halted => End::Halted(reason),
-                        StudyState::Running => End::Dismissed(reason),
-                    });
-                }
-                Some(Ok(Answer::Idle { reason })) => reason,
-                Some(Err(Error::NotFound(reason))) => {
-                    tokio::time::sleep(MISSING_STUDY_PAUSE).await;
+                Ok(Answer::Stopped { study: StudyState::Finished, .. }) => return Ok(End::Finished),
+                Ok(Answer::Stopped { study: StudyState::Halted, reason }) => return Ok(End::Halted(reason)),
+                Ok(Answer::Stopped { reason, .. }) => return Ok(End::Dismissed(reason)),
+                Ok(Answer::Idle { reason }) => reason,
+                Err(Error::NotFound(reason)) => {
+                    sleep(MISSING_STUDY_PAUSE).await;
                     reason
                 }
-                Some(Err(error)) => return Err(error.into()),
+                Err(error) => return Err(error.into()),
             };
             if waiting_for.as_ref() != Some(&reason) {
                 info!("waiting: {reason}");
@@ -92,73 +100,90 @@ impl Slot {
     }
 
     /// Trains executions of one trial for as long as the oracle hands them out.
-    async fn train_trial(&self, mut assignment: Assignment) -> Result<Option<End>> {
-        loop {
+    async fn train_trial(&self, first: Assignment) -> Option<End> {
+        let (mut next, mut is_first, mut end) = (Some(first), true, None);
+        while let Some(assignment) = next.take() {
             let Assignment { study, trial, execution, .. } = &assignment;
             let span = info_span!("attempt", study = study.name, trial, execution);
-            let next = self.attempt(&assignment).instrument(span);
-            let answer = tokio::select! {
-                answer = next => answer,
-                () = self.out_of_time(attempt::GRACE + FAREWELL) => return Ok(Some(End::Shutdown)),
-            };
-            match answer {
-                Ok(Some(next)) => assignment = next,
-                Ok(None) => return Ok(None),
-                Err(Error::NotFound(_)) if self.is_other_oracle().await => return Ok(Some(End::OtherOracle)),
-                Err(refusal) => {
-                    warn!(study = study.name, trial, execution, "dropping this attempt: {refusal}");
-                    Outbox::new(&self.folder.outbox()).clear().await;
-                    return Ok(None);
+            let hooks = self.site.hooks.as_ref().map(|hooks| (hooks, Work::new(&assignment, self.device.to_string())));
+            if let Some((hooks, work)) = &hooks {
+                self.holding(Some(&assignment), hooks.begin(work, std::mem::take(&mut is_first))).await;
+            }
+            match self.attempt(&assignment).instrument(span.clone()).await {
+                None => end = Some(End::Shutdown),
+                Some(Ok(assignment)) => next = assignment,
+                Some(Err(Error::NotFound(_))) if self.is_other_oracle().await => end = Some(End::OtherOracle),
+                Some(Err(refusal)) => {
+                    span.in_scope(|| warn!("dropping this attempt: {refusal}"));
+                    self.folder.outbox().clear();
                 }
             }
-        }
-    }
-
-    async fn attempt(&self, assignment: &Assignment) -> Result<Option<Assignment>, Error> {
-        info!(attempt = assignment.attempt, "training");
-        let sequel = if self.shutdown.is_cancelled() { Sequel::HandBack } else { attempt::run(self, assignment).await };
-        let next = match sequel {
-            Sequel::Deliver(parcel) => self.deliver(&parcel).await?,
-            Sequel::HandBack => {
-                info!("handing the attempt back");
-                None
+            if let Some((hooks, work)) = &hooks {
+                self.holding(next.as_ref(), hooks.end(work, next.is_none())).await;
             }
-            Sequel::Forget(refusal) => return Err(refusal),
-        };
-        if next.is_none() {
-            self.link.persist(|client| client.end_trial(&assignment.lease)).await?;
         }
-        Ok(next)
+        end
     }
 
-    async fn deliver(&self, parcel: &Parcel) -> Result<Option<Assignment>, Error> {
-        if let Some(failure) = &parcel.report.failure {
-            warn!("{}", failure.message);
+    /// Gives the next assignment, or `None` if a shutdown leaves no time to hear of it.
+    async fn attempt(&self, assignment: &Assignment) -> Option<Result<Option<Assignment>, Error>> {
+        info!(attempt = assignment.attempt, "training");
+        let parcel = match attempt::run(self, assignment).await {
+            Ok(parcel) => parcel,
+            Err(refusal) => return Some(Err(refusal)),
+        };
+        match parcel.report.as_ref().map(|report| &report.failure) {
+            None => info!("handing the attempt back"),
+            Some(Some(failure)) => warn!("{}", failure.message),
+            Some(None) => {}
         }
-        let outbox = Outbox::new(&self.folder.outbox());
-        if let Err(error) = outbox.put(parcel).await {
-            error!("{error:#}; the result is safe only once the oracle has it");
+        let outbox = self.folder.outbox();
+        let deliver = async {
+            if let Err(error) = outbox.put(&parcel).await {
+                error!("{error:#}; the result is safe only once the oracle has it");
+            }
+            tokio::select! {
+                next = parcel.deliver(&self.site.link, || self.shutdown.is_cancelled()) => Some(next),
+                () = self.out_of_time() => None,
+            }
+        };
+        let next = self.holding(Some(assignment), deliver).await;
+        if matches!(next, Some(Ok(_))) {
+            outbox.clear();
         }
-        let next = parcel.deliver(&self.link, || self.shutdown.is_cancelled()).await?;
-        outbox.clear().await;
-        Ok(next)
+        next
+    }
+
+    /// Keeps the lease of `assignment` alive during `work`.
+    async fn holding<T>(&self, assignment: Option<&Assignment>, work: impl Future<Output = T>) -> T {
+        let Some(assignment) = assignment else { return work.await };
+        tokio::select! {
+            result = work => result,
+            never = keep_alive(&self.site.link, assignment) => match never {},
+        }
     }
 
     async fn is_other_oracle(&self) -> bool {
-        let id = self.shutdown.run_until_cancelled(self.link.persist(|client| client.oracle_id())).await;
-        !matches!(id, Some(Ok(id)) if id == self.oracle)
+        let id = self.shutdown.run_until_cancelled(self.site.link.persist(|client| client.oracle_id())).await;
+        !matches!(id, Some(Ok(id)) if id == self.site.oracle)
     }
 
-    async fn out_of_time(&self, grace: Duration) {
+    async fn out_of_time(&self) {
         self.shutdown.cancelled().await;
-        tokio::time::sleep(grace).await;
+        let deadline = Instant::now() + FAREWELL;
+        loop {
+            sleep(BRIEFLY).await;
+            if self.site.link.is_away() || Instant::now() >= deadline {
+                return;
+            }
+        }
     }
 }
 
 /// Delivers what the folder's last slot left in its outbox, and frees whatever else it held.
 pub async fn recover(folder: &SlotFolder, link: &Link) -> Result<(), Error> {
-    let outbox = Outbox::new(&folder.outbox());
-    match outbox.get().await {
+    let outbox = folder.outbox();
+    match outbox.get() {
         Ok(None) => {}
         Ok(Some(parcel)) => match parcel.deliver(link, || true).await {
             Ok(_) => info!("delivered a result from before this worker started"),
@@ -166,7 +191,7 @@ pub async fn recover(folder: &SlotFolder, link: &Link) -> Result<(), Error> {
         },
         Err(error) => warn!("{error:#}; its execution will be trained again"),
     }
-    outbox.clear().await;
+    outbox.clear();
     let _ = folder.clear_attempt().await;
     // Only now: releasing first would end the lease that the result needs.
     link.persist(|client| client.release_worker(folder.id())).await

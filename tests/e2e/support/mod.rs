@@ -149,6 +149,17 @@ impl Rig {
             .collect()
     }
 
+    /// The files that the oracle keeps.
+    pub fn artifacts(&self) -> Vec<PathBuf> {
+        let entries = fs::read_dir(self.path("tuner-data/artifacts")).unwrap().map(|entry| entry.unwrap().path());
+        entries.filter(|path| path.is_file()).collect()
+    }
+
+    /// Waits until the oracle has the first execution's checkpoint of `step`.
+    pub fn wait_for_checkpoint(&self, step: u32) {
+        wait_until("a checkpoint", || self.executions("checkpoint_step").first().is_some_and(|found| *found == step));
+    }
+
     /// Makes the test's `attempt`-th attempt wait before `step`.
     pub fn hold(&self, attempt: u32, step: u32) -> Hold<'_> {
         let name = format!("hold-{attempt}-{step}");

@@ -74,8 +74,12 @@ impl Process {
         wait_until(words, || self.stderr().contains(words));
     }
 
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
     pub fn signal(&self, which: Signal) {
-        signal(self.child.id(), which);
+        signal(self.id(), which);
     }
 
     /// `kill -9`.

@@ -5,15 +5,16 @@ use std::time::Duration;
 
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::process::Command;
-use tokio::time::{Instant, sleep_until, timeout};
+use tokio::time::{Instant, sleep, sleep_until, timeout};
 use tuner_core::spec::Train;
 
 use crate::process::{Child, Exit};
 
 /// How long a child has between SIGTERM and SIGKILL.
-pub const GRACE: Duration = Duration::from_secs(5);
+const GRACE: Duration = Duration::from_secs(5);
 /// The pipes close with the child's last descendant, unless one has escaped a killed keeper.
 const LAST_READ: Duration = Duration::from_secs(1);
+const SUSPENSION: Duration = Duration::from_millis(100);
 
 /// Why the worker ended a child.
 #[derive(Debug)]
@@ -23,7 +24,7 @@ pub enum Interruption {
     /// The oracle has heard enough.
     Decision,
     /// The attempt no longer owns its execution.
-    Disowned(tuner_proto::Error),
+    Disowned,
     Timeout(Duration),
     Stall(Duration),
 }
@@ -32,6 +33,9 @@ pub enum Interruption {
 pub trait Listener {
     fn stdout(&mut self, bytes: &[u8]);
     fn stderr(&mut self, bytes: &[u8]);
+
+    /// Whether the child has said how it ends, and has only to exit.
+    fn has_heard_all(&self) -> bool;
 }
 
 /// Runs a child until it and its descendants are gone. It is ended once `interruption` completes.
@@ -49,14 +53,16 @@ pub async fn supervise(
     let mut cause = None;
     let mut kill_at = None;
     let exit = loop {
-        let stall = (last_progress + limits.stall_timeout, Interruption::Stall(limits.stall_timeout));
-        let limit = limits.timeout.map(|limit| (started + limit, Interruption::Timeout(limit)));
-        let (deadline, overrun) = limit.filter(|(deadline, _)| *deadline < stall.0).unwrap_or(stall);
+        let limit = limits.timeout.filter(|_| cause.is_none());
         let reason = tokio::select! {
             exit = child.wait() => break exit?,
             Some(bytes) = stdout.read() => {
                 listener.stdout(bytes);
                 last_progress = Instant::now();
+                if listener.has_heard_all() {
+                    // A child that hangs on its way out must not keep its result from the outbox.
+                    kill_at.get_or_insert(last_progress + GRACE);
+                }
                 continue;
             }
             Some(bytes) = stderr.read() => {
@@ -69,12 +75,17 @@ pub async fn supervise(
                 kill_at = None;
                 continue;
             }
-            () = sleep_until(deadline), if cause.is_none() => overrun,
+            () = sleep_until(started + limit.unwrap_or_default()), if limit.is_some() => {
+                Interruption::Timeout(limit.unwrap_or_default())
+            }
+            () = overdue(last_progress + limits.stall_timeout), if cause.is_none() => {
+                Interruption::Stall(limits.stall_timeout)
+            }
             reason = &mut interruption, if cause.is_none() => reason,
         };
         child.terminate().await;
         // A disowned child has nothing worth saving.
-        let grace = if matches!(reason, Interruption::Disowned(_)) { Duration::ZERO } else { GRACE };
+        let grace = if matches!(reason, Interruption::Disowned) { Duration::ZERO } else { GRACE };
         (cause, kill_at) = (Some(reason), Some(Instant::now() + grace));
     };
     let rest = async {
@@ -87,6 +98,14 @@ pub async fn supervise(
     };
     let _ = timeout(LAST_READ, rest).await;
     Ok((exit, cause))
+}
+
+/// A worker that was itself suspended wakes up past the deadline, with the child's progress still unread.
+async fn overdue(deadline: Instant) {
+    sleep_until(deadline).await;
+    if deadline.elapsed() > SUSPENSION {
+        sleep(SUSPENSION).await;
+    }
 }
 
 struct Pipe<R> {

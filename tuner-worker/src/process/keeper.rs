@@ -59,7 +59,7 @@ fn keep(mut arguments: impl Iterator<Item = OsString>, lifeline: &File) -> io::R
 fn spawn(program: OsString, arguments: impl Iterator<Item = OsString>) -> io::Result<Pid> {
     let mut command = Command::new(&program);
     if program == THIS_PROGRAM {
-        command.arg0(crate::attempt::TRAINER_NAME);
+        command.arg0(crate::attempt::trainer::NAME);
     }
     command.args(arguments).stdin(Stdio::null());
     // SAFETY: the closure makes one system call, and neither allocates nor locks.

@@ -1,0 +1,97 @@
+//! `tuner model` and `tuner predict`.
+
+use std::fs;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde_json::json;
+use tuner_core::KeptModel;
+use tuner_train::Predictor;
+
+use crate::BadInput;
+use crate::cli::Model;
+use crate::output::{self, Cell, Table, note, print, print_json};
+
+/// Says where a model came from, and marks a folder as one that this command may write again.
+const ORIGIN_FILE: &str = "trial.json";
+
+pub async fn export(options: Model) -> Result<()> {
+    let (name, out) = (&options.study.name, &options.out);
+    let is_free = !out.exists() || fs::read_dir(out).is_ok_and(|mut entries| entries.next().is_none());
+    if !is_free && !out.join(ORIGIN_FILE).exists() {
+        return Err(BadInput(format!("{} holds other files; name a new or empty folder", out.display())).into());
+    }
+    let source = options.study.place.read().await?;
+    let spec = source.study(name).await?.spec;
+    let KeptModel { mut trial, execution, snapshot } = source.model(name, options.trial, options.execution).await?;
+    let execution =
+        trial.executions.iter().find(|each| each.number == execution).context("the model has no execution")?;
+    spec.space.arrange(&mut trial.params);
+    let origin = json!({
+        "study": name,
+        "objective": spec.objective,
+        "trial": trial.number,
+        "execution": execution.number,
+        "seed": execution.seed,
+        "step": snapshot.step,
+        "score": execution.score,
+        "params": trial.params,
+        "metrics": execution.metrics,
+    });
+
+    // Nothing in the folder is replaced until the whole model has been checked against its hash.
+    let cannot_write = || format!("cannot write in {}", out.display());
+    let staging = fs::create_dir_all(out).and_then(|()| tempfile::tempdir_in(out)).with_context(cannot_write)?;
+    let fetched = source.fetch(&snapshot.artifact, staging.path()).await.context("cannot fetch the model")?;
+    move_into(if fetched.is_dir() { &fetched } else { staging.path() }, out).with_context(cannot_write)?;
+    fs::write(out.join(ORIGIN_FILE), format!("{origin:#}\n")).with_context(cannot_write)?;
+
+    if let Some(scored) = execution.best_step.filter(|scored| *scored != snapshot.step) {
+        note(format_args!("warning: the score is that of step {scored}, but the model that of step {}", snapshot.step));
+    }
+    if options.format.json {
+        return Ok(print_json(&origin)?);
+    }
+    let score = execution.score.map(output::number).unwrap_or_default();
+    let (trial, execution, metric) = (trial.number, execution.number, &spec.objective.metric);
+    Ok(print(format_args!(
+        "{}: trial {trial}, execution {execution}, step {}, {metric} {score}",
+        out.display(),
+        snapshot.step
+    ))?)
+}
+
+fn move_into(from: &Path, folder: &Path) -> std::io::Result<()> {
+    for entry in fs::read_dir(from)? {
+        let entry = entry?;
+        let target = folder.join(entry.file_name());
+        if target.is_dir() {
+            fs::remove_dir_all(&target)?;
+        }
+        fs::rename(entry.path(), target)?;
+    }
+    Ok(())
+}
+
+pub fn predict(folder: &Path, data: &Path, json: bool) -> Result<()> {
+    let predictions = Predictor::load(folder).and_then(|predictor| predictor.predict_file(data));
+    let predictions = predictions.map_err(|error| BadInput(format!("{error:#}")))?;
+    predictions.warnings.iter().for_each(|warning| note(format_args!("warning: {warning}")));
+    if let Some(metrics) = &predictions.metrics {
+        let measured: Vec<_> =
+            metrics.iter().map(|(name, value)| format!("{name} {}", output::number(value))).collect();
+        note(format_args!("Against the file's own `{}`: {}.", predictions.target, measured.join(", ")));
+    }
+    let probability = |row: usize| predictions.probabilities.as_ref().and_then(|all| all.get(row)).copied();
+    let rows = predictions.values.iter().enumerate().map(|(row, value)| (value, probability(row)));
+    if json {
+        let object = |(value, probability)| json!({"prediction": value, "probability": probability});
+        return Ok(print_json(&rows.map(object).collect::<Vec<_>>())?);
+    }
+    let has_classes = predictions.probabilities.is_some();
+    let mut table = Table::new([predictions.target.as_str()].into_iter().chain(has_classes.then_some("probability")));
+    for (value, probability) in rows {
+        table.push([Cell::from(value.clone())].into_iter().chain(probability.map(Cell::from)));
+    }
+    Ok(table.print(true)?)
+}
