@@ -1,0 +1,79 @@
+"""Metrics and checkpoints, as lines of the metrics file."""
+
+from __future__ import annotations
+
+import json
+import operator
+import os
+import shutil
+import uuid
+import warnings
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, SupportsFloat, SupportsIndex
+
+from ._environment import metrics_file
+
+_RESERVED = ("step", "checkpoint")
+
+
+def report(
+    metrics: Mapping[str, SupportsFloat] | None = None,
+    /,
+    *,
+    step: SupportsIndex | None = None,
+    save: Callable[[Path], object] | None = None,
+    **named: SupportsFloat,
+) -> None:
+    """Reports the metrics of a finished `step` or, without one, final metrics.
+
+    Metrics are keywords, or a mapping for names such as `val/loss`. A value that is no scalar costs a warning.
+
+    `save` is called with an empty folder, which becomes the checkpoint of `step` or, without one, the model. The
+    folder belongs to the worker once `save` returns. If `save` raises, nothing is reported.
+
+    Outside the tuner, and in every process of a launcher but the first, nothing happens.
+    """
+    path = metrics_file()
+    # An execution stays on one node, whereas `RANK` may be inherited from whatever started the worker.
+    if path is None or os.environ.get("LOCAL_RANK", "0") not in ("", "0"):
+        return
+    line: dict[str, object] = {}
+    if step is not None:
+        line["step"] = number = operator.index(step)
+        if number < 0:
+            raise ValueError(f"expected a step of 0 or more, found {number}")
+    for name, value in {**(metrics or {}), **named}.items():
+        if name in _RESERVED:
+            warnings.warn(f"`{name}` cannot name a metric; pass `step=` or `save=` to report()", stacklevel=2)
+        elif (converted := scalar(value)) is None:
+            warnings.warn(f"the metric `{name}` is dropped, since it is not a single number", stacklevel=2)
+        else:
+            line[str(name)] = converted
+    if save is not None:
+        line["checkpoint"] = _fill(f"step-{line['step']}" if "step" in line else "model", save)
+    # One unbuffered append, so that neither a signal nor another thread can split the line.
+    with path.open("ab", buffering=0) as file:
+        rest = (json.dumps(line) + "\n").encode()
+        while rest:
+            rest = rest[file.write(rest) :]
+
+
+def scalar(value: Any) -> float | None:
+    """A Python number, or an array or tensor of one element."""
+    try:
+        return float(value.item() if hasattr(value, "item") else value)
+    except (TypeError, ValueError, OverflowError, RuntimeError):
+        return None
+
+
+def _fill(stem: str, save: Callable[[Path], object]) -> str:
+    # The worker may not have taken the last one yet, so even a repeated step gets a new name.
+    folder = Path(os.environ["TUNER_CHECKPOINT_DIR"], f"{stem}-{uuid.uuid4().hex[:8]}")
+    folder.mkdir()
+    try:
+        save(folder)
+    except BaseException:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
+    return folder.name
