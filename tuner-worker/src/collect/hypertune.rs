@@ -1,0 +1,205 @@
+//! The file of cloudml-hypertune, which truncates it and writes its latest entries again on each report.
+
+use std::collections::HashSet;
+use std::fs::{File, Metadata};
+use std::hash::{BuildHasher, RandomState};
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::PathBuf;
+use std::time::{Duration, Instant, SystemTime};
+
+use serde_json::Value as Json;
+
+use super::{BYTES_PER_CALL, Collector, Findings, Record, step};
+
+/// How many entries the library keeps.
+const WINDOW: usize = 100;
+/// The coarsest clock of any file system. For this long, a file may change and keep its [`Stamp`].
+const CLOCK_TICK: Duration = Duration::from_secs(2);
+
+pub struct Hypertune {
+    path: PathBuf,
+    /// The stamp at the last reading, and when it was first seen.
+    stamp: Option<(Stamp, Instant)>,
+    /// Whether that reading came late enough for any further change to show in the stamp.
+    is_settled: bool,
+    seen: Seen,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct Stamp {
+    length: u64,
+    modified: Option<SystemTime>,
+}
+
+impl From<Metadata> for Stamp {
+    fn from(metadata: Metadata) -> Self {
+        Self { length: if metadata.is_file() { metadata.len() } else { 0 }, modified: metadata.modified().ok() }
+    }
+}
+
+impl Hypertune {
+    pub fn new(path: PathBuf) -> Self {
+        Self { path, stamp: None, is_settled: false, seen: Seen::default() }
+    }
+
+    /// The file's last lines, or nothing if there is no call to read them now.
+    fn read_changed(&mut self, has_exited: bool) -> io::Result<Vec<u8>> {
+        let (now, stamp) = (Instant::now(), Stamp::from(self.path.metadata()?));
+        let since = self.stamp.filter(|(known, _)| *known == stamp).map(|(_, since)| since);
+        if stamp.length == 0 || (since.is_some() && self.is_settled && !has_exited) {
+            return Ok(Vec::new());
+        }
+        let start = stamp.length.saturating_sub(BYTES_PER_CALL as u64);
+        let (mut file, mut bytes) = (File::open(&self.path)?, vec![0; (stamp.length - start) as usize]);
+        file.seek(SeekFrom::Start(start))?;
+        file.read_exact(&mut bytes)?;
+        if Stamp::from(file.metadata()?) != stamp {
+            // Halves of two versions could join into a line that was never written.
+            return Ok(Vec::new());
+        }
+        let since = since.unwrap_or(now);
+        (self.stamp, self.is_settled) = (Some((stamp, since)), now - since > CLOCK_TICK);
+        if start > 0 {
+            bytes.drain(..bytes.iter().position(|byte| *byte == b'\n').unwrap_or(bytes.len()));
+        }
+        Ok(bytes)
+    }
+}
+
+impl Collector for Hypertune {
+    fn collect(&mut self, findings: &mut Findings, has_exited: bool) -> bool {
+        let bytes = self.read_changed(has_exited).unwrap_or_default();
+        let lines = bytes.split_inclusive(|byte| *byte == b'\n').filter(|line| has_exited || line.ends_with(b"\n"));
+        let mut new = 0;
+        for line in lines.map(<[u8]>::trim_ascii).filter(|line| !line.is_empty() && self.seen.insert(line)) {
+            new += 1;
+            match read_entry(line) {
+                Ok(record) => findings.records.push(record),
+                Err(problem) => {
+                    findings.warn(format_args!("a hypertune entry {problem}: {}", String::from_utf8_lossy(line)))
+                }
+            }
+        }
+        if new == WINDOW {
+            findings
+                .warn(format_args!("hypertune keeps {WINDOW} reports and all were new, so earlier ones may be lost"));
+        }
+        self.seen.age();
+        false
+    }
+}
+
+fn read_entry(line: &[u8]) -> Result<Record, &'static str> {
+    let Ok(Json::Object(object)) = serde_json::from_slice(line) else { return Err("is no JSON object") };
+    let mut record = Record { step: Some(0), ..Record::default() };
+    for (name, value) in object {
+        let number = value.as_f64().or_else(|| value.as_str()?.parse().ok());
+        match name.as_str() {
+            "timestamp" | "trial" | "checkpoint_path" => {}
+            "global_step" => record.step = Some(number.and_then(step).ok_or("has a bad step")?),
+            _ => record.metrics.insert(name, number.ok_or("has a metric that is no number")?),
+        }
+    }
+    Ok(record)
+}
+
+/// The lines that were read lately. Each has its own timestamp, so an equal line is the same entry.
+///
+/// A partial file does not show which entries have left, so a line is forgotten only once many others have passed.
+#[derive(Default)]
+struct Seen {
+    hasher: RandomState,
+    recent: HashSet<u64>,
+    older: HashSet<u64>,
+}
+
+impl Seen {
+    /// Whether the line is new.
+    fn insert(&mut self, line: &[u8]) -> bool {
+        let hash = self.hasher.hash_one(line);
+        self.recent.insert(hash) && !self.older.contains(&hash)
+    }
+
+    fn age(&mut self) {
+        if self.recent.len() > 10 * WINDOW {
+            self.older = std::mem::take(&mut self.recent);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    const REAL: &str = include_str!("../../fixtures/hypertune.metrics");
+
+    struct Rig {
+        file: tempfile::NamedTempFile,
+        collector: Hypertune,
+        findings: Findings,
+    }
+
+    impl Rig {
+        fn new() -> Self {
+            let file = tempfile::NamedTempFile::new().unwrap();
+            Self { collector: Hypertune::new(file.path().to_owned()), file, findings: Findings::default() }
+        }
+
+        /// Every rewrite falls in the same tick of the file system's clock.
+        fn rewrite(&mut self, text: &str, has_exited: bool) -> Vec<Record> {
+            fs::write(self.file.path(), text).unwrap();
+            self.file.as_file().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+            self.collector.collect(&mut self.findings, has_exited);
+            std::mem::take(&mut self.findings.records)
+        }
+    }
+
+    fn point(step: u64, name: &str, value: f64) -> Record {
+        Record { step: Some(step), metrics: [(name, value)].into(), checkpoint: None }
+    }
+
+    fn entries(steps: std::ops::Range<u64>) -> String {
+        steps.map(|step| format!("{{\"global_step\": \"{step}\", \"loss\": \"1.0\"}}\n")).collect()
+    }
+
+    #[test]
+    fn a_real_file_gives_each_entry_once_wherever_its_rewrites_are_caught() {
+        let mut rig = Rig::new();
+        let cuts = (0..=REAL.len()).flat_map(|length| [length, length / 2, 0]);
+        let records: Vec<_> = cuts.flat_map(|length| rig.rewrite(&REAL[..length], false)).collect();
+        let unnamed = point(2, "training/hptuning/metric", f64::NAN);
+        assert_eq!(records, [point(0, "loss", 0.5), point(1, "loss", 1e-5), unnamed]);
+        assert_eq!((rig.rewrite(REAL, true), rig.findings.warnings), (vec![], vec![]));
+    }
+
+    #[test]
+    fn a_rewrite_of_the_same_size_and_time_is_noticed() {
+        let mut rig = Rig::new();
+        for step in 1..4 {
+            assert_eq!(rig.rewrite(&entries(step..step + 1), false), [point(step, "loss", 1.0)]);
+        }
+    }
+
+    #[test]
+    fn a_sliding_window_repeats_nothing_and_old_entries_are_forgotten() {
+        let mut rig = Rig::new();
+        let windows = (1..=100u64).map(|turn| entries((turn * 50).saturating_sub(100)..turn * 50));
+        let steps = windows.flat_map(|text| rig.rewrite(&text, false)).filter_map(|record| record.step);
+        assert!(steps.eq(0..5000));
+        assert!(rig.collector.seen.recent.len() + rig.collector.seen.older.len() < 2500);
+        assert!(rig.findings.warnings.is_empty());
+        rig.rewrite(&entries(6000..6100), false);
+        assert!(rig.findings.warnings[0].contains("may be lost"));
+    }
+
+    #[test]
+    fn a_bad_entry_costs_one_warning_and_an_omitted_step_is_0() {
+        let mut rig = Rig::new();
+        let text = "junk\n{\"a\": \"high\"}\n{\"global_step\": \"-1\", \"a\": \"1\"}\n{\"a\": 2}";
+        assert_eq!(rig.rewrite(text, false), []);
+        assert_eq!(rig.rewrite(text, true), [point(0, "a", 2.0)]);
+        assert_eq!(rig.findings.warnings.len(), 3);
+    }
+}

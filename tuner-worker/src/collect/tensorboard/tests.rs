@@ -1,0 +1,171 @@
+use std::io::Write;
+
+use super::event::Scalar;
+use super::records::{LONGEST_PAYLOAD, checksum};
+use super::*;
+
+const WRITER: &[u8] = include_bytes!("../../../fixtures/tensorboard/writer/events.out.tfevents.0");
+
+/// Each metric's steps and values, as in `loss 0:0.75 1:0.5`.
+fn curves(findings: &Findings) -> Vec<String> {
+    let mut curves = BTreeMap::<&str, String>::new();
+    for record in &findings.records {
+        for (name, value) in record.metrics.iter() {
+            *curves.entry(name).or_insert(name.to_owned()) += &format!(" {}:{value}", record.step.unwrap());
+        }
+    }
+    curves.into_values().collect()
+}
+
+fn read_folder(folder: &Path, objective: &str) -> Findings {
+    let (mut collector, mut findings) = (TensorBoard::new(folder.to_owned(), objective), Findings::default());
+    while collector.collect(&mut findings, true) {}
+    findings
+}
+
+fn read_fixture(producer: &str, objective: &str) -> Findings {
+    read_folder(&Path::new(env!("CARGO_MANIFEST_DIR")).join("fixtures/tensorboard").join(producer), objective)
+}
+
+fn read_bytes(parts: &[&[u8]]) -> Findings {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("events.out.tfevents.0"), parts.concat()).unwrap();
+    read_folder(folder.path(), "loss")
+}
+
+fn header(length: u64) -> Vec<u8> {
+    [length.to_le_bytes().as_slice(), &checksum(&length.to_le_bytes())].concat()
+}
+
+fn framed(payload: &[u8]) -> Vec<u8> {
+    [&header(payload.len() as u64), payload, &checksum(payload)].concat()
+}
+
+fn names(objective: &str, curves: &[(&str, &str)]) -> Vec<String> {
+    let (mut names, mut findings) = (Names::new(objective), Findings::default());
+    let scalar = |tag: &str| Scalar { tag: tag.to_owned(), number: 0.0, is_foreign: false };
+    curves.iter().map(|(run, tag)| names.of(run, &scalar(tag), &mut findings).join(" ")).collect()
+}
+
+#[test]
+fn keras_metrics_have_the_names_that_keras_gives_them() {
+    let findings = read_fixture("keras_callback", "val_loss");
+    let expected = [
+        "batch_loss 1:1 2:1",
+        "batch_mae 1:1 2:1",
+        "evaluation_loss_vs_iterations 1:4 2:4",
+        "evaluation_mae_vs_iterations 1:2 2:2",
+        "learning_rate 0:0 1:0",
+        "loss 0:1 1:1",
+        "mae 0:1 1:1",
+        "val_loss 0:4 1:4",
+        "val_mae 0:2 1:2",
+    ];
+    assert_eq!(curves(&findings), expected);
+    assert!(findings.warnings.is_empty());
+}
+
+#[test]
+fn graph_mode_scalars_are_read_from_among_images() {
+    let expected = ["epoch_loss 0:0.75 1:0.5 2:0.25", "val_loss 0:1.5 1:1 2:0.5"];
+    assert_eq!(curves(&read_fixture("graph", "val_loss")), expected);
+}
+
+#[test]
+fn eager_runs_that_share_a_tag_stay_apart_and_other_plugins_are_passed_over() {
+    for (objective, warnings) in [("test/loss", 0), ("loss", 1)] {
+        let findings = read_fixture("eager", objective);
+        assert_eq!(curves(&findings), ["loss 0:0.75 1:0.5 2:0.25", "test/loss 0:1.5 1:1 2:0.5"]);
+        assert_eq!(findings.warnings.len(), warnings);
+    }
+}
+
+#[test]
+fn every_numeric_dtype_is_read_from_raw_bytes_and_from_its_list() {
+    let curves = curves(&read_fixture("dtypes", "loss"));
+    assert_eq!(curves.len(), 13);
+    for curve in curves {
+        let values = [("float", "-1.5"), ("uint", "200"), ("int", "-3"), ("bool", "1")];
+        let (_, value) = values.into_iter().find(|(kind, _)| curve.contains(kind)).unwrap();
+        assert!(curve.ends_with(&format!(" 0:{value} 1:{value}")), "{curve}");
+    }
+}
+
+#[test]
+fn the_objective_may_be_a_whole_tag_or_have_its_folders() {
+    let keras = [("fit/0412/validation", "epoch_acc"), ("fit/0412/train", "epoch_acc")];
+    for (objective, expected) in [
+        ("epoch_acc", ["val_acc", "acc epoch_acc"]),
+        ("epoch_val_acc", ["val_acc epoch_val_acc", "acc"]),
+        ("validation/epoch_acc", ["val_acc validation/epoch_acc", "acc"]),
+        ("fit/0412/train/epoch_acc", ["val_acc", "acc fit/0412/train/epoch_acc"]),
+        ("epoch_ac", ["val_acc", "acc"]),
+        ("rain/epoch_acc", ["val_acc", "acc"]),
+    ] {
+        assert_eq!(names(objective, &keras), expected);
+    }
+    assert_eq!(names("epoch_val_acc", &[("", "epoch_val_acc")]), ["val_acc epoch_val_acc"]);
+}
+
+#[test]
+fn no_two_curves_share_a_name() {
+    let curves = [("a/train", "epoch_x"), ("b/train", "epoch_x"), ("a/train", "x"), ("", "x"), ("a/train", "epoch_x")];
+    assert_eq!(names("x", &curves), ["x", "b/train/epoch_x", "a/train/x", "./x", "x"]);
+}
+
+#[test]
+fn endless_tags_are_dropped_but_the_objective_is_not() {
+    let tags: Vec<String> = (0..5000).map(|number| format!("tag{number}")).chain(["loss".to_owned()]).collect();
+    let curves: Vec<_> = tags.iter().map(|tag| ("", tag.as_str())).collect();
+    assert_eq!(names("loss", &curves)[4999..], ["", "loss"]);
+}
+
+#[test]
+fn a_file_that_grows_byte_by_byte_gives_each_record_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut file = fs::File::create(folder.path().join("events.out.tfevents.0")).unwrap();
+    let (mut collector, mut findings) = (TensorBoard::new(folder.path().to_owned(), "loss"), Findings::default());
+    for byte in WRITER {
+        file.write_all(&[*byte]).unwrap();
+        collector.collect(&mut findings, false);
+    }
+    assert_eq!(curves(&findings), ["val/loss 0:0.75 1:0.5 2:0.25 3:NaN"]);
+    assert!(findings.warnings.is_empty());
+}
+
+#[test]
+fn a_file_made_just_before_the_exit_is_found() {
+    let folder = tempfile::tempdir().unwrap();
+    let (mut collector, mut findings) = (TensorBoard::new(folder.path().to_owned(), "loss"), Findings::default());
+    collector.collect(&mut findings, false);
+    fs::write(folder.path().join("events.out.tfevents.0"), WRITER).unwrap();
+    collector.collect(&mut findings, true);
+    assert_eq!(findings.records.len(), 4);
+}
+
+#[test]
+fn a_bad_payload_costs_a_warning_and_a_bad_length_ends_the_file() {
+    let (mut bad_payload, mut bad_length) = (framed(b"event"), framed(b"event"));
+    bad_payload[12] ^= 1;
+    bad_length[0] ^= 1;
+    for (damage, records) in [(bad_payload, 8), (framed(b"\xff"), 8), (bad_length, 4), (header(u64::MAX), 4)] {
+        let findings = read_bytes(&[WRITER, &damage, WRITER]);
+        assert_eq!((findings.records.len(), findings.warnings.len()), (records, 1));
+    }
+}
+
+#[test]
+fn a_huge_record_is_passed_over_unread() {
+    let findings = read_bytes(&[&header(LONGEST_PAYLOAD + 1), &vec![0xff; LONGEST_PAYLOAD as usize + 5], WRITER]);
+    assert_eq!((findings.records.len(), findings.warnings.len()), (4, 0));
+}
+
+#[test]
+fn a_long_file_is_read_over_several_calls() {
+    let (folder, copies) = (tempfile::tempdir().unwrap(), BYTES_PER_CALL / WRITER.len() + 10);
+    fs::write(folder.path().join("events.out.tfevents.0"), WRITER.repeat(copies)).unwrap();
+    let (mut collector, mut findings) = (TensorBoard::new(folder.path().to_owned(), "loss"), Findings::default());
+    assert!(collector.collect(&mut findings, true) && findings.records.len() < 4 * copies);
+    assert!(!collector.collect(&mut findings, true));
+    assert_eq!((findings.records.len(), findings.warnings.len()), (4 * copies, 0));
+}
