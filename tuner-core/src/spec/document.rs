@@ -61,6 +61,11 @@ impl Document {
         Ok(Self::from_node(Node::from_toml(&DeValue::Table(root.into_inner()), &line_at)))
     }
 
+    /// The tree, for a file that is something other than a study.
+    pub fn root(&self) -> &Json {
+        &self.root
+    }
+
     /// Reads and checks the study.
     pub fn spec(&self) -> Result<StudySpec, SpecError> {
         super::read::study(&self.root).map_err(|error| self.locate(error))

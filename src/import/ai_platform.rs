@@ -1,0 +1,66 @@
+//! AI Platform's `hptuning_config.yaml`: a job, or its `trainingInput` alone.
+
+use serde_json::{Value as Json, json};
+
+use super::config::{Node, Result};
+use super::draft::{self, Draft};
+
+const DEFAULT_METRIC: &str = "training/hptuning/metric";
+
+pub fn read(job: &Node<'_>) -> Result<Draft> {
+    let input = job.get("trainingInput").unwrap_or_else(|| job.clone());
+    let tuning = input.required("hyperparameters")?;
+    let metric = tuning.optional("hyperparameterMetricTag", Node::text)?.filter(|tag| !tag.is_empty());
+
+    let mut draft = Draft::default();
+    draft.name = job.optional("jobId", Node::text)?;
+    // The service ranks a trial by its final metric.
+    draft.objective =
+        json!({"metric": metric.as_deref().unwrap_or(DEFAULT_METRIC), "goal": draft::goal(&tuning)?, "score": "last"});
+    draft.max_trials = Some(tuning.optional("maxTrials", Node::count)?.unwrap_or(1).max(1));
+    draft.read_algorithm(&tuning)?;
+    draft.read_failure_limit(tuning.get("maxFailedTrials"))?;
+    draft.read_scheduling(tuning.get("maxParallelTrials"), &[tuning.get("enableTrialEarlyStopping")]);
+    for parameter in tuning.required("params")?.items()? {
+        draft.add_parameter(&parameter.required("parameterName")?, domain(&parameter)?)?;
+    }
+    read_command(&input, &mut draft)?;
+    Ok(draft)
+}
+
+#[derive(Clone, Copy)]
+enum Kind {
+    Range(&'static str),
+    Categorical,
+    Discrete,
+}
+
+fn domain(parameter: &Node<'_>) -> Result<Json> {
+    let kind = parameter.required("type")?.word(&[
+        (&["DOUBLE"], Kind::Range("float")),
+        (&["INTEGER"], Kind::Range("int")),
+        (&["CATEGORICAL"], Kind::Categorical),
+        (&["DISCRETE"], Kind::Discrete),
+    ])?;
+    match kind {
+        Kind::Range(kind) => draft::range(kind, parameter, parameter),
+        Kind::Categorical => draft::choice(parameter, parameter.required("categoricalValues")?.texts()?),
+        Kind::Discrete => draft::choice(parameter, parameter.required("discreteValues")?.list(Node::number)?),
+    }
+}
+
+fn read_command(input: &Node<'_>, draft: &mut Draft) -> Result<()> {
+    let container = |key| input.get("masterConfig")?.get(key);
+    draft.program = match container("containerCommand") {
+        Some(command) => command.texts()?,
+        None => input.optional("pythonModule", draft::python_module)?.unwrap_or_default(),
+    };
+    if let Some(arguments) = container("containerArgs").or_else(|| input.get("args")) {
+        draft.arguments = arguments.texts()?;
+    }
+    if let Some(folder) = input.get("jobDir") {
+        draft.has_job_dir = true;
+        folder.note("becomes `{log_dir}`, a folder that is read for TensorBoard events and not kept");
+    }
+    Ok(())
+}

@@ -1,0 +1,171 @@
+//! A config's tree, which remembers what was read so that all the rest can be named.
+
+use std::cell::RefCell;
+use std::collections::HashSet;
+use std::fmt::Display;
+
+use serde_json::Value as Json;
+use tuner_core::spec::SpecError;
+use tuner_core::{Value, hint, limits};
+
+pub type Result<T> = std::result::Result<T, SpecError>;
+
+pub struct Config<'a> {
+    json: &'a Json,
+    read: RefCell<HashSet<Vec<String>>>,
+    /// Parts that have a note of their own.
+    left: RefCell<HashSet<Vec<String>>>,
+    notes: RefCell<Vec<String>>,
+}
+
+impl<'a> Config<'a> {
+    pub fn new(json: &'a Json) -> Self {
+        Self { json, read: RefCell::default(), left: RefCell::default(), notes: RefCell::default() }
+    }
+
+    pub fn root(&self) -> Node<'_> {
+        Node { config: self, path: Vec::new(), json: self.json }
+    }
+
+    pub fn note(&self, note: impl Into<String>) {
+        self.notes.borrow_mut().push(note.into());
+    }
+
+    /// The notes so far, and one for each key that was never asked for.
+    pub fn notes(&self) -> Vec<String> {
+        self.root().leave_unread();
+        self.notes.take()
+    }
+}
+
+/// One value of the tree, and the keys that lead to it.
+#[derive(Clone)]
+pub struct Node<'a> {
+    config: &'a Config<'a>,
+    path: Vec<String>,
+    json: &'a Json,
+}
+
+impl<'a> Node<'a> {
+    fn child(&self, key: impl Display, json: &'a Json) -> Self {
+        Self { config: self.config, path: [self.path.as_slice(), &[key.to_string()]].concat(), json }
+    }
+
+    fn entries(&self) -> impl Iterator<Item = (&'a String, &'a Json)> + use<'a> {
+        self.json.as_object().into_iter().flatten().filter(|(_, json)| !json.is_null())
+    }
+
+    /// The value at `key`, which the config may spell in camelCase or in snake_case.
+    pub fn get(&self, key: &str) -> Option<Self> {
+        let (key, json) = self.entries().find(|(spelt, _)| spelt.replace('_', "").eq_ignore_ascii_case(key))?;
+        let child = self.child(key, json);
+        self.config.read.borrow_mut().insert(child.path.clone());
+        Some(child)
+    }
+
+    pub fn optional<T>(&self, key: &str, read: impl FnOnce(&Self) -> Result<T>) -> Result<Option<T>> {
+        self.get(key).as_ref().map(read).transpose()
+    }
+
+    pub fn required(&self, key: &str) -> Result<Self> {
+        self.get(key).ok_or_else(|| match self.json {
+            Json::Object(_) => self.error(format!("`{key}` is missing")),
+            _ => self.expected(format_args!("a mapping with `{key}`")),
+        })
+    }
+
+    pub fn items(&self) -> Result<Vec<Self>> {
+        let items = self.json.as_array().ok_or_else(|| self.expected("a list"))?;
+        Ok(items.iter().enumerate().map(|(index, json)| self.child(index, json)).collect())
+    }
+
+    pub fn list<T>(&self, read: impl Fn(&Self) -> Result<T>) -> Result<Vec<T>> {
+        self.items()?.iter().map(read).collect()
+    }
+
+    pub fn text(&self) -> Result<String> {
+        match self.json {
+            Json::String(text) => Ok(text.clone()),
+            Json::Number(_) | Json::Bool(_) => Ok(self.json.to_string()),
+            _ => Err(self.expected("text")),
+        }
+    }
+
+    /// A list of text that a script will be given.
+    pub fn texts(&self) -> Result<Vec<String>> {
+        self.list(|item| {
+            // The spelling of `True` or `1e-3` is lost in parsing, and the script may compare it.
+            if item.json.is_boolean() || item.json.is_f64() {
+                item.note(format_args!("has no quotes, so the script gets it spelt `{}`", item.json));
+            }
+            item.text()
+        })
+    }
+
+    /// A number, which may be in quotes. A whole one has no point, so that a script can read it as an int.
+    pub fn number(&self) -> Result<Json> {
+        let number = self.text().ok().and_then(|text| text.trim().parse::<f64>().ok());
+        let number = number.filter(|number| number.is_finite()).ok_or_else(|| self.expected("a finite number"))?;
+        Ok(Value::Float(number).as_i64().map_or(number.into(), Json::from))
+    }
+
+    pub fn count(&self) -> Result<u64> {
+        self.number()
+            .ok()
+            .and_then(|number| number.as_u64())
+            .ok_or_else(|| self.expected("a whole number of 0 or more"))
+    }
+
+    /// Whether this is anything but a switch that is off.
+    pub fn is_on(&self) -> bool {
+        !self.text().is_ok_and(|text| ["false", "no", "off"].contains(&text.to_ascii_lowercase().as_str()))
+    }
+
+    /// What one of `words` means. Each has its spellings: a name, and perhaps the number that stands for it.
+    pub fn word<T: Copy>(&self, words: &[(&[&str], T)]) -> Result<T> {
+        let text = self.text()?;
+        let is_spelt = |spellings: &[&str]| spellings.iter().any(|word| word.eq_ignore_ascii_case(text.trim()));
+        let names = || hint::list(words.iter().filter_map(|(spellings, _)| spellings.first()));
+        let found = words.iter().find(|(spellings, _)| is_spelt(spellings));
+        found.map(|(_, meaning)| *meaning).ok_or_else(|| self.expected(format_args!("one of {}", names())))
+    }
+
+    pub fn error(&self, problem: impl Into<String>) -> SpecError {
+        SpecError::new(&self.path, problem)
+    }
+
+    fn expected(&self, what: impl Display) -> SpecError {
+        let found = match self.json {
+            Json::Null => "nothing".to_owned(),
+            Json::Array(_) => "a list".to_owned(),
+            Json::Object(_) => "a mapping".to_owned(),
+            _ => format!("`{}`", limits::clip(&self.text().unwrap_or_default())),
+        };
+        self.error(format!("expected {what}, found {found}"))
+    }
+
+    /// Says something about this key, in words that follow its name.
+    pub fn note(&self, words: impl Display) {
+        self.config.note(format!("`{}` {words}", self.path.join(".")));
+    }
+
+    /// Names this key as not carried over, with all that is in it.
+    pub fn leave(&self, advice: &str) {
+        self.config.left.borrow_mut().insert(self.path.clone());
+        self.note(format_args!("is not carried over: {advice}"));
+    }
+
+    fn leave_unread(&self) {
+        if self.config.left.borrow().contains(&self.path) {
+            return;
+        }
+        self.items().iter().flatten().for_each(Self::leave_unread);
+        for child in self.entries().map(|(key, json)| self.child(key, json)) {
+            if self.config.read.borrow().contains(&child.path) {
+                child.leave_unread();
+            } else {
+                child.note("is not carried over");
+            }
+        }
+    }
+}

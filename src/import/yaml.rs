@@ -1,0 +1,53 @@
+//! Writing a study file as a person would lay it out.
+
+use serde_json::Value as Json;
+
+/// Words that some reader of YAML takes for something other than text.
+const KEYWORDS: [&str; 12] = ["true", "false", "null", "yes", "no", "on", "off", "y", "n", "nan", "inf", "infinity"];
+
+/// The notes come first, as comments.
+pub fn write(study: &Json, notes: &[String]) -> String {
+    let mut lines: Vec<String> = notes.iter().map(|note| format!("# {}", escape_unprintable(note))).collect();
+    if !lines.is_empty() {
+        lines.push(String::new());
+    }
+    for (key, value) in study.as_object().into_iter().flatten() {
+        match value {
+            Json::Object(section) if key != "objective" && !section.is_empty() => {
+                lines.extend([String::new(), format!("{key}:")]);
+                lines.extend(section.iter().map(|pair| format!("  {}", entry(pair))));
+            }
+            _ => lines.push(entry((key, value))),
+        }
+    }
+    lines.join("\n") + "\n"
+}
+
+fn entry((key, value): (&String, &Json)) -> String {
+    format!("{}: {}", text(key), inline(value))
+}
+
+fn inline(value: &Json) -> String {
+    match value {
+        Json::String(string) => text(string),
+        Json::Array(items) => format!("[{}]", items.iter().map(inline).collect::<Vec<_>>().join(", ")),
+        Json::Object(entries) => format!("{{{}}}", entries.iter().map(entry).collect::<Vec<_>>().join(", ")),
+        _ => value.to_string(),
+    }
+}
+
+/// In quotes, unless it is plainly a word or an option.
+fn text(text: &str) -> String {
+    let word = text.trim_start_matches('-');
+    let is_plain = word.starts_with(|c: char| c.is_ascii_alphabetic())
+        && word.chars().all(|c| c.is_ascii_alphanumeric() || "_-./=".contains(c))
+        && !KEYWORDS.contains(&word.to_ascii_lowercase().as_str());
+    if is_plain { text.to_owned() } else { escape_unprintable(&Json::from(text).to_string()) }
+}
+
+/// Spells out what YAML forbids or takes for the end of a line, which is more than JSON does.
+fn escape_unprintable(text: &str) -> String {
+    let is_unprintable =
+        |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}');
+    text.chars().map(|c| if is_unprintable(c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() }).collect()
+}
