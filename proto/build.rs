@@ -11,5 +11,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     compiler.include_imports(true).include_source_info(true).open_file("tuner/v1/oracle.proto")?;
     fs::write(PathBuf::from(env::var("OUT_DIR")?).join("descriptors.bin"), compiler.encode_file_descriptor_set())?;
     tonic_prost_build::configure().btree_map(".").bytes(".").compile_fds(compiler.file_descriptor_set())?;
+
+    // Apart from the descriptors above, since it is served on ports of its own.
+    println!("cargo::rerun-if-changed=keras_tuner");
+    tonic_prost_build::configure().btree_map(".").compile_fds(protox::compile(["keras_tuner/oracle.proto"], ["."])?)?;
     Ok(())
 }

@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use tuner_proto::Address;
+use tuner_proto::{Address, Token};
 use tuner_worker::Devices;
 
 pub const DEFAULT_DIR: &str = "tuner-data";
@@ -38,6 +38,12 @@ pub enum Command {
         file: PathBuf,
         #[command(flatten)]
         format: Json,
+    },
+
+    /// Print the study file that is equivalent to an AI Platform or Vertex AI tuning config
+    Import {
+        /// The config: YAML or JSON
+        file: PathBuf,
     },
 
     /// Show where a study stands
@@ -75,6 +81,9 @@ pub enum Command {
         format: Format,
     },
 
+    /// Show what the attempts of a study printed
+    Logs(Logs),
+
     /// Write the best model into a folder, with its parameters
     Model(Model),
 
@@ -87,6 +96,27 @@ pub enum Command {
         #[command(flatten)]
         format: Format,
     },
+}
+
+#[derive(Args)]
+pub struct Logs {
+    #[command(flatten)]
+    pub study: Named,
+
+    /// Only this trial
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub trial: Option<u32>,
+
+    /// Only this execution of each trial
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub execution: Option<u32>,
+
+    /// Only this attempt at each execution
+    #[arg(long, value_name = "N")]
+    pub attempt: Option<u32>,
+
+    #[command(flatten)]
+    pub format: Json,
 }
 
 #[derive(Args)]
@@ -123,7 +153,7 @@ pub struct Run {
     #[arg(long, env = "TUNER_WORKERS", value_name = "N")]
     pub workers: Option<NonZeroUsize>,
 
-    /// As in `cuda:0,cuda:1`, `cuda:0+1` or `cpu,cpu`; `auto` is every GPU, or else every CPU core
+    /// As in `cuda:0,cuda:1`, `cuda:0+1` or `cpu,cpu`; `auto` is every GPU, or else the CPU
     #[arg(long, env = "TUNER_DEVICES", default_value = "auto")]
     pub devices: Devices,
 
@@ -147,17 +177,20 @@ pub struct Named {
     pub place: Place,
 }
 
-/// These read their variables by hand, so that either flag overrides both variables.
+/// The first two read their variables by hand, so that either flag overrides both variables.
 #[derive(Args)]
-#[group(multiple = false)]
 pub struct Place {
     /// The oracle's address, as `host:port` or `http://host:port` [env: TUNER_ORACLE]
     #[arg(long, value_name = "URL")]
     pub oracle: Option<Address>,
 
     /// The oracle's folder, whether or not it is running [env: TUNER_DIR] [default: tuner-data]
-    #[arg(long)]
+    #[arg(long, conflicts_with = "oracle")]
     pub dir: Option<PathBuf>,
+
+    /// A file with the oracle's token
+    #[arg(long, env = "TUNER_TOKEN_FILE", value_name = "FILE", value_parser = |file: &str| Token::read(file))]
+    pub token_file: Option<Token>,
 }
 
 #[derive(Args, Clone, Copy)]

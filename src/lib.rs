@@ -2,6 +2,7 @@
 
 mod cli;
 mod commands;
+mod import;
 mod oracle;
 mod output;
 mod study_file;
@@ -9,7 +10,7 @@ mod study_file;
 use std::process::ExitCode;
 
 use clap::Parser;
-pub use tuner_worker::{Hooks, Work, Worker};
+use tuner_worker::Worker;
 
 /// The arguments or a file are wrong, and nothing was done.
 #[derive(Debug, thiserror::Error)]

@@ -5,28 +5,33 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
-use oracle_server::{Config, Folder, Oracle, Reader, StartError};
+use oracle_server::{Access, Config, Folder, Oracle, Reader, StartError};
+use tuner_core::work::AttemptLog;
 use tuner_core::{Artifact, KeptModel, Overview, Trial};
-use tuner_proto::{Address, Client, archive};
+use tuner_proto::{Address, Client, Token, archive};
 
 use crate::BadInput;
 use crate::cli::{DEFAULT_DIR, Place};
 
 enum Target {
     Address(Address),
-    Folder(Folder),
+    Folder(Folder, Option<Token>),
 }
 
 impl Place {
     fn target(self) -> Result<Target> {
         let variable = |name| env::var(name).ok().filter(|value| !value.is_empty());
+        let token = self.token_file;
         Ok(match (self.oracle, self.dir, variable("TUNER_ORACLE")) {
-            (Some(address), ..) => Target::Address(address),
-            (None, Some(dir), _) => Target::Folder(Folder::new(dir)),
+            (Some(address), ..) => Target::Address(address.with_token(token)),
+            (None, Some(dir), _) => Target::Folder(Folder::new(dir), token),
             (None, None, Some(text)) => {
-                Target::Address(text.parse().map_err(|problem| BadInput(format!("TUNER_ORACLE: {problem}")))?)
+                let address: Address = text.parse().map_err(|problem| BadInput(format!("TUNER_ORACLE: {problem}")))?;
+                Target::Address(address.with_token(token))
             }
-            (None, None, None) => Target::Folder(Folder::new(variable("TUNER_DIR").as_deref().unwrap_or(DEFAULT_DIR))),
+            (None, None, None) => {
+                Target::Folder(Folder::new(variable("TUNER_DIR").as_deref().unwrap_or(DEFAULT_DIR)), token)
+            }
         })
     }
 
@@ -34,11 +39,12 @@ impl Place {
     pub async fn write<T>(self, write: impl AsyncFnOnce(&Client) -> Result<T>) -> Result<T> {
         match self.target()? {
             Target::Address(address) => write(&Client::new(&address)).await,
-            Target::Folder(folder) => match folder.running_oracle() {
-                Some(socket) => write(&Client::new(&address_of(socket)?)).await,
+            Target::Folder(folder, token) => match folder.running_oracle() {
+                Some(address) if token.is_some() => write(&Client::new(&address.with_token(token))).await,
+                Some(address) => write(&Client::new(&address)).await,
                 None => {
-                    let oracle = Oracle::start(Config::new(folder)).await?;
-                    let result = write(&Client::new(&address_of(oracle.address())?)).await;
+                    let (oracle, address) = start_own(folder).await?;
+                    let result = write(&Client::new(&address)).await;
                     oracle.shut_down().await;
                     result
                 }
@@ -49,7 +55,7 @@ impl Place {
     pub async fn read(self) -> Result<Source> {
         match self.target()? {
             Target::Address(address) => Ok(Source::Oracle(Client::new(&address).into())),
-            Target::Folder(folder) => match Reader::open(&folder).await {
+            Target::Folder(folder, _) => match Reader::open(&folder).await {
                 Err(error @ StartError::Empty { .. }) => Err(BadInput(error.to_string()).into()),
                 reader => Ok(Source::Folder(reader?, folder)),
             },
@@ -57,8 +63,13 @@ impl Place {
     }
 }
 
-pub fn address_of(socket: std::net::SocketAddr) -> Result<Address> {
-    socket.try_into().map_err(|problem: String| anyhow!(problem))
+/// An oracle in this process, which others on the host may query but not write to.
+pub async fn start_own(folder: Folder) -> Result<(Oracle, Address)> {
+    let (mut config, token) = (Config::new(folder), Token::from_bits(rand::random()));
+    config.access = Access::ReadOnlyWithout(token.clone());
+    let oracle = Oracle::start(config).await?;
+    let address = Address::try_from(oracle.address()).map_err(|problem| anyhow!(problem))?;
+    Ok((oracle, address.with_token(Some(token))))
 }
 
 /// Where studies are read from. A folder is read directly, which disturbs no oracle that runs in it.
@@ -93,6 +104,13 @@ impl Source {
         Ok(match self {
             Self::Oracle(client) => client.best_trials(name, count).await?,
             Self::Folder(reader, _) => reader.best_trials(name, count).await?,
+        })
+    }
+
+    pub async fn logs(&self, name: &str, trial: u32, execution: Option<u32>) -> Result<Vec<AttemptLog>> {
+        Ok(match self {
+            Self::Oracle(client) => client.logs(name, trial, execution).await?,
+            Self::Folder(reader, _) => reader.logs(name, trial, execution).await?,
         })
     }
 

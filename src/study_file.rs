@@ -11,6 +11,7 @@ use tuner_proto::{Client, Error, archive};
 use tuner_train::Inspection;
 
 use crate::BadInput;
+use crate::output::note;
 
 /// A study file that has passed every check that can be made without training.
 pub struct StudyFile {
@@ -50,20 +51,18 @@ impl StudyFile {
         blame(&self.path, &self.document.locate(error))
     }
 
-    /// Pins the data by its hash, and sends the oracle all that is small enough to travel through it.
-    async fn pinned(&self, client: &Client) -> Result<StudySpec> {
-        let mut spec = self.spec.clone();
+    /// The study with its data pinned by hash, and the files that are small enough to travel through the oracle.
+    fn pinned(&self) -> Result<(StudySpec, Vec<PathBuf>)> {
+        let (mut spec, mut travelling) = (self.spec.clone(), Vec::new());
         if let Some(Train { data: Some(data), pinned, .. }) = &mut spec.train {
             pinned.clear();
             for (key, path) in data.files_mut() {
-                let mut artifact = archive::measure_data(path).map_err(|error| self.unreadable(key, path, &error))?;
-                if artifact.is_stored_data() {
-                    artifact = client.upload_data(path).await?;
-                }
+                let artifact = archive::measure_data(path).map_err(|error| self.unreadable(key, path, &error))?;
+                travelling.extend(artifact.is_stored_data().then(|| path.clone()));
                 pinned.insert(key.to_owned(), artifact);
             }
         }
-        Ok(spec)
+        Ok((spec, travelling))
     }
 
     fn unreadable(&self, key: &str, path: &Path, error: &std::io::Error) -> BadInput {
@@ -72,17 +71,24 @@ impl StudyFile {
 
     /// Creates the study or applies the file's changes. `mend` says what to do about a refused one.
     pub async fn apply(&self, client: &Client, mend: &str) -> Result<Overview> {
-        let spec = self.pinned(client).await?;
-        match client.put_study(&spec).await {
-            Err(Error::Refused(refusal)) => {
-                // The oracle never saw the file, so the same check is made here to find the line.
-                let stored = client.study(&self.spec.name).await.ok();
-                let error = stored.and_then(|old| old.spec.check_change(&spec, old.status.tally).err());
-                let refusal = error.map_or(refusal, |error| self.blame(error).0);
-                Err(BadInput(format!("{refusal}. {mend}")).into())
-            }
-            study => Ok(study?),
+        let (spec, travelling) = self.pinned()?;
+        // The oracle checks this too, but it cannot name the line, and would be sent the data for nothing.
+        let old = match client.study(&spec.name).await {
+            Err(Error::NotFound(_)) => None,
+            old => Some(old?),
+        };
+        if let Some(Overview { spec: old, status, .. }) = &old {
+            old.check_change(&spec, status.tally)
+                .map_err(|error| BadInput(format!("{}. {mend}", self.blame(error))))?;
         }
+        for path in travelling {
+            client.upload_data(&path).await?;
+        }
+        let study = client.put_study(&spec).await?;
+        if old.is_some_and(|old| old.status.tally.trials > old.status.tally.ended() && !old.spec.resumes_as(&spec)) {
+            note("What is trained has changed, so unfinished executions start over from their first step.");
+        }
+        Ok(study)
     }
 }
 
@@ -91,7 +97,7 @@ fn blame(path: &Path, error: &SpecError) -> BadInput {
 }
 
 /// UTF-8, or the UTF-16 that PowerShell's `>` writes.
-fn read_text(path: &Path) -> std::io::Result<String> {
+pub fn read_text(path: &Path) -> std::io::Result<String> {
     let mut bytes = Vec::new();
     File::open(path)?.take(4 * limits::SPEC_BYTES as u64).read_to_end(&mut bytes)?;
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);

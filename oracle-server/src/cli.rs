@@ -5,8 +5,9 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::Parser;
+use tuner_proto::Token;
 
-use crate::{Config, Folder, Oracle};
+use crate::{Access, Config, Folder, KerasTuner, Oracle};
 
 /// Serves hyperparameter studies over gRPC, and keeps them in SQLite.
 #[derive(Parser)]
@@ -23,16 +24,23 @@ struct Options {
     /// How long a worker may be silent before another can take its execution
     #[arg(long, env = "TUNER_LEASE_TTL", default_value = "30s", value_name = "DURATION", value_parser = lease_ttl)]
     lease_ttl: Duration,
+
+    /// A file with the token that every call must carry
+    #[arg(long, env = "TUNER_TOKEN_FILE", value_name = "FILE", value_parser = |file: &str| Token::read(file))]
+    token_file: Option<Token>,
+
+    #[command(flatten)]
+    kerastuner: KerasTuner,
 }
 
-fn listen(text: &str) -> Result<String, &'static str> {
+pub(crate) fn listen(text: &str) -> Result<String, &'static str> {
     match text.rsplit_once(':') {
         Some((host, port)) if !host.is_empty() && port.parse::<u16>().is_ok() => Ok(text.to_owned()),
         _ => Err("expected a host and a port, such as `127.0.0.1:50051`"),
     }
 }
 
-fn lease_ttl(text: &str) -> Result<Duration, &'static str> {
+pub(crate) fn lease_ttl(text: &str) -> Result<Duration, &'static str> {
     let sound = Duration::from_millis(100)..=Duration::from_secs(30 * 86_400);
     let ttl = humantime::parse_duration(text).ok().filter(|ttl| sound.contains(ttl));
     ttl.ok_or("expected a duration from `100ms` to `30d`, such as `30s`")
@@ -57,7 +65,12 @@ async fn serve(options: Options) -> anyhow::Result<()> {
     let mut config = Config::new(Folder::new(&options.dir));
     config.listen = options.listen;
     config.lease_ttl = options.lease_ttl;
+    config.access = options.token_file.map_or(Access::Open, Access::Token);
+    config.kerastuner = options.kerastuner.clone();
     let oracle = Oracle::start(config).await?;
+    for (port, address) in options.kerastuner.ports.iter().zip(oracle.kerastuner_addresses()) {
+        tracing::info!(study = port.study, "serving KerasTuner workers on {address}");
+    }
     tracing::info!(dir = %options.dir.display(), "listening on {}", oracle.address());
     tokio::select! {
         () = shutdown.cancelled() => {}

@@ -69,7 +69,11 @@ impl From<Error> for Status {
             Error::StudyExists(_) => Self::already_exists(message),
             Error::BadSpec(_) => Self::invalid_argument(message),
             Error::BadChange(_) | Error::Unable(_) => Self::failed_precondition(message),
-            Error::Store(_) | Error::Disk(_) | Error::ShuttingDown => Self::unavailable(message),
+            Error::Store(_) | Error::ShuttingDown => Self::unavailable(message),
+            Error::Disk(_) => {
+                tracing::error!("{message}");
+                Self::resource_exhausted(message)
+            }
         }
     }
 }

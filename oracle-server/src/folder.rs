@@ -1,15 +1,17 @@
 //! The oracle's folder, and the lock that keeps a second oracle out of it.
 
 use std::fs::{self, File, TryLockError};
-use std::io;
+use std::io::{self, Write};
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use tuner_core::Digest;
+use tuner_proto::{Address, Token};
 
-use crate::StartError;
 use crate::artifacts::Artifacts;
+use crate::{Access, StartError};
 
 /// A killed oracle keeps its lock until the kernel has cleared it away.
 const LOCK_PATIENCE: Duration = Duration::from_secs(2);
@@ -45,11 +47,34 @@ impl Folder {
         self.0.join("oracle.lock")
     }
 
+    fn token_file(&self) -> PathBuf {
+        self.0.join("oracle.token")
+    }
+
     /// Where the oracle that is running in this folder listens, if there is one.
-    pub fn running_oracle(&self) -> Option<SocketAddr> {
+    pub fn running_oracle(&self) -> Option<Address> {
         let file = File::open(self.lock_file()).ok()?;
         let is_held = matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock));
-        is_held.then(|| io::read_to_string(file).ok()?.trim().parse().ok()).flatten()
+        let address: Address = is_held.then(|| io::read_to_string(file).ok()?.parse().ok())??;
+        Some(address.with_token(Token::read(self.token_file()).ok()))
+    }
+
+    /// Tells commands that are given the folder where to reach its oracle. A token that the oracle made up for
+    /// itself goes into a file that only its user can read.
+    pub(crate) fn publish(&self, lock: &mut Lock, mut address: SocketAddr, access: &Access) -> io::Result<()> {
+        let _ = fs::remove_file(self.token_file());
+        if let Access::ReadOnlyWithout(token) = access {
+            File::options()
+                .write(true)
+                .create_new(true)
+                .mode(0o600)
+                .open(self.token_file())?
+                .write_all(token.reveal().as_bytes())?;
+        }
+        if address.ip().is_unspecified() {
+            address.set_ip(if address.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
+        }
+        lock.0.write_all(format!("{address}\n").as_bytes())
     }
 
     pub(crate) async fn lock(&self) -> Result<Lock, StartError> {
@@ -73,13 +98,3 @@ impl Folder {
 /// Ownership of a folder, until this is dropped or the process ends.
 #[derive(Debug)]
 pub(crate) struct Lock(File);
-
-impl Lock {
-    /// Tells commands that are given the folder where to reach its oracle.
-    pub fn publish(&mut self, mut address: SocketAddr) -> io::Result<()> {
-        if address.ip().is_unspecified() {
-            address.set_ip(if address.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
-        }
-        io::Write::write_all(&mut self.0, format!("{address}\n").as_bytes())
-    }
-}

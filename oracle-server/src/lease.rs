@@ -11,7 +11,7 @@ use crate::store::StudyId;
 
 /// An attempt's key with a random secret. So a lease needs no index to be found, and one from
 /// another database never matches.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Lease {
     pub study: StudyId,
     pub attempt: AttemptId,

@@ -5,12 +5,18 @@ pub mod archive;
 mod client;
 pub mod convert;
 
-pub use client::{Address, Client, Error, Update, Watch};
+pub use client::{Address, Client, Error, Token, Update, Watch};
 
 /// The code generated from the package `tuner.v1`.
 #[allow(clippy::all, reason = "generated")]
 pub mod v1 {
     tonic::include_proto!("tuner.v1");
+}
+
+/// The code generated from the package `keras_tuner`, which KerasTuner's own workers speak.
+#[allow(clippy::all, reason = "generated")]
+pub mod keras_tuner {
+    tonic::include_proto!("keras_tuner");
 }
 
 /// The encoded descriptors of [`v1`], for server reflection.

@@ -1,5 +1,6 @@
 //! What each command does.
 
+mod logs;
 mod model;
 mod run;
 
@@ -24,6 +25,7 @@ pub async fn dispatch(command: Command, worker: Worker) -> Result<()> {
         Command::Run(options) => run::run(options, &worker, &progress).await,
         Command::Create { file, place, format } => create(&file, place, format.json, &worker).await,
         Command::Check { file, format } => check(&file, format.json, &worker),
+        Command::Import { file } => crate::import::run(&file),
         Command::Status { study: Named { name, place }, format } => {
             Ok(study::print_status(&place.read().await?.study(&name).await?, format.json)?)
         }
@@ -32,6 +34,7 @@ pub async fn dispatch(command: Command, worker: Worker) -> Result<()> {
         }
         Command::Trials { study, format } => list_trials(study, format).await,
         Command::Best { study, count, format } => best(study, count, format).await,
+        Command::Logs(options) => logs::show(options).await,
         Command::Model(options) => model::export(options).await,
         Command::Predict { folder, data, format } => model::predict(&folder, &data, format.json),
     }
@@ -40,9 +43,11 @@ pub async fn dispatch(command: Command, worker: Worker) -> Result<()> {
 /// Loads a file whose study may be meant for a worker with other models than this program's.
 fn load_for_any_worker(path: &Path, worker: &Worker) -> Result<StudyFile> {
     let file = StudyFile::load(path)?;
-    if let Some(model) = file.spec.train.as_ref().map(|train| &train.model) {
+    if let Some(model) = file.spec.model() {
         match worker.models().check(&file.spec) {
-            Err(error) if worker.models().names().contains(model) => return Err(file.blame(error).into()),
+            Err(error) if worker.models().names().iter().any(|own| own == model) => {
+                return Err(file.blame(error).into());
+            }
             Err(error) => {
                 note(format_args!("warning: {}. Only a worker that has it can train this", file.blame(error)))
             }

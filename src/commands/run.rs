@@ -4,16 +4,16 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use anyhow::{Result, bail};
-use oracle_server::{Config, Folder, Oracle};
+use oracle_server::{Folder, Oracle};
 use tokio_util::sync::CancellationToken;
 use tuner_core::sampler::Search;
 use tuner_core::spec::{SpecError, StudySpec};
 use tuner_core::{Overview, Params, StudyState};
-use tuner_proto::{Client, Watch};
-use tuner_worker::{Settings, Worker};
+use tuner_proto::{Address, Client, Watch};
+use tuner_worker::{Commands, Settings, Worker};
 
 use crate::cli::{Format, Run};
-use crate::oracle::address_of;
+use crate::oracle::start_own;
 use crate::output::progress::Progress;
 use crate::output::{Cell, Table, counted, note, print_json, study, trials};
 use crate::study_file::StudyFile;
@@ -34,8 +34,8 @@ pub async fn run(options: Run, worker: &Worker, progress: &Progress) -> Result<(
     worker.models().check(&file.spec).map_err(|error| file.blame(error))?;
 
     let shutdown = tuner_process::shutdown_token()?;
-    let oracle = Oracle::start(Config::new(Folder::new(&options.dir))).await?;
-    let outcome = search(&options, &file, &oracle, worker, progress, &shutdown).await;
+    let (oracle, address) = start_own(Folder::new(&options.dir)).await?;
+    let outcome = search(&options, &file, &oracle, address, worker, progress, &shutdown).await;
     oracle.shut_down().await;
     outcome
 }
@@ -44,17 +44,22 @@ async fn search(
     options: &Run,
     file: &StudyFile,
     oracle: &Oracle,
+    address: Address,
     worker: &Worker,
     progress: &Progress,
     shutdown: &CancellationToken,
 ) -> Result<()> {
-    let (name, address) = (&file.spec.name, address_of(oracle.address())?);
+    let name = &file.spec.name;
     let client = Client::new(&address);
     let mut settings = Settings::new(address, options.dir.join("worker"));
     settings.study = Some(name.clone());
     settings.devices = options.devices.clone();
     settings.slots = options.workers;
-    settings.cpu_slots = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
+    match file.spec.command() {
+        // A script tends to use every core by itself.
+        Some(command) => settings.commands = Commands::Only(command.clone()),
+        None => settings.cpu_slots = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
+    }
     // Before the study is touched, so that a missing GPU changes nothing.
     let pool = worker.pool(settings)?;
 

@@ -65,9 +65,31 @@ fn with_every_checkpoint_gone_training_starts_again() {
 }
 
 #[test]
+fn a_checkpoint_that_cannot_be_opened_counts_as_damaged() {
+    let (rig, _oracle) = killed_after_step_three();
+    for file in rig.artifacts() {
+        fs::remove_file(&file).unwrap();
+        std::os::unix::fs::symlink(&file, &file).unwrap();
+    }
+    rig.worker("second").finish().expect(0, &["checkpoint of step 3 is damaged"]);
+}
+
+#[test]
+fn a_checkpoint_that_the_oracle_cannot_store_is_skipped_and_both_sides_say_so() {
+    let rig = five_steps("keep_models: 0", "", "checkpoint_every: 1");
+    let (oracle, hold) = (rig.serve(LONG_TTL), rig.hold(1, 2));
+    fs::remove_dir(rig.path("tuner-data/artifacts/incoming")).unwrap();
+    let worker = rig.worker("node");
+    worker.wait_for_log("giving up on the checkpoint of step 1");
+    oracle.wait_for_log("cannot use its folder of artifacts");
+    drop(hold);
+    worker.finish().expect(0, &[]);
+}
+
+#[test]
 fn sigterm_delivers_a_last_checkpoint() {
     let rig = Rig::scripted("max_trials: 1", "pause_ms: 20", "checkpoint_every: 1000000");
-    rig.edit("study.yaml", "max_steps: 4", "max_steps: 100000");
+    rig.edit("study.yaml", "max_steps: 4, grace: 2s", "max_steps: 100000, grace: 1m");
     let _oracle = rig.serve(LONG_TTL);
     let worker = rig.worker("first");
     wait_until("some steps", || steps(&rig).len() >= 2);

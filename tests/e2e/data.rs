@@ -19,6 +19,17 @@ fn data_may_move_between_runs_but_not_change() {
     rig.run("tuner run study.yaml").expect(0, &["2 completed"]);
     rig.write("moved/part.txt", "second");
     rig.run("tuner run study.yaml").expect(2, &["line 3: `train.data.path`: its content has changed"]);
+    assert_eq!(rig.artifacts().len(), 3, "two models, and only the first data");
+}
+
+#[test]
+fn damaged_data_in_the_oracle_is_named_with_its_mend() {
+    let rig = with_data();
+    let _oracle = rig.serve(LONG_TTL);
+    fs::write(&rig.artifacts()[0], "rot").unwrap();
+    rig.worker("node").finish().expect(1, &["`train.data.path`; `tuner create` sends it again"]);
+    rig.run("tuner create study.yaml").expect(0, &[]);
+    rig.worker("node").finish().expect(0, &[]);
 }
 
 #[test]

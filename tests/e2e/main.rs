@@ -4,9 +4,11 @@
 
 mod checkpoints;
 mod cli;
+mod commands;
 mod crashes;
 mod data;
 mod failures;
 mod models;
+mod reports;
 mod support;
 mod worker;

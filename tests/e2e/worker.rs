@@ -117,3 +117,12 @@ fn hooks_run_in_the_workers_process_around_the_search_each_trial_and_each_execut
     assert_eq!(hooks[3]["score"], rig.executions("score")[0]);
     assert_eq!(hooks[7]["score"], rig.trials()[0]["score"]);
 }
+
+#[test]
+fn workers_that_share_a_folder_never_share_a_slot() {
+    let rig = Rig::scripted("max_trials: 2", "pause_ms: 600000", "");
+    let _oracle = rig.serve(LONG_TTL);
+    let _workers = [rig.worker("node"), rig.worker("node")];
+    wait_until("two trainers", || rig.journal("start").len() == 2);
+    assert_eq!(rig.executions("attempts"), [1, 1]);
+}

@@ -12,6 +12,8 @@ pub const EXECUTIONS: u32 = 1_000;
 pub const METRICS_PER_REPORT: usize = 1_000;
 /// Bytes kept of a failure's message.
 pub const MESSAGE_BYTES: usize = 8 * 1024;
+/// Bytes kept of the end of an attempt's output.
+pub const LOG_BYTES: u64 = 256 * 1024;
 /// Bytes in a study file.
 pub const SPEC_BYTES: usize = 1024 * 1024;
 /// Bytes of a data file or folder that travel through the oracle. Larger data is read from its path.

@@ -26,6 +26,10 @@ impl Metrics {
         self.0.insert(name.into(), value);
     }
 
+    pub fn remove(&mut self, name: &str) {
+        self.0.remove(name);
+    }
+
     /// Adds `later`, whose values win. No name is ever erased.
     pub fn merge(&mut self, later: Self) {
         self.0.extend(later.0);

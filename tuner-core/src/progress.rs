@@ -7,13 +7,14 @@ use crate::spec::{ScoredStep, StudySpec};
 /// What early stopping remembers of an execution. It is a function of the objective's curve.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Progress {
-    last_step: Option<u64>,
-    scored_step: Option<u64>,
+    pub last_step: Option<u64>,
+    /// The step at which the execution would be scored, were it to end now.
+    pub scored_step: Option<u64>,
     /// The lowest loss so far, where a loss is the objective with the sign that makes lower better.
-    best: Option<f64>,
+    pub best: Option<f64>,
     /// The loss at the last improvement that was large enough to count.
-    anchor: Option<f64>,
-    reports_since_anchor: u32,
+    pub anchor: Option<f64>,
+    pub reports_since_anchor: u32,
 }
 
 impl Progress {
@@ -35,13 +36,8 @@ impl Progress {
         if beats(self.anchor, study.train.as_ref().map_or(0.0, |train| train.min_delta)) {
             (self.anchor, self.reports_since_anchor) = (Some(loss), 0);
         } else {
-            self.reports_since_anchor += 1;
+            self.reports_since_anchor = self.reports_since_anchor.saturating_add(1);
         }
-    }
-
-    /// The step at which the execution would be scored, were it to end now.
-    pub fn scored_step(&self) -> Option<u64> {
-        self.scored_step
     }
 
     pub fn is_out_of_patience(&self, study: &StudySpec) -> bool {
@@ -63,7 +59,7 @@ mod tests {
             progress.observe(&study, *step, **value);
             progress.is_out_of_patience(&study)
         });
-        (stop.map(|(step, _)| step), progress.scored_step())
+        (stop.map(|(step, _)| step), progress.scored_step)
     }
 
     #[test]

@@ -6,9 +6,9 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::lifecycle::Worker;
-use crate::spec::StudySpec;
+use crate::spec::{Program, StudySpec};
 use crate::word::words;
-use crate::{Failure, Metrics, Params, Snapshot, StudyState, hint};
+use crate::{Failure, Metrics, Params, Progress, Snapshot, StudyState, hint};
 
 /// A request for work.
 #[derive(Debug, Clone, Default)]
@@ -28,20 +28,23 @@ pub struct Request {
 #[derive(Debug, Clone, Default)]
 pub struct Abilities {
     pub models: Vec<String>,
+    pub commands: bool,
 }
 
 impl Abilities {
     /// Says why this worker cannot train the study, if it cannot.
     pub fn check(&self, study: &StudySpec) -> Result<(), String> {
         let name = &study.name;
-        match &study.train {
+        match study.train.as_ref().map(|train| &train.program) {
             None => Err(format!("study `{name}` has no `train`, so it is for clients that call the oracle themselves")),
-            Some(train) if self.models.contains(&train.model) => Ok(()),
-            Some(train) => Err(format!(
-                "study `{name}` trains the model `{}`, which this worker does not have; {}",
-                train.model,
-                hint::alternatives(&train.model, "models here", &self.models)
+            Some(Program::Model(model)) if !self.models.contains(model) => Err(format!(
+                "study `{name}` trains the model `{model}`, which this worker does not have; {}",
+                hint::alternatives(model, "models here", &self.models)
             )),
+            Some(Program::Command(_)) if !self.commands => {
+                Err(format!("study `{name}` runs a command, which a worker does only with `--allow-commands`"))
+            }
+            Some(_) => Ok(()),
         }
     }
 }
@@ -74,14 +77,52 @@ pub struct Assignment {
     pub seed: u32,
     pub attempt: u32,
     /// The checkpoint to go on from.
-    pub resume: Option<Snapshot>,
+    pub resume: Option<Resume>,
+}
+
+/// Where an attempt goes on from.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Resume {
+    pub checkpoint: Snapshot,
+    /// What the steps up to it say for early stopping.
+    pub progress: Progress,
 }
 
 /// The metrics of one step or, without a step, some of an execution's final metrics.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Step {
     pub step: Option<u64>,
     pub metrics: Metrics,
+    /// Names whose values so far in this attempt are withdrawn.
+    pub erase: Vec<String>,
+}
+
+/// A piece of what an attempt's child printed.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct LogChunk {
+    /// Its position in the whole output.
+    pub offset: u64,
+    pub bytes: Vec<u8>,
+}
+
+impl LogChunk {
+    pub fn end(&self) -> u64 {
+        self.offset + self.bytes.len() as u64
+    }
+}
+
+/// An attempt, with the end of its output.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct AttemptLog {
+    pub trial: u32,
+    pub execution: u32,
+    pub attempt: u32,
+    pub host: String,
+    pub device: String,
+    pub outcome: String,
+    /// Why it failed.
+    pub message: Option<String>,
+    pub output: String,
 }
 
 /// How an attempt ended, as its worker tells it.

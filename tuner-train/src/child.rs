@@ -136,7 +136,7 @@ pub(crate) fn attempt(models: &Models, job: &Job, worker: &mut dyn Worker) -> Ev
 fn train(models: &Models, job: &Job, worker: &mut dyn Worker) -> anyhow::Result<Event> {
     let Job { study, params, seed, gpu, .. } = job.clone();
     let train = study.train.clone().ok_or_else(|| SetupError::new("the study has no `train` section"))?;
-    let model = models.get(&train.model).map_err(SetupError::new)?;
+    let model = models.get(study.model().unwrap_or_default()).map_err(SetupError::new)?;
     (model.check)(&study).map_err(SetupError::new)?;
     let device = if gpu { open_gpu(seed)? } else { Device::Cpu };
     (model.train)(&Context { study, train, params, seed, device }, job, worker)

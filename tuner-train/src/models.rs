@@ -34,7 +34,7 @@ impl Models {
 
     /// Asks the study's model, which must be one of these, whether it can train the study.
     pub fn check(&self, study: &StudySpec) -> Result<(), SpecError> {
-        study.train.as_ref().map_or(Ok(()), |train| (self.get(&train.model)?.check)(study))
+        study.model().map_or(Ok(()), |name| (self.get(name)?.check)(study))
     }
 
     pub(crate) fn get(&self, name: &str) -> Result<Model, SpecError> {

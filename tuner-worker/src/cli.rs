@@ -5,9 +5,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Parser;
-use tuner_proto::Address;
+use clap::builder::BoolishValueParser;
+use tuner_proto::{Address, Token};
 
-use crate::{Devices, Settings};
+use crate::{Commands, Devices, Settings};
 
 /// Trains an oracle's studies, each attempt in a fresh child process.
 #[derive(Parser)]
@@ -28,17 +29,39 @@ pub struct Options {
     /// A slot for each entry, as in `cuda:0,cuda:1`, `cuda:0+1` or `cpu,cpu`; `auto` is every GPU, or else one CPU slot
     #[arg(long, env = "TUNER_DEVICES", default_value = "auto")]
     devices: Devices,
+
+    /// Run studies' commands, as this user. Whoever can write to the oracle can then run anything here
+    #[arg(long, env = "TUNER_ALLOW_COMMANDS", value_parser = BoolishValueParser::new())]
+    allow_commands: bool,
+
+    /// The folder in which commands run [default: that of the study's file]
+    #[arg(long, env = "TUNER_WORKDIR", value_name = "FOLDER", value_parser = folder)]
+    workdir: Option<PathBuf>,
+
+    /// A file with the oracle's token
+    #[arg(long, env = "TUNER_TOKEN_FILE", value_name = "FILE", value_parser = |file: &str| Token::read(file))]
+    token_file: Option<Token>,
 }
 
 impl Options {
     pub fn into_settings(self) -> Result<Settings> {
         let dir = self.dir.or_else(state_folder).context("cannot tell the home folder; pass `--dir`")?;
-        Ok(Settings { study: self.study, devices: self.devices, ..Settings::new(self.oracle, dir) })
+        Ok(Settings {
+            study: self.study,
+            devices: self.devices,
+            commands: if self.allow_commands { Commands::Any } else { Commands::None },
+            workdir: self.workdir,
+            ..Settings::new(self.oracle.with_token(self.token_file), dir)
+        })
     }
 }
 
 fn name(text: &str) -> Result<String, String> {
     tuner_core::limits::check_name(text).map(|()| text.to_owned())
+}
+
+fn folder(text: &str) -> Result<PathBuf, &'static str> {
+    std::fs::canonicalize(text).ok().filter(|path| path.is_dir()).ok_or("there is no such folder")
 }
 
 fn state_folder() -> Option<PathBuf> {

@@ -1,10 +1,12 @@
 //! A slot's folder, which holds its id, its outbox and the files of its current attempt.
 
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
+use rustix::fs::{FlockOperation, fcntl_lock};
+use rustix::io::Errno;
 
 use crate::outbox::Outbox;
 
@@ -17,25 +19,28 @@ pub struct SlotFolder {
 }
 
 impl SlotFolder {
-    /// Takes the first `count` free folders under `root`, making them as needed.
+    /// Takes the first `count` free folders under `root`, making them as needed, and then all the other free
+    /// ones, whose slots may have left work behind. A process must hold none when it calls this.
     pub fn take(root: &Path, count: usize) -> Result<Vec<Self>> {
-        (1..).filter_map(|number| Self::lock(root.join(format!("slot-{number}"))).transpose()).take(count).collect()
-    }
-
-    /// Takes all the other free folders, whose slots may have left work behind.
-    pub fn take_abandoned(root: &Path) -> Result<Vec<Self>> {
-        let paths = (1..).map(|number| root.join(format!("slot-{number}"))).take_while(|path| path.exists());
-        paths.filter_map(|path| Self::lock(path).transpose()).collect()
+        let mut folders = Vec::new();
+        for path in (1..).map(|number| root.join(format!("slot-{number}"))) {
+            if folders.len() >= count && !path.exists() {
+                break;
+            }
+            folders.extend(Self::lock(path)?);
+        }
+        Ok(folders)
     }
 
     fn lock(path: PathBuf) -> Result<Option<Self>> {
         let open = || -> io::Result<_> {
             fs::create_dir_all(&path)?;
             let lock = File::create(path.join("lock"))?;
-            match lock.try_lock() {
+            // Unlike `flock`, this ends with the worker even if a child has been forked and has yet to exec.
+            match fcntl_lock(&lock, FlockOperation::NonBlockingLockExclusive) {
                 Ok(()) => Ok(Some((read_or_make_id(&path.join("id"))?, lock))),
-                Err(TryLockError::WouldBlock) => Ok(None),
-                Err(TryLockError::Error(error)) => Err(error),
+                Err(Errno::AGAIN | Errno::ACCESS) => Ok(None),
+                Err(error) => Err(error.into()),
             }
         };
         let held =
@@ -85,20 +90,4 @@ pub fn write_durably(path: &Path, bytes: &[u8]) -> io::Result<()> {
     file.sync_all()?;
     fs::rename(&partial, path)?;
     path.parent().map_or(Ok(()), |folder| File::open(folder)?.sync_all())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn ids_are_never_shared_and_survive_a_restart() {
-        let root = tempfile::tempdir().unwrap();
-        let ids = |folders: &[SlotFolder]| folders.iter().map(|folder| folder.id.clone()).collect::<Vec<_>>();
-        let first = SlotFolder::take(root.path(), 2).unwrap();
-        let before = ids(&first);
-        assert!(!before.contains(&SlotFolder::take(root.path(), 1).unwrap()[0].id));
-        drop(first);
-        assert_eq!(ids(&SlotFolder::take(root.path(), 2).unwrap()), before);
-    }
 }

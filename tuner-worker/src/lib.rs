@@ -2,10 +2,12 @@
 
 mod attempt;
 mod cli;
+mod collect;
 mod data;
 mod device;
 mod folder;
 mod hooks;
+mod lines;
 mod link;
 mod outbox;
 mod pool;
@@ -16,7 +18,6 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use clap::Parser;
-use tuner_core::work::Abilities;
 pub use tuner_core::{Execution, ExecutionState, Trial, TrialState};
 use tuner_train::{Models, Trainable};
 
@@ -24,7 +25,7 @@ use tuner_train::{Models, Trainable};
 pub use self::device::Devices;
 pub use self::hooks::{Hooks, Work};
 #[doc(hidden)]
-pub use self::pool::{Pool, Settings};
+pub use self::pool::{Commands, Pool, Settings};
 
 /// A worker program: the built-in models, and any of your own.
 #[derive(Clone)]
@@ -100,6 +101,6 @@ impl Worker {
     /// Finds the devices, and makes a slot for each.
     #[doc(hidden)]
     pub fn pool(&self, settings: Settings) -> anyhow::Result<Pool> {
-        Pool::new(settings, Abilities { models: self.models.names() }, self.hooks.clone())
+        Pool::new(settings, self.models.names(), self.hooks.clone())
     }
 }

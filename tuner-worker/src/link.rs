@@ -15,11 +15,13 @@ pub struct Link {
     client: Client,
     /// So that an outage is logged once, and not by every call.
     is_away: Arc<AtomicBool>,
+    /// A token that stops working is an outage too, and no reason to drop a result.
+    was_admitted: Arc<AtomicBool>,
 }
 
 impl Link {
     pub fn new(client: Client) -> Self {
-        Self { client, is_away: Arc::default() }
+        Self { client, is_away: Arc::default(), was_admitted: Arc::default() }
     }
 
     /// Whether the latest call went unanswered.
@@ -35,7 +37,8 @@ impl Link {
         let mut pause = FIRST_PAUSE;
         loop {
             match call(&self.client).await {
-                Err(error @ Error::Unavailable { .. }) => {
+                Err(error @ Error::Denied(_)) if !self.was_admitted.load(Ordering::Relaxed) => return Err(error),
+                Err(error @ (Error::Unavailable { .. } | Error::Denied(_))) => {
                     if !self.is_away.swap(true, Ordering::Relaxed) {
                         tracing::warn!("{error}; trying again until it answers");
                     }
@@ -44,6 +47,7 @@ impl Link {
                     pause = (pause * 2).min(LONGEST_PAUSE);
                 }
                 answer => {
+                    self.was_admitted.store(true, Ordering::Relaxed);
                     if self.is_away.swap(false, Ordering::Relaxed) {
                         tracing::info!("the oracle answers");
                     }

@@ -3,11 +3,13 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use tokio::task::spawn_blocking;
-use tuner_core::work::{Assignment, Report, SnapshotKind, Step};
+use tracing::{debug, warn};
+use tuner_core::work::{Assignment, LogChunk, Report, SnapshotKind, Step};
 use tuner_proto::{Error, archive};
 
 use crate::folder::write_durably;
@@ -15,6 +17,8 @@ use crate::link::Link;
 
 /// Keeps a request well below the 4 MiB that the oracle accepts.
 const METRICS_PER_REQUEST: usize = 5_000;
+const MODEL_TRIES: u32 = 12;
+const NO_ROOM_PAUSE: Duration = Duration::from_secs(10);
 
 /// A checkpoint or a model that a child has left on this disk.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -27,12 +31,22 @@ pub struct Saved {
 impl Saved {
     /// Fails only if the lease is refused. A file that cannot be sent is not worth the execution.
     pub async fn upload(&self, link: &Link, lease: &str) -> Result<(), Error> {
-        match link.persist(|client| client.upload_snapshot(lease, self.kind, self.step, &self.path)).await {
-            Err(refusal @ (Error::Superseded(_) | Error::NotFound(_))) => return Err(refusal),
-            Err(error) => tracing::warn!("cannot send the {} of step {}: {error}", self.kind, self.step),
-            Ok(artifact) => tracing::debug!(step = self.step, bytes = artifact.bytes, "{} stored", self.kind),
+        // There will be a later checkpoint, but no later model.
+        let mut tries = if self.kind == SnapshotKind::Model { MODEL_TRIES } else { 1 };
+        loop {
+            tries -= 1;
+            match link.persist(|client| client.upload_snapshot(lease, self.kind, self.step, &self.path)).await {
+                Err(refusal @ (Error::Superseded(_) | Error::NotFound(_))) => return Err(refusal),
+                Err(error @ Error::NoRoom(_)) if tries > 0 => {
+                    warn!("cannot send the {} yet: {error}", self.kind);
+                    tokio::time::sleep(NO_ROOM_PAUSE).await;
+                    continue;
+                }
+                Err(error) => warn!("giving up on the {} of step {}: {error}", self.kind, self.step),
+                Ok(artifact) => debug!(step = self.step, bytes = artifact.bytes, "{} stored", self.kind),
+            }
+            return Ok(());
         }
-        Ok(())
     }
 
     /// Removes it in the background. Whatever stays goes with the attempt's folder.
@@ -46,6 +60,7 @@ impl Saved {
 pub struct Parcel {
     pub lease: String,
     pub steps: Vec<Step>,
+    pub log: Option<LogChunk>,
     pub files: Vec<Saved>,
     /// Absent when the attempt is handed back.
     pub report: Option<Report>,
@@ -112,11 +127,12 @@ fn sync(path: &Path, root: &Path) -> io::Result<()> {
 impl Parcel {
     /// Waits for as long as the oracle is away, and gives the worker's next assignment.
     pub async fn deliver(&self, link: &Link, is_leaving: impl Fn() -> bool) -> Result<Option<Assignment>, Error> {
-        let mut unsent = self.steps.as_slice();
-        while !unsent.is_empty() {
+        let (mut unsent, mut log) = (self.steps.as_slice(), self.log.as_ref());
+        while !unsent.is_empty() || log.is_some() {
             let batch;
             (batch, unsent) = unsent.split_at(batch_size(unsent));
-            link.persist(|client| client.report_steps(&self.lease, batch)).await?;
+            link.persist(|client| client.report_steps(&self.lease, batch, log)).await?;
+            log = None;
         }
         for saved in &self.files {
             saved.upload(link, &self.lease).await?;
@@ -139,7 +155,7 @@ pub fn batch_size<'a>(steps: impl IntoIterator<Item = &'a Step>) -> usize {
     let mut metrics = 0;
     let has_room = |step: &&Step| {
         let before = metrics;
-        metrics += step.metrics.len().max(1);
+        metrics += step.metrics.len() + step.erase.len() + 1;
         before < METRICS_PER_REQUEST
     };
     steps.into_iter().take_while(has_room).count()

@@ -10,8 +10,10 @@ use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 use tracing::{Instrument, info, info_span, warn};
 use tuner_core::lifecycle;
+use tuner_core::spec::Command;
 use tuner_core::work::{Abilities, Request};
 use tuner_proto::{Address, Client};
+use tuner_train::HAS_CUDA;
 
 use crate::data::DataCache;
 use crate::device::{Device, Devices};
@@ -36,29 +38,63 @@ pub struct Settings {
     pub slots: Option<NonZeroUsize>,
     /// The number of slots that `auto` gives without a GPU.
     pub cpu_slots: NonZeroUsize,
+    pub commands: Commands,
+    /// Where commands run, whatever their studies say.
+    pub workdir: Option<PathBuf>,
+}
+
+/// The commands that a worker may run.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Commands {
+    None,
+    Only(Command),
+    Any,
+}
+
+impl Commands {
+    pub(crate) fn allow(&self, command: &Command) -> bool {
+        match self {
+            Self::None => false,
+            Self::Only(allowed) => allowed == command,
+            Self::Any => true,
+        }
+    }
 }
 
 impl Settings {
     pub fn new(oracle: Address, dir: PathBuf) -> Self {
-        Self { oracle, study: None, dir, devices: Devices::default(), slots: None, cpu_slots: NonZeroUsize::MIN }
+        Self {
+            oracle,
+            study: None,
+            dir,
+            devices: Devices::default(),
+            slots: None,
+            cpu_slots: NonZeroUsize::MIN,
+            commands: Commands::None,
+            workdir: None,
+        }
     }
 }
 
 pub struct Pool {
     settings: Settings,
-    abilities: Abilities,
+    models: Vec<String>,
     devices: Vec<Device>,
     client: Client,
     hooks: Option<Arc<HookRunner>>,
 }
 
 impl Pool {
-    pub(crate) fn new(settings: Settings, abilities: Abilities, hooks: Option<Arc<dyn Hooks>>) -> Result<Self> {
+    pub(crate) fn new(settings: Settings, models: Vec<String>, hooks: Option<Arc<dyn Hooks>>) -> Result<Self> {
         let slots = settings.slots.map(NonZeroUsize::get);
-        let devices = settings.devices.resolve(slots, settings.cpu_slots.get(), tuner_train::HAS_CUDA)?;
+        let can_use_gpus = HAS_CUDA || settings.commands != Commands::None;
+        let devices = settings.devices.resolve(slots, settings.cpu_slots.get(), can_use_gpus)?;
+        if settings.commands == Commands::Any && !HAS_CUDA && devices.iter().any(Device::is_gpu) {
+            warn!("this program was built without CUDA, so its GPU slots run commands but train no models");
+        }
         let client = Client::new(&settings.oracle);
         let hooks = hooks.map(|hooks| Arc::new(HookRunner::new(hooks, client.clone())));
-        Ok(Self { settings, abilities, devices, client, hooks })
+        Ok(Self { settings, models, devices, client, hooks })
     }
 
     /// The slots' devices, as `--devices` lists them.
@@ -107,10 +143,17 @@ impl Pool {
         }
         let root = std::path::absolute(self.settings.dir.join(&oracle))?;
         let folders = SlotFolder::take(&root, self.devices.len())?;
-        for folder in folders.iter().chain(&SlotFolder::take_abandoned(&root)?) {
+        for folder in &folders {
             slot::recover(folder, &link).await?;
         }
-        let site = Arc::new(Site { link, oracle, data: DataCache::open(root.join("data")), hooks: self.hooks.clone() });
+        let site = Arc::new(Site {
+            link,
+            oracle,
+            data: DataCache::open(root.join("data")),
+            hooks: self.hooks.clone(),
+            commands: self.settings.commands.clone(),
+            workdir: self.settings.workdir.clone(),
+        });
         let host = rustix::system::uname().nodename().to_string_lossy().into_owned();
         let threads = (std::thread::available_parallelism().map_or(1, NonZeroUsize::get) / self.devices.len()).max(1);
         let slot = |(folder, device): (SlotFolder, &Device)| Slot {
@@ -122,7 +165,10 @@ impl Pool {
                     device: device.to_string(),
                 },
                 id: None,
-                abilities: Some(self.abilities.clone()),
+                abilities: Some(Abilities {
+                    models: if device.is_gpu() && !HAS_CUDA { Vec::new() } else { self.models.clone() },
+                    commands: self.settings.commands != Commands::None,
+                }),
                 wait: WAIT_FOR_WORK,
             },
             folder,

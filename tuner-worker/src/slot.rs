@@ -1,5 +1,6 @@
 //! A slot: one device, which trains one execution at a time.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -17,6 +18,7 @@ use crate::device::Device;
 use crate::folder::SlotFolder;
 use crate::hooks::{HookRunner, Work};
 use crate::link::Link;
+use crate::pool::Commands;
 
 const MISSING_STUDY_PAUSE: Duration = Duration::from_millis(500);
 /// After SIGTERM, how long an oracle that answers gets to take what is left. The rest stays in the outbox.
@@ -41,6 +43,8 @@ pub struct Site {
     pub oracle: String,
     pub data: DataCache,
     pub hooks: Option<Arc<HookRunner>>,
+    pub commands: Commands,
+    pub workdir: Option<PathBuf>,
 }
 
 pub struct Slot {

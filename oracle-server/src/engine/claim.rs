@@ -135,7 +135,7 @@ impl State {
         };
         let seed = trial.executions.iter().find(|each| each.number == execution.execution).map(|each| each.seed);
         let is_first = attempt.id.number == 1;
-        let resume = if is_first { None } else { self.store.latest_checkpoint(id, execution).await? };
+        let resume = if is_first { None } else { self.resume(id, execution).await? };
         Ok(Assignment {
             lease: Lease::of(id, attempt).to_string(),
             oracle: self.oracle_id.clone(),

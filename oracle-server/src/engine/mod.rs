@@ -1,6 +1,8 @@
 //! The oracle's behaviour, between the RPCs above and the store below.
 
 mod claim;
+mod deadlines;
+mod growth;
 mod log;
 mod report;
 mod search;

@@ -2,7 +2,7 @@
 
 use tuner_core::Trial;
 use tuner_core::lifecycle::{Attempt, AttemptId, Ending};
-use tuner_core::work::{Assignment, Decision, Report, Step};
+use tuner_core::work::{Assignment, Decision, LogChunk, Report, Step};
 
 use super::Engine;
 use super::claim::claim_by;
@@ -14,8 +14,8 @@ use crate::store::{Fate, StoredAttempt};
 
 impl Engine {
     /// Renews the lease, and stores the steps, of which a heartbeat has none.
-    pub async fn report_steps(&self, lease: Lease, steps: Vec<Step>) -> Result<Decision> {
-        self.write(move |state| Box::pin(state.report_steps(lease, steps))).await
+    pub async fn report_steps(&self, lease: Lease, steps: Vec<Step>, log: Option<LogChunk>) -> Result<Decision> {
+        self.write(move |state| Box::pin(state.report_steps(lease, steps, log))).await
     }
 
     pub async fn report_execution(&self, lease: Lease, report: Report, leaving: bool) -> Result<Option<Assignment>> {
@@ -61,12 +61,22 @@ impl State {
         Ok(true)
     }
 
-    async fn report_steps(&mut self, lease: Lease, steps: Vec<Step>) -> Result<Decision> {
+    async fn report_steps(&mut self, lease: Lease, steps: Vec<Step>, log: Option<LogChunk>) -> Result<Decision> {
         if !self.renew(lease).await? {
             return Ok(Decision::Stop);
         }
-        for Step { step, metrics } in steps {
-            self.store.add_metrics(lease.study, lease.execution(), step, &metrics).await?;
+        let (study, id) = (lease.study, lease.execution());
+        for Step { step, metrics, erase } in steps {
+            for name in erase {
+                // What a checkpoint vouches for stays: an earlier attempt may have had no better source.
+                let kept =
+                    if lease.attempt.number == 1 { None } else { self.store.latest_checkpoint(study, id).await? };
+                self.store.erase_metric(study, id, &name, kept.map(|kept| kept.step)).await?;
+            }
+            self.store.add_metrics(study, id, step, &metrics).await?;
+        }
+        if let Some(log) = log {
+            self.store.add_log(study, lease.attempt, &log).await?;
         }
         Ok(Decision::Continue)
     }

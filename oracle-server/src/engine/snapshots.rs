@@ -1,7 +1,7 @@
 //! Taking checkpoints, models and data, and resuming from checkpoints.
 
-use tuner_core::work::SnapshotKind;
-use tuner_core::{ExecutionId, ExecutionState, Snapshot, Trial};
+use tuner_core::work::{Resume, SnapshotKind};
+use tuner_core::{ExecutionId, ExecutionState, Progress, Snapshot, Trial};
 
 use super::Engine;
 use super::state::State;
@@ -20,7 +20,7 @@ impl Engine {
         self.write(|state| Box::pin(async { Ok(state.artifacts.install(file).await?) })).await
     }
 
-    pub async fn discard_checkpoint(&self, lease: Lease, step: u64) -> Result<Option<Snapshot>> {
+    pub async fn discard_checkpoint(&self, lease: Lease, step: u64) -> Result<Option<Resume>> {
         self.write(move |state| Box::pin(state.discard_checkpoint(lease, step))).await
     }
 }
@@ -32,7 +32,8 @@ impl State {
         }
         let snapshot = Snapshot { step, artifact: file.artifact.clone() };
         self.artifacts.install(file).await?;
-        self.store.add_snapshot(lease.study, lease.execution(), kind, &snapshot).await?;
+        let spec = self.study(lease.study)?.spec().clone();
+        self.store.add_snapshot(lease.study, lease.execution(), kind, &snapshot, &spec.objective).await?;
         let entry = self.entry(lease.study)?;
         entry.has_snapshots = true;
         if kind == SnapshotKind::Checkpoint {
@@ -41,33 +42,41 @@ impl State {
         self.save(lease.study, None).await
     }
 
-    async fn discard_checkpoint(&mut self, lease: Lease, step: u64) -> Result<Option<Snapshot>> {
+    async fn discard_checkpoint(&mut self, lease: Lease, step: u64) -> Result<Option<Resume>> {
         if !self.renew(lease).await? {
             return Err(crate::Error::Superseded);
         }
         let (study, id) = (lease.study, lease.execution());
-        let latest = self.store.latest_checkpoint(study, id).await?;
-        if latest.as_ref().is_none_or(|latest| latest.step != step) {
-            return Ok(latest);
+        if self.store.latest_checkpoint(study, id).await?.is_some_and(|latest| latest.step == step) {
+            let name = &self.study(study)?.spec().name;
+            tracing::warn!(
+                study = name,
+                trial = id.trial,
+                execution = id.execution,
+                step,
+                "discarding a damaged checkpoint"
+            );
+            self.store.drop_checkpoints(study, id, step).await?;
+            self.rewind(study, id).await?;
         }
-        let name = &self.study(study)?.spec().name;
-        tracing::warn!(
-            study = name,
-            trial = id.trial,
-            execution = id.execution,
-            step,
-            "discarding a damaged checkpoint"
-        );
-        self.store.drop_checkpoints(study, id, step).await?;
-        self.rewind(study, id).await
+        self.resume(study, id).await
     }
 
-    /// Drops whatever an execution did after its latest checkpoint, which it gives.
-    pub(super) async fn rewind(&mut self, study: StudyId, id: ExecutionId) -> Result<Option<Snapshot>> {
+    /// Drops whatever an execution did after its latest checkpoint.
+    pub(super) async fn rewind(&mut self, study: StudyId, id: ExecutionId) -> Result<()> {
         let latest = self.store.latest_checkpoint(study, id).await?;
-        self.store.clear_metrics(study, id, latest.as_ref().map(|latest| latest.step)).await?;
-        self.store.drop_model(study, id).await?;
-        Ok(latest)
+        self.store.clear_metrics(study, id, latest.map(|latest| latest.step)).await?;
+        Ok(self.store.drop_model(study, id).await?)
+    }
+
+    /// Where an attempt at an execution that has just been rewound goes on from.
+    pub(super) async fn resume(&mut self, study: StudyId, id: ExecutionId) -> Result<Option<Resume>> {
+        let Some(checkpoint) = self.store.latest_checkpoint(study, id).await? else { return Ok(None) };
+        let (spec, mut progress) = (self.study(study)?.spec().clone(), Progress::default());
+        for (step, value) in self.store.curve(study, id, &spec.objective.metric).await? {
+            progress.observe(&spec, step, value);
+        }
+        Ok(Some(Resume { checkpoint, progress }))
     }
 
     /// Drops the files that a change to a trial has made useless.
@@ -80,7 +89,7 @@ impl State {
         for (before, execution) in before.executions.iter().zip(&after.executions) {
             if execution.state == ExecutionState::Completed && before.state != execution.state {
                 let id = ExecutionId { trial: after.number, execution: execution.number };
-                self.store.drop_checkpoints(study, id, 0).await?;
+                self.store.settle_model(study, id, &spec.objective).await?;
             }
         }
         if after.state.has_ended() {

@@ -50,7 +50,10 @@ impl State {
         match (self.id_of(&spec.name), put) {
             (Ok(id), Put::Create) if **self.study(id)?.spec() == spec => Ok(()),
             (Ok(_), Put::Create) => Err(Error::StudyExists(spec.name)),
-            (Ok(id), _) => self.update(id, spec).await,
+            (Ok(id), _) => {
+                let spec = self.with_added_parameters(id, spec)?;
+                self.update(id, spec).await
+            }
             (Err(missing), Put::Update) => Err(missing),
             (Err(_), _) => {
                 let id = self.store.insert_study(&spec).await?;
@@ -69,7 +72,7 @@ impl State {
         Ok(spec)
     }
 
-    async fn update(&mut self, id: StudyId, spec: StudySpec) -> Result<()> {
+    pub(super) async fn update(&mut self, id: StudyId, spec: StudySpec) -> Result<()> {
         let mut unscored = Vec::new();
         for execution in self.study(id)?.unscored() {
             unscored.push((execution, self.store.measure(id, execution, &spec.objective).await?));

@@ -4,6 +4,7 @@ use std::io;
 use std::pin::Pin;
 use std::time::Duration;
 
+use rustix::io::Errno;
 use tokio_stream::{Stream, StreamExt};
 use tokio_util::io::ReaderStream;
 use tonic::{Status, Streaming};
@@ -36,7 +37,7 @@ pub(super) async fn upload(engine: &Engine, mut parts: Streaming<UploadArtifactR
     };
     let (lease, step) = (super::lease(&lease)?, convert::step(step)?);
     // A dead lease is refused before its bytes are taken.
-    engine.report_steps(lease, Vec::new()).await?;
+    engine.report_steps(lease, Vec::new(), None).await?;
     let file = receive(engine, parts, limits::SNAPSHOT_BYTES).await?;
     let artifact = file.artifact.clone();
     engine.add_snapshot(lease, kind, step, file).await?;
@@ -77,12 +78,22 @@ fn out_of_order() -> Status {
 }
 
 pub(super) async fn download(engine: &Engine, digest: Digest) -> Result<Chunks, Status> {
-    let file = match tokio::fs::File::open(engine.artifacts.path(&digest)).await {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => Err(Error::NoArtifact(digest)),
-        file => file.map_err(Error::from),
-    }?;
-    Ok(Box::pin(ReaderStream::with_capacity(file, CHUNK_BYTES).map(|chunk| match chunk {
-        Ok(chunk) => Ok(DownloadArtifactResponse { chunk }),
-        Err(error) => Err(Status::data_loss(format!("the oracle cannot read this artifact: {error}"))),
-    })))
+    let file = tokio::fs::File::open(engine.artifacts.path(&digest)).await.map_err(|error| match error.kind() {
+        io::ErrorKind::NotFound => Error::NoArtifact(digest).into(),
+        _ => unreadable(&error),
+    })?;
+    let chunks = ReaderStream::with_capacity(file, CHUNK_BYTES);
+    Ok(Box::pin(
+        chunks.map(|chunk| chunk.map(|chunk| DownloadArtifactResponse { chunk }).map_err(|error| unreadable(&error))),
+    ))
+}
+
+fn unreadable(error: &io::Error) -> Status {
+    let message = format!("the oracle cannot read an artifact: {error}");
+    tracing::error!("{message}");
+    match Errno::from_io_error(error) {
+        // A passing shortage is no reason to give a checkpoint up.
+        Some(Errno::MFILE | Errno::NFILE | Errno::NOMEM) => Status::unavailable(message),
+        _ => Status::data_loss(message),
+    }
 }

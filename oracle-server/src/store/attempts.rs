@@ -1,7 +1,7 @@
 //! The `attempts` table, which also holds the first answer to every write that may be repeated.
 
 use sqlx::sqlite::SqliteRow;
-use sqlx::{FromRow, Row};
+use sqlx::{FromRow, Row, SqliteConnection};
 use tuner_core::ExecutionId;
 use tuner_core::lifecycle::{Attempt, AttemptId, Outcome, Worker};
 
@@ -50,11 +50,19 @@ impl FromRow<'_, SqliteRow> for StoredAttempt {
     }
 }
 
+pub(super) async fn numbered(
+    connection: &mut SqliteConnection,
+    study: StudyId,
+    id: AttemptId,
+) -> Result<Option<StoredAttempt>> {
+    let sql = "SELECT * FROM attempts WHERE (study, trial, execution, number) = (?, ?, ?, ?)";
+    let row = at(sql, study, id.execution).bind(id.number).fetch_optional(connection).await?;
+    row.as_ref().map(StoredAttempt::from_row).transpose()
+}
+
 impl Store {
     pub async fn attempt(&mut self, study: StudyId, id: AttemptId) -> Result<Option<StoredAttempt>> {
-        let sql = "SELECT * FROM attempts WHERE (study, trial, execution, number) = (?, ?, ?, ?)";
-        let row = at(sql, study, id.execution).bind(id.number).fetch_optional(&mut self.connection).await?;
-        row.as_ref().map(StoredAttempt::from_row).transpose()
+        numbered(&mut self.connection, study, id).await
     }
 
     pub async fn attempt_for_request(

@@ -1,7 +1,7 @@
 //! The `metrics` table.
 
-use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
+use sqlx::{Row, SqliteConnection};
 use tuner_core::lifecycle::Measured;
 use tuner_core::score::Verdict;
 use tuner_core::spec::Objective;
@@ -19,6 +19,12 @@ fn value(row: &SqliteRow) -> Result<f64> {
 
 fn metrics(rows: &[SqliteRow]) -> Result<Metrics> {
     rows.iter().map(|row| Ok((row.try_get::<String, _>("name")?, value(row)?))).collect()
+}
+
+pub(super) async fn latest(connection: &mut SqliteConnection, study: StudyId, id: ExecutionId) -> Result<Metrics> {
+    // SQLite takes the bare column `value` from the row that has the maximum.
+    let sql = "SELECT name, value, max(step) FROM metrics WHERE (study, trial, execution) = (?, ?, ?) GROUP BY name";
+    metrics(&at(sql, study, id).fetch_all(connection).await?)
 }
 
 impl Store {
@@ -45,6 +51,17 @@ impl Store {
         at(sql, study, id).bind(kept.map_or(FINAL, u64::cast_signed)).execute(self.writing().await?).await.map(drop)
     }
 
+    /// Drops a metric's values at the steps after `kept`.
+    pub async fn erase_metric(&mut self, study: StudyId, id: ExecutionId, name: &str, kept: Option<u64>) -> Result<()> {
+        let sql = "DELETE FROM metrics WHERE (study, trial, execution) = (?, ?, ?) AND step > ? AND name = ?";
+        at(sql, study, id)
+            .bind(kept.map_or(FINAL, u64::cast_signed))
+            .bind(name)
+            .execute(self.writing().await?)
+            .await
+            .map(drop)
+    }
+
     /// Judges an execution by its stored metrics.
     pub async fn measure(&mut self, study: StudyId, id: ExecutionId, objective: &Objective) -> Result<Measured> {
         let finals = self.metrics_at(study, id, FINAL).await?;
@@ -55,13 +72,13 @@ impl Store {
         let mut metrics = match verdict {
             _ if steps == 0 => Metrics::new(),
             Verdict::Scored { step: Some(step), .. } => self.metrics_at(study, id, step.cast_signed()).await?,
-            _ => self.latest_metrics(study, id).await?,
+            _ => latest(&mut self.connection, study, id).await?,
         };
         metrics.merge(finals);
         Ok(Measured { verdict, steps, metrics })
     }
 
-    async fn curve(&mut self, study: StudyId, id: ExecutionId, metric: &str) -> Result<Vec<(u64, f64)>> {
+    pub async fn curve(&mut self, study: StudyId, id: ExecutionId, metric: &str) -> Result<Vec<(u64, f64)>> {
         let sql = "SELECT step, value FROM metrics
                    WHERE (study, trial, execution) = (?, ?, ?) AND step >= 0 AND name = ? ORDER BY step";
         let rows = at(sql, study, id).bind(metric).fetch_all(&mut self.connection).await?;
@@ -71,12 +88,5 @@ impl Store {
     async fn metrics_at(&mut self, study: StudyId, id: ExecutionId, step: i64) -> Result<Metrics> {
         let sql = "SELECT name, value FROM metrics WHERE (study, trial, execution, step) = (?, ?, ?, ?)";
         metrics(&at(sql, study, id).bind(step).fetch_all(&mut self.connection).await?)
-    }
-
-    async fn latest_metrics(&mut self, study: StudyId, id: ExecutionId) -> Result<Metrics> {
-        // SQLite takes the bare column `value` from the row that has the maximum.
-        let sql =
-            "SELECT name, value, max(step) FROM metrics WHERE (study, trial, execution) = (?, ?, ?) GROUP BY name";
-        metrics(&at(sql, study, id).fetch_all(&mut self.connection).await?)
     }
 }

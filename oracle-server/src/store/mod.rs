@@ -1,6 +1,8 @@
 //! SQLite, which is the truth: one connection that writes, and a pool of others that read.
 
 mod attempts;
+mod logs;
+mod lookup;
 mod metrics;
 mod reader;
 mod snapshots;

@@ -3,17 +3,18 @@
 use sqlx::sqlite::SqlitePoolOptions;
 use sqlx::types::Json;
 use sqlx::{SqliteConnection, SqlitePool};
+use tuner_core::work::AttemptLog;
 use tuner_core::{KeptModel, Overview, Params, Trial};
 
 use super::trials::{self, Selection};
-use super::{StoredStudy, StudyId, options, snapshots, studies};
+use super::{StoredStudy, StudyId, logs, options, snapshots, studies};
 use crate::error::Result;
 use crate::{Error, Folder, StartError};
 
 /// Read-only access to an oracle's folder, whether or not an oracle is running there.
 #[derive(Debug, Clone)]
 pub struct Reader {
-    pool: SqlitePool,
+    pub(super) pool: SqlitePool,
 }
 
 /// A study, with the trials that changed after some revision.
@@ -70,6 +71,16 @@ impl Reader {
 
     pub async fn best_trials(&self, study: &str, limit: u32) -> Result<Vec<Trial>> {
         Ok(self.select(study, |study| Selection::Best { goal: study.spec.objective.goal, limit }).await?.1)
+    }
+
+    /// The attempts at a trial, or at one of its executions, each with the end of its output.
+    pub async fn logs(&self, name: &str, trial: u32, execution: Option<u32>) -> Result<Vec<AttemptLog>> {
+        let mut snapshot = self.pool.begin().await?;
+        let study = studies::named(&mut snapshot, name).await?;
+        if trial > study.status.tally.trials {
+            return Err(Error::NoTrial { study: name.to_owned(), number: trial, trials: study.status.tally.trials });
+        }
+        Ok(logs::of_trial(&mut snapshot, study.id, trial, execution).await?)
     }
 
     /// The model of an execution. Each number that is left out means the best.

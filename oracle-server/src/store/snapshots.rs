@@ -5,13 +5,13 @@ use std::collections::HashSet;
 use sqlx::query::Query;
 use sqlx::sqlite::{SqliteArguments, SqliteRow};
 use sqlx::{Row, Sqlite, SqliteConnection};
-use tuner_core::spec::{Goal, StudySpec};
+use tuner_core::spec::{Goal, Objective, ScoredStep, StudySpec};
 use tuner_core::work::SnapshotKind;
 use tuner_core::{Artifact, Digest, ExecutionId, Snapshot};
 
 use super::{Result, Store, StudyId, at};
 
-/// The latest checkpoint, and one to fall back on.
+/// The latest checkpoint, and one to fall back on. The best is kept besides.
 const CHECKPOINTS_KEPT: u32 = 2;
 
 fn digest(row: &SqliteRow) -> Result<Digest> {
@@ -80,6 +80,7 @@ impl Store {
         id: ExecutionId,
         kind: SnapshotKind,
         new: &Snapshot,
+        objective: &Objective,
     ) -> Result<()> {
         let step = new.step.cast_signed();
         let sql = "DELETE FROM snapshots WHERE (study, trial, execution, kind) = (?, ?, ?, ?) AND (step = ? OR kind = 'model')
@@ -89,12 +90,38 @@ impl Store {
             "INSERT INTO snapshots (study, trial, execution, kind, step, sha256, bytes) VALUES (?, ?, ?, ?, ?, ?, ?)";
         let query = at(sql, study, id).bind(kind.as_str()).bind(step).bind(new.artifact.sha256.as_str());
         query.bind(new.artifact.bytes.cast_signed()).execute(self.writing().await?).await?;
+        let best = self.best_checkpoint(study, id, objective).await?;
         let sql =
             "DELETE FROM snapshots WHERE (study, trial, execution, kind) = (?1, ?2, ?3, 'checkpoint') AND step IN (
                        SELECT step FROM snapshots WHERE (study, trial, execution, kind) = (?1, ?2, ?3, 'checkpoint')
                        ORDER BY step DESC LIMIT -1 OFFSET ?4
-                   ) RETURNING sha256";
-        self.release(at(sql, study, id).bind(CHECKPOINTS_KEPT)).await
+                   ) AND step IS NOT ?5 RETURNING sha256";
+        self.release(at(sql, study, id).bind(CHECKPOINTS_KEPT).bind(best)).await
+    }
+
+    /// The step of the checkpoint with the best objective or, where none has one or it is not asked for, of the last.
+    async fn best_checkpoint(&mut self, study: StudyId, id: ExecutionId, objective: &Objective) -> Result<Option<i64>> {
+        let sql = "SELECT step FROM snapshots LEFT JOIN (
+                       SELECT study, trial, execution, step, iif(?5, -value, value) AS loss FROM metrics
+                       WHERE name = ?4 AND abs(value) < 9e999
+                   ) USING (study, trial, execution, step)
+                   WHERE (study, trial, execution, kind) = (?1, ?2, ?3, 'checkpoint')
+                   ORDER BY loss NULLS LAST, iif(loss IS NULL, -step, step) LIMIT 1";
+        let metric = (objective.score == ScoredStep::Best).then_some(&objective.metric);
+        let query = at(sql, study, id).bind(metric).bind(objective.goal == Goal::Maximize);
+        query.fetch_optional(&mut self.connection).await?.map(|row| row.try_get("step")).transpose()
+    }
+
+    /// Leaves a completed execution only its model, which is its best checkpoint unless it sent another.
+    pub async fn settle_model(&mut self, study: StudyId, id: ExecutionId, objective: &Objective) -> Result<()> {
+        if let Some(step) = self.best_checkpoint(study, id, objective).await? {
+            // The update is ignored where it would make a second model.
+            let sql =
+                "UPDATE OR IGNORE snapshots SET kind = 'model' WHERE (study, trial, execution, step) = (?, ?, ?, ?)";
+            at(sql, study, id).bind(step).execute(self.writing().await?).await?;
+            self.drop_checkpoints(study, id, 0).await?;
+        }
+        Ok(())
     }
 
     pub async fn drop_checkpoints(&mut self, study: StudyId, id: ExecutionId, from_step: u64) -> Result<()> {

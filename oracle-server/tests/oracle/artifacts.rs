@@ -38,11 +38,11 @@ async fn resuming_supersedes_the_steps_after_the_checkpoint_even_after_a_restart
     send(&rig, whole(checkpoint(&first, 7), "seven")).await.unwrap();
     let rig = rig.restart().await;
     let second = rig.work("w").await;
-    assert_eq!(second.resume.as_ref().unwrap().step, 7);
+    assert_eq!(second.resume.clone().unwrap().checkpoint.unwrap().step, 7);
     assert_refused(send(&rig, whole(checkpoint(&first, 9), "nine")).await, Code::Aborted, "superseded");
     rig.report(&second, &[]).await.unwrap();
     assert_eq!(rig.trial(1).await.score, Some(0.5));
-    assert!(!has(&rig, "seven") && !has(&rig, "nine"));
+    assert!(has(&rig, "seven") && !has(&rig, "nine"), "the best checkpoint is the model");
 }
 
 #[tokio::test]

@@ -44,8 +44,9 @@ async fn a_bad_report_stores_none_of_its_metrics_and_keeps_the_lease() {
     let work = rig.work("w").await;
     assert_refused(rig.step(&work, Some(-1), &[("loss", 1.0)]).await, InvalidArgument, "`step`");
     assert_refused(rig.report(&work, &[("loss", 1.0), ("", 1.0)]).await, InvalidArgument, "`metrics`");
-    let steps = [1, -2].map(|step| v1::Step { step: Some(step), metrics: metrics(&[("loss", 1.0)]) }).into();
-    let request = v1::ReportStepsRequest { lease: work.lease.clone(), steps };
+    let steps =
+        [1, -2].map(|step| v1::Step { step: Some(step), metrics: metrics(&[("loss", 1.0)]), erase: Vec::new() }).into();
+    let request = v1::ReportStepsRequest { lease: work.lease.clone(), steps, log: None };
     assert_refused(rig.grpc().report_steps(request).await, InvalidArgument, "found -2");
     assert_eq!(rig.count("SELECT count(*) FROM metrics").await, 0);
 

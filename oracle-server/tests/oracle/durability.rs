@@ -66,7 +66,7 @@ async fn a_second_oracle_is_kept_out_of_the_folder() {
     let rig = Rig::new("").await;
     let second = Oracle::start(Config::new(rig.folder())).await;
     assert!(matches!(second, Err(StartError::Locked { .. })), "{second:?}");
-    assert_eq!(rig.folder().running_oracle(), Some(rig.oracle.address()));
+    assert_eq!(rig.folder().running_oracle().unwrap().to_string(), format!("http://{}", rig.oracle.address()));
 }
 
 #[tokio::test]
@@ -75,7 +75,7 @@ async fn a_folder_can_be_read_after_its_oracle_has_stopped() {
     rig.run(0.5).await;
     let kept = rig.stop().await;
     let folder = Folder::new(kept.path());
-    assert_eq!(folder.running_oracle(), None);
+    assert!(folder.running_oracle().is_none());
     assert!(!kept.path().join("oracle.db-wal").exists(), "a clean stop leaves everything in one file");
     let reader = Reader::open(&folder).await.unwrap();
     assert_eq!(reader.study(STUDY).await.unwrap().best.unwrap().score, Some(0.5));

@@ -6,6 +6,7 @@ mod artifacts;
 mod bad_requests;
 mod durability;
 mod failures;
+mod kerastuner;
 mod leases;
 mod queries;
 mod scores;

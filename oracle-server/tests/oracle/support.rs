@@ -38,12 +38,17 @@ impl Rig {
     }
 
     pub async fn with_ttl(lease_ttl: Duration, rest: &str) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        let mut config = Config::new(Folder::new(folder.path()));
-        config.lease_ttl = lease_ttl;
-        let rig = Self::start(config, folder).await;
+        let rig = Self::configured(|config| config.lease_ttl = lease_ttl).await;
         rig.create(file(STUDY, rest)).await.unwrap();
         rig
+    }
+
+    /// An oracle without a study.
+    pub async fn configured(configure: impl FnOnce(&mut Config)) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let mut config = Config::new(Folder::new(folder.path()));
+        configure(&mut config);
+        Self::start(config, folder).await
     }
 
     async fn start(config: Config, folder: TempDir) -> Self {

@@ -6,9 +6,21 @@ use std::str::FromStr;
 
 use tonic::transport::Uri;
 
+use super::Token;
+
 /// An oracle's address: `http://host:port`, or plain `host:port`.
 #[derive(Debug, Clone)]
-pub struct Address(pub(super) Uri);
+pub struct Address {
+    pub(super) uri: Uri,
+    pub(super) token: Option<Token>,
+}
+
+impl Address {
+    /// The same oracle, called with its token.
+    pub fn with_token(self, token: Option<Token>) -> Self {
+        Self { token, ..self }
+    }
+}
 
 impl FromStr for Address {
     type Err = String;
@@ -18,7 +30,9 @@ impl FromStr for Address {
         let url = if text.contains("://") { text.to_owned() } else { format!("http://{text}") };
         match url.parse::<Uri>() {
             Ok(uri) if uri.scheme_str() == Some("https") => Err("the oracle does not speak TLS; use `http://`".into()),
-            Ok(uri) if uri.scheme_str() == Some("http") && uri.port().is_some() && uri.path() == "/" => Ok(Self(uri)),
+            Ok(uri) if uri.scheme_str() == Some("http") && uri.port().is_some() && uri.path() == "/" => {
+                Ok(Self { uri, token: None })
+            }
             _ => Err(format!("expected `host:port` or `http://host:port`, found `{text}`")),
         }
     }
@@ -34,6 +48,6 @@ impl TryFrom<SocketAddr> for Address {
 
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.0.to_string().trim_end_matches('/'))
+        f.write_str(self.uri.to_string().trim_end_matches('/'))
     }
 }

@@ -10,8 +10,8 @@ use tokio::task::spawn_blocking;
 use tokio_stream::wrappers::ReceiverStream;
 use tokio_util::io::{StreamReader, SyncIoBridge};
 use tonic::Status;
-use tuner_core::work::SnapshotKind;
-use tuner_core::{Artifact, KeptModel, Snapshot};
+use tuner_core::work::{Resume, SnapshotKind};
+use tuner_core::{Artifact, KeptModel};
 
 use super::{Client, Error, Result};
 use crate::archive::{self, UnpackError};
@@ -98,7 +98,7 @@ impl Client {
     }
 
     /// Gives the checkpoint to resume from instead, if there is one.
-    pub async fn discard_checkpoint(&self, lease: &str, step: u64) -> Result<Option<Snapshot>> {
+    pub async fn discard_checkpoint(&self, lease: &str, step: u64) -> Result<Option<Resume>> {
         let request = v1::DiscardCheckpointRequest { lease: lease.to_owned(), step: step.cast_signed() };
         Ok(self.call(self.grpc().discard_checkpoint(request)).await?.resume.map(TryInto::try_into).transpose()?)
     }

@@ -23,6 +23,12 @@ pub enum Error {
     /// The same request would be refused again.
     #[error("{0}")]
     Refused(String),
+    /// The token is missing or wrong.
+    #[error("{0}")]
+    Denied(String),
+    /// The oracle cannot store an artifact.
+    #[error("{0}")]
+    NoRoom(String),
     /// An artifact is missing, or is not what its hash says.
     #[error("{0}")]
     Damaged(String),
@@ -42,6 +48,9 @@ impl Error {
         let message = status.message().to_owned();
         match status.code() {
             Code::NotFound => Self::NotFound(message),
+            Code::Unauthenticated | Code::PermissionDenied => Self::Denied(message),
+            // A status with a source comes from the transport, and not from the oracle.
+            Code::ResourceExhausted if std::error::Error::source(status).is_none() => Self::NoRoom(message),
             Code::DataLoss => Self::Damaged(message),
             Code::Aborted => Self::Superseded(message),
             Code::InvalidArgument | Code::AlreadyExists | Code::FailedPrecondition | Code::OutOfRange => {

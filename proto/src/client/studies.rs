@@ -2,6 +2,7 @@
 
 use tonic::Streaming;
 use tuner_core::spec::StudySpec;
+use tuner_core::work::AttemptLog;
 use tuner_core::{Overview, Trial};
 
 use super::{Client, Error, Result};
@@ -48,6 +49,15 @@ impl Client {
     pub async fn trial(&self, study: &str, number: u32) -> Result<Trial> {
         let request = v1::GetTrialRequest { study: study.to_owned(), number: number.cast_signed() };
         Ok(required("trial", self.call(self.grpc().get_trial(request)).await?.trial)?)
+    }
+
+    pub async fn logs(&self, study: &str, trial: u32, execution: Option<u32>) -> Result<Vec<AttemptLog>> {
+        let request = v1::GetLogsRequest {
+            study: study.to_owned(),
+            trial: trial.cast_signed(),
+            execution: execution.unwrap_or(0),
+        };
+        Ok(self.call(self.grpc().get_logs(request)).await?.attempts.into_iter().map(Into::into).collect())
     }
 
     /// Every trial of a study, in order.

@@ -1,6 +1,6 @@
 //! The calls that a worker makes.
 
-use tuner_core::work::{Answer, Assignment, Decision, Report, Request, Step};
+use tuner_core::work::{Answer, Assignment, Decision, LogChunk, Report, Request, Step};
 
 use super::{Client, DEADLINE, Result};
 use crate::convert::required;
@@ -22,9 +22,9 @@ impl Client {
         Ok(response.decision().try_into()?)
     }
 
-    pub async fn report_steps(&self, lease: &str, steps: &[Step]) -> Result<Decision> {
+    pub async fn report_steps(&self, lease: &str, steps: &[Step], log: Option<&LogChunk>) -> Result<Decision> {
         let steps = steps.iter().cloned().map(Into::into).collect();
-        let request = v1::ReportStepsRequest { lease: lease.to_owned(), steps };
+        let request = v1::ReportStepsRequest { lease: lease.to_owned(), steps, log: log.cloned().map(Into::into) };
         Ok(self.call(self.grpc().report_steps(request)).await?.decision().try_into()?)
     }
 

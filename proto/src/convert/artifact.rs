@@ -1,6 +1,7 @@
 //! Artifacts and snapshots.
 
-use tuner_core::{Artifact, Digest, Snapshot};
+use tuner_core::work::Resume;
+use tuner_core::{Artifact, Digest, Progress, Snapshot};
 
 use super::{Invalid, required, step};
 use crate::v1;
@@ -35,5 +36,34 @@ impl TryFrom<v1::Snapshot> for Snapshot {
 
     fn try_from(snapshot: v1::Snapshot) -> Result<Self, Invalid> {
         Ok(Self { step: step(snapshot.step)?, artifact: required("artifact", snapshot.artifact)? })
+    }
+}
+
+impl From<Resume> for v1::Resume {
+    fn from(Resume { checkpoint, progress }: Resume) -> Self {
+        let progress = v1::resume::Progress {
+            last_step: progress.last_step.map(u64::cast_signed),
+            scored_step: progress.scored_step.map(u64::cast_signed),
+            best_loss: progress.best,
+            anchor_loss: progress.anchor,
+            reports_since_anchor: progress.reports_since_anchor,
+        };
+        Self { checkpoint: Some(checkpoint.into()), progress: Some(progress) }
+    }
+}
+
+impl TryFrom<v1::Resume> for Resume {
+    type Error = Invalid;
+
+    fn try_from(resume: v1::Resume) -> Result<Self, Invalid> {
+        let progress = resume.progress.unwrap_or_default();
+        let progress = Progress {
+            last_step: progress.last_step.map(step).transpose()?,
+            scored_step: progress.scored_step.map(step).transpose()?,
+            best: progress.best_loss,
+            anchor: progress.anchor_loss,
+            reports_since_anchor: progress.reports_since_anchor,
+        };
+        Ok(Self { checkpoint: required("checkpoint", resume.checkpoint)?, progress })
     }
 }

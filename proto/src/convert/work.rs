@@ -4,11 +4,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tuner_core::lifecycle::Worker;
+use tuner_core::limits;
 use tuner_core::spec::StudySpec;
-use tuner_core::work::{Abilities, Answer, Assignment, Decision, Report, Request, Step};
+use tuner_core::work::{Abilities, Answer, Assignment, AttemptLog, Decision, LogChunk, Report, Request, Step};
 
 use super::trial::{decode_params, encode_params};
-use super::{Invalid, checked_metrics, name, optional_name, twin_enum};
+use super::{Invalid, checked_metrics, name, optional_name, present, twin_enum};
 use crate::v1::{self, create_trial_response};
 
 const LONGEST_WAIT_SECONDS: f64 = 60.0;
@@ -27,7 +28,7 @@ impl From<Request> for v1::CreateTrialRequest {
             worker_id: request.worker.id,
             request_id: request.id.unwrap_or_default(),
             wait_seconds: request.wait.as_secs_f64(),
-            abilities: request.abilities.map(|Abilities { models }| v1::Abilities { models }),
+            abilities: request.abilities.map(|Abilities { models, commands }| v1::Abilities { models, commands }),
             host: request.worker.host,
             device: request.worker.device,
         }
@@ -49,7 +50,7 @@ impl TryFrom<v1::CreateTrialRequest> for Request {
                 device: optional_name("device", request.device)?.unwrap_or_default(),
             },
             id: optional_name("request_id", request.request_id)?,
-            abilities: request.abilities.map(|v1::Abilities { models }| Abilities { models }),
+            abilities: request.abilities.map(|v1::Abilities { models, commands }| Abilities { models, commands }),
             wait: seconds("wait_seconds", request.wait_seconds.clamp(f64::MIN, LONGEST_WAIT_SECONDS))?,
         })
     }
@@ -132,7 +133,7 @@ impl TryFrom<v1::Assignment> for Assignment {
 
 impl From<Step> for v1::Step {
     fn from(step: Step) -> Self {
-        Self { step: step.step.map(u64::cast_signed), metrics: step.metrics.into_iter().collect() }
+        Self { step: step.step.map(u64::cast_signed), metrics: step.metrics.into_iter().collect(), erase: step.erase }
     }
 }
 
@@ -140,7 +141,14 @@ impl TryFrom<v1::Step> for Step {
     type Error = Invalid;
 
     fn try_from(step: v1::Step) -> Result<Self, Invalid> {
-        Ok(Self { step: step.step.map(super::step).transpose()?, metrics: checked_metrics(step.metrics)? })
+        if step.erase.len() > limits::METRICS_PER_REPORT {
+            return Err(Invalid::new("erase", format!("expected at most {} names", limits::METRICS_PER_REPORT)));
+        }
+        Ok(Self {
+            step: step.step.map(super::step).transpose()?,
+            metrics: checked_metrics(step.metrics)?,
+            erase: step.erase,
+        })
     }
 }
 
@@ -149,5 +157,39 @@ impl TryFrom<v1::ReportExecutionRequest> for Report {
 
     fn try_from(request: v1::ReportExecutionRequest) -> Result<Self, Invalid> {
         Ok(Self { metrics: checked_metrics(request.metrics)?, failure: request.failure.map(Into::into) })
+    }
+}
+
+impl From<LogChunk> for v1::LogChunk {
+    fn from(chunk: LogChunk) -> Self {
+        Self { offset: chunk.offset.cast_signed(), bytes: chunk.bytes.into() }
+    }
+}
+
+impl TryFrom<v1::LogChunk> for LogChunk {
+    type Error = Invalid;
+
+    fn try_from(chunk: v1::LogChunk) -> Result<Self, Invalid> {
+        if !(0..i64::MAX / 2).contains(&chunk.offset) || chunk.bytes.len() as u64 > limits::LOG_BYTES {
+            return Err(Invalid::new(
+                "log",
+                format!("expected an offset of 0 or more, and at most {} bytes", limits::LOG_BYTES),
+            ));
+        }
+        Ok(Self { offset: chunk.offset.cast_unsigned(), bytes: chunk.bytes.into() })
+    }
+}
+
+impl From<AttemptLog> for v1::AttemptLog {
+    fn from(AttemptLog { trial, execution, attempt, host, device, outcome, message, output }: AttemptLog) -> Self {
+        Self { trial, execution, attempt, host, device, outcome, message: message.unwrap_or_default(), output }
+    }
+}
+
+impl From<v1::AttemptLog> for AttemptLog {
+    fn from(
+        v1::AttemptLog { trial, execution, attempt, host, device, outcome, message, output }: v1::AttemptLog,
+    ) -> Self {
+        Self { trial, execution, attempt, host, device, outcome, message: present(message), output }
     }
 }

@@ -41,9 +41,33 @@ impl Rig {
         let study = format!(
             "{{name: demo, objective: {{metric: loss, goal: minimize}},
               space: {{x: {{type: int, min: 1, max: 99}}, {space}}},
-              train: {{model: scripted, max_steps: 4, {train}}}, {settings}}}"
+              train: {{model: scripted, max_steps: 4, grace: 2s, {train}}}, {settings}}}"
         );
         self.write("study.yaml", &study);
+    }
+
+    /// A rig whose study runs `script` in a shell, with the parameter `x`. `settings` are top-level keys.
+    pub fn shell(settings: &str, train: &str, script: &str) -> Self {
+        let rig = Self::new();
+        let study = format!(
+            "{{name: demo, objective: {{metric: loss, goal: minimize}}, space: {{x: {{type: int, min: 1, max: 99}}}},
+              train: {{command: [sh, train.sh], {train}}}, {settings}}}"
+        );
+        rig.write("study.yaml", &study);
+        // `say` writes a line of metrics. `save STEP LOSS` writes one that names a checkpoint, which holds the step.
+        let helpers = r#"
+            say() { echo "$1" >> "$TUNER_METRICS_FILE"; }
+            save() {
+                echo "$1" > "$TUNER_CHECKPOINT_DIR/step-$1.txt"
+                say "{\"step\": $1, \"loss\": $2, \"checkpoint\": \"step-$1.txt\"}"
+            }
+        "#;
+        rig.write("train.sh", &format!("{helpers}\n{script}\n"));
+        rig
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap_or_default()
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -112,7 +136,7 @@ impl Rig {
     }
 
     pub fn worker_command(&self, dir: &str) -> Command {
-        self.command(&format!("tuner-worker --oracle ORACLE --study demo --dir {dir}"))
+        self.command(&format!("tuner-worker --oracle ORACLE --study demo --allow-commands --dir {dir}"))
     }
 
     pub fn worker(&self, dir: &str) -> Process {
@@ -135,7 +159,7 @@ impl Rig {
 
     /// The trainers' own records of one kind.
     pub fn journal(&self, event: &str) -> Vec<Json> {
-        let text = fs::read_to_string(self.path("journal")).unwrap_or_default();
+        let text = self.read("journal");
         let entries = text.lines().filter_map(|line| serde_json::from_str::<Json>(line).ok());
         entries.filter(|entry| entry["event"] == event).collect()
     }

@@ -105,9 +105,14 @@ impl Study {
 
     /// Extends the lease of a live attempt.
     pub fn renew(&mut self, execution: ExecutionId, now: Instant) {
-        self.leases.renew(execution, now + self.lease_ttl);
+        self.renew_until(execution, now, now + self.lease_ttl);
+    }
+
+    /// Sets when the lease of a live attempt expires, whatever the TTL.
+    pub fn renew_until(&mut self, execution: ExecutionId, now: Instant, until: Instant) {
+        self.leases.renew(execution, until);
         if let Some(attempt) = self.leases.get(execution) {
-            self.roster.saw(&attempt.worker.id, now, now + self.lease_ttl);
+            self.roster.saw(&attempt.worker.id, now, until);
         }
     }
 

@@ -43,8 +43,7 @@ impl Study {
             self.spec.space.complete(&mut trial.params);
         }
         let trains_alike = old.trains_like(&self.spec);
-        // A checkpoint remembers its best step, which depends on the objective.
-        if !trains_alike || (old.objective != self.spec.objective && old.train.is_some()) {
+        if !old.resumes_as(&self.spec) {
             let is_unfinished = |state| matches!(state, ExecutionState::Pending | ExecutionState::Running);
             for id in self.executions(|execution| execution.attempts > 0 && is_unfinished(execution.state)) {
                 self.end(id, Ending::HandedBack);

@@ -32,6 +32,12 @@ impl StudySpec {
         Ok(())
     }
 
+    /// Whether the checkpoints of this study's unfinished executions are of use to `new`.
+    pub fn resumes_as(&self, new: &Self) -> bool {
+        // A model's checkpoint remembers its best step, which depends on the objective.
+        self.trains_like(new) && (self.objective == new.objective || self.model().is_none())
+    }
+
     /// Whether an execution of `other` computes the same as one of this study.
     pub(crate) fn trains_like(&self, other: &Self) -> bool {
         check_train(self.train.as_ref(), other.train.as_ref()).is_ok()
@@ -76,8 +82,8 @@ fn check_objective(old: &Objective, new: &Objective) -> Result<(), SpecError> {
     unchanged(&["objective", "score"], old.score, new.score)
 }
 
-/// Settings of `train` that decide how a run is supervised, and not what it computes.
-const SUPERVISION: &[&str] = &["timeout", "stall_timeout", "checkpoint_every"];
+/// Settings of `train` that decide where a run happens and how it is supervised, and not what it computes.
+const SUPERVISION: &[&str] = &["timeout", "stall_timeout", "grace", "checkpoint_every", "workdir"];
 
 fn check_train(old: Option<&Train>, new: Option<&Train>) -> Result<(), SpecError> {
     let (mut old, mut new) = (old.cloned(), new.cloned());

@@ -1,6 +1,7 @@
 //! A study as its file describes it.
 
 mod change;
+mod command;
 mod data;
 mod document;
 mod error;
@@ -9,14 +10,15 @@ mod json;
 mod read;
 mod train;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Deserializer, Serialize, de};
 
+pub use self::command::Command;
 pub use self::data::{Data, Task};
 pub use self::document::Document;
 pub use self::error::SpecError;
-pub use self::train::Train;
+pub use self::train::{Program, Train};
 use crate::space::Space;
 use crate::word::words;
 use crate::{Digest, Params};
@@ -65,10 +67,32 @@ impl StudySpec {
         serde_json::json!(self).to_string()
     }
 
-    /// Makes the study's paths relative to `folder`, where its file is.
+    /// The name of the model that the study trains, if it trains one.
+    pub fn model(&self) -> Option<&str> {
+        match &self.train.as_ref()?.program {
+            Program::Model(name) => Some(name),
+            Program::Command(_) => None,
+        }
+    }
+
+    /// The command that the study runs, if it runs one.
+    pub fn command(&self) -> Option<&Command> {
+        match &self.train.as_ref()?.program {
+            Program::Command(command) => Some(command),
+            Program::Model(_) => None,
+        }
+    }
+
+    /// Makes the study's paths relative to `folder`, where its file is. That is also where a command runs by default.
     pub fn resolve_paths(&mut self, folder: &Path) {
-        if let Some(data) = self.train.as_mut().and_then(|train| train.data.as_mut()) {
-            data.resolve_paths(folder);
+        let Some(train) = &mut self.train else { return };
+        // A spec must stay expressible in JSON.
+        let folder = PathBuf::from(folder.to_string_lossy().as_ref());
+        if let Some(data) = &mut train.data {
+            data.resolve_paths(&folder);
+        }
+        if let Program::Command(Command { workdir, .. }) = &mut train.program {
+            *workdir = Some(workdir.as_ref().map_or(folder.clone(), |workdir| folder.join(workdir)));
         }
     }
 

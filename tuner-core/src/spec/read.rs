@@ -50,6 +50,7 @@ pub(super) fn study(json: &Json) -> Result<StudySpec> {
         train: root.optional("train", Train::read)?,
     };
     check_sampler(&spec)?;
+    spec.command().map_or(Ok(()), |command| command.check(&spec.space))?;
     Ok(spec)
 }
 

@@ -5,24 +5,27 @@ use std::time::Duration;
 
 use serde::{Serialize, Serializer};
 
-use super::Data;
 use super::field::{Field, Result};
+use super::{Command, Data};
 use crate::Artifact;
 
 const DEFAULT_STALL_TIMEOUT: Duration = Duration::from_secs(6 * 3600);
+const DEFAULT_GRACE: Duration = Duration::from_secs(5);
 
 /// What a worker runs for each execution.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Train {
-    /// The name of a built-in model, or of one in a user's own worker.
-    pub model: String,
+    #[serde(flatten)]
+    pub program: Program,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub data: Option<Data>,
     /// The content of the data's files, by their keys in `data`, so that every worker trains on the same bytes.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub pinned: BTreeMap<String, Artifact>,
-    pub max_steps: u32,
+    /// A model trains up to this step, and always has one. For a command, it is the last step that it reports.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_steps: Option<u32>,
     /// Training stops after this many reports of the objective without an improvement.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub patience: Option<u32>,
@@ -37,31 +40,54 @@ pub struct Train {
     /// The longest that an attempt may go without a step or any output.
     #[serde(serialize_with = "duration")]
     pub stall_timeout: Duration,
+    /// How long a child has between SIGTERM and SIGKILL.
+    #[serde(serialize_with = "duration")]
+    pub grace: Duration,
+}
+
+/// What does the training.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Program {
+    /// The name of a built-in model, or of one in a user's own worker.
+    Model(String),
+    #[serde(untagged)]
+    Command(Command),
+}
+
+impl Program {
+    fn read(train: &Field<'_>) -> Result<Self> {
+        match (train.get("model"), train.get("command")) {
+            (Some(model), None) => match Command::KEYS.into_iter().find_map(|key| train.get(key)) {
+                Some(stray) => Err(stray.error("this key goes only with `command`")),
+                None => model.name().map(Self::Model),
+            },
+            (None, Some(command)) => Command::read(train, &command).map(Self::Command),
+            (Some(_), Some(command)) => Err(command.error("give `model` or `command`, not both")),
+            (None, None) => Err(train.error("add what to train, as in `model: mlp` or `command: [python, train.py]`")),
+        }
+    }
 }
 
 impl Train {
     pub(super) fn read(field: &Field<'_>) -> Result<Self> {
-        field.only(&[
-            "model",
-            "data",
-            "pinned",
-            "max_steps",
-            "patience",
-            "min_delta",
-            "checkpoint_every",
-            "timeout",
-            "stall_timeout",
-        ])?;
+        let own = ["model", "data", "pinned", "max_steps", "patience", "min_delta", "checkpoint_every"];
+        field.only(&[own.as_slice(), &["timeout", "stall_timeout", "grace"], &Command::KEYS].concat())?;
+        let program = Program::read(field)?;
+        if matches!(program, Program::Model(_)) {
+            field.required("max_steps", "30")?;
+        }
         Ok(Self {
-            model: field.required("model", "mlp")?.name()?,
+            program,
             data: field.optional("data", Data::read)?,
-            max_steps: field.required("max_steps", "30")?.positive()?,
+            max_steps: field.optional("max_steps", Field::positive)?,
             pinned: field.optional("pinned", pinned)?.unwrap_or_default(),
             patience: field.optional("patience", Field::positive)?,
             min_delta: field.optional("min_delta", min_delta)?.unwrap_or(0.0),
             checkpoint_every: field.optional("checkpoint_every", Field::positive)?,
             timeout: field.optional("timeout", Field::duration)?,
             stall_timeout: field.optional("stall_timeout", Field::duration)?.unwrap_or(DEFAULT_STALL_TIMEOUT),
+            grace: field.optional("grace", Field::duration)?.unwrap_or(DEFAULT_GRACE),
         })
     }
 }

@@ -35,8 +35,7 @@ impl Kind {
     pub const ALL: [Self; 2] = [Self::Mlp, Self::Cnn];
 
     pub fn of(study: &StudySpec) -> Result<Self, SpecError> {
-        let kind =
-            Self::ALL.into_iter().find(|kind| study.train.as_ref().is_some_and(|train| train.model == kind.name()));
+        let kind = Self::ALL.into_iter().find(|kind| study.model() == Some(kind.name()));
         kind.ok_or_else(|| SpecError::new(["train", "model"], "expected `mlp` or `cnn`"))
     }
 

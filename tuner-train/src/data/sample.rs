@@ -75,6 +75,11 @@ impl Sample {
         let mut warnings = Vec::new();
         let inputs = match &schema.inputs {
             InputSchema::Columns(columns) => {
+                let is_empty = |place: usize| table.cells(place).all(cell::is_missing);
+                for (column, _) in columns.iter().zip(&places).filter(|(_, place)| is_empty(**place)) {
+                    warnings
+                        .push(format!("column `{}` has no values, so the model must guess without it", column.name));
+                }
                 let read = |(column, &place)| read_feature(table, &reader, column, place, &mut warnings);
                 Inputs::Columns(columns.iter().zip(&places).map(read).collect::<Result<_, _>>()?)
             }

@@ -38,11 +38,12 @@ struct Position {
 impl Position {
     /// The step whose state outlasts later ones. Without any, the last state is the one that counts.
     fn best_step(&self, study: &StudySpec) -> Option<u64> {
-        self.progress.scored_step().filter(|_| study.objective.score == ScoredStep::Best)
+        self.progress.scored_step.filter(|_| study.objective.score == ScoredStep::Best)
     }
 
     fn is_final(&self, context: &Context) -> bool {
-        self.step >= context.train().max_steps.into() || self.progress.is_out_of_patience(context.study())
+        context.train().max_steps.is_none_or(|last| self.step >= last.into())
+            || self.progress.is_out_of_patience(context.study())
     }
 }
 

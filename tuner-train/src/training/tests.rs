@@ -47,7 +47,7 @@ fn models() -> Models {
 
 fn replay(curve: &str, keys: &str) -> Job {
     let mut study = study("loss", &format!("{{curve: '{curve}'}}"), &format!("model: replay, {keys}"));
-    study.train.as_mut().unwrap().max_steps = curve.split(' ').count() as u32;
+    study.train.as_mut().unwrap().max_steps = Some(curve.split(' ').count() as u32);
     job(study)
 }
 
@@ -130,7 +130,7 @@ fn a_run_that_is_resumed_after_every_step_equals_an_unbroken_one_to_the_last_bit
         ("{dropout: 0.1, optimizer: sgd, lr: 0.02}", example("penguins", "body_mass_g")),
     ] {
         let mut job = job(study("val_loss", space, &train));
-        job.study.train.as_mut().unwrap().max_steps = 6;
+        job.study.train.as_mut().unwrap().max_steps = Some(6);
         let unbroken = Attempt::run(&models(), job.clone());
 
         let mut attempt = Attempt::stopped_at(1, &models(), job.clone());

@@ -1,6 +1,5 @@
 //! Keeping the oracle up to date while a child trains, without ever making the child wait.
 
-use std::collections::VecDeque;
 use std::time::Duration;
 
 use tokio::sync::watch;
@@ -8,30 +7,14 @@ use tokio::time::{sleep, timeout};
 use tuner_core::work::{Assignment, Decision, Step};
 use tuner_proto::Error;
 
+use super::backlog::Backlog;
 use crate::link::Link;
-use crate::outbox::{Saved, batch_size};
+use crate::outbox::Saved;
 
 /// Quick steps are sent in batches, so that they cost the oracle few commits.
 const SHORTEST_GAP: Duration = Duration::from_millis(50);
-
-/// What the oracle has not acknowledged.
-#[derive(Debug, Default)]
-pub struct Backlog {
-    pub steps: VecDeque<Step>,
-    /// Each with the number of steps that must be acknowledged first, or a resumed curve would have a hole.
-    checkpoints: VecDeque<(usize, Saved)>,
-    acknowledged: usize,
-}
-
-impl Backlog {
-    fn sendable(&self) -> Option<&Saved> {
-        self.checkpoints.front().filter(|(after, _)| *after <= self.acknowledged).map(|(_, saved)| saved)
-    }
-
-    pub fn latest_checkpoint(&mut self) -> Option<Saved> {
-        self.checkpoints.pop_back().map(|(_, saved)| saved)
-    }
-}
+/// Output goes along with steps and heartbeats, and waits for those no longer than this.
+const LOG_DELAY: Duration = Duration::from_secs(1);
 
 #[derive(Debug, Default)]
 pub struct Courier {
@@ -40,18 +23,23 @@ pub struct Courier {
 }
 
 impl Courier {
-    pub fn step(&self, step: Step) {
-        self.backlog.send_modify(|backlog| backlog.steps.push_back(step));
+    /// Says whether there was room for all of it.
+    pub fn step(&self, step: Step, objective: &str) -> bool {
+        let mut has_room = true;
+        self.backlog.send_modify(|backlog| has_room = backlog.add_step(step, objective));
+        has_room
     }
 
-    /// Queues a checkpoint in place of any that is still waiting its turn, so that a slow oracle fills no disk.
-    pub fn checkpoint(&self, saved: Saved) {
-        self.backlog.send_modify(|backlog| {
-            if backlog.checkpoints.len() > 1 {
-                backlog.latest_checkpoint().into_iter().for_each(Saved::discard);
-            }
-            backlog.checkpoints.push_back((backlog.acknowledged + backlog.steps.len(), saved));
-        });
+    pub fn checkpoint(&self, saved: Saved, is_best: bool) {
+        self.backlog.send_modify(|backlog| backlog.add_checkpoint(saved, is_best));
+    }
+
+    pub fn log(&self, line: &str) {
+        self.backlog.send_modify(|backlog| backlog.add_log(line));
+    }
+
+    pub fn steps_so_far(&self) -> usize {
+        self.backlog.borrow().steps_so_far()
     }
 
     /// Runs until the oracle refuses the lease.
@@ -62,44 +50,40 @@ impl Courier {
         }
     }
 
-    /// Sends heartbeats while there are no steps.
+    /// Sends heartbeats while there is nothing else.
     async fn send_steps(&self, link: &Link, assignment: &Assignment) -> Error {
         let mut backlog = self.backlog.subscribe();
         loop {
-            let _ = timeout(assignment.heartbeat, backlog.wait_for(|backlog| !backlog.steps.is_empty())).await;
-            let batch: Vec<Step> = {
-                let steps = &backlog.borrow().steps;
-                steps.iter().take(batch_size(steps)).cloned().collect()
+            let news = async {
+                let _ = backlog.wait_for(|backlog| backlog.has_steps() || backlog.has_log()).await;
+                let _ = timeout(LOG_DELAY, backlog.wait_for(Backlog::has_steps)).await;
             };
-            let answer = match batch.as_slice() {
-                [] => link.persist(|client| client.heartbeat(&assignment.lease)).await,
-                batch => link.persist(|client| client.report_steps(&assignment.lease, batch)).await,
+            let _ = timeout(assignment.heartbeat, news).await;
+            let (steps, log) = (backlog.borrow().next_steps(), backlog.borrow().next_log());
+            let answer = match (steps.as_slice(), log.as_ref()) {
+                ([], None) => link.persist(|client| client.heartbeat(&assignment.lease)).await,
+                (steps, log) => link.persist(|client| client.report_steps(&assignment.lease, steps, log)).await,
             };
             match answer {
                 Ok(Decision::Continue) => {}
                 Ok(decision) => drop(self.decision.send_replace(Some(decision))),
                 Err(error) => return error,
             }
-            self.backlog.send_modify(|backlog| {
-                backlog.steps.drain(..batch.len());
-                backlog.acknowledged += batch.len();
-            });
-            // A checkpoint is not kept waiting for the steps before it.
-            let is_urgent = |backlog: &Backlog| backlog.checkpoints.len() == 1 && backlog.sendable().is_none();
-            let _ = timeout(SHORTEST_GAP.min(assignment.heartbeat), backlog.wait_for(is_urgent)).await;
+            self.backlog.send_modify(|backlog| backlog.acknowledge(steps.len(), log.as_ref()));
+            let _ =
+                timeout(SHORTEST_GAP.min(assignment.heartbeat), backlog.wait_for(Backlog::holds_up_checkpoint)).await;
         }
     }
 
     async fn send_checkpoints(&self, link: &Link, lease: &str) -> Error {
         let mut backlog = self.backlog.subscribe();
         loop {
-            let next = backlog.wait_for(|backlog| backlog.sendable().is_some()).await;
-            let Some(saved) = next.ok().and_then(|backlog| backlog.sendable().cloned()) else { continue };
+            let next = backlog.wait_for(|backlog| backlog.next_checkpoint().is_some()).await;
+            let Some(saved) = next.ok().and_then(|backlog| backlog.next_checkpoint().cloned()) else { continue };
             if let Err(refusal) = saved.upload(link, lease).await {
                 return refusal;
             }
-            self.backlog.send_modify(|backlog| drop(backlog.checkpoints.pop_front()));
-            saved.discard();
+            self.backlog.send_modify(Backlog::acknowledge_checkpoint);
         }
     }
 

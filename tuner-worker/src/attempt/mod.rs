@@ -1,6 +1,9 @@
 //! One attempt at an execution, in a fresh child process.
 
+mod backlog;
+mod command;
 mod courier;
+mod ledger;
 mod output;
 mod supervisor;
 pub mod trainer;
@@ -8,25 +11,31 @@ pub mod trainer;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use humantime::format_duration;
 use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
 use tracing::{info, warn};
-use tuner_core::spec::StudySpec;
-use tuner_core::work::{Assignment, Report, SnapshotKind};
-use tuner_core::{Failure, FailureKind};
+use tuner_core::spec::{Program, StudySpec};
+use tuner_core::work::{Assignment, Report, Resume, SnapshotKind};
+use tuner_core::{Failure, FailureKind, Progress};
 use tuner_proto::Error;
 
+use self::command::Reports;
 use self::courier::Courier;
 pub use self::courier::keep_alive;
-use self::supervisor::{Interruption, supervise};
+use self::supervisor::{Interruption, Listener, supervise};
+use self::trainer::Events;
 use crate::outbox::{Parcel, Saved};
-use crate::process::Exit;
+use crate::process::{Ended, Exit};
 use crate::slot::Slot;
 
 /// Slurm and systemd signal every process of a job, and may reach the child before the worker.
 const SIGNAL_SKEW: Duration = Duration::from_secs(1);
+
+/// The last words of Rust's allocator, Python, PyTorch, TensorFlow and JAX.
+const OUT_OF_MEMORY: [&str; 5] =
+    ["memory allocation of", "MemoryError", "out of memory", "ResourceExhaustedError", "RESOURCE_EXHAUSTED"];
 
 /// An attempt with all that its child needs on this disk.
 struct Prepared<'a> {
@@ -36,6 +45,7 @@ struct Prepared<'a> {
     study: StudySpec,
     folder: PathBuf,
     resume: Option<Saved>,
+    progress: Progress,
 }
 
 /// What a child said of its own end.
@@ -63,28 +73,22 @@ pub async fn run(slot: &Slot, assignment: &Assignment) -> Result<Parcel, Error> 
     let (mut report, model) = match told {
         Ok(Told::Result(report, model)) => (Some(report), model),
         Ok(Told::Interrupted) => (None, None),
-        Err(error) => match error.downcast() {
-            Ok(refusal @ (Error::Superseded(_) | Error::NotFound(_))) => return Err(refusal),
-            Ok(error) => (Some(Failure::new(FailureKind::Setup, error.to_string()).into()), None),
-            Err(error) => (Some(Failure::new(FailureKind::Setup, format!("{error:#}")).into()), None),
-        },
+        Err(error) => (Some(Failure::new(FailureKind::Setup, format!("{error:#}")).into()), None),
     };
-    let mut backlog = courier.into_backlog();
-    let file = match report.as_mut().map(|report| &mut report.failure) {
-        Some(None) => model.filter(|_| assignment.study.keep_models > 0),
+    let backlog = courier.into_backlog();
+    let log = backlog.next_log();
+    let (steps, checkpoints) = backlog.into_rest();
+    let files = match report.as_mut().map(|report| &mut report.failure) {
+        Some(None) if assignment.study.keep_models == 0 => Vec::new(),
+        Some(None) => model.map_or(checkpoints, |model| vec![model]),
         Some(Some(Failure { kind: FailureKind::Setup, message })) => {
             *message += &format!(" (on {})", slot.request.worker.host);
-            None
+            Vec::new()
         }
         // The next attempt goes on from the last step that was saved, and not just the last that was sent.
-        Some(Some(_)) | None => backlog.latest_checkpoint(),
+        Some(Some(_)) | None => checkpoints,
     };
-    Ok(Parcel {
-        lease: assignment.lease.clone(),
-        steps: backlog.steps.into(),
-        files: file.into_iter().collect(),
-        report,
-    })
+    Ok(Parcel { lease: assignment.lease.clone(), steps, log, files, report })
 }
 
 async fn train(slot: &Slot, assignment: &Assignment, courier: &Courier, disowned: &CancellationToken) -> Result<Told> {
@@ -100,35 +104,45 @@ async fn train(slot: &Slot, assignment: &Assignment, courier: &Courier, disowned
         _ = &mut interruption => return Ok(Told::Interrupted),
         prepared = prepare(slot, assignment) => prepared?,
     };
-    let limits = prepared.study.train.as_ref().context("the study has no `train`")?;
-    let mut command =
-        trainer::command(&prepared).with_context(|| format!("cannot write in {}", prepared.folder.display()))?;
-    command.env("CUDA_VISIBLE_DEVICES", slot.device.visible());
-    let mut events = trainer::Events::new(courier);
-    let (exit, cause) = supervise(command, limits, &mut events, interruption).await.context("cannot start a child")?;
-
-    let tail = events.stderr.text();
-    let fail = |kind, what: String| {
-        let message = if tail.is_empty() { what } else { format!("{what}. Its last output:\n{tail}") };
-        Told::Result(Failure::new(kind, message).into(), None)
-    };
-    Ok(match (events.told, cause) {
-        (Some(result @ Told::Result(..)), _) => result,
-        (_, Some(Interruption::Shutdown | Interruption::Disowned)) => Told::Interrupted,
-        (_, Some(Interruption::Decision)) => Told::Result(Report::default(), None),
-        (_, Some(Interruption::Timeout(limit))) => {
-            fail(FailureKind::TimeLimit, format!("training ran past its `timeout` of {}", format_duration(limit)))
+    let train = prepared.study.train.as_ref().context("the study has no `train`")?;
+    let (mut child, mut listener, name): (_, Box<dyn Listener>, _) = match &train.program {
+        Program::Model(_) => {
+            (trainer::command(&prepared)?, Box::new(Events::new(&prepared, courier)), "the training process".to_owned())
         }
-        (_, Some(Interruption::Stall(limit))) => fail(
+        Program::Command(spec) => {
+            // The oracle has been told as much, but a worker takes nobody's word for this.
+            ensure!(slot.site.commands.allow(spec), "this worker is not allowed to run that command");
+            let name = format!("`{}`", spec.words.first().map_or("", String::as_str));
+            (command::command(&prepared, spec)?, Box::new(Reports::new(&prepared, courier)), name)
+        }
+    };
+    child.env("CUDA_VISIBLE_DEVICES", slot.device.visible());
+    let watched = supervise(child, train, &mut *listener, || courier.steps_so_far(), interruption);
+    let (Ended { exit, was_signalled }, mut cause) = watched.await.context("cannot start a child")?;
+
+    let was_told_to_end = was_signalled || exit.is_by_request();
+    if cause.is_none() && was_told_to_end && timeout(SIGNAL_SKEW, slot.shutdown.cancelled()).await.is_ok() {
+        cause = Some(Interruption::Shutdown);
+    }
+    let has_finished = matches!((&cause, &exit), (Some(Interruption::Decision), _) | (None, Exit::Code(0)));
+    let (told, tail) = listener.conclude(has_finished);
+    let (kind, what) = match (told, cause) {
+        (Some(result @ Told::Result(..)), _) => return Ok(result),
+        (_, Some(Interruption::Shutdown | Interruption::Disowned)) => return Ok(Told::Interrupted),
+        (_, Some(Interruption::Decision)) => return Ok(Told::Result(Report::default(), None)),
+        (_, Some(Interruption::Timeout(limit))) => {
+            (FailureKind::TimeLimit, format!("ran past its `timeout` of {}", format_duration(limit)))
+        }
+        (_, Some(Interruption::Stall(limit))) => (
             FailureKind::TimeLimit,
-            format!("training showed no progress for its `stall_timeout` of {}", format_duration(limit)),
+            format!("showed no progress for its `stall_timeout` of {}", format_duration(limit)),
         ),
-        (told, None) => match told.is_some() || exit.is_by_request() {
-            true if timeout(SIGNAL_SKEW, slot.shutdown.cancelled()).await.is_ok() => Told::Interrupted,
-            true => fail(FailureKind::Crash, "something other than the worker told the training process to end".into()),
-            false => fail(kind_of(&exit, &tail), format!("the training process {exit}")),
-        },
-    })
+        (Some(Told::Interrupted), None) => (FailureKind::Crash, "was told to end, but not by the worker".to_owned()),
+        (None, None) => (kind_of(&exit, &tail), exit.to_string()),
+    };
+    let message =
+        if tail.is_empty() { format!("{name} {what}") } else { format!("{name} {what}. Its last output:\n{tail}") };
+    Ok(Told::Result(Failure::new(kind, message).into(), None))
 }
 
 async fn prepare<'a>(slot: &'a Slot, assignment: &'a Assignment) -> Result<Prepared<'a>> {
@@ -137,14 +151,18 @@ async fn prepare<'a>(slot: &'a Slot, assignment: &'a Assignment) -> Result<Prepa
     if let Some(train) = &mut study.train {
         slot.site.data.provide(train, &slot.site.link, &folder.join("download")).await?;
     }
-    let resume = fetch_checkpoint(slot, assignment, &folder.join("resume")).await?;
-    Ok(Prepared { slot, assignment, study, folder, resume })
+    let (resume, progress) = fetch_checkpoint(slot, assignment, &folder.join("resume")).await?.unzip();
+    Ok(Prepared { slot, assignment, study, folder, resume, progress: progress.unwrap_or_default() })
 }
 
 /// Fetches the latest checkpoint that is sound.
-async fn fetch_checkpoint(slot: &Slot, assignment: &Assignment, folder: &Path) -> Result<Option<Saved>, Error> {
+async fn fetch_checkpoint(
+    slot: &Slot,
+    assignment: &Assignment,
+    folder: &Path,
+) -> Result<Option<(Saved, Progress)>, Error> {
     let (link, mut candidate) = (&slot.site.link, assignment.resume.clone());
-    while let Some(snapshot) = candidate {
+    while let Some(Resume { checkpoint: snapshot, progress }) = candidate {
         let step = snapshot.step;
         match link.persist(|client| client.download(&snapshot.artifact, folder)).await {
             Err(Error::Damaged(cause)) => {
@@ -153,7 +171,7 @@ async fn fetch_checkpoint(slot: &Slot, assignment: &Assignment, folder: &Path) -
             }
             path => {
                 info!("resuming after step {step}");
-                return Ok(Some(Saved { kind: SnapshotKind::Checkpoint, step, path: path? }));
+                return Ok(Some((Saved { kind: SnapshotKind::Checkpoint, step, path: path? }, progress)));
             }
         }
     }
@@ -164,8 +182,7 @@ fn kind_of(exit: &Exit, output: &str) -> FailureKind {
     match exit {
         Exit::OutOfMemory => FailureKind::OutOfMemory,
         Exit::Unstarted(_) => FailureKind::Setup,
-        // This is all that Rust's allocator says before it aborts.
-        _ if output.contains("memory allocation of") => FailureKind::OutOfMemory,
+        _ if OUT_OF_MEMORY.iter().any(|words| output.contains(words)) => FailureKind::OutOfMemory,
         _ => FailureKind::Crash,
     }
 }

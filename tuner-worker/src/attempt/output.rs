@@ -1,51 +1,61 @@
-//! A child's output, in bounded memory whatever the child writes.
+//! A child's output, as a terminal would have left it.
 
 use std::collections::VecDeque;
 
-const LONGEST_LINE: usize = 1024 * 1024;
-const TAIL_BYTES: usize = 4096;
+use super::courier::Courier;
+
+const LONGEST_LINE: usize = 2000;
 const TAIL_LINES: usize = 20;
 
-/// Cuts a stream of bytes into lines. One that is too long is dropped whole.
-#[derive(Debug, Default)]
-pub struct Lines {
-    partial: Vec<u8>,
-    is_overlong: bool,
+/// Sends lines to the attempt's log, and keeps the last few, which usually say why a child failed.
+pub struct Output<'a> {
+    courier: &'a Courier,
+    /// Apart from stdout, so that chatter there cannot push a traceback out.
+    errors: VecDeque<String>,
+    others: VecDeque<String>,
 }
 
-impl Lines {
-    pub fn feed(&mut self, bytes: &[u8], mut line: impl FnMut(&[u8])) {
-        for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
-            self.is_overlong |= self.partial.len() + piece.len() > LONGEST_LINE;
-            if !self.is_overlong {
-                self.partial.extend_from_slice(piece);
-            }
-            if piece.ends_with(b"\n") {
-                if !std::mem::take(&mut self.is_overlong) {
-                    line(&self.partial);
-                }
-                self.partial.clear();
-            }
-        }
+impl<'a> Output<'a> {
+    pub fn new(courier: &'a Courier) -> Self {
+        Self { courier, errors: VecDeque::new(), others: VecDeque::new() }
+    }
+
+    pub fn stdout(&mut self, line: &str) {
+        keep(self.courier, &mut self.others, line);
+    }
+
+    pub fn stderr(&mut self, line: &str) {
+        keep(self.courier, &mut self.errors, line);
+    }
+
+    /// A warning about the child, for the worker's own log and the attempt's.
+    pub fn warn(&self, warning: &str) {
+        let warning = visible(warning.as_bytes());
+        tracing::warn!("{warning}");
+        self.courier.log(&format!("tuner: {warning}"));
+    }
+
+    pub fn tail(&self) -> String {
+        let lines = if self.errors.is_empty() { &self.others } else { &self.errors };
+        lines.iter().map(String::as_str).collect::<Vec<_>>().join("\n").trim().to_owned()
     }
 }
 
-/// The end of a stream, which usually says why a child failed.
-#[derive(Debug, Default)]
-pub struct Tail(VecDeque<u8>);
-
-impl Tail {
-    pub fn feed(&mut self, bytes: &[u8]) {
-        self.0.extend(bytes);
-        self.0.drain(..self.0.len().saturating_sub(TAIL_BYTES));
+fn keep(courier: &Courier, tail: &mut VecDeque<String>, line: &str) {
+    let end = line.floor_char_boundary(LONGEST_LINE);
+    let line = if end < line.len() { format!("{} […]", &line[..end]) } else { line.to_owned() };
+    courier.log(&line);
+    if tail.len() == TAIL_LINES {
+        tail.pop_front();
     }
+    tail.push_back(line);
+}
 
-    pub fn text(&self) -> String {
-        let bytes: Vec<u8> = self.0.iter().copied().collect();
-        let text = String::from_utf8_lossy(&bytes);
-        let lines: Vec<&str> = text.trim().lines().collect();
-        lines[lines.len().saturating_sub(TAIL_LINES)..].join("\n")
-    }
+/// The last state of a line that a progress bar has redrawn, without colours or other control codes.
+pub fn visible(line: &[u8]) -> String {
+    let text = String::from_utf8_lossy(line);
+    let mut states = text.rsplit(['\r', '\u{8}']).map(|state| anstream::adapter::strip_str(state).to_string());
+    states.find(|state| !state.trim().is_empty()).unwrap_or_default()
 }
 
 #[cfg(test)]
@@ -53,11 +63,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn lines_are_joined_across_reads_and_an_endless_one_is_dropped() {
-        let (mut lines, mut seen) = (Lines::default(), Vec::new());
-        for bytes in [&b"one\ntw"[..], b"o\n", &vec![b'x'; LONGEST_LINE], b"x\nthree\nfo"] {
-            lines.feed(bytes, |line| seen.push(String::from_utf8_lossy(line).into_owned()));
-        }
-        assert_eq!(seen, ["one\n", "two\n", "three\n"]);
+    fn a_progress_bar_leaves_its_last_state_in_plain_text() {
+        assert_eq!(visible(b"10%\r50%\x08\x08\x08\x1b[32m100%\x1b[0m \xff\x00\r"), "100% \u{fffd}");
     }
 }

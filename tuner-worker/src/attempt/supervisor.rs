@@ -6,22 +6,23 @@ use std::time::Duration;
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::process::Command;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
-use tuner_core::spec::Train;
+use tuner_core::spec::{Program, Train};
 
-use crate::process::{Child, Exit};
+use super::Told;
+use crate::lines::Lines;
+use crate::process::{Child, Ended};
 
-/// How long a child has between SIGTERM and SIGKILL.
-const GRACE: Duration = Duration::from_secs(5);
+/// How often the files that a child writes are read.
+const LOOK_EVERY: Duration = Duration::from_millis(25);
 /// The pipes close with the child's last descendant, unless one has escaped a killed keeper.
 const LAST_READ: Duration = Duration::from_secs(1);
-const SUSPENSION: Duration = Duration::from_millis(100);
 
 /// Why the worker ended a child.
 #[derive(Debug)]
 pub enum Interruption {
     /// The worker is shutting down.
     Shutdown,
-    /// The oracle has heard enough.
+    /// There is no use in further steps.
     Decision,
     /// The attempt no longer owns its execution.
     Disowned,
@@ -29,98 +30,130 @@ pub enum Interruption {
     Stall(Duration),
 }
 
-/// Takes in what a child writes.
-pub trait Listener {
-    fn stdout(&mut self, bytes: &[u8]);
-    fn stderr(&mut self, bytes: &[u8]);
+/// What a listener makes of the child so far.
+#[derive(Debug, PartialEq)]
+pub enum Wish {
+    GoOn,
+    Stop,
+    /// It has said how it ends, and has only to exit.
+    Exit,
+}
 
-    /// Whether the child has said how it ends, and has only to exit.
-    fn has_heard_all(&self) -> bool;
+/// Takes in what a child reports.
+pub(super) trait Listener: Send {
+    fn stdout(&mut self, line: &[u8]);
+
+    fn stderr(&mut self, line: &[u8]);
+
+    /// Reads what the child has written elsewhere, and says whether there is more.
+    fn look_around(&mut self, has_exited: bool) -> bool;
+
+    fn wish(&self) -> Wish;
+
+    /// What the child told of its end, and its last output. It `has_finished` if nothing speaks against that.
+    fn conclude(&mut self, has_finished: bool) -> (Option<Told>, String);
 }
 
 /// Runs a child until it and its descendants are gone. It is ended once `interruption` completes.
-pub async fn supervise(
+/// `steps` counts what it has reported, which is a sign of life as good as output.
+pub(super) async fn supervise(
     command: Command,
     limits: &Train,
-    listener: &mut impl Listener,
+    listener: &mut dyn Listener,
+    steps: impl Fn() -> usize,
     interruption: impl Future<Output = Interruption>,
-) -> io::Result<(Exit, Option<Interruption>)> {
+) -> io::Result<(Ended, Option<Interruption>)> {
     let (mut child, stdout, stderr) = Child::spawn(command)?;
     let (mut stdout, mut stderr) = (Pipe::new(stdout), Pipe::new(stderr));
     let mut interruption = std::pin::pin!(interruption);
     let started = Instant::now();
-    let mut last_progress = started;
-    let mut cause = None;
-    let mut kill_at = None;
-    let exit = loop {
-        let limit = limits.timeout.filter(|_| cause.is_none());
-        let reason = tokio::select! {
-            exit = child.wait() => break exit?,
-            Some(bytes) = stdout.read() => {
-                listener.stdout(bytes);
-                last_progress = Instant::now();
-                if listener.has_heard_all() {
-                    // A child that hangs on its way out must not keep its result from the outbox.
-                    kill_at.get_or_insert(last_progress + GRACE);
-                }
-                continue;
+    let (mut next_look, mut silence) = (started + LOOK_EVERY, Duration::ZERO);
+    let (mut cause, mut kill_at) = (None, None);
+    let ended = loop {
+        let (limit, steps_before) = (limits.timeout.filter(|_| cause.is_none()), steps());
+        let (mut has_spoken, mut reason) = (false, None);
+        tokio::select! {
+            ended = child.wait() => break ended?,
+            Some(()) = stdout.fill() => {
+                has_spoken = true;
+                stdout.lines(|line| listener.stdout(line));
             }
-            Some(bytes) = stderr.read() => {
-                listener.stderr(bytes);
-                last_progress = Instant::now();
-                continue;
+            Some(()) = stderr.fill() => {
+                has_spoken = true;
+                stderr.lines(|line| listener.stderr(line));
+            }
+            () = sleep_until(next_look) => {
+                let pause = if listener.look_around(false) { LOOK_EVERY / 10 } else { LOOK_EVERY };
+                // Counted in looks, silence leaves out any time for which the worker itself was suspended.
+                (next_look, silence) = (Instant::now() + pause, silence + pause);
             }
             () = sleep_until(kill_at.unwrap_or(started)), if kill_at.is_some() => {
                 child.kill().await;
                 kill_at = None;
-                continue;
             }
             () = sleep_until(started + limit.unwrap_or_default()), if limit.is_some() => {
-                Interruption::Timeout(limit.unwrap_or_default())
+                reason = limit.map(Interruption::Timeout);
             }
-            () = overdue(last_progress + limits.stall_timeout), if cause.is_none() => {
-                Interruption::Stall(limits.stall_timeout)
+            why = &mut interruption, if cause.is_none() => reason = Some(why),
+        }
+        if has_spoken || steps() > steps_before {
+            silence = Duration::ZERO;
+        }
+        match listener.wish() {
+            Wish::Stop => reason = reason.or(Some(Interruption::Decision)),
+            // A child that hangs on its way out must not keep its result from the outbox.
+            Wish::Exit => kill_at = kill_at.or(Some(Instant::now() + limits.grace)),
+            Wish::GoOn => {}
+        }
+        if silence > limits.stall_timeout {
+            reason = reason.or(Some(Interruption::Stall(limits.stall_timeout)));
+        }
+        if let Some(reason) = reason.filter(|_| cause.is_none()) {
+            let grace = match (&reason, &limits.program) {
+                // A model would save its step, and so have every timeout forgiven.
+                (Interruption::Disowned, _) | (Interruption::Timeout(_), Program::Model(_)) => Duration::ZERO,
+                _ => limits.grace,
+            };
+            if !grace.is_zero() {
+                child.terminate().await;
             }
-            reason = &mut interruption, if cause.is_none() => reason,
-        };
-        child.terminate().await;
-        // A disowned child has nothing worth saving.
-        let grace = if matches!(reason, Interruption::Disowned) { Duration::ZERO } else { GRACE };
-        (cause, kill_at) = (Some(reason), Some(Instant::now() + grace));
-    };
-    let rest = async {
-        while let Some(bytes) = stdout.read().await {
-            listener.stdout(bytes);
-        }
-        while let Some(bytes) = stderr.read().await {
-            listener.stderr(bytes);
+            (cause, kill_at) = (Some(reason), Some(Instant::now() + grace));
         }
     };
-    let _ = timeout(LAST_READ, rest).await;
-    Ok((exit, cause))
-}
-
-/// A worker that was itself suspended wakes up past the deadline, with the child's progress still unread.
-async fn overdue(deadline: Instant) {
-    sleep_until(deadline).await;
-    if deadline.elapsed() > SUSPENSION {
-        sleep(SUSPENSION).await;
+    let _ = timeout(LAST_READ, stdout.drain(|line| listener.stdout(line))).await;
+    let _ = timeout(LAST_READ, stderr.drain(|line| listener.stderr(line))).await;
+    while listener.look_around(true) {
+        // Heartbeats go on while a large file is read.
+        sleep(LOOK_EVERY / 10).await;
     }
+    Ok((ended, cause))
 }
 
 struct Pipe<R> {
     reader: R,
     buffer: Vec<u8>,
+    lines: Lines,
 }
 
 impl<R: AsyncRead + Unpin> Pipe<R> {
     fn new(reader: R) -> Self {
-        Self { reader, buffer: vec![0; 64 * 1024] }
+        Self { reader, buffer: Vec::with_capacity(64 * 1024), lines: Lines::default() }
     }
 
-    /// The next bytes, or `None` at the end.
-    async fn read(&mut self) -> Option<&[u8]> {
-        let count = self.reader.read(&mut self.buffer).await.ok()?;
-        (count > 0).then(|| &self.buffer[..count])
+    /// Reads some bytes, or gives `None` at the end.
+    async fn fill(&mut self) -> Option<()> {
+        self.reader.read_buf(&mut self.buffer).await.ok().filter(|count| *count > 0).map(drop)
+    }
+
+    fn lines(&mut self, line: impl FnMut(&[u8])) {
+        self.lines.feed(&self.buffer, line);
+        self.buffer.clear();
+    }
+
+    async fn drain(&mut self, mut line: impl FnMut(&[u8])) {
+        while self.fill().await.is_some() {
+            self.lines(&mut line);
+        }
+        self.lines.take_rest().iter().for_each(|rest| line(rest));
     }
 }

@@ -1,14 +1,13 @@
 //! The child that trains a [`tuner_train::Trainable`]: this program, run again.
 
-use std::io;
-
+use anyhow::{Context, Result};
 use tokio::process::Command;
 use tuner_core::work::{Report, SnapshotKind, Step};
 use tuner_train::child::{Event, Job};
 
 use super::courier::Courier;
-use super::output::{Lines, Tail};
-use super::supervisor::Listener;
+use super::output::{Output, visible};
+use super::supervisor::{Listener, Wish};
 use super::{Prepared, Told};
 use crate::outbox::Saved;
 use crate::process;
@@ -17,7 +16,7 @@ pub const NAME: &str = "tuner-train";
 /// The first argument, which makes a program train the job in the file that follows.
 pub const ROLE: &str = "--role=trainer";
 
-pub(super) fn command(prepared: &Prepared<'_>) -> io::Result<Command> {
+pub(super) fn command(prepared: &Prepared<'_>) -> Result<Command> {
     let job = Job {
         study: prepared.study.clone(),
         params: prepared.assignment.params.clone(),
@@ -27,9 +26,9 @@ pub(super) fn command(prepared: &Prepared<'_>) -> io::Result<Command> {
         resume: prepared.resume.as_ref().map(|resume| resume.path.clone()),
         checkpoint_at: Vec::new(),
     };
-    std::fs::create_dir(&job.folder)?;
-    let file = prepared.folder.join("job.json");
-    std::fs::write(&file, serde_json::to_vec(&job)?)?;
+    let (file, json) = (prepared.folder.join("job.json"), serde_json::to_vec(&job)?);
+    let written = std::fs::create_dir(&job.folder).and_then(|()| std::fs::write(&file, json));
+    written.with_context(|| format!("cannot write in {}", prepared.folder.display()))?;
     let mut command = process::command(process::THIS_PROGRAM);
     command.arg(ROLE).arg(file);
     command.env("RAYON_NUM_THREADS", prepared.slot.threads.to_string()).env_remove("CANDLE_NUM_THREADS");
@@ -39,23 +38,26 @@ pub(super) fn command(prepared: &Prepared<'_>) -> io::Result<Command> {
 /// Reads the child's events.
 pub(super) struct Events<'a> {
     courier: &'a Courier,
-    lines: Lines,
-    pub stderr: Tail,
-    pub told: Option<Told>,
+    objective: &'a str,
+    output: Output<'a>,
+    told: Option<Told>,
 }
 
 impl<'a> Events<'a> {
-    pub fn new(courier: &'a Courier) -> Self {
-        Self { courier, lines: Lines::default(), stderr: Tail::default(), told: None }
+    pub fn new(prepared: &'a Prepared<'a>, courier: &'a Courier) -> Self {
+        Self { courier, objective: &prepared.study.objective.metric, output: Output::new(courier), told: None }
     }
 }
 
 impl Listener for Events<'_> {
-    fn stdout(&mut self, bytes: &[u8]) {
-        self.lines.feed(bytes, |line| match serde_json::from_slice(line) {
-            Ok(Event::Step { step, metrics }) => self.courier.step(Step { step: Some(step), metrics }),
+    fn stdout(&mut self, line: &[u8]) {
+        match serde_json::from_slice(line) {
+            Ok(Event::Step { step, metrics }) => {
+                self.courier.step(Step { step: Some(step), metrics, ..Step::default() }, self.objective);
+            }
+            // Each holds the best step too, so the latest is all that is needed.
             Ok(Event::Checkpoint { step, path }) => {
-                self.courier.checkpoint(Saved { kind: SnapshotKind::Checkpoint, step, path });
+                self.courier.checkpoint(Saved { kind: SnapshotKind::Checkpoint, step, path }, false);
             }
             Ok(Event::Finished { metrics, model, step }) => {
                 let model = Saved { kind: SnapshotKind::Model, step, path: model };
@@ -64,15 +66,23 @@ impl Listener for Events<'_> {
             Ok(Event::Failed(failure)) => self.told = Some(Told::Result(failure.into(), None)),
             Ok(Event::Interrupted) => self.told = Some(Told::Interrupted),
             // A user's `main` may print before it hands over.
-            Err(_) => self.stderr.feed(line),
-        });
+            Err(_) => self.output.stdout(&visible(line)),
+        }
     }
 
-    fn stderr(&mut self, bytes: &[u8]) {
-        self.stderr.feed(bytes);
+    fn stderr(&mut self, line: &[u8]) {
+        self.output.stderr(&visible(line));
     }
 
-    fn has_heard_all(&self) -> bool {
-        self.told.is_some()
+    fn look_around(&mut self, _: bool) -> bool {
+        false
+    }
+
+    fn wish(&self) -> Wish {
+        if self.told.is_some() { Wish::Exit } else { Wish::GoOn }
+    }
+
+    fn conclude(&mut self, _: bool) -> (Option<Told>, String) {
+        (self.told.take(), self.output.tail())
     }
 }

@@ -1,5 +1,5 @@
 //! The process between a worker and its child. Its stdin is a socket to the worker: a byte on it asks
-//! for SIGTERM, and its end for SIGKILL. The keeper answers with the child's [`Exit`].
+//! for SIGTERM, and its end for SIGKILL. The keeper answers with how the child [`Ended`].
 
 use std::ffi::OsString;
 use std::fs::{self, File};
@@ -8,12 +8,13 @@ use std::os::fd::AsFd;
 use std::os::unix::process::CommandExt;
 use std::process::{Command, ExitCode, Stdio};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use rustix::io::Errno;
 use rustix::process::{self, Pid, Signal, WaitOptions};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGUSR2};
 
-use super::{Exit, THIS_PROGRAM, oom};
+use super::{Ended, Exit, THIS_PROGRAM, oom};
 
 pub const NAME: &str = "tuner-keeper";
 /// The first argument, which makes a program a keeper.
@@ -23,18 +24,26 @@ pub const ROLE: &str = "--role=keeper";
 pub fn main(arguments: impl Iterator<Item = OsString>) -> ExitCode {
     let _ = rustix::thread::set_name(c"tuner-keeper");
     let Ok(lifeline) = io::stdin().as_fd().try_clone_to_owned().map(File::from) else { return ExitCode::FAILURE };
-    let exit = keep(arguments, &lifeline).unwrap_or_else(|error| Exit::Unstarted(error.to_string()));
+    let signalled = Arc::new(AtomicBool::new(false));
+    let exit = keep(arguments, &lifeline, &signalled).unwrap_or_else(|error| Exit::Unstarted(error.to_string()));
     kill_descendants();
     // The worker may be gone, and then nobody needs to know.
-    let _ = serde_json::to_writer(lifeline, &exit);
+    let _ = serde_json::to_writer(lifeline, &Ended { exit, was_signalled: signalled.load(Ordering::Relaxed) });
     ExitCode::SUCCESS
 }
 
-fn keep(mut arguments: impl Iterator<Item = OsString>, lifeline: &File) -> io::Result<Exit> {
+fn keep(
+    mut arguments: impl Iterator<Item = OsString>,
+    lifeline: &File,
+    signalled: &Arc<AtomicBool>,
+) -> io::Result<Exit> {
     process::set_child_subreaper(Some(process::getpid()))?;
     for signal in [SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGUSR2] {
         // These are meant for the child. Unlike ignoring them, a handler is not inherited.
-        signal_hook::flag::register(signal, Arc::default())?;
+        signal_hook::flag::register(
+            signal,
+            if [SIGINT, SIGTERM].contains(&signal) { signalled.clone() } else { Arc::default() },
+        )?;
     }
     let lifeline = lifeline.try_clone()?;
     let oom_kills = oom::kills();

@@ -33,6 +33,14 @@ pub enum Exit {
     Unstarted(String),
 }
 
+/// How a child ended, and whether it may have been told to.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Ended {
+    pub exit: Exit,
+    /// SIGTERM or SIGINT reached the keeper, so even an exit with status 0 may have come early.
+    pub was_signalled: bool,
+}
+
 impl Exit {
     /// Whether somebody asked the child to end, as opposed to its crashing.
     pub fn is_by_request(&self) -> bool {
@@ -64,6 +72,8 @@ impl std::fmt::Display for Exit {
 pub fn command(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(THIS_PROGRAM);
     command.arg0(keeper::NAME).arg(keeper::ROLE).arg(program);
+    // How to reach the oracle is the worker's business alone.
+    command.env_remove("TUNER_TOKEN_FILE").env_remove("TUNER_ORACLE");
     command
 }
 
@@ -99,15 +109,16 @@ impl Child {
     }
 
     /// Waits until the child and all its descendants are gone. May be cancelled and called again.
-    pub async fn wait(&mut self) -> io::Result<Exit> {
+    pub async fn wait(&mut self) -> io::Result<Ended> {
         // A keeper that ends with a request unread resets the socket, after its last words.
         while self.lifeline.read_buf(&mut self.last_words).await.is_ok_and(|count| count > 0) {}
-        let exit = serde_json::from_slice(&self.last_words).ok();
-        if let (None, Some(group)) = (&exit, self.group.take()) {
+        let ended = serde_json::from_slice(&self.last_words).ok();
+        if let (None, Some(group)) = (&ended, self.group.take()) {
             // The keeper was killed. Until it is reaped, its id cannot come to mean another group.
             let _ = kill_process_group(group, Signal::KILL);
         }
         let status = self.keeper.wait().await?;
-        Ok(exit.unwrap_or_else(|| status.signal().map_or(Exit::Code(status.code().unwrap_or(1)), Exit::Signal)))
+        let exit = status.signal().map_or(Exit::Code(status.code().unwrap_or(1).max(1)), Exit::Signal);
+        Ok(ended.unwrap_or(Ended { exit, was_signalled: false }))
     }
 }

@@ -53,7 +53,7 @@ fn the_exported_model_reproduces_its_executions_score_to_the_last_bit() {
         ),
     ] {
         let mut study = study("val_loss", space, &keys);
-        study.train.as_mut().unwrap().max_steps = 6;
+        study.train.as_mut().unwrap().max_steps = Some(6);
         let (attempt, predictor) = train(&study);
         let lines: Vec<_> = table.lines().filter(|line| line.split(',').nth(target) != Some("NA")).collect();
         let validation = built_in::load(&study).unwrap().split.validation.into_iter().map(|row| lines[row + 1]);

@@ -1,0 +1,71 @@
+//! What a command reports and prints.
+
+use serde_json::json;
+
+use crate::support::{LONG_TTL, Rig, wait_until};
+
+fn run(script: &str) -> Rig {
+    let rig = Rig::shell("max_trials: 1", "", script);
+    rig.run("tuner run study.yaml").expect(0, &[]);
+    rig
+}
+
+#[test]
+fn stdout_alone_gives_a_curve_and_final_metrics() {
+    let rig = run(
+        "echo 'epoch=0 loss=0.5 acc=0.1'; echo 'epoch=1 loss=0.2, acc=0.7'; echo 'epoch=2 loss=0.3'; printf test/acc=0.6",
+    );
+    assert_eq!(rig.executions("metrics"), [json!({"acc": 0.7, "loss": 0.2, "test/acc": 0.6})]);
+    assert_eq!((rig.executions("steps"), rig.executions("best_step")), (vec![json!(3)], vec![json!(1)]));
+}
+
+#[test]
+fn the_metrics_file_takes_a_name_from_stdout_even_after_the_oracle_has_heard_it() {
+    let script = r#"
+        echo 'step=7 loss=0.1 other=1'; echo loss=0
+        until [ -e go ]; do sleep 0.01; done
+        say '{"step": 1, "loss": 0.4}'; echo 'step=8 loss=0.1'"#;
+    let rig = Rig::shell("max_trials: 1", "", script);
+    let _oracle = rig.serve(LONG_TTL);
+    let worker = rig.worker("node");
+    wait_until("the step from stdout", || rig.executions("steps") == [1]);
+    rig.write("go", "");
+    worker.finish().expect(0, &[]);
+    assert_eq!(rig.executions("score"), [0.4]);
+}
+
+#[test]
+fn junk_costs_a_warning_at_most_and_the_log_stays_bounded() {
+    let rig = run(r#"
+        head -c 3000000 /dev/urandom | tr -d = | tee -a "$TUNER_METRICS_FILE"; echo
+        yes '50% |###  |' | head -n 500000 | tr '\n' '\r' >&2; printf '\033[1m100%%\033[0m\n' >&2
+        say ''; say '{"step": 1, "loss": 0.5, "note": "text", "checkpoint": "../metrics.jsonl"}'"#);
+    assert_eq!(rig.executions("score"), [0.5]);
+    assert!(rig.artifacts().is_empty());
+    let log = rig.run("tuner logs demo").expect(0, &[]).stdout;
+    assert!(log.contains("bytes were not kept]") && !log.contains("50% |"));
+    assert!(log.len() < 600_000, "{}", log.len());
+}
+
+#[test]
+fn each_attempts_output_can_be_read_from_anywhere_even_while_it_runs() {
+    let script = "[ -e again ] || { touch again; echo oops >&2; exit 3; }; echo working; sleep 600";
+    let rig = Rig::shell("max_trials: 1", "", script);
+    let _oracle = rig.serve(LONG_TTL);
+    let _worker = rig.worker("node");
+    let logs = |options: &str| rig.run(&format!("tuner logs demo --oracle ORACLE {options}")).expect(0, &[]).stdout;
+    wait_until("the second attempt's output", || logs("").contains("running\nworking\n"));
+    let first = logs("--trial 1 --attempt 1");
+    assert!(first.contains("failed: `sh` exited with status 3\noops\n") && !first.contains("working"), "{first}");
+}
+
+#[test]
+fn a_missing_objective_lists_what_was_seen_and_is_scored_without_training_once_mended() {
+    let rig = Rig::shell("max_trials: 1", "", "echo run >> runs; save 1 0.5; echo step=1 val_accuracy=0.9");
+    rig.edit("study.yaml", "metric: loss", "metric: val_acc");
+    rig.run("tuner run study.yaml").expect(1, &["did you mean `val_accuracy`?", "`loss`"]);
+    rig.edit("study.yaml", "val_acc", "val_accuracy");
+    rig.run("tuner run study.yaml").expect(0, &[]);
+    assert_eq!((rig.read("runs").as_str(), rig.executions("score")), ("run\n", vec![json!(0.9)]));
+    rig.run("tuner model demo --out model").expect(0, &[]);
+}

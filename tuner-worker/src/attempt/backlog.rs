@@ -1,0 +1,149 @@
+//! What an attempt has produced and the oracle has not acknowledged, within bounds.
+
+use std::collections::VecDeque;
+
+use tuner_core::limits;
+use tuner_core::work::{LogChunk, Step};
+
+use crate::outbox::{Saved, batch_size};
+
+/// Past this many waiting steps only the objective is kept, and past twice as many nothing.
+const MOST_STEPS: usize = 100_000;
+const MOST_VALUES: usize = 1_000_000;
+
+#[derive(Debug)]
+struct Waiting {
+    saved: Saved,
+    /// The steps that must be acknowledged first, or a resumed curve would have a hole.
+    after: usize,
+    is_best: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Backlog {
+    steps: VecDeque<Step>,
+    values: usize,
+    acknowledged: usize,
+    /// The first may be on its way.
+    checkpoints: VecDeque<Waiting>,
+    log: VecDeque<u8>,
+    log_offset: u64,
+}
+
+impl Backlog {
+    /// Says whether the whole step was kept.
+    pub fn add_step(&mut self, mut step: Step, objective: &str) -> bool {
+        let has_room = self.steps.len() < MOST_STEPS && self.values < MOST_VALUES;
+        if !has_room {
+            let value = step.metrics.get(objective).filter(|_| self.steps.len() < 2 * MOST_STEPS);
+            step.metrics = value.map(|value| (objective, value)).into_iter().collect();
+        }
+        if has_room || !step.metrics.is_empty() || !step.erase.is_empty() {
+            self.values += step.metrics.len();
+            self.steps.push_back(step);
+        }
+        has_room
+    }
+
+    /// Of the checkpoints that wait their turn only the best and the latest stay, so a slow oracle fills no disk.
+    pub fn add_checkpoint(&mut self, saved: Saved, is_best: bool) {
+        for waiting in self.checkpoints.split_off(self.checkpoints.len().min(1)) {
+            if waiting.is_best && !is_best {
+                self.checkpoints.push_back(waiting);
+            } else {
+                waiting.saved.discard();
+            }
+        }
+        self.checkpoints.push_back(Waiting { saved, after: self.steps_so_far(), is_best });
+    }
+
+    pub fn add_log(&mut self, line: &str) {
+        self.log.extend(line.as_bytes().iter().chain(b"\n"));
+        self.drop_log_before((self.log_offset + self.log.len() as u64).saturating_sub(limits::LOG_BYTES));
+    }
+
+    pub fn steps_so_far(&self) -> usize {
+        self.acknowledged + self.steps.len()
+    }
+
+    pub fn has_steps(&self) -> bool {
+        !self.steps.is_empty()
+    }
+
+    pub fn has_log(&self) -> bool {
+        !self.log.is_empty()
+    }
+
+    pub fn next_steps(&self) -> Vec<Step> {
+        self.steps.iter().take(batch_size(&self.steps)).cloned().collect()
+    }
+
+    pub fn next_log(&self) -> Option<LogChunk> {
+        self.has_log().then(|| LogChunk { offset: self.log_offset, bytes: self.log.iter().copied().collect() })
+    }
+
+    pub fn acknowledge(&mut self, steps: usize, log: Option<&LogChunk>) {
+        self.values -= self.steps.drain(..steps).map(|step| step.metrics.len()).sum::<usize>();
+        self.acknowledged += steps;
+        self.drop_log_before(log.map_or(0, LogChunk::end));
+    }
+
+    fn drop_log_before(&mut self, offset: u64) {
+        self.log.drain(..offset.saturating_sub(self.log_offset) as usize);
+        self.log_offset = self.log_offset.max(offset);
+    }
+
+    pub fn next_checkpoint(&self) -> Option<&Saved> {
+        self.checkpoints.front().filter(|waiting| waiting.after <= self.acknowledged).map(|waiting| &waiting.saved)
+    }
+
+    /// Whether only unsent steps keep the latest checkpoint from going.
+    pub fn holds_up_checkpoint(&self) -> bool {
+        self.checkpoints.len() == 1 && self.next_checkpoint().is_none()
+    }
+
+    pub fn acknowledge_checkpoint(&mut self) {
+        self.checkpoints.pop_front().into_iter().for_each(|sent| sent.saved.discard());
+    }
+
+    /// The steps, and the checkpoints that are still worth sending: the best and the latest.
+    pub fn into_rest(mut self) -> (Vec<Step>, Vec<Saved>) {
+        let latest = self.checkpoints.pop_back();
+        let best = self.checkpoints.into_iter().rfind(|waiting| waiting.is_best);
+        let best = best.filter(|_| latest.as_ref().is_none_or(|latest| !latest.is_best));
+        (self.steps.into(), best.into_iter().chain(latest).map(|waiting| waiting.saved).collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tuner_core::work::SnapshotKind;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn the_best_and_the_latest_checkpoint_outlast_an_absent_oracle() {
+        let (mut backlog, folder) = (Backlog::default(), tempfile::tempdir().unwrap());
+        for (step, is_best) in (1..).zip([true, true, false, true, false, false]) {
+            backlog
+                .add_checkpoint(Saved { kind: SnapshotKind::Checkpoint, step, path: folder.path().join("x") }, is_best);
+            assert!(backlog.checkpoints.len() <= 3);
+        }
+        assert_eq!(backlog.into_rest().1.iter().map(|saved| saved.step).collect::<Vec<_>>(), [4, 6]);
+    }
+
+    #[test]
+    fn a_flood_is_bounded_and_the_objective_goes_last() {
+        let mut backlog = Backlog::default();
+        for step in 0..3 * MOST_STEPS as u64 {
+            backlog.add_step(
+                Step { step: Some(step), metrics: [("loss", 1.0), ("lr", 1.0)].into(), erase: vec![] },
+                "loss",
+            );
+            backlog.add_log("a line of output");
+        }
+        assert_eq!((backlog.steps.len(), backlog.values), (2 * MOST_STEPS, 3 * MOST_STEPS));
+        let log = backlog.next_log().unwrap();
+        assert_eq!((log.bytes.len() as u64, log.end()), (limits::LOG_BYTES, 17 * 3 * MOST_STEPS as u64));
+    }
+}

@@ -1,0 +1,123 @@
+//! The metrics file: a JSON object on each line.
+
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
+
+use serde_json::Value as Json;
+
+use super::{BYTES_PER_CALL, Collector, Findings, Record, step};
+use crate::lines::Lines;
+
+pub struct JsonLines {
+    path: PathBuf,
+    /// The file's inode, and how much of it has been read.
+    position: (u64, u64),
+    lines: Lines,
+}
+
+impl JsonLines {
+    pub fn new(path: PathBuf) -> Self {
+        Self { path, position: (0, 0), lines: Lines::default() }
+    }
+
+    fn read_new(&mut self) -> std::io::Result<Vec<u8>> {
+        let (metadata, mut bytes) = (self.path.metadata()?, Vec::new());
+        if metadata.ino() != self.position.0 || metadata.len() < self.position.1 {
+            // It was replaced instead of appended to. Reading a report twice does no harm.
+            (self.position, self.lines) = ((metadata.ino(), 0), Lines::default());
+        }
+        if metadata.is_file() && metadata.len() > self.position.1 {
+            let mut file = File::open(&self.path)?;
+            file.seek(SeekFrom::Start(self.position.1))?;
+            self.position.1 += file.take(BYTES_PER_CALL as u64).read_to_end(&mut bytes)? as u64;
+        }
+        Ok(bytes)
+    }
+}
+
+impl Collector for JsonLines {
+    fn collect(&mut self, findings: &mut Findings, has_exited: bool) -> bool {
+        let bytes = self.read_new().unwrap_or_default();
+        let has_more = bytes.len() == BYTES_PER_CALL;
+        let last_break: &[u8] = if has_exited && !has_more { b"\n" } else { b"" };
+        for bytes in [&bytes, last_break] {
+            self.lines.feed(bytes, |line| read_line(&String::from_utf8_lossy(line), findings));
+        }
+        has_more
+    }
+}
+
+fn read_line(line: &str, findings: &mut Findings) {
+    let line = line.trim_start_matches('\u{feff}').trim();
+    if line.is_empty() {
+        return;
+    }
+    let Ok(Json::Object(object)) = serde_json::from_str(&quote_non_finite(line)) else {
+        return findings.warn(format_args!("a line of the metrics file is no JSON object: {line}"));
+    };
+    let mut record = Record::default();
+    for (name, value) in object {
+        let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
+        match (name.as_str(), value, number) {
+            (_, Json::Null, _) => {}
+            ("step", value, number) => match number.and_then(step) {
+                Some(step) => record.step = Some(step),
+                None => return findings.warn(format_args!("a line of the metrics file has the step {value}: {line}")),
+            },
+            ("checkpoint", Json::String(name), _) => record.checkpoint = Some(name),
+            (_, _, Some(number)) => record.metrics.insert(name, number),
+            (_, value, None) => findings.warn(format_args!("the metric `{name}` is no number: {value}")),
+        }
+    }
+    findings.records.push(record);
+}
+
+/// Python writes `NaN` and `Infinity` bare, which is not JSON.
+fn quote_non_finite(line: &str) -> String {
+    let (mut quoted, mut rest) = (String::with_capacity(line.len()), line);
+    let (mut in_string, mut is_escaped) = (false, false);
+    while let Some(character) = rest.chars().next() {
+        match ["NaN", "Infinity", "-Infinity"].into_iter().find(|word| !in_string && rest.starts_with(word)) {
+            Some(word) => {
+                quoted.extend(["\"", word, "\""]);
+                rest = &rest[word.len()..];
+            }
+            None => {
+                in_string ^= character == '"' && !is_escaped;
+                is_escaped = character == '\\' && !is_escaped;
+                quoted.push(character);
+                rest = &rest[character.len_utf8()..];
+            }
+        }
+    }
+    quoted
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+
+    #[test]
+    fn a_half_written_line_is_read_later_and_a_bad_one_costs_a_warning() {
+        let mut file = tempfile::NamedTempFile::new().unwrap();
+        let (mut collector, mut findings) = (JsonLines::new(file.path().to_owned()), Findings::default());
+        let mut write = |bytes: &[u8], has_exited| {
+            file.write_all(bytes).unwrap();
+            collector.collect(&mut findings, has_exited);
+            (std::mem::take(&mut findings.records), std::mem::take(&mut findings.warnings).len())
+        };
+        assert_eq!(write(br#"{"step": 0, "NaN \" loss": NaN, "gain": -Inf"#, false), (vec![], 0));
+        let metrics = [("NaN \" loss", f64::NAN), ("gain", f64::NEG_INFINITY)].into();
+        let record = Record { step: Some(0), metrics, checkpoint: Some("s0".into()) };
+        assert_eq!(
+            write(b"inity, \"checkpoint\": \"s0\"}\r\n\xff\x00\n{\"step\": -1, \"a\": 1}\n", false),
+            (vec![record], 2)
+        );
+        let record = Record { metrics: [("f1", 0.5)].into(), ..Record::default() };
+        assert_eq!(write(br#"{"f1": "0.5", "note": "fine"}"#, true), (vec![record], 1));
+    }
+}

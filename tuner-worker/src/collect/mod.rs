@@ -1,0 +1,58 @@
+//! Reading metrics from wherever a command puts them.
+
+mod hypertune;
+mod json_lines;
+mod stdout;
+mod tensorboard;
+
+use tuner_core::Metrics;
+
+pub use self::hypertune::Hypertune;
+pub use self::json_lines::JsonLines;
+pub use self::stdout::read_pairs;
+pub use self::tensorboard::TensorBoard;
+
+/// About the most that a collector reads in one call, which keeps its memory bounded and the worker responsive.
+const BYTES_PER_CALL: usize = 1024 * 1024;
+const MOST_WARNINGS: usize = 10;
+
+/// One report of a command.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Record {
+    /// Absent for final metrics. At most `i64::MAX`.
+    pub step: Option<u64>,
+    pub metrics: Metrics,
+    /// The name of a checkpoint of this step.
+    pub checkpoint: Option<String>,
+}
+
+/// What collectors have read, and what they could not.
+#[derive(Debug, Default)]
+pub struct Findings {
+    pub records: Vec<Record>,
+    pub warnings: Vec<String>,
+    warned: usize,
+}
+
+impl Findings {
+    /// Only an attempt's first few warnings are kept.
+    pub fn warn(&mut self, warning: impl std::fmt::Display) {
+        self.warned += 1;
+        if self.warned <= MOST_WARNINGS {
+            let last = if self.warned == MOST_WARNINGS { "; no more warnings will be shown" } else { "" };
+            self.warnings.push(format!("{warning:.300}{last}", warning = warning.to_string()));
+        }
+    }
+}
+
+/// Follows a file, or a folder of them, while a command writes it. Nothing in one is ever an error.
+pub trait Collector: Send {
+    /// Reads what is new, and says whether there is more to read right away. A half-written record is left
+    /// for later, unless the command `has_exited`.
+    fn collect(&mut self, findings: &mut Findings, has_exited: bool) -> bool;
+}
+
+/// A step that was written as a number: `3` and `3.0` are, `-1` and `3.5` are not.
+fn step(number: f64) -> Option<u64> {
+    tuner_core::Value::Float(number).as_i64()?.try_into().ok()
+}
