@@ -58,7 +58,8 @@ impl Growth {
                 Ok(grown) => {
                     if !form.is_exact {
                         let why = first_problem.unwrap_or_else(|| "a study has no such range".to_owned());
-                        self.remarks.push(format!("`{name}` is searched as {}, since {why}", form.domain));
+                        let count = form.domain.levels().unwrap_or_default();
+                        self.remarks.push(format!("`{name}` is searched as a choice of {count} values: {why}"));
                     }
                     self.parameters.push((own_name, parameter));
                     *spec = grown;
