@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::Mutex;
 use tuner_core::Params;
-use tuner_core::sampler::Search;
+use tuner_core::sampler::{Outcome, Search};
 use tuner_core::spec::StudySpec;
 
 use super::Engine;
@@ -63,7 +63,11 @@ impl Engine {
                 // The study was deleted.
                 return Ok(());
             }
-            search = blocking(search, |search| points.into_iter().for_each(|point| search.observe(point))).await?.0;
+            search = blocking(search, |search| {
+                points.into_iter().for_each(|point| search.observe(search.trials() + 1, point, Outcome::Running))
+            })
+            .await?
+            .0;
         }
         let known = search.trials();
         let (search, points) = blocking(search, move |search| round(search, wanted)).await?;

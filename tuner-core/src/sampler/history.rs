@@ -17,8 +17,8 @@ impl History {
         self.trials
     }
 
-    pub fn push(&mut self, params: &Params) {
-        self.trials += 1;
+    pub fn insert(&mut self, number: u32, params: &Params) {
+        self.trials = self.trials.max(number);
         self.fingerprints.insert(self.fingerprint(params));
     }
 

@@ -23,6 +23,24 @@ trait Sampler: Send {
     fn suggest(&mut self, space: &Space, history: &History, rng: &mut ChaCha8Rng) -> Option<Params>;
 }
 
+/// What is known of a trial. Scores are finite, and have the objective's own sign.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Outcome {
+    Running,
+    /// Scored by `count` executions.
+    Completed {
+        mean: f64,
+        stddev: Option<f64>,
+        count: u32,
+    },
+    /// Stopped or paused at a rung, with its best score up to that step.
+    Pruned {
+        step: u64,
+        score: f64,
+    },
+    Failed,
+}
+
 /// A study's search: its listed points first, then its sampler's.
 pub struct Search {
     spec: Arc<StudySpec>,
@@ -46,14 +64,14 @@ impl Search {
         self.history.len()
     }
 
-    /// Learns of the study's next trial.
-    pub fn observe(&mut self, mut params: Params) {
+    /// Inserts or replaces a trial. Trials may come in any order, but must have no gaps by the next suggestion.
+    pub fn observe(&mut self, number: u32, mut params: Params, _outcome: Outcome) {
         self.spec.space.complete(&mut params);
-        self.history.push(&params);
+        self.history.insert(number, &params);
         self.listed.strike(&params);
     }
 
-    /// The point for the next trial, which the search from now on takes to exist.
+    /// The point for the next trial, which the search from now on takes to be running.
     pub fn suggest(&mut self) -> Option<Params> {
         let space = &self.spec.space;
         let mut rng = seed::for_sampling(self.spec.seed, self.history.len() + 1);
@@ -61,7 +79,7 @@ impl Search {
             Some(params) => params,
             None => self.sampler.as_mut()?.suggest(space, &self.history, &mut rng)?,
         };
-        self.observe(params.clone());
+        self.observe(self.history.len() + 1, params.clone(), Outcome::Running);
         Some(params)
     }
 }

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use tuner_core::Params;
-use tuner_core::sampler::Search;
+use tuner_core::sampler::{Outcome, Search};
 use tuner_core::spec::StudySpec;
 
 use crate::support::{search, shown, spec};
@@ -111,7 +111,9 @@ fn suggests_the_same_after_a_rebuild(sampler: Sampler) {
         let unbroken: Vec<_> = search(&spec).collect();
         for known in 0..=unbroken.len() {
             let mut rebuilt = Search::new(spec.clone());
-            unbroken[..known].iter().for_each(|point| rebuilt.observe(point.clone()));
+            unbroken[..known]
+                .iter()
+                .for_each(|point| rebuilt.observe(rebuilt.trials() + 1, point.clone(), Outcome::Running));
             assert_eq!(rebuilt.suggest().as_ref(), unbroken.get(known), "after {known} trials");
         }
     }
@@ -140,7 +142,8 @@ fn tries_an_empty_space_once(sampler: Sampler) {
 fn takes_earlier_trials_to_have_used_a_new_default(sampler: Sampler) {
     let wider = sampler.spec("space: {a: {type: bool}, b: {type: int, min: 1, max: 2, default: 1}}");
     let mut wider = Search::new(Arc::new(wider));
-    search(&sampler.spec("space: {a: {type: bool}}")).for_each(|point| wider.observe(point));
+    search(&sampler.spec("space: {a: {type: bool}}"))
+        .for_each(|point| wider.observe(wider.trials() + 1, point, Outcome::Running));
     let rest: Vec<_> = std::iter::from_fn(|| wider.suggest()).collect();
     assert_eq!(values(&rest, "b"), set("2"));
     assert_distinct(rest, 2);

@@ -20,7 +20,7 @@ fn draws(seed: u64) -> Vec<String> {
   x: {type: float, min: 0, max: 1}
   n: {type: int, min: 1, max: 1000, log: true}
   c: {type: choice, values: [a, b, c]}";
-    search(&spec(&format!("seed: {seed}\n{space}"))).take(2).map(shown).collect()
+    search(&spec(&format!("seed: {seed}\nsampler: random\n{space}"))).take(2).map(shown).collect()
 }
 
 #[test]
