@@ -11,16 +11,26 @@ CREATE TABLE studies (
     name                 TEXT    NOT NULL UNIQUE,
     -- The study file as JSON.
     spec                 TEXT    NOT NULL CHECK (json_valid(spec)),
-    state                TEXT    NOT NULL DEFAULT 'running' CHECK (state IN ('running', 'finished', 'halted')),
-    reason               TEXT    CHECK ((reason IS NULL) = (state = 'running')),
+    state                TEXT    NOT NULL DEFAULT 'running' CHECK (state IN ('running', 'paused', 'finished', 'halted')),
+    reason               TEXT    CHECK ((reason IS NULL) = (state IN ('running', 'paused'))),
+    -- A pause outlasts a halt, and a finish that a higher budget undoes.
+    is_paused            INTEGER NOT NULL DEFAULT 0,
     -- The search has no point left.
     exhausted            INTEGER NOT NULL DEFAULT 0,
     failure_streak       INTEGER NOT NULL DEFAULT 0,
     trials               INTEGER NOT NULL DEFAULT 0,
     running              INTEGER NOT NULL DEFAULT 0,
+    paused               INTEGER NOT NULL DEFAULT 0,
     completed            INTEGER NOT NULL DEFAULT 0,
+    pruned               INTEGER NOT NULL DEFAULT 0,
     failed               INTEGER NOT NULL DEFAULT 0,
     completed_executions INTEGER NOT NULL DEFAULT 0,
+    best_score           REAL,
+    -- The pooled spread between seeds, for racing: a sum of squares, and its degrees of freedom.
+    noise_squares        REAL    NOT NULL DEFAULT 0,
+    noise_degrees        INTEGER NOT NULL DEFAULT 0,
+    -- The time that counts towards `max_duration`.
+    elapsed_ms           INTEGER NOT NULL DEFAULT 0,
     -- The highest revision among the study's trials.
     revision             INTEGER NOT NULL DEFAULT 0,
     -- Times are Unix seconds, for people to read. No decision depends on them.
@@ -30,7 +40,7 @@ CREATE TABLE studies (
 CREATE TABLE trials (
     study    INTEGER NOT NULL REFERENCES studies ON DELETE CASCADE,
     number   INTEGER NOT NULL CHECK (number >= 1),
-    state    TEXT    NOT NULL CHECK (state IN ('pending', 'running', 'completed', 'failed')),
+    state    TEXT    NOT NULL CHECK (state IN ('pending', 'running', 'paused', 'completed', 'pruned', 'failed')),
     -- A JSON object. A parameter that was added later is absent, and had its default.
     params   TEXT    NOT NULL,
     score    REAL    CHECK ((score IS NOT NULL) = (state = 'completed')),
@@ -43,20 +53,20 @@ CREATE TABLE trials (
 
 CREATE INDEX trials_by_score ON trials (study, score) WHERE state = 'completed';
 CREATE INDEX trials_by_revision ON trials (study, revision);
-CREATE INDEX open_trials ON trials (study) WHERE state IN ('pending', 'running');
+CREATE INDEX open_trials ON trials (study) WHERE state IN ('pending', 'running', 'paused');
 
 CREATE TABLE executions (
     study        INTEGER NOT NULL,
     trial        INTEGER NOT NULL,
     number       INTEGER NOT NULL CHECK (number >= 1),
     state        TEXT    NOT NULL
-        CHECK (state IN ('pending', 'running', 'unscored', 'completed', 'failed', 'skipped')),
+        CHECK (state IN ('pending', 'running', 'unscored', 'paused', 'completed', 'pruned', 'failed', 'skipped')),
     seed         INTEGER NOT NULL CHECK (seed BETWEEN 1 AND 2147483647),
     attempts     INTEGER NOT NULL,
     -- The failed and the lost attempts that count against the execution's limits.
     failures     INTEGER NOT NULL,
     losses       INTEGER NOT NULL,
-    score        REAL    CHECK ((score IS NOT NULL) = (state = 'completed')),
+    score        REAL    CHECK (score IS NOT NULL OR state NOT IN ('paused', 'completed', 'pruned')),
     best_step    INTEGER,
     -- Kept up to date only for a completed execution.
     steps        INTEGER NOT NULL,
@@ -64,6 +74,12 @@ CREATE TABLE executions (
     metrics      TEXT    NOT NULL,
     failure_kind TEXT,
     message      TEXT    CHECK ((message IS NULL) = (failure_kind IS NULL)),
+    -- Under a scheduler: the rungs that it has marked, and the decision that ends it at a step.
+    rungs        INTEGER NOT NULL,
+    ruling       TEXT    CHECK (ruling IN ('stop', 'pause')),
+    ruling_step  INTEGER CHECK ((ruling_step IS NULL) = (ruling IS NULL)),
+    -- It goes to the top without another pause.
+    is_finalist  INTEGER NOT NULL,
     PRIMARY KEY (study, trial, number),
     FOREIGN KEY (study, trial) REFERENCES trials ON DELETE CASCADE
 ) STRICT, WITHOUT ROWID;
@@ -81,7 +97,7 @@ CREATE TABLE attempts (
     request_id     TEXT,
     started_at     REAL    NOT NULL DEFAULT (unixepoch('subsec')),
     ended_at       REAL    CHECK ((ended_at IS NULL) = (outcome IS NULL)),
-    outcome        TEXT    CHECK (outcome IN ('completed', 'failed', 'handed_back', 'lost')),
+    outcome        TEXT    CHECK (outcome IN ('completed', 'paused', 'pruned', 'failed', 'handed_back', 'lost')),
     failure_kind   TEXT    CHECK ((failure_kind IS NOT NULL) = (outcome IS 'failed')),
     message        TEXT,
     -- The attempt in the same trial that the report of this one was answered with.
@@ -106,4 +122,14 @@ CREATE TABLE metrics (
     is_nan    INTEGER NOT NULL CHECK (is_nan = (value IS NULL)),
     PRIMARY KEY (study, trial, execution, step, name),
     FOREIGN KEY (study, trial, execution) REFERENCES executions ON DELETE CASCADE
+) STRICT, WITHOUT ROWID;
+
+-- Each trial's score at each rung of the scheduler that it has reached. NULL is a score that is not finite.
+CREATE TABLE rungs (
+    study INTEGER NOT NULL,
+    trial INTEGER NOT NULL,
+    rung  INTEGER NOT NULL CHECK (rung >= 0),
+    score REAL,
+    PRIMARY KEY (study, trial, rung),
+    FOREIGN KEY (study, trial) REFERENCES trials ON DELETE CASCADE
 ) STRICT, WITHOUT ROWID;

@@ -3,6 +3,7 @@
 mod logs;
 mod model;
 mod run;
+mod steer;
 
 use std::path::Path;
 
@@ -34,6 +35,7 @@ pub async fn dispatch(command: Command, worker: Worker) -> Result<()> {
         }
         Command::Trials { study, format } => list_trials(study, format).await,
         Command::Best { study, count, format } => best(study, count, format).await,
+        Command::Steer(command) => steer::dispatch(command).await,
         Command::Logs(options) => logs::show(options).await,
         Command::Model(options) => model::export(options).await,
         Command::Predict { folder, data, format } => model::predict(&folder, &data, format.json),

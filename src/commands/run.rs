@@ -68,7 +68,10 @@ async fn search(
     {
         note(format_args!("The old study is kept as `{old}`."));
     }
-    let before = file.apply(&client, "Undo the change, or start over with `--fresh`").await?;
+    let mut before = file.apply(&client, "Undo the change, or start over with `--fresh`").await?;
+    if before.status.state == StudyState::Paused {
+        before = client.resume_study(name).await?;
+    }
     announce(&before, &pool.devices(), oracle);
 
     let mut watch = client.watch(name).await?;
@@ -93,7 +96,7 @@ async fn search(
         StudyState::Halted => bail!("the study halted: {reason}"),
         StudyState::Finished if after.best.is_none() => bail!("no trial completed; `tuner trials` shows why"),
         StudyState::Finished => note(format_args!("Finished: {reason}.")),
-        StudyState::Running => {
+        StudyState::Running | StudyState::Paused => {
             worked?;
             bail!("interrupted; run the same command to go on");
         }

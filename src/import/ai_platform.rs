@@ -20,7 +20,7 @@ pub fn read(job: &Node<'_>) -> Result<Draft> {
     draft.max_trials = Some(tuning.optional("maxTrials", Node::count)?.unwrap_or(1).max(1));
     draft.read_algorithm(&tuning)?;
     draft.read_failure_limit(tuning.get("maxFailedTrials"))?;
-    draft.read_scheduling(tuning.get("maxParallelTrials"), &[tuning.get("enableTrialEarlyStopping")]);
+    draft.read_scheduling(tuning.get("maxParallelTrials"), &[tuning.get("enableTrialEarlyStopping")])?;
     for parameter in tuning.required("params")?.items()? {
         draft.add_parameter(&parameter.required("parameterName")?, domain(&parameter)?)?;
     }

@@ -56,13 +56,15 @@ impl Draft {
     }
 
     /// How many trials run at once, and the rules that stop one early.
-    pub fn read_scheduling(&mut self, parallel_trials: Option<Node<'_>>, stopping: &[Option<Node<'_>>]) {
-        if let Some(limit) = parallel_trials {
-            limit.leave("the workers decide how many train at once, as in `tuner run --workers N`");
+    pub fn read_scheduling(&mut self, parallel_trials: Option<Node<'_>>, stopping: &[Option<Node<'_>>]) -> Result<()> {
+        if let Some(limit) = parallel_trials.map(|limit| limit.count()).transpose()?.filter(|limit| *limit > 0) {
+            self.settings.insert("max_parallel_trials".into(), limit.into());
         }
         for rule in stopping.iter().flatten().filter(|rule| rule.is_on()) {
-            rule.leave("trials are not stopped for lagging behind others; `train.patience` stops a stalled one");
+            self.settings.insert("scheduler".into(), "median".into());
+            rule.leave("`scheduler: median` takes its place, and compares trials step by step");
         }
+        Ok(())
     }
 
     /// Adds a parameter, and gives its name in the space.

@@ -19,7 +19,7 @@ pub fn read(job: &Node<'_>) -> Result<Draft> {
     }
     draft.read_algorithm(&study)?;
     draft.read_failure_limit(job.get("maxFailedTrialCount"))?;
-    draft.read_scheduling(job.get("parallelTrialCount"), &STOPPING_RULES.map(|key| study.get(key)));
+    draft.read_scheduling(job.get("parallelTrialCount"), &STOPPING_RULES.map(|key| study.get(key)))?;
     for parameter in study.required("parameters")?.items()? {
         read_parameter(&parameter, None, &mut draft)?;
     }

@@ -36,8 +36,14 @@ pub fn print_status(study: &Overview, json: bool) -> io::Result<()> {
 
 /// As in "7 completed, 2 failed". Counts of zero are left out, but for the first.
 pub fn counts(tally: Tally) -> String {
-    let pending = tally.trials - tally.ended() - tally.running;
-    let others = [(tally.failed, "failed"), (tally.running, "running"), (pending, "pending")];
+    let pending = tally.trials - tally.ended() - tally.running - tally.paused;
+    let others = [
+        (tally.pruned, "pruned"),
+        (tally.failed, "failed"),
+        (tally.running, "running"),
+        (tally.paused, "paused"),
+        (pending, "pending"),
+    ];
     let shown = [(tally.completed, "completed")].into_iter().chain(others.into_iter().filter(|(count, _)| *count > 0));
     shown.map(|(count, state)| format!("{count} {state}")).collect::<Vec<_>>().join(", ")
 }

@@ -10,5 +10,6 @@ mod data;
 mod failures;
 mod models;
 mod reports;
+mod schedulers;
 mod support;
 mod worker;

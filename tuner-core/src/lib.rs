@@ -5,10 +5,12 @@
 mod artifact;
 mod failure;
 pub mod hint;
+mod ladder;
 pub mod lifecycle;
 pub mod limits;
 mod metrics;
 mod progress;
+mod racing;
 pub mod sampler;
 pub mod score;
 mod seed;
@@ -22,9 +24,11 @@ pub mod work;
 
 pub use artifact::{Artifact, Digest, KeptModel, Snapshot};
 pub use failure::{Failure, FailureKind};
+pub use ladder::Mark;
 pub use metrics::Metrics;
 pub use progress::Progress;
+pub use racing::Noise;
 pub use status::{Overview, Status, StudyState, Tally};
-pub use trial::{Execution, ExecutionId, ExecutionState, Setbacks, Trial, TrialState};
+pub use trial::{Climb, Execution, ExecutionId, ExecutionState, Ruling, Setbacks, Trial, TrialState};
 pub use value::{Params, Value};
 pub use word::UnknownWord;

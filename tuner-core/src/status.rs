@@ -9,7 +9,8 @@ use crate::word::words;
 words! {
     pub enum StudyState {
         Running = "running",
-        /// Its budget or its space is used up.
+        Paused = "paused",
+        /// It has met one of its limits, or used up its space.
         Finished = "finished",
         /// Something needs mending before it goes on.
         Halted = "halted",
@@ -31,7 +32,9 @@ pub struct Status {
 pub struct Tally {
     pub trials: u32,
     pub running: u32,
+    pub paused: u32,
     pub completed: u32,
+    pub pruned: u32,
     pub failed: u32,
     pub completed_executions: u32,
 }
@@ -39,7 +42,12 @@ pub struct Tally {
 impl Tally {
     /// The trials that have ended, in whatever way.
     pub fn ended(&self) -> u32 {
-        self.completed + self.failed
+        self.completed + self.pruned + self.failed
+    }
+
+    /// Whether any execution has a score, if only from a rung.
+    pub fn has_score(&self) -> bool {
+        self.completed_executions > 0 || self.paused > 0 || self.pruned > 0
     }
 }
 

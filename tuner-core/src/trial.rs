@@ -2,7 +2,10 @@
 
 use serde::Serialize;
 
+use crate::sampler::Outcome;
+use crate::score::Score;
 use crate::word::words;
+use crate::work::Decision;
 use crate::{Failure, FailureKind, Metrics, Params};
 
 words! {
@@ -10,7 +13,11 @@ words! {
         /// No worker holds any of its executions.
         Pending = "pending",
         Running = "running",
+        /// It waits at a rung to be promoted.
+        Paused = "paused",
         Completed = "completed",
+        /// A scheduler or racing ended it early.
+        Pruned = "pruned",
         Failed = "failed",
     }
 }
@@ -18,7 +25,7 @@ words! {
 impl TrialState {
     /// Whether the trial has ended, in whatever way.
     pub fn has_ended(self) -> bool {
-        matches!(self, Self::Completed | Self::Failed)
+        matches!(self, Self::Completed | Self::Pruned | Self::Failed)
     }
 }
 
@@ -28,7 +35,10 @@ words! {
         Running = "running",
         /// It ended well but without the objective, and waits for the study file to be mended.
         Unscored = "unscored",
+        Paused = "paused",
         Completed = "completed",
+        /// A scheduler stopped it. Its score is that of the steps until then.
+        Pruned = "pruned",
         Failed = "failed",
         /// Its trial ended without it.
         Skipped = "skipped",
@@ -44,7 +54,7 @@ pub struct Trial {
     /// The mean of the executions' scores. Only a completed trial has one.
     pub score: Option<f64>,
     pub stddev: Option<f64>,
-    /// Why the trial failed.
+    /// Why the trial failed, was pruned or is paused.
     pub message: Option<String>,
     pub executions: Vec<Execution>,
 }
@@ -54,6 +64,19 @@ impl Trial {
     pub fn scores(&self) -> Vec<f64> {
         let completed = self.executions.iter().filter(|execution| execution.state == ExecutionState::Completed);
         completed.filter_map(|execution| execution.score).collect()
+    }
+
+    /// What a sampler can learn from the trial as it stands.
+    pub fn outcome(&self) -> Outcome {
+        let (scores, scout) = (self.scores(), self.executions.first());
+        let at_rung = scout.and_then(|scout| scout.climb.ruling.zip(scout.score));
+        match (self.state, Score::of(&scores), at_rung) {
+            (TrialState::Failed, ..) => Outcome::Failed,
+            (TrialState::Pending | TrialState::Running, ..) | (_, None, None) => Outcome::Running,
+            // A trial that lost a race has fewer executions, but each is whole.
+            (_, Some(Score { mean, stddev }), _) => Outcome::Completed { mean, stddev, count: scores.len() as u32 },
+            (_, None, Some((ruling, score))) => Outcome::Pruned { step: ruling.step, score },
+        }
     }
 
     pub(crate) fn has_diverged(&self) -> bool {
@@ -82,6 +105,25 @@ pub struct Execution {
     pub failure: Option<Failure>,
     #[serde(skip)]
     pub setbacks: Setbacks,
+    #[serde(skip)]
+    pub climb: Climb,
+}
+
+/// How far a trial's first execution has come under a scheduler.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Climb {
+    /// The rungs in which it has left its mark. It is not judged there again.
+    pub rungs: u32,
+    pub ruling: Option<Ruling>,
+    /// It goes to the top without another pause.
+    pub is_finalist: bool,
+}
+
+/// A scheduler's decision to stop or pause an execution. Whatever it did after `step` does not count.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Ruling {
+    pub step: u64,
+    pub decision: Decision,
 }
 
 /// The attempts that count against an execution's limits.

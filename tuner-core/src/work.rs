@@ -78,6 +78,8 @@ pub struct Assignment {
     pub attempt: u32,
     /// The checkpoint to go on from.
     pub resume: Option<Resume>,
+    /// The scheduler will pause it at the first report of the objective from this step on.
+    pub pause_at: Option<u64>,
 }
 
 /// Where an attempt goes on from.
@@ -144,6 +146,7 @@ words! {
     pub enum Decision {
         Continue = "continue",
         Stop = "stop",
+        Pause = "pause",
     }
 }
 

@@ -35,11 +35,11 @@ pub struct Job {
     pub folder: PathBuf,
     /// A folder that an [`Event::Checkpoint`] named, perhaps on another node.
     pub resume: Option<PathBuf>,
-    /// Steps that are always checkpointed.
-    pub checkpoint_at: Vec<u64>,
+    /// Training pauses at the first report of the objective from this step on.
+    pub pause_at: Option<u64>,
 }
 
-/// What the child tells its worker: steps and their checkpoints, then one of the three endings.
+/// What the child tells its worker: steps and their checkpoints, then an ending.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Event {
     Step {
@@ -60,6 +60,8 @@ pub enum Event {
     },
     /// A signal asked for a stop, and the last step is checkpointed.
     Interrupted,
+    /// The step of [`Job::pause_at`] is trained and checkpointed.
+    Paused,
     Failed(Failure),
 }
 

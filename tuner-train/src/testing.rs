@@ -92,7 +92,7 @@ impl Stripes {
 /// A first attempt on the CPU, which has no folder yet.
 pub fn job(study: StudySpec) -> Job {
     let params = fixed_params(&study);
-    Job { study, params, seed: 7, gpu: false, folder: PathBuf::new(), resume: None, checkpoint_at: Vec::new() }
+    Job { study, params, seed: 7, gpu: false, folder: PathBuf::new(), resume: None, pause_at: None }
 }
 
 /// A job that was trained in this process. Like a worker, it moves each checkpoint away at once.

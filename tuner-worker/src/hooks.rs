@@ -98,7 +98,10 @@ impl HookRunner {
         for (name, spec) in searches.clone() {
             let study = self.client.study(&name).await;
             let has_ended = match &study {
-                Ok(study) => study.status.state != StudyState::Running && study.status.tally.running == 0,
+                Ok(study) => {
+                    matches!(study.status.state, StudyState::Finished | StudyState::Halted)
+                        && study.status.tally.running == 0
+                }
                 Err(error) => matches!(error, tuner_proto::Error::NotFound(_)),
             };
             if has_ended || is_leaving {

@@ -137,6 +137,7 @@ impl Slot {
             Err(refusal) => return Some(Err(refusal)),
         };
         match parcel.report.as_ref().map(|report| &report.failure) {
+            None if assignment.pause_at.is_some() && !self.shutdown.is_cancelled() => info!("pausing at a rung"),
             None => info!("handing the attempt back"),
             Some(Some(failure)) => warn!("{}", failure.message),
             Some(None) => {}

@@ -74,7 +74,7 @@ impl State {
         let mut candidates = Vec::new();
         for (id, entry) in &self.studies {
             let is_able = || request.abilities.as_ref().is_none_or(|able| able.check(entry.study.spec()).is_ok());
-            if entry.study.status().state == StudyState::Running && is_able() {
+            if matches!(entry.study.status().state, StudyState::Running | StudyState::Paused) && is_able() {
                 candidates.push((!entry.study.employs(&request.worker.id), entry.served, id.0));
             }
         }
@@ -109,7 +109,7 @@ impl State {
             Offer::NeedsTrial => Claimed::Needs(Demand {
                 searcher: entry.searcher.clone(),
                 trials: entry.study.standing().tally.trials,
-                room: entry.study.room(),
+                room: entry.study.room().min(entry.study.parallel_room()),
             }),
             Offer::Idle { reason, until } => {
                 entry.is_awaited = true;
@@ -127,7 +127,7 @@ impl State {
 
     pub(super) async fn assignment(&mut self, id: StudyId, attempt: &Attempt) -> Result<Assignment> {
         let (study, execution) = (self.study(id)?, attempt.id.execution);
-        let spec = study.spec().clone();
+        let (spec, pause_at) = (study.spec().clone(), study.pause_step(execution));
         let trial = match study.open_trial(execution.trial) {
             Some(trial) => trial.clone(),
             // A late repeat can ask for an assignment in a trial that has ended since.
@@ -147,6 +147,7 @@ impl State {
             seed: seed.ok_or(sqlx::Error::RowNotFound)?,
             attempt: attempt.id.number,
             resume,
+            pause_at,
         })
     }
 

@@ -9,7 +9,7 @@ pub(super) fn change(study: &str, change: &Change) {
         Change::Trial { after, .. } if after.state.has_ended() => {
             info!(study, trial = after.number, score = after.score, "trial {}", after.state);
         }
-        Change::Trial { .. } | Change::Restarted(_) => {}
+        Change::Trial { .. } | Change::Restarted(_) | Change::Marked(_) | Change::MarksCleared => {}
         Change::Started(attempt) => {
             let ExecutionId { trial, execution } = attempt.id.execution;
             debug!(study, trial, execution, attempt = attempt.id.number, worker = attempt.worker.id, "attempt started");
@@ -17,7 +17,9 @@ pub(super) fn change(study: &str, change: &Change) {
         Change::Ended(id, outcome) => {
             let (ExecutionId { trial, execution }, attempt) = (id.execution, id.number);
             match outcome {
-                Outcome::Completed => debug!(study, trial, execution, attempt, "attempt completed"),
+                Outcome::Completed | Outcome::Paused | Outcome::Pruned => {
+                    debug!(study, trial, execution, attempt, ?outcome, "attempt ended")
+                }
                 Outcome::HandedBack => info!(study, trial, execution, attempt, "attempt handed back"),
                 Outcome::Lost => warn!(study, trial, execution, attempt, "worker lost"),
                 Outcome::Failed(failure) => {
@@ -32,7 +34,7 @@ pub(super) fn change(study: &str, change: &Change) {
 pub(super) fn status(study: &Study) {
     let (status, study) = (study.status(), study.spec().name.as_str());
     match status.state {
-        StudyState::Running => {}
+        StudyState::Running | StudyState::Paused => {}
         StudyState::Finished => info!(study, reason = status.reason, "study finished"),
         StudyState::Halted => warn!(study, reason = status.reason, "study halted"),
     }

@@ -8,6 +8,7 @@ mod report;
 mod search;
 mod snapshots;
 mod state;
+mod steering;
 mod studies;
 mod writer;
 
@@ -18,6 +19,7 @@ use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
 use self::state::State;
+pub use self::steering::Steering;
 pub use self::studies::Put;
 use self::writer::{BoxFuture, Command, Signals};
 use crate::artifacts::Artifacts;

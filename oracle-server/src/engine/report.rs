@@ -1,8 +1,8 @@
 //! Taking what the holder of a lease reports.
 
-use tuner_core::Trial;
 use tuner_core::lifecycle::{Attempt, AttemptId, Ending};
 use tuner_core::work::{Assignment, Decision, LogChunk, Report, Step};
+use tuner_core::{Metrics, Trial};
 
 use super::Engine;
 use super::claim::claim_by;
@@ -45,7 +45,9 @@ impl State {
         }
         let stored = self.store.attempt(lease.study, lease.attempt).await?;
         match stored.filter(|stored| stored.attempt.secret == lease.secret).ok_or(Error::NoLease)? {
-            StoredAttempt { fate: Some(Fate::Completed | Fate::Failed), next, .. } => Ok(Holding::Reported { next }),
+            StoredAttempt {
+                fate: Some(Fate::Completed | Fate::Paused | Fate::Pruned | Fate::Failed), next, ..
+            } => Ok(Holding::Reported { next }),
             StoredAttempt { fate: Some(Fate::HandedBack), .. } => Ok(Holding::HandedBack),
             StoredAttempt { fate: Some(Fate::Lost) | None, .. } => Err(Error::Superseded),
         }
@@ -67,6 +69,9 @@ impl State {
         }
         let (study, id) = (lease.study, lease.execution());
         for Step { step, metrics, erase } in steps {
+            if self.study(study)?.ruling(id).is_some_and(|ruling| step.is_none_or(|step| step > ruling.step)) {
+                continue;
+            }
             for name in erase {
                 // What a checkpoint vouches for stays: an earlier attempt may have had no better source.
                 let kept =
@@ -74,11 +79,32 @@ impl State {
                 self.store.erase_metric(study, id, &name, kept.map(|kept| kept.step)).await?;
             }
             self.store.add_metrics(study, id, step, &metrics).await?;
+            if let Some(step) = step {
+                self.schedule(lease, step, &metrics).await?;
+            }
         }
         if let Some(log) = log {
             self.store.add_log(study, lease.attempt, &log).await?;
         }
-        Ok(Decision::Continue)
+        Ok(self.study(study)?.ruling(id).map_or(Decision::Continue, |ruling| ruling.decision))
+    }
+
+    /// Asks the scheduler, if a step's metrics take the execution to a new rung.
+    async fn schedule(&mut self, lease: Lease, step: u64, metrics: &Metrics) -> Result<()> {
+        let (id, execution) = (lease.study, lease.execution());
+        let study = self.study(id)?;
+        let spec = study.spec().clone();
+        if !study.is_new_rung(execution, step) || metrics.get(&spec.objective.metric).is_none() {
+            return Ok(());
+        }
+        let curve = self.store.curve(id, execution, &spec.objective.metric).await?;
+        if let Some(ruling) = self.study(id)?.reach_rung(execution, step, &curve) {
+            self.store.clear_metrics(id, execution, Some(step)).await?;
+            self.store.drop_checkpoints(id, execution, step.saturating_add(1).min(i64::MAX as u64)).await?;
+            let measured = self.store.measure(id, execution, &spec.objective).await?;
+            self.study(id)?.rule(execution, ruling, measured);
+        }
+        self.save(id, None).await
     }
 
     async fn report_execution(&mut self, lease: Lease, report: Report, leaving: bool) -> Result<Option<Assignment>> {

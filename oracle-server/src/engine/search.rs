@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::Mutex;
 use tuner_core::Params;
-use tuner_core::sampler::{Outcome, Search};
+use tuner_core::sampler::Search;
 use tuner_core::spec::StudySpec;
 
 use super::Engine;
@@ -24,9 +24,15 @@ pub(super) struct Searcher {
     study: StudyId,
     spec: Arc<StudySpec>,
     /// Only a cache: it is rebuilt from the stored trials whenever it is absent.
-    search: Mutex<Option<Search>>,
+    search: Mutex<Option<Cache>>,
     /// The workers that are waiting for `search`.
     waiting: AtomicU32,
+}
+
+struct Cache {
+    search: Search,
+    /// The search has seen every change up to this one.
+    revision: i64,
 }
 
 /// A study's need of new trials, as the writer saw it.
@@ -53,27 +59,31 @@ impl Engine {
         searcher.waiting.fetch_add(1, Ordering::Relaxed);
         let mut cache = searcher.search.lock().await;
         let wanted = searcher.waiting.fetch_sub(1, Ordering::Relaxed).min(room);
-        if cache.as_ref().is_some_and(|search| search.trials() > trials) {
+        if cache.as_ref().is_some_and(|cache| cache.search.trials() > trials) {
             return Ok(());
         }
-        let mut search = cache.take().unwrap_or_else(|| Search::new(searcher.spec.clone()));
-        while search.trials() < trials {
-            let points = self.reader.points(searcher.study, search.trials(), TRIALS_PER_READ).await?;
-            if points.is_empty() {
-                // The study was deleted.
-                return Ok(());
+        let Cache { mut search, mut revision } =
+            cache.take().unwrap_or_else(|| Cache { search: Search::new(searcher.spec.clone()), revision: 0 });
+        loop {
+            let (changed, last) =
+                self.reader.changed_trials(searcher.study, &searcher.spec.space, revision, TRIALS_PER_READ).await?;
+            let is_all = changed.len() < TRIALS_PER_READ as usize;
+            revision = last.unwrap_or(revision);
+            let observe = |search: &mut Search| {
+                changed
+                    .into_iter()
+                    .for_each(|trial| search.observe(trial.number, trial.params.clone(), trial.outcome()))
+            };
+            (search, ()) = blocking(search, observe).await?;
+            if is_all {
+                break;
             }
-            search = blocking(search, |search| {
-                points.into_iter().for_each(|point| search.observe(search.trials() + 1, point, Outcome::Running))
-            })
-            .await?
-            .0;
         }
         let known = search.trials();
         let (search, points) = blocking(search, move |search| round(search, wanted)).await?;
         let owner = searcher.clone();
         if self.write(move |state| Box::pin(state.add_trials(owner, known, points))).await? {
-            *cache = Some(search);
+            *cache = Some(Cache { search, revision });
         }
         Ok(())
     }

@@ -1,7 +1,7 @@
 //! Taking checkpoints, models and data, and resuming from checkpoints.
 
 use tuner_core::work::{Resume, SnapshotKind};
-use tuner_core::{ExecutionId, ExecutionState, Progress, Snapshot, Trial};
+use tuner_core::{ExecutionId, ExecutionState, Progress, Ruling, Snapshot, Trial};
 
 use super::Engine;
 use super::state::State;
@@ -27,7 +27,8 @@ impl Engine {
 
 impl State {
     async fn add_snapshot(&mut self, lease: Lease, kind: SnapshotKind, step: u64, file: Received) -> Result<()> {
-        if !self.renew(lease).await? {
+        let is_overruled = |ruling: Ruling| step > ruling.step || kind == SnapshotKind::Model;
+        if !self.renew(lease).await? || self.study(lease.study)?.ruling(lease.execution()).is_some_and(is_overruled) {
             return Ok(());
         }
         let snapshot = Snapshot { step, artifact: file.artifact.clone() };

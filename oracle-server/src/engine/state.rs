@@ -76,10 +76,12 @@ impl State {
         for stored in self.store.studies().await? {
             let open = self.store.open_trials(stored.id, &stored.spec.space).await?;
             let attempts = self.store.open_attempts(stored.id).await?;
+            let marks = self.store.marks(stored.id).await?;
             let has_snapshots = self.store.has_snapshots(stored.id).await?;
             let entry = self.admit(stored.id, stored.spec, stored.standing, open, stored.revision);
             entry.has_snapshots = has_snapshots;
             let study = &mut entry.study;
+            study.restore_marks(&marks);
             for stored in attempts {
                 match stored.fate {
                     None => study.restore_live(stored.attempt, now()),
@@ -156,6 +158,8 @@ impl State {
                     self.store.insert_attempt(id, &attempt, request).await?;
                 }
                 Change::Ended(attempt, outcome) => self.store.end_attempt(id, attempt, &outcome).await?,
+                Change::Marked(mark) => self.store.add_mark(id, mark).await?,
+                Change::MarksCleared => self.store.clear_marks(id).await?,
                 Change::Restarted(execution) => self.store.drop_checkpoints(id, execution, 0).await?,
             }
         }

@@ -14,7 +14,7 @@ use tuner_proto::v1;
 
 pub use self::access::Access;
 use crate::Error;
-use crate::engine::{Engine, Put};
+use crate::engine::{Engine, Put, Steering};
 use crate::lease::Lease;
 
 const DEFAULT_PAGE: u32 = 100;
@@ -61,6 +61,10 @@ pub struct Service {
 }
 
 impl Service {
+    async fn steer(&self, name: String, steering: Steering) -> Result<Option<v1::Study>, Status> {
+        Ok(Some(self.engine.steer(study(name)?, steering).await?.into()))
+    }
+
     async fn decide(&self, text: &str, steps: Vec<v1::Step>, log: Option<v1::LogChunk>) -> Result<i32, Status> {
         let steps = steps.into_iter().map(TryInto::try_into).collect::<Result<_, Invalid>>()?;
         let log = log.map(TryInto::try_into).transpose()?;
@@ -217,6 +221,25 @@ impl v1::oracle_server::Oracle for Service {
     async fn delete_study(&self, request: Request<v1::DeleteStudyRequest>) -> Reply<v1::DeleteStudyResponse> {
         self.engine.delete_study(study(self.access.write(request)?.study)?).await?;
         reply(v1::DeleteStudyResponse {})
+    }
+
+    async fn pause_study(&self, request: Request<v1::PauseStudyRequest>) -> Reply<v1::PauseStudyResponse> {
+        reply(v1::PauseStudyResponse { study: self.steer(self.access.write(request)?.study, Steering::Pause).await? })
+    }
+
+    async fn resume_study(&self, request: Request<v1::ResumeStudyRequest>) -> Reply<v1::ResumeStudyResponse> {
+        reply(v1::ResumeStudyResponse { study: self.steer(self.access.write(request)?.study, Steering::Resume).await? })
+    }
+
+    async fn retry_trials(&self, request: Request<v1::RetryTrialsRequest>) -> Reply<v1::RetryTrialsResponse> {
+        let v1::RetryTrialsRequest { study, trials } = self.access.write(request)?;
+        reply(v1::RetryTrialsResponse { study: self.steer(study, Steering::Retry(trials)).await? })
+    }
+
+    async fn add_points(&self, request: Request<v1::AddPointsRequest>) -> Reply<v1::AddPointsResponse> {
+        let v1::AddPointsRequest { study, points } = self.access.write(request)?;
+        let points = points.into_iter().map(TryInto::try_into).collect::<Result<_, Invalid>>()?;
+        reply(v1::AddPointsResponse { study: self.steer(study, Steering::AddPoints(points)).await? })
     }
 
     async fn get_space(&self, request: Request<v1::GetSpaceRequest>) -> Reply<v1::GetSpaceResponse> {

@@ -12,6 +12,8 @@ use super::{Result, Store, StudyId, at};
 #[sqlx(rename_all = "snake_case")]
 pub enum Fate {
     Completed,
+    Paused,
+    Pruned,
     Failed,
     HandedBack,
     Lost,
@@ -86,7 +88,8 @@ impl Store {
              CROSS JOIN executions ON (executions.study, executions.trial) = (trials.study, trials.number)
              CROSS JOIN attempts
                  ON (attempts.study, attempts.trial, execution) = (trials.study, trials.number, executions.number)
-             WHERE trials.study = ? AND trials.state IN ('pending', 'running') AND executions.state != 'completed'
+             WHERE trials.study = ? AND trials.state IN ('pending', 'running', 'paused')
+                 AND executions.state != 'completed'
                  AND (outcome IS NULL OR attempts.failure_kind != 'setup')",
         )
         .bind(study)
@@ -112,6 +115,8 @@ impl Store {
     pub async fn end_attempt(&mut self, study: StudyId, id: AttemptId, outcome: &Outcome) -> Result<()> {
         let (fate, failure) = match outcome {
             Outcome::Completed => (Fate::Completed, None),
+            Outcome::Paused => (Fate::Paused, None),
+            Outcome::Pruned => (Fate::Pruned, None),
             Outcome::Failed(failure) => (Fate::Failed, Some(failure)),
             Outcome::HandedBack => (Fate::HandedBack, None),
             Outcome::Lost => (Fate::Lost, None),

@@ -5,6 +5,7 @@ mod logs;
 mod lookup;
 mod metrics;
 mod reader;
+mod rungs;
 mod snapshots;
 mod studies;
 mod trials;

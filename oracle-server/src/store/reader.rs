@@ -1,10 +1,10 @@
 //! Queries, on connections of their own, so that they never delay a write.
 
 use sqlx::sqlite::SqlitePoolOptions;
-use sqlx::types::Json;
 use sqlx::{SqliteConnection, SqlitePool};
+use tuner_core::space::Space;
 use tuner_core::work::AttemptLog;
-use tuner_core::{KeptModel, Overview, Params, Trial};
+use tuner_core::{KeptModel, Overview, Trial};
 
 use super::trials::{self, Selection};
 use super::{StoredStudy, StudyId, logs, options, snapshots, studies};
@@ -121,12 +121,16 @@ impl Reader {
         Ok(Changed { id, study: overview(&mut snapshot, study).await?, trials, revision, more })
     }
 
-    /// The points of up to `limit` trials in order, from the one after `number`.
-    pub(crate) async fn points(&self, study: StudyId, number: u32, limit: u32) -> Result<Vec<Params>> {
-        let query =
-            sqlx::query_scalar("SELECT params FROM trials WHERE study = ? AND number > ? ORDER BY number LIMIT ?");
-        let points: Vec<Json<Params>> = query.bind(study).bind(number).bind(limit).fetch_all(&self.pool).await?;
-        Ok(points.into_iter().map(|point| point.0).collect())
+    /// Up to `limit` trials that changed after `revision`, with the revision of the last.
+    pub(crate) async fn changed_trials(
+        &self,
+        study: StudyId,
+        space: &Space,
+        revision: i64,
+        limit: u32,
+    ) -> Result<(Vec<Trial>, Option<i64>)> {
+        let mut snapshot = self.pool.begin().await?;
+        Ok(trials::select(&mut snapshot, study, space, Selection::ChangedAfter { revision, limit }).await?)
     }
 
     pub(crate) async fn close(&self) {

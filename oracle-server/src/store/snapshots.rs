@@ -142,7 +142,7 @@ impl Store {
         // Starting from the few trials that have files keeps this quick in a study of any size.
         let query = sqlx::query(
             "WITH ended AS (
-                 SELECT number, score FROM trials WHERE study = ?1 AND state IN ('completed', 'failed')
+                 SELECT number, score FROM trials WHERE study = ?1 AND state IN ('completed', 'pruned', 'failed')
                      AND number IN (SELECT trial FROM snapshots WHERE study = ?1)
              )
              DELETE FROM snapshots WHERE study = ?1 AND trial IN (SELECT number FROM ended) AND trial NOT IN (

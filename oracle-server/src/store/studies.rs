@@ -1,11 +1,13 @@
 //! The `studies` table.
 
+use std::time::Duration;
+
 use sqlx::sqlite::SqliteRow;
 use sqlx::types::Json;
 use sqlx::{FromRow, Row, SqliteConnection};
 use tuner_core::lifecycle::{Standing, Study};
 use tuner_core::spec::StudySpec;
-use tuner_core::{Status, StudyState, Tally};
+use tuner_core::{Noise, Status, StudyState, Tally};
 
 use super::{Result, Store, StudyId, word};
 
@@ -24,6 +26,8 @@ impl FromRow<'_, SqliteRow> for StoredStudy {
         let tally = Tally {
             trials: row.try_get("trials")?,
             running: row.try_get("running")?,
+            paused: row.try_get("paused")?,
+            pruned: row.try_get("pruned")?,
             completed: row.try_get("completed")?,
             failed: row.try_get("failed")?,
             completed_executions: row.try_get("completed_executions")?,
@@ -35,6 +39,10 @@ impl FromRow<'_, SqliteRow> for StoredStudy {
             standing: Standing {
                 tally,
                 halt: status.reason.clone().filter(|_| status.state == StudyState::Halted),
+                is_paused: row.try_get("is_paused")?,
+                best: row.try_get("best_score")?,
+                noise: Noise { squares: row.try_get("noise_squares")?, degrees: row.try_get("noise_degrees")? },
+                elapsed: Duration::from_millis(row.try_get("elapsed_ms")?),
                 exhausted: row.try_get("exhausted")?,
                 failure_streak: row.try_get("failure_streak")?,
             },
@@ -81,7 +89,8 @@ impl Store {
         let (Status { state, reason, tally }, standing) = (study.status(), study.standing());
         sqlx::query(
             "UPDATE studies SET state = ?, reason = ?, exhausted = ?, failure_streak = ?, trials = ?, running = ?,
-                completed = ?, failed = ?, completed_executions = ?, revision = ?
+                completed = ?, failed = ?, completed_executions = ?, paused = ?, pruned = ?, is_paused = ?,
+                best_score = ?, noise_squares = ?, noise_degrees = ?, elapsed_ms = ?, revision = ?
              WHERE id = ?",
         )
         .bind(state.as_str())
@@ -93,6 +102,13 @@ impl Store {
         .bind(tally.completed)
         .bind(tally.failed)
         .bind(tally.completed_executions)
+        .bind(tally.paused)
+        .bind(tally.pruned)
+        .bind(standing.is_paused)
+        .bind(standing.best)
+        .bind(standing.noise.squares)
+        .bind(standing.noise.degrees)
+        .bind(standing.elapsed.as_millis() as i64)
         .bind(revision)
         .bind(id)
         .execute(self.writing().await?)

@@ -7,7 +7,7 @@ use sqlx::types::Json;
 use sqlx::{Row, SqliteConnection};
 use tuner_core::space::Space;
 use tuner_core::spec::Goal;
-use tuner_core::{Execution, Failure, Setbacks, Trial};
+use tuner_core::{Climb, Execution, Failure, Ruling, Setbacks, Trial};
 
 use super::{Result, Store, StudyId, word};
 
@@ -30,7 +30,7 @@ impl Selection {
         match self {
             Self::Open => (
                 "SELECT * FROM trials INDEXED BY open_trials
-                 WHERE study = ? AND state IN ('pending', 'running') AND number > ? LIMIT ?",
+                 WHERE study = ? AND state IN ('pending', 'running', 'paused') AND number > ? LIMIT ?",
                 0,
                 i64::MAX,
             ),
@@ -108,6 +108,10 @@ fn execution(row: &SqliteRow) -> Result<Execution> {
         Some(kind) => Some(Failure { kind: word(kind)?, message: row.try_get("message")? }),
         None => None,
     };
+    let ruling = match row.try_get("ruling")? {
+        Some(decision) => Some(Ruling { step: row.try_get("ruling_step")?, decision: word(decision)? }),
+        None => None,
+    };
     Ok(Execution {
         number: row.try_get("number")?,
         state: word(row.try_get("state")?)?,
@@ -119,6 +123,7 @@ fn execution(row: &SqliteRow) -> Result<Execution> {
         checkpoint_step: row.try_get("checkpoint_step")?,
         metrics: row.try_get::<Json<_>, _>("metrics")?.0,
         failure,
+        climb: Climb { rungs: row.try_get("rungs")?, ruling, is_finalist: row.try_get("is_finalist")? },
         setbacks: Setbacks { failed: row.try_get("failures")?, lost: row.try_get("losses")? },
     })
 }
@@ -126,6 +131,11 @@ fn execution(row: &SqliteRow) -> Result<Execution> {
 impl Store {
     pub async fn open_trials(&mut self, study: StudyId, space: &Space) -> Result<Vec<Trial>> {
         Ok(select(&mut self.connection, study, space, Selection::Open).await?.0)
+    }
+
+    pub async fn failed_trials(&mut self, study: StudyId) -> Result<Vec<u32>> {
+        let query = sqlx::query_scalar("SELECT number FROM trials WHERE study = ? AND state = 'failed'");
+        query.bind(study).fetch_all(&mut self.connection).await
     }
 
     pub async fn trial(&mut self, study: StudyId, space: &Space, number: u32) -> Result<Trial> {
@@ -173,10 +183,11 @@ impl Store {
     async fn save_execution(&mut self, study: StudyId, trial: u32, execution: &Execution) -> Result<()> {
         sqlx::query(
             "INSERT INTO executions (study, trial, number, seed, state, attempts, failures, losses, score, best_step,
-                 steps, metrics, failure_kind, message, checkpoint_step)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)
+                 steps, metrics, failure_kind, message, checkpoint_step, rungs, ruling, ruling_step, is_finalist)
+             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19)
              ON CONFLICT DO UPDATE SET (state, attempts, failures, losses, score, best_step, steps, metrics,
-                 failure_kind, message, checkpoint_step) = (?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)",
+                 failure_kind, message, checkpoint_step, rungs, ruling, ruling_step, is_finalist)
+                 = (?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19)",
         )
         .bind(study)
         .bind(trial)
@@ -193,6 +204,10 @@ impl Store {
         .bind(execution.failure.as_ref().map(|failure| failure.kind.as_str()))
         .bind(execution.failure.as_ref().map(|failure| &failure.message))
         .bind(execution.checkpoint_step.map(u64::cast_signed))
+        .bind(execution.climb.rungs)
+        .bind(execution.climb.ruling.map(|ruling| ruling.decision.as_str()))
+        .bind(execution.climb.ruling.map(|ruling| ruling.step.cast_signed()))
+        .bind(execution.climb.is_finalist)
         .execute(self.writing().await?)
         .await
         .map(drop)

@@ -3,7 +3,7 @@
 use tonic::Streaming;
 use tuner_core::spec::StudySpec;
 use tuner_core::work::AttemptLog;
-use tuner_core::{Overview, Trial};
+use tuner_core::{Overview, Params, Trial};
 
 use super::{Client, Error, Result};
 use crate::convert::{each, required};
@@ -44,6 +44,32 @@ impl Client {
     pub async fn study(&self, study: &str) -> Result<Overview> {
         let request = v1::GetStudyRequest { study: study.to_owned() };
         Ok(required("study", self.call(self.grpc().get_study(request)).await?.study)?)
+    }
+
+    pub async fn pause_study(&self, study: &str) -> Result<Overview> {
+        let request = v1::PauseStudyRequest { study: study.to_owned() };
+        Ok(required("study", self.call(self.grpc().pause_study(request)).await?.study)?)
+    }
+
+    pub async fn resume_study(&self, study: &str) -> Result<Overview> {
+        let request = v1::ResumeStudyRequest { study: study.to_owned() };
+        Ok(required("study", self.call(self.grpc().resume_study(request)).await?.study)?)
+    }
+
+    /// Reopens these failed trials, or all of them if none is named.
+    pub async fn retry_trials(&self, study: &str, trials: Vec<u32>) -> Result<Overview> {
+        let request = v1::RetryTrialsRequest { study: study.to_owned(), trials };
+        Ok(required("study", self.call(self.grpc().retry_trials(request)).await?.study)?)
+    }
+
+    pub async fn add_points(&self, study: &str, points: Vec<Params>) -> Result<Overview> {
+        let request =
+            v1::AddPointsRequest { study: study.to_owned(), points: points.into_iter().map(Into::into).collect() };
+        Ok(required("study", self.call(self.grpc().add_points(request)).await?.study)?)
+    }
+
+    pub async fn delete_study(&self, study: &str) -> Result<()> {
+        self.call(self.grpc().delete_study(v1::DeleteStudyRequest { study: study.to_owned() })).await.map(drop)
     }
 
     pub async fn trial(&self, study: &str, number: u32) -> Result<Trial> {

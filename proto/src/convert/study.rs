@@ -6,17 +6,17 @@ use tuner_core::{Overview, Status, StudyState, Tally};
 use super::{Invalid, present, twin_enum};
 use crate::v1;
 
-twin_enum!(StudyState, "state": Running, Finished, Halted);
+twin_enum!(StudyState, "state": Running, Paused, Finished, Halted);
 
 impl From<Overview> for v1::Study {
     fn from(Overview { spec, status, best }: Overview) -> Self {
-        let Tally { trials, running, completed, failed, completed_executions } = status.tally;
+        let Tally { trials, running, paused, completed, pruned, failed, completed_executions } = status.tally;
         Self {
             state: v1::StudyState::from(status.state).into(),
             reason: status.reason.unwrap_or_default(),
             spec: spec.to_json(),
             name: spec.name,
-            tally: Some(v1::Tally { trials, running, completed, failed, completed_executions }),
+            tally: Some(v1::Tally { trials, running, paused, completed, pruned, failed, completed_executions }),
             best: best.map(Into::into),
         }
     }
@@ -26,13 +26,14 @@ impl TryFrom<v1::Study> for Overview {
     type Error = Invalid;
 
     fn try_from(study: v1::Study) -> Result<Self, Invalid> {
-        let v1::Tally { trials, running, completed, failed, completed_executions } = study.tally.unwrap_or_default();
+        let v1::Tally { trials, running, paused, completed, pruned, failed, completed_executions } =
+            study.tally.unwrap_or_default();
         Ok(Self {
             spec: StudySpec::from_json(&study.spec).map_err(|error| Invalid::new("spec", error))?,
             status: Status {
                 state: study.state().try_into()?,
                 reason: present(study.reason),
-                tally: Tally { trials, running, completed, failed, completed_executions },
+                tally: Tally { trials, running, paused, completed, pruned, failed, completed_executions },
             },
             best: study.best.map(TryInto::try_into).transpose()?,
         })

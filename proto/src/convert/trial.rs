@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use tuner_core::{Execution, ExecutionState, Failure, FailureKind, Params, Setbacks, Trial, TrialState, Value};
+use tuner_core::{Climb, Execution, ExecutionState, Failure, FailureKind, Params, Setbacks, Trial, TrialState, Value};
 
 use super::{Invalid, each, present, twin_enum};
 use crate::v1::{self, value::Kind};
 
-twin_enum!(TrialState, "state": Pending, Running, Completed, Failed);
-twin_enum!(ExecutionState, "state": Pending, Running, Unscored, Completed, Failed, Skipped);
+twin_enum!(TrialState, "state": Pending, Running, Paused, Completed, Pruned, Failed);
+twin_enum!(ExecutionState, "state": Pending, Running, Unscored, Paused, Completed, Pruned, Failed, Skipped);
 twin_enum!(FailureKind, "kind": Crash, OutOfMemory, TimeLimit, Diverged, Setup);
 
 impl From<Value> for v1::Value {
@@ -43,6 +43,20 @@ pub(super) fn encode_params(params: Params) -> BTreeMap<String, v1::Value> {
 
 pub(super) fn decode_params(params: BTreeMap<String, v1::Value>) -> Result<Params, Invalid> {
     params.into_iter().map(|(name, value)| Ok((name, value.try_into()?))).collect()
+}
+
+impl From<Params> for v1::Point {
+    fn from(params: Params) -> Self {
+        Self { params: encode_params(params) }
+    }
+}
+
+impl TryFrom<v1::Point> for Params {
+    type Error = Invalid;
+
+    fn try_from(point: v1::Point) -> Result<Self, Invalid> {
+        decode_params(point.params)
+    }
 }
 
 impl From<Failure> for v1::Failure {
@@ -91,6 +105,7 @@ impl TryFrom<v1::Execution> for Execution {
             metrics: execution.metrics.into_iter().collect(),
             failure: execution.failure.map(Into::into),
             setbacks: Setbacks::default(),
+            climb: Climb::default(),
         })
     }
 }

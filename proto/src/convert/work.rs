@@ -14,7 +14,7 @@ use crate::v1::{self, create_trial_response};
 
 const LONGEST_WAIT_SECONDS: f64 = 60.0;
 
-twin_enum!(Decision, "decision": Continue, Stop);
+twin_enum!(Decision, "decision": Continue, Stop, Pause);
 
 fn seconds(field: &'static str, seconds: f64) -> Result<Duration, Invalid> {
     Duration::try_from_secs_f64(seconds)
@@ -104,6 +104,7 @@ impl From<Assignment> for v1::Assignment {
             spec: study.train.as_ref().map(|_| study.for_workers().to_json()).unwrap_or_default(),
             oracle_id: assignment.oracle,
             resume: assignment.resume.map(Into::into),
+            pause_at: assignment.pause_at.map(u64::cast_signed),
         }
     }
 }
@@ -127,6 +128,7 @@ impl TryFrom<v1::Assignment> for Assignment {
             seed: execution.seed,
             attempt: execution.attempts,
             resume: assignment.resume.map(TryInto::try_into).transpose()?,
+            pause_at: assignment.pause_at.map(super::step).transpose()?,
         })
     }
 }

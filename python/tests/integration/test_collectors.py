@@ -24,7 +24,8 @@ def test_the_objective_is_found_in_tensorboard_in_graph_and_in_eager_mode(cluste
         history = json.loads((cluster.folder / f"{trial['params']['mode']}.json").read_text())
         [execution] = trial["executions"]
         assert trial["score"] == pytest.approx(max(history["val_accuracy"]))
-        assert execution["metrics"]["val_loss"] == pytest.approx(history["val_loss"][execution["best_step"]])
+        for name in ("loss", "val_loss"):
+            assert execution["metrics"][name] == pytest.approx(history[name][execution["best_step"]])
 
 
 def test_the_objective_is_found_in_hypertune_s_file(cluster):

@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::time::Instant;
 
 use crate::score::Verdict;
-use crate::{ExecutionId, Failure, FailureKind, Metrics};
+use crate::{ExecutionId, Failure, Metrics};
 
 /// One slot of a worker, or an outside client.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -55,15 +55,11 @@ pub enum Ending {
 #[derive(Debug, Clone, PartialEq)]
 pub enum Outcome {
     Completed,
+    Paused,
+    Pruned,
     Failed(Failure),
     HandedBack,
     Lost,
-}
-
-impl Outcome {
-    pub(super) fn failed(kind: FailureKind, message: impl AsRef<str>) -> Self {
-        Self::Failed(Failure::new(kind, message))
-    }
 }
 
 /// The live attempts of a study: at most one for each execution, and one for each worker.

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::{Attempt, AttemptId, Change, Ending, Study, Worker};
-use crate::{Execution, ExecutionId, ExecutionState, StudyState, Trial};
+use crate::{Execution, ExecutionId, ExecutionState, StudyState, Trial, TrialState};
 
 /// A worker's request for work.
 #[derive(Debug, Clone, Copy)]
@@ -44,34 +44,35 @@ pub(super) enum Urgency {
     Shared,
 }
 
-impl Urgency {
-    pub fn of(trial: &Trial) -> Option<Self> {
-        let next = next_execution(trial)?;
+impl Study {
+    pub(super) fn urgency(&self, trial: &Trial) -> Option<Urgency> {
+        let next = self.next_execution(trial)?;
         let executions = || trial.executions.iter();
         Some(if executions().all(|execution| execution.attempts == 0) {
-            Self::New
+            Urgency::New
         } else if next.attempts == 0 && executions().any(|execution| execution.state == ExecutionState::Running) {
-            Self::Shared
+            Urgency::Shared
         } else {
-            Self::Interrupted
+            Urgency::Interrupted
         })
     }
-}
 
-fn next_execution(trial: &Trial) -> Option<&Execution> {
-    let in_state = |state| trial.executions.iter().find(|execution| execution.state == state);
-    in_state(ExecutionState::Pending).filter(|_| in_state(ExecutionState::Failed).is_none())
-}
+    fn next_execution<'a>(&self, trial: &'a Trial) -> Option<&'a Execution> {
+        let in_state = |state| trial.executions.iter().find(|execution| execution.state == state);
+        let is_scouted = self.ladder.is_none() || trial.executions.first()?.state == ExecutionState::Completed;
+        in_state(ExecutionState::Pending)
+            .filter(|next| (is_scouted || next.number == 1) && in_state(ExecutionState::Failed).is_none())
+    }
 
-impl Study {
-    /// Finds work for a worker: its own unfinished execution, then interrupted ones, then a new trial,
-    /// and last the unstarted executions of running trials.
+    /// Finds work for a worker: its own unfinished execution, then interrupted ones, then promotions, then a
+    /// new trial, and last the unstarted executions of running trials.
     pub fn claim(&mut self, claim: Claim<'_>) -> Offer {
         let Claim { worker, now, .. } = claim;
+        self.tick(now);
         if let Some(attempt) = self.leases.held_by(&worker.id).and_then(|own| self.take_over(own, claim)) {
             return Offer::Work(attempt);
         }
-        if let Some(offer) = self.refusal(worker) {
+        if let Some(offer) = self.refusal(claim) {
             return offer;
         }
         self.roster.saw(&worker.id, now, now + self.lease_ttl);
@@ -80,25 +81,42 @@ impl Study {
                 return Offer::Work(attempt);
             }
         }
-        // Ending an expired attempt can end its trial, and with it the study.
-        if let Some(offer) = self.refusal(worker) {
-            return offer;
+        if self.cut_short().is_some() {
+            self.prune_paused();
         }
-        let in_doubt = self.roster.is_in_doubt(&worker.id, now);
-        let next = self.queue.iter().find_map(|&(urgency, trial)| Some((urgency, self.next_for(trial, claim)?)));
-        match next {
-            Some((Urgency::Interrupted, execution)) => self.offer(execution, claim),
-            _ if in_doubt => self.idle("other slots are checking the executions that failed on this one", now),
-            Some((Urgency::New, execution)) => self.offer(execution, claim),
-            _ if self.room() > 0 => Offer::NeedsTrial,
-            Some((Urgency::Shared, execution)) => self.offer(execution, claim),
-            None => self.idle("other workers hold all the remaining work", now),
+        // Either of the last two can end a trial, and with it the study.
+        self.refusal(claim).unwrap_or_else(|| self.find_work(claim))
+    }
+
+    fn find_work(&mut self, claim: Claim<'_>) -> Offer {
+        let may_start = self.parallel_room() > 0;
+        let may_run =
+            |trial: &u32| may_start || self.open.get(trial).is_some_and(|trial| trial.state == TrialState::Running);
+        let mut queue = self.queue.iter().filter(|(_, trial)| may_run(trial));
+        let next = queue.find_map(|&(urgency, trial)| Some((urgency, self.next_for(trial, claim)?)));
+        let queued = |wanted| next.filter(|(urgency, _)| *urgency == wanted).map(|(_, execution)| execution);
+
+        let mut execution = queued(Urgency::Interrupted);
+        if execution.is_none() && self.roster.is_in_doubt(&claim.worker.id, claim.now) {
+            return self.idle("other slots are checking the executions that failed on this one", claim.now);
+        }
+        if may_start {
+            execution = execution.or_else(|| self.promote()).or(queued(Urgency::New));
+            if execution.is_none() && self.room() > 0 {
+                return Offer::NeedsTrial;
+            }
+            execution = execution.or_else(|| self.choose_finalist());
+        }
+        match execution.or(queued(Urgency::Shared)).and_then(|execution| self.grant(execution, claim)) {
+            Some(attempt) => Offer::Work(attempt),
+            None if may_start => self.idle("other workers hold all the remaining work", claim.now),
+            None => self.idle("as many trials are running as `max_parallel_trials` allows", claim.now),
         }
     }
 
     /// The next execution of `trial`, for the worker that has just ended one.
     pub fn carry_on(&mut self, trial: u32, claim: Claim<'_>) -> Option<Attempt> {
-        if self.refusal(claim.worker).is_some() {
+        if self.refusal(claim).is_some() {
             return None;
         }
         self.grant(self.next_for(trial, claim)?, claim)
@@ -117,12 +135,17 @@ impl Study {
         self.roster.forget(worker);
     }
 
-    fn refusal(&self, worker: &Worker) -> Option<Offer> {
+    fn refusal(&self, Claim { worker, now, .. }: Claim<'_>) -> Option<Offer> {
         let status = self.status();
-        if status.state != StudyState::Running {
-            return Some(Offer::Stopped { reason: status.reason.unwrap_or_default() });
+        match status.state {
+            StudyState::Finished | StudyState::Halted => {
+                Some(Offer::Stopped { reason: status.reason.unwrap_or_default() })
+            }
+            StudyState::Paused => Some(self.idle("the study is paused", now)),
+            StudyState::Running => {
+                self.roster.dismissal(&worker.id).map(|reason| Offer::Dismissed { reason: reason.to_owned() })
+            }
         }
-        self.roster.dismissal(&worker.id).map(|reason| Offer::Dismissed { reason: reason.to_owned() })
     }
 
     /// An expired lease is left alone until somebody takes its execution, since its worker may yet return.
@@ -134,17 +157,14 @@ impl Study {
 
     fn take_over(&mut self, execution: ExecutionId, claim: Claim<'_>) -> Option<Attempt> {
         self.end(execution, Ending::Lost);
-        let can_go_on = self.open.get(&execution.trial).and_then(next_execution).is_some();
-        if can_go_on && self.refusal(claim.worker).is_none() { self.grant(execution, claim) } else { None }
+        // It may have failed for good, or have had a ruling waiting for its end.
+        let can_go_on = self.open.get(&execution.trial).and_then(|trial| self.next_execution(trial)).is_some();
+        if can_go_on && self.refusal(claim).is_none() { self.grant(execution, claim) } else { None }
     }
 
     fn next_for(&self, trial: u32, claim: Claim<'_>) -> Option<ExecutionId> {
-        let execution = ExecutionId { trial, execution: next_execution(self.open.get(&trial)?)?.number };
+        let execution = ExecutionId { trial, execution: self.next_execution(self.open.get(&trial)?)?.number };
         (!self.roster.is_for_another(execution, &claim.worker.id, claim.now)).then_some(execution)
-    }
-
-    fn offer(&mut self, execution: ExecutionId, claim: Claim<'_>) -> Offer {
-        self.grant(execution, claim).map_or(Offer::NeedsTrial, Offer::Work)
     }
 
     fn idle(&self, reason: &str, now: Instant) -> Offer {

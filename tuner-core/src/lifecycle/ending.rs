@@ -1,5 +1,6 @@
 //! What the end of an attempt means for its execution, its trial and its study.
 
+use super::climb::brief;
 use super::{Change, Ending, Measured, Outcome, Study};
 use crate::score::{Score, Verdict};
 use crate::spec::OnError;
@@ -13,14 +14,15 @@ impl Study {
     pub fn end(&mut self, execution: ExecutionId, ending: Ending) {
         let Some(attempt) = self.leases.remove(execution) else { return };
         let worker = attempt.worker.id.as_str();
-        let outcome = match ending {
-            Ending::Finished(measured) => self.finish(execution, worker, measured),
-            Ending::Failed(failure) => self.fail(execution, worker, failure),
-            Ending::HandedBack => {
+        let outcome = match (self.ruling(execution), ending) {
+            (Some(ruling), _) => self.obey(execution, ruling),
+            (None, Ending::Finished(measured)) => self.finish(execution, worker, measured),
+            (None, Ending::Failed(failure)) => self.fail(execution, worker, failure),
+            (None, Ending::HandedBack) => {
                 self.edit(execution, |execution| execution.state = ExecutionState::Pending);
                 Outcome::HandedBack
             }
-            Ending::Lost => {
+            (None, Ending::Lost) => {
                 self.edit(execution, lose);
                 Outcome::Lost
             }
@@ -29,7 +31,12 @@ impl Study {
     }
 
     pub(super) fn has_score(&self) -> bool {
-        self.standing.tally.completed_executions > 0
+        self.standing.tally.has_score()
+    }
+
+    pub(super) fn divergence(&self) -> Failure {
+        let objective = &self.spec.objective.metric;
+        Failure::new(FailureKind::Diverged, format!("diverged: the objective `{objective}` is not a finite number"))
     }
 
     pub(super) fn finish(&mut self, id: ExecutionId, worker: &str, measured: Measured) -> Outcome {
@@ -41,10 +48,7 @@ impl Study {
                 self.roster.completed(id, worker);
                 (ExecutionState::Completed, Some(score), step, Outcome::Completed)
             }
-            Verdict::Diverged => {
-                let message = format!("diverged: the objective `{objective}` is not a finite number");
-                (ExecutionState::Failed, None, None, Outcome::failed(FailureKind::Diverged, message))
-            }
+            Verdict::Diverged => (ExecutionState::Failed, None, None, Outcome::Failed(self.divergence())),
             Verdict::Missing => {
                 let seen = hint::alternatives(objective, "reported metrics", metrics.iter().map(|(name, _)| name));
                 let message = format!("training ended without reporting the objective `{objective}`; {seen}");
@@ -53,17 +57,37 @@ impl Study {
                     return self.fail(id, worker, Failure::new(FailureKind::Crash, message));
                 }
                 self.halt(format!("{message}. Mend `objective.metric` or the training code, and run the study again"));
-                (ExecutionState::Unscored, None, None, Outcome::failed(FailureKind::Setup, message))
+                (ExecutionState::Unscored, None, None, Outcome::Failed(Failure::new(FailureKind::Setup, message)))
             }
         };
         let failure = match &outcome {
             Outcome::Failed(failure) => Some(failure.clone()),
             _ => None,
         };
+        let fell_behind = score.and_then(|score| self.carry(id, score));
         self.edit(id, |execution| {
             *execution = Execution { state, score, best_step, steps, metrics, failure, ..execution.clone() };
         });
+        if let Some(reason) = fell_behind.or_else(|| self.lost_race(id.trial)) {
+            self.edit_trial(id.trial, |trial| {
+                skip_the_rest(trial);
+                trial.message = Some(reason);
+                Some(())
+            });
+        }
         outcome
+    }
+
+    /// Gives the reason to skip an open trial's remaining executions, if racing finds one.
+    fn lost_race(&self, trial: u32) -> Option<String> {
+        // With an execution still running, its score is worth waiting for.
+        let trial = self.open.get(&trial).filter(|trial| self.spec.racing && trial.state == TrialState::Pending)?;
+        let (scores, all, goal) = (trial.scores(), trial.executions.len(), self.spec.objective.goal);
+        let (mean, best) = (Score::of(&scores)?.mean, self.standing.best?);
+        self.standing.noise.cannot_explain(goal.loss(mean) - goal.loss(best), scores.len(), all).then(|| {
+            let metric = &self.spec.objective.metric;
+            format!("{metric} {} after {} of {all} executions is too far from the best", brief(mean), scores.len())
+        })
     }
 
     fn fail(&mut self, id: ExecutionId, worker: &str, failure: Failure) -> Outcome {
@@ -100,8 +124,11 @@ impl Study {
     pub(super) fn trial_ended(&mut self, trial: &Trial) {
         self.roster.trial_ended(trial.number);
         let standing = &mut self.standing;
-        if trial.state == TrialState::Completed {
-            standing.tally.completed += 1;
+        if trial.state != TrialState::Failed {
+            let loss = |score: &f64| self.spec.objective.goal.loss(*score);
+            standing.best = standing.best.into_iter().chain(trial.score).min_by(|a, b| loss(a).total_cmp(&loss(b)));
+            standing.noise.add(&trial.scores());
+            *if trial.score.is_some() { &mut standing.tally.completed } else { &mut standing.tally.pruned } += 1;
             standing.failure_streak = 0;
             return;
         }
@@ -131,6 +158,14 @@ fn lose(execution: &mut Execution) {
     }
 }
 
+fn skip_the_rest(trial: &mut Trial) {
+    for execution in &mut trial.executions {
+        if matches!(execution.state, ExecutionState::Pending | ExecutionState::Unscored) {
+            execution.state = ExecutionState::Skipped;
+        }
+    }
+}
+
 /// Derives a trial's state and score from its executions.
 pub(super) fn settle(trial: &mut Trial) {
     let in_state = |state| trial.executions.iter().find(|execution| execution.state == state);
@@ -140,11 +175,12 @@ pub(super) fn settle(trial: &mut Trial) {
     } else if let Some(failed) = in_state(ExecutionState::Failed) {
         trial.message = failed.failure.as_ref().map(|failure| failure.message.clone());
         trial.state = TrialState::Failed;
-        for execution in &mut trial.executions {
-            if matches!(execution.state, ExecutionState::Pending | ExecutionState::Unscored) {
-                execution.state = ExecutionState::Skipped;
-            }
-        }
+        skip_the_rest(trial);
+    } else if in_state(ExecutionState::Paused).is_some() {
+        trial.state = TrialState::Paused;
+    } else if in_state(ExecutionState::Pruned).or(in_state(ExecutionState::Skipped)).is_some() {
+        trial.state = TrialState::Pruned;
+        skip_the_rest(trial);
     } else if in_state(ExecutionState::Pending).or(in_state(ExecutionState::Unscored)).is_some() {
         trial.state = TrialState::Pending;
     } else if let Some(Score { mean, stddev }) = Score::of(&trial.scores()) {

@@ -5,8 +5,11 @@
 
 mod attempt;
 mod claim;
+mod climb;
 mod ending;
 mod roster;
+mod standing;
+mod steer;
 mod update;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -18,20 +21,10 @@ pub use self::attempt::{Attempt, AttemptId, Ending, Measured, Outcome, Worker};
 use self::claim::Urgency;
 pub use self::claim::{Claim, Offer};
 use self::roster::Roster;
-use crate::spec::{SamplerKind, StudySpec};
-use crate::{Execution, ExecutionId, ExecutionState, Params, Status, StudyState, Tally, Trial, TrialState, hint, seed};
-
-/// What is stored of a study besides its spec and its trials.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Standing {
-    pub tally: Tally,
-    /// Why the study halted, if it has.
-    pub halt: Option<String>,
-    /// Whether the search has no point left.
-    pub exhausted: bool,
-    /// The trials that have failed since the last one completed.
-    pub failure_streak: u32,
-}
+pub use self::standing::Standing;
+use crate::ladder::{Ladder, Mark};
+use crate::spec::StudySpec;
+use crate::{Execution, ExecutionId, ExecutionState, Params, Trial, TrialState, seed};
 
 /// Something to store.
 #[derive(Debug, Clone, PartialEq)]
@@ -44,6 +37,9 @@ pub enum Change {
     Ended(AttemptId, Outcome),
     /// The execution's checkpoints no longer fit the study.
     Restarted(ExecutionId),
+    Marked(Mark),
+    /// The marks no longer fit the study.
+    MarksCleared,
 }
 
 /// A study's unfinished work.
@@ -55,6 +51,9 @@ pub struct Study {
     open: BTreeMap<u32, Trial>,
     /// The open trials that have an execution to hand out.
     queue: BTreeSet<(Urgency, u32)>,
+    ladder: Option<Ladder>,
+    paused: BTreeSet<climb::Pause>,
+    last_tick: Option<Instant>,
     leases: Leases,
     roster: Roster,
     changes: Vec<Change>,
@@ -63,16 +62,26 @@ pub struct Study {
 impl Study {
     /// A study as it was stored, with its unfinished trials.
     pub fn new(spec: Arc<StudySpec>, standing: Standing, open: Vec<Trial>, lease_ttl: Duration) -> Self {
-        Self {
+        let mut study = Self {
+            ladder: Ladder::new(&spec, &[]),
             spec,
             standing,
             lease_ttl,
-            queue: open.iter().filter_map(|trial| Some((Urgency::of(trial)?, trial.number))).collect(),
-            open: open.into_iter().map(|trial| (trial.number, trial)).collect(),
+            open: BTreeMap::new(),
+            queue: BTreeSet::new(),
+            paused: BTreeSet::new(),
+            last_tick: None,
             leases: Leases::default(),
             roster: Roster::default(),
             changes: Vec::new(),
-        }
+        };
+        open.into_iter().for_each(|trial| study.index(trial));
+        study
+    }
+
+    /// Takes up the stored marks of the scheduler's rungs.
+    pub fn restore_marks(&mut self, marks: &[Mark]) {
+        self.ladder = Ladder::new(&self.spec, marks);
     }
 
     /// Takes up a stored attempt that had not ended. Its lease gets a full TTL.
@@ -110,6 +119,7 @@ impl Study {
 
     /// Sets when the lease of a live attempt expires, whatever the TTL.
     pub fn renew_until(&mut self, execution: ExecutionId, now: Instant, until: Instant) {
+        self.tick(now);
         self.leases.renew(execution, until);
         if let Some(attempt) = self.leases.get(execution) {
             self.roster.saw(&attempt.worker.id, now, until);
@@ -127,33 +137,6 @@ impl Study {
 
     pub fn take_changes(&mut self) -> Vec<Change> {
         std::mem::take(&mut self.changes)
-    }
-
-    pub fn status(&self) -> Status {
-        let tally = self.standing.tally;
-        let (state, reason) = match &self.standing.halt {
-            Some(reason) => (StudyState::Halted, Some(reason.clone())),
-            None if !self.open.is_empty() || self.room() > 0 => (StudyState::Running, None),
-            None => {
-                let reason = match (self.standing.exhausted, self.spec.sampler) {
-                    (true, SamplerKind::Manual) => "every listed point was tried".to_owned(),
-                    (true, _) => format!("space exhausted: all {} points were tried", tally.trials),
-                    (false, _) => format!("the budget is used up after {}", hint::counted(tally.trials, "trial")),
-                };
-                (StudyState::Finished, Some(reason))
-            }
-        };
-        Status { state, reason, tally }
-    }
-
-    /// How many more trials may start.
-    pub fn room(&self) -> u32 {
-        match self.standing {
-            Standing { halt: None, exhausted: false, tally, .. } => {
-                self.spec.max_trials.unwrap_or(u32::MAX).saturating_sub(tally.trials)
-            }
-            _ => 0,
-        }
     }
 
     /// Makes a trial of the search's next point, or notes that it has none left. There must be [`Self::room`].
@@ -176,6 +159,7 @@ impl Study {
             metrics: Default::default(),
             failure: None,
             setbacks: Default::default(),
+            climb: Default::default(),
         };
         let after = Trial {
             number: trial,
@@ -189,32 +173,48 @@ impl Study {
         self.put(None, after);
     }
 
-    /// Edits an execution of an open trial, and works out what follows for the trial and the study.
+    /// Edits an execution of an open trial.
     fn edit<T>(&mut self, id: ExecutionId, edit: impl FnOnce(&mut Execution) -> T) -> Option<T> {
-        let mut trial = self.open.get(&id.trial)?.clone();
-        let result = edit(trial.executions.iter_mut().find(|execution| execution.number == id.execution)?);
+        self.edit_trial(id.trial, |trial| {
+            trial.executions.iter_mut().find(|each| each.number == id.execution).map(edit)
+        })
+    }
+
+    /// Edits an open trial, and works out what follows for it and the study.
+    fn edit_trial<T>(&mut self, number: u32, edit: impl FnOnce(&mut Trial) -> Option<T>) -> Option<T> {
+        let mut trial = self.open.get(&number)?.clone();
+        let result = edit(&mut trial)?;
         ending::settle(&mut trial);
-        let before = self.open.remove(&id.trial);
+        let before = self.open.remove(&number);
         self.put(before, trial);
         Some(result)
     }
 
-    /// The one place where a trial changes, so that the queue, the counts and the store all follow.
+    /// The one place where a trial changes, so that the indexes, the counts and the store all follow.
     fn put(&mut self, before: Option<Trial>, after: Trial) {
         let running = |trial: &Trial| u32::from(trial.state == TrialState::Running);
         if let Some(before) = &before {
             self.standing.tally.running -= running(before);
-            if let Some(urgency) = Urgency::of(before) {
+            if let Some(urgency) = self.urgency(before) {
                 self.queue.remove(&(urgency, before.number));
             }
+            if let Some(pause) = self.pause_of(before) {
+                self.paused.remove(&pause);
+            }
         }
-        self.standing.tally.running += running(&after);
         if after.state.has_ended() {
             self.trial_ended(&after);
         } else {
-            self.queue.extend(Urgency::of(&after).map(|urgency| (urgency, after.number)));
-            self.open.insert(after.number, after.clone());
+            self.index(after.clone());
         }
+        self.standing.tally.running += running(&after);
+        self.standing.tally.paused = self.paused.len() as u32;
         self.changes.push(Change::Trial { before: before.map(Box::new), after: Box::new(after) });
+    }
+
+    fn index(&mut self, trial: Trial) {
+        self.queue.extend(self.urgency(&trial).map(|urgency| (urgency, trial.number)));
+        self.paused.extend(self.pause_of(&trial));
+        self.open.insert(trial.number, trial);
     }
 }

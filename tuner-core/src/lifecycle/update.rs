@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Change, Ending, Measured, Study};
 use crate::score::Verdict;
 use crate::spec::{SpecError, StudySpec};
-use crate::{Execution, ExecutionId, ExecutionState, Metrics};
+use crate::{Climb, Execution, ExecutionId, ExecutionState, Metrics};
 
 impl Study {
     /// The executions that ended without the objective, whose metrics [`Self::update`] needs.
@@ -32,10 +32,8 @@ impl Study {
     /// `unscored` holds the stored metrics of the [`Self::unscored`] executions, judged by the new objective.
     pub fn update(&mut self, spec: StudySpec, mut unscored: Vec<(ExecutionId, Measured)>) -> Result<(), SpecError> {
         self.spec.check_change(&spec, self.standing.tally)?;
+        self.lift_halt();
         let old = std::mem::replace(&mut self.spec, Arc::new(spec));
-        if self.standing.halt.take().is_some() {
-            self.standing.failure_streak = 0;
-        }
         if old != self.spec {
             self.standing.exhausted = false;
         }
@@ -46,9 +44,11 @@ impl Study {
         if !old.resumes_as(&self.spec) {
             let is_unfinished = |state| matches!(state, ExecutionState::Pending | ExecutionState::Running);
             for id in self.executions(|execution| execution.attempts > 0 && is_unfinished(execution.state)) {
+                self.edit(id, |execution| (execution.climb, execution.score) = Default::default());
                 self.end(id, Ending::HandedBack);
                 self.restart(id);
             }
+            self.reset_ladder();
         }
         let renamed = old.objective.metric != self.spec.objective.metric;
         // Scores go first: a diverged execution ends its trial, and a missing one halts a study without any.
@@ -62,6 +62,17 @@ impl Study {
             }
         }
         Ok(())
+    }
+
+    fn reset_ladder(&mut self) {
+        for id in self.executions(|execution| execution.climb != Climb::default()) {
+            self.edit(id, |execution| execution.climb = Climb::default());
+        }
+        self.restore_marks(&[]);
+        self.changes.push(Change::MarksCleared);
+        // Whether there is a ladder decides which executions are ready.
+        self.queue.clear();
+        std::mem::take(&mut self.open).into_values().for_each(|trial| self.index(trial));
     }
 
     fn restart(&mut self, id: ExecutionId) {

@@ -3,8 +3,8 @@
 use std::fmt::Display;
 
 use super::{Data, Objective, SpecError, StudySpec, Train, read};
-use crate::Tally;
 use crate::space::{Parameter, Space};
+use crate::{Params, Tally};
 
 impl StudySpec {
     /// This study with parameters added or replaced, checked as its file would be.
@@ -17,6 +17,18 @@ impl StudySpec {
         Ok(spec)
     }
 
+    /// This study with more points to try first.
+    pub fn with_points(&self, points: Vec<Params>) -> Result<Self, SpecError> {
+        let mut spec = self.clone();
+        for point in points {
+            let point = self.space.admit(spec.points.len(), &point)?;
+            if !spec.points.contains(&point) {
+                spec.points.push(point);
+            }
+        }
+        Ok(spec)
+    }
+
     /// Refuses a change that would make the stored trials mean something else.
     pub fn check_change(&self, new: &Self, tally: Tally) -> Result<(), SpecError> {
         if tally.trials == 0 {
@@ -25,7 +37,9 @@ impl StudySpec {
         unchanged(&["seed"], self.seed, new.seed)?;
         unchanged(&["executions_per_trial"], self.executions_per_trial, new.executions_per_trial)?;
         check_space(&self.space, &new.space)?;
-        if tally.completed_executions > 0 {
+        if tally.has_score() {
+            let scheduler = |spec: &Self| or_unset(spec.scheduler.map(|scheduler| serde_json::json!(scheduler)));
+            unchanged(&["scheduler"], scheduler(self), scheduler(new))?;
             check_objective(&self.objective, &new.objective)?;
             check_train(self.train.as_ref(), new.train.as_ref())?;
         }
@@ -34,8 +48,9 @@ impl StudySpec {
 
     /// Whether the checkpoints of this study's unfinished executions are of use to `new`.
     pub fn resumes_as(&self, new: &Self) -> bool {
-        // A model's checkpoint remembers its best step, which depends on the objective.
-        self.trains_like(new) && (self.objective == new.objective || self.model().is_none())
+        // A model's checkpoint remembers its best step, and a rung its scores, which depend on the objective.
+        let keeps_objective = self.objective == new.objective || (self.model().is_none() && self.scheduler.is_none());
+        self.trains_like(new) && keeps_objective && self.scheduler == new.scheduler
     }
 
     /// Whether an execution of `other` computes the same as one of this study.

@@ -8,9 +8,11 @@ mod error;
 mod field;
 mod json;
 mod read;
+mod scheduler;
 mod train;
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::{Deserialize, Deserializer, Serialize, de};
 
@@ -18,6 +20,7 @@ pub use self::command::Command;
 pub use self::data::{Data, Task};
 pub use self::document::Document;
 pub use self::error::SpecError;
+pub use self::scheduler::{Rule, Scheduler};
 pub use self::train::{Program, Train};
 use crate::space::Space;
 use crate::word::words;
@@ -33,10 +36,21 @@ pub struct StudySpec {
     pub objective: Objective,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_trials: Option<u32>,
+    #[serde(serialize_with = "train::some_duration", skip_serializing_if = "Option::is_none")]
+    pub max_duration: Option<Duration>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_parallel_trials: Option<u32>,
+    /// No more trials start once one is this good.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target_score: Option<f64>,
     pub executions_per_trial: u32,
     pub seed: u64,
     pub space: Space,
     pub sampler: SamplerKind,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scheduler: Option<Scheduler>,
+    /// Whether a trial's remaining executions are skipped once it very probably cannot be the best.
+    pub racing: bool,
     /// Points to try first. Each may leave parameters out.
     pub points: Vec<Params>,
     pub on_error: OnError,
@@ -94,6 +108,11 @@ impl StudySpec {
         if let Program::Command(Command { workdir, .. }) = &mut train.program {
             *workdir = Some(workdir.as_ref().map_or(folder.clone(), |workdir| folder.join(workdir)));
         }
+    }
+
+    /// The step at which a scheduler's rungs end, if that is known.
+    pub fn top_step(&self) -> Option<u32> {
+        self.train.as_ref().and_then(|train| train.max_steps).or_else(|| self.scheduler?.max_steps)
     }
 
     /// The pinned data that the oracle holds, as opposed to that which workers read from its path.

@@ -3,7 +3,7 @@
 use serde_json::Value as Json;
 
 use super::field::{Field, Result};
-use super::{Objective, SamplerKind, SpecError, StudySpec, Train};
+use super::{Objective, SamplerKind, Scheduler, SpecError, StudySpec, Train};
 use crate::space::{Domain, Parameter, Space};
 use crate::word::words;
 use crate::{Params, limits};
@@ -17,10 +17,15 @@ pub(super) fn study(json: &Json) -> Result<StudySpec> {
         "name",
         "objective",
         "max_trials",
+        "max_duration",
+        "max_parallel_trials",
+        "target_score",
         "executions_per_trial",
         "seed",
         "space",
         "sampler",
+        "scheduler",
+        "racing",
         "points",
         "on_error",
         "max_retries",
@@ -36,6 +41,9 @@ pub(super) fn study(json: &Json) -> Result<StudySpec> {
         name,
         objective,
         max_trials: root.optional("max_trials", Field::positive)?,
+        max_duration: root.optional("max_duration", Field::duration)?,
+        max_parallel_trials: root.optional("max_parallel_trials", Field::positive)?,
+        target_score: root.optional("target_score", Field::number)?,
         executions_per_trial: root
             .optional("executions_per_trial", |field| field.count(1..=limits::EXECUTIONS))?
             .unwrap_or(1),
@@ -43,6 +51,8 @@ pub(super) fn study(json: &Json) -> Result<StudySpec> {
         points: points.iter().enumerate().map(|(index, point)| space.admit(index, point)).collect::<Result<_>>()?,
         space,
         sampler: root.optional("sampler", Field::word)?.unwrap_or_default(),
+        scheduler: root.optional("scheduler", Scheduler::read)?.flatten(),
+        racing: root.optional("racing", Field::flag)?.unwrap_or(false),
         on_error: root.optional("on_error", Field::word)?.unwrap_or_default(),
         max_retries: root.optional("max_retries", |field| field.count(0..=u32::MAX))?.unwrap_or(2),
         max_consecutive_failures: root.optional("max_consecutive_failures", Field::positive)?.unwrap_or(5),
@@ -50,6 +60,7 @@ pub(super) fn study(json: &Json) -> Result<StudySpec> {
         train: root.optional("train", Train::read)?,
     };
     check_sampler(&spec)?;
+    check_scheduler(&spec)?;
     spec.command().map_or(Ok(()), |command| command.check(&spec.space))?;
     Ok(spec)
 }
@@ -64,6 +75,19 @@ pub(super) fn check_sampler(spec: &StudySpec) -> Result<()> {
         (SamplerKind::Manual, _) if spec.points.is_empty() => {
             Err(SpecError::new(["sampler"], "`manual` tries only the listed points; add `points`"))
         }
+        _ => Ok(()),
+    }
+}
+
+fn check_scheduler(spec: &StudySpec) -> Result<()> {
+    match spec.scheduler.zip(spec.top_step()) {
+        Some((Scheduler { max_steps: Some(own), .. }, top)) if own != top => {
+            Err(SpecError::new(["scheduler", "max_steps"], format!("`train.max_steps` is {top}; leave this out")))
+        }
+        Some((Scheduler { min_steps, .. }, top)) if min_steps >= top => Err(SpecError::new(
+            ["scheduler", "min_steps"],
+            format!("the first rung, at step {min_steps}, must come before the last step, {top}"),
+        )),
         _ => Ok(()),
     }
 }

@@ -67,12 +67,14 @@ pub fn train<T: Trainable>(context: &Context, job: &Job, worker: &mut dyn Worker
         if !is_final && training.is_at_best() {
             training.keep_best()?;
         }
-        let wants_stop = worker.wants_stop();
-        if wants_stop || job.checkpoint_at.contains(&step) || (!is_final && training.pace.is_due(step)) {
+        let is_paused =
+            !is_final && job.pause_at.is_some_and(|rung| training.position.progress.last_step >= Some(rung));
+        let wants_stop = is_paused || worker.wants_stop();
+        if wants_stop || (!is_final && training.pace.is_due(step)) {
             worker.send(&Event::Checkpoint { step, path: training.checkpoint()? })?;
         }
         if wants_stop && !is_final {
-            return Ok(Event::Interrupted);
+            return Ok(if is_paused { Event::Paused } else { Event::Interrupted });
         }
     }
     training.finish()

@@ -85,23 +85,24 @@ fn the_last_state_is_kept_when_no_step_is_the_best() {
 }
 
 #[test]
-fn the_final_step_is_checkpointed_only_on_request() {
+fn training_pauses_at_a_rung_with_a_checkpoint_unless_that_is_its_final_step() {
     let job = replay("4 3 2 1", "checkpoint_every: 2");
     assert_eq!(run(job.clone()), "1 2 c 3 4 kept 4");
-    assert_eq!(run(Job { checkpoint_at: vec![1, 4], ..job }), "1 c 2 c 3 4 c kept 4");
+    assert_eq!(run(Job { pause_at: Some(3), ..job.clone() }), "1 2 c 3 c Paused");
+    assert_eq!(run(Job { pause_at: Some(4), ..job }), "1 2 c 3 4 kept 4");
 }
 
 #[test]
 fn a_resumed_attempt_remembers_the_best_step_and_its_patience() {
-    let job = Job { checkpoint_at: vec![4], ..replay("5 3 4 4 1", "patience: 2, checkpoint_every: 1") };
+    let job = replay("5 3 4 4 1", "patience: 2, checkpoint_every: 1");
     let first = Attempt::run(&models(), job.clone());
     let resumed = first.checkpoints().map(|path| run(Job { resume: Some(path), ..job.clone() }));
-    assert_eq!(Vec::from_iter(resumed), ["2 c 3 c 4 c kept 2", "3 c 4 c kept 2", "4 c kept 2", "kept 2"]);
+    assert_eq!(Vec::from_iter(resumed), ["2 c 3 c 4 kept 2", "3 c 4 kept 2", "4 kept 2"]);
 }
 
 #[test]
 fn a_checkpoint_holds_a_second_state_only_when_an_earlier_step_was_better() {
-    let attempt = Attempt::run(&models(), Job { checkpoint_at: vec![3], ..replay("2 3 1", "checkpoint_every: 1") });
+    let attempt = Attempt::run(&models(), replay("2 3 1 1", "checkpoint_every: 1"));
     assert_eq!(Vec::from_iter(attempt.checkpoints().map(|path| path.join("best").exists())), [false, true, false]);
 }
 

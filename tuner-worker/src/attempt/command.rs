@@ -44,9 +44,8 @@ pub(super) fn command(prepared: &Prepared<'_>, spec: &Command) -> Result<tokio::
         command.current_dir(workdir);
     }
     // Python would otherwise keep its output from a pipe until it exits.
-    for (name, default) in [("PYTHONUNBUFFERED", "1".to_owned()), ("OMP_NUM_THREADS", slot.threads.to_string())] {
-        command.env(name, std::env::var_os(name).unwrap_or(default.into()));
-    }
+    process::default_env(&mut command, "PYTHONUNBUFFERED", 1);
+    process::default_env(&mut command, "OMP_NUM_THREADS", slot.threads);
     command.envs(&spec.env);
     let variables = [
         ("TUNER_PARAMS", Some(serde_json::to_string(&assignment.params)?)),
@@ -91,6 +90,7 @@ pub(super) struct Reports<'a> {
     output: Output<'a>,
     /// The best objective, as a loss, among the steps of this attempt's checkpoints.
     best_saved: f64,
+    last_saved: Option<u64>,
     saves: u64,
     model: Option<Saved>,
 }
@@ -109,9 +109,10 @@ impl<'a> Reports<'a> {
             ],
             printed: Vec::new(),
             findings: Findings::default(),
-            ledger: Ledger::new(study, prepared.progress),
+            ledger: Ledger::new(study, prepared.progress, prepared.assignment.pause_at),
             output: Output::new(courier),
             best_saved: f64::INFINITY,
+            last_saved: None,
             saves: 0,
             model: None,
         }
@@ -161,7 +162,7 @@ impl<'a> Reports<'a> {
         };
         let loss = self.ledger.objective_at(step).map(|value| self.study.objective.goal.loss(value));
         let best = loss.filter(|loss| loss.is_finite() && *loss < self.best_saved);
-        self.best_saved = best.unwrap_or(self.best_saved);
+        (self.best_saved, self.last_saved) = (best.unwrap_or(self.best_saved), Some(step));
         self.courier.checkpoint(Saved { kind: SnapshotKind::Checkpoint, step, path }, best.is_some());
     }
 }
@@ -192,10 +193,13 @@ impl Listener for Reports<'_> {
     }
 
     fn wish(&self) -> Wish {
-        if self.ledger.is_out_of_patience() { Wish::Stop } else { Wish::GoOn }
+        if self.ledger.has_had_enough(self.last_saved) { Wish::Stop } else { Wish::GoOn }
     }
 
     fn conclude(&mut self, has_finished: bool) -> (Option<Told>, String) {
+        if self.ledger.is_paused() {
+            return (Some(Told::Paused), String::new());
+        }
         let told = (has_finished || self.ledger.is_out_of_patience())
             .then(|| Told::Result(Report { metrics: self.ledger.take_finals(), failure: None }, self.model.take()));
         (told, self.output.tail())

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
+use tokio_util::sync::CancellationToken;
 use tuner_core::work::{Assignment, Decision, Step};
 use tuner_proto::Error;
 
@@ -19,7 +20,7 @@ const LOG_DELAY: Duration = Duration::from_secs(1);
 #[derive(Debug, Default)]
 pub struct Courier {
     backlog: watch::Sender<Backlog>,
-    decision: watch::Sender<Option<Decision>>,
+    stopped: CancellationToken,
 }
 
 impl Courier {
@@ -53,6 +54,8 @@ impl Courier {
     /// Sends heartbeats while there is nothing else.
     async fn send_steps(&self, link: &Link, assignment: &Assignment) -> Error {
         let mut backlog = self.backlog.subscribe();
+        // A scheduler should hear of a step before many more are trained.
+        let gap = if assignment.study.scheduler.is_some() { SHORTEST_GAP / 10 } else { SHORTEST_GAP };
         loop {
             let news = async {
                 let _ = backlog.wait_for(|backlog| backlog.has_steps() || backlog.has_log()).await;
@@ -65,13 +68,13 @@ impl Courier {
                 (steps, log) => link.persist(|client| client.report_steps(&assignment.lease, steps, log)).await,
             };
             match answer {
-                Ok(Decision::Continue) => {}
-                Ok(decision) => drop(self.decision.send_replace(Some(decision))),
+                // The assignment has said where to pause, and the checkpoint of that step must not be cut short.
+                Ok(Decision::Continue | Decision::Pause) => {}
+                Ok(Decision::Stop) => self.stopped.cancel(),
                 Err(error) => return error,
             }
             self.backlog.send_modify(|backlog| backlog.acknowledge(steps.len(), log.as_ref()));
-            let _ =
-                timeout(SHORTEST_GAP.min(assignment.heartbeat), backlog.wait_for(Backlog::holds_up_checkpoint)).await;
+            let _ = timeout(gap.min(assignment.heartbeat), backlog.wait_for(Backlog::holds_up_checkpoint)).await;
         }
     }
 
@@ -87,9 +90,9 @@ impl Courier {
         }
     }
 
-    /// Completes when the oracle wants the attempt to end.
-    pub async fn called_off(&self) {
-        let _ = self.decision.subscribe().wait_for(Option::is_some).await;
+    /// Cancelled when the oracle has heard enough.
+    pub fn stopped(&self) -> &CancellationToken {
+        &self.stopped
     }
 
     pub fn into_backlog(self) -> Backlog {

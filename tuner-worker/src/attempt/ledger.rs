@@ -26,19 +26,25 @@ pub struct Ledger<'a> {
     progress: Progress,
     /// The objective's latest step and value.
     latest: Option<(u64, f64)>,
-    /// The step at which patience ran out. Whatever came after is dropped, so timing cannot change the score.
+    pause_at: Option<u64>,
+    /// The step at which patience ran out or the scheduler pauses. Whatever came after is dropped, so timing
+    /// cannot change the score.
     cut: Option<u64>,
+    /// Whether there is nothing more to wait for from the step of the cut.
+    is_past_cut: bool,
 }
 
 impl<'a> Ledger<'a> {
-    pub fn new(study: &'a StudySpec, resumed: Progress) -> Self {
+    pub fn new(study: &'a StudySpec, resumed: Progress, pause_at: Option<u64>) -> Self {
         let cut = resumed.last_step.filter(|_| resumed.is_out_of_patience(study));
-        Self { study, sources: HashMap::new(), finals: Metrics::new(), resumed, progress: resumed, latest: None, cut }
+        let (sources, finals) = (HashMap::new(), Metrics::new());
+        Self { study, sources, finals, resumed, progress: resumed, latest: None, pause_at, cut, is_past_cut: false }
     }
 
     /// Takes a record's metrics, and gives what the oracle should hear of them now.
     pub fn enter(&mut self, source: Source, record: Record, findings: &mut Findings) -> Option<Step> {
         if record.step.is_some_and(|step| self.is_cut(step)) {
+            self.is_past_cut = true;
             return None;
         }
         let mut step = Step { step: record.step, ..Step::default() };
@@ -91,7 +97,7 @@ impl<'a> Ledger<'a> {
     fn follow(&mut self, step: u64, value: f64) {
         self.latest = Some((step, value));
         self.progress.observe(self.study, step, value);
-        if self.progress.is_out_of_patience(self.study) {
+        if self.is_out_of_patience() || self.pause_at.is_some_and(|rung| step >= rung && !self.is_top(step)) {
             self.cut.get_or_insert(step);
         }
     }
@@ -110,7 +116,21 @@ impl<'a> Ledger<'a> {
     }
 
     pub fn is_out_of_patience(&self) -> bool {
-        self.cut.is_some()
+        self.progress.is_out_of_patience(self.study)
+    }
+
+    fn is_top(&self, step: u64) -> bool {
+        self.study.top_step().is_some_and(|top| step >= top.into())
+    }
+
+    pub fn is_paused(&self) -> bool {
+        self.cut.is_some() && !self.is_out_of_patience()
+    }
+
+    /// Whether the command may be ended, given the step of its latest checkpoint. At a pause, it gets to
+    /// save that step first, unless it shows by going on that it will not.
+    pub fn has_had_enough(&self, saved: Option<u64>) -> bool {
+        self.is_out_of_patience() || (self.cut.is_some() && (self.is_past_cut || saved >= self.cut))
     }
 
     pub fn take_finals(&mut self) -> Metrics {

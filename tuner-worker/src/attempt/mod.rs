@@ -53,6 +53,8 @@ enum Told {
     /// With the model, if there is one.
     Result(Report, Option<Saved>),
     Interrupted,
+    /// It has reached the step at which the scheduler pauses it.
+    Paused,
 }
 
 /// Trains until the child is gone, and gives what is left to tell the oracle, unless it has refused the lease.
@@ -72,14 +74,15 @@ pub async fn run(slot: &Slot, assignment: &Assignment) -> Result<Parcel, Error> 
     };
     let (mut report, model) = match told {
         Ok(Told::Result(report, model)) => (Some(report), model),
-        Ok(Told::Interrupted) => (None, None),
+        Ok(Told::Interrupted | Told::Paused) => (None, None),
         Err(error) => (Some(Failure::new(FailureKind::Setup, format!("{error:#}")).into()), None),
     };
+    let is_pruned = courier.stopped().is_cancelled();
     let backlog = courier.into_backlog();
     let log = backlog.next_log();
     let (steps, checkpoints) = backlog.into_rest();
     let files = match report.as_mut().map(|report| &mut report.failure) {
-        Some(None) if assignment.study.keep_models == 0 => Vec::new(),
+        Some(None) if is_pruned || assignment.study.keep_models == 0 => Vec::new(),
         Some(None) => model.map_or(checkpoints, |model| vec![model]),
         Some(Some(Failure { kind: FailureKind::Setup, message })) => {
             *message += &format!(" (on {})", slot.request.worker.host);
@@ -95,7 +98,7 @@ async fn train(slot: &Slot, assignment: &Assignment, courier: &Courier, disowned
     let mut interruption = std::pin::pin!(async {
         tokio::select! {
             () = disowned.cancelled() => Interruption::Disowned,
-            () = courier.called_off() => Interruption::Decision,
+            () = courier.stopped().cancelled() => Interruption::Decision,
             () = slot.shutdown.cancelled() => Interruption::Shutdown,
         }
     });
@@ -129,6 +132,7 @@ async fn train(slot: &Slot, assignment: &Assignment, courier: &Courier, disowned
     let (kind, what) = match (told, cause) {
         (Some(result @ Told::Result(..)), _) => return Ok(result),
         (_, Some(Interruption::Shutdown | Interruption::Disowned)) => return Ok(Told::Interrupted),
+        (Some(Told::Paused), _) => return Ok(Told::Paused),
         (_, Some(Interruption::Decision)) => return Ok(Told::Result(Report::default(), None)),
         (_, Some(Interruption::Timeout(limit))) => {
             (FailureKind::TimeLimit, format!("ran past its `timeout` of {}", format_duration(limit)))

@@ -110,8 +110,9 @@ pub(super) async fn supervise(
         }
         if let Some(reason) = reason.filter(|_| cause.is_none()) {
             let grace = match (&reason, &limits.program) {
-                // A model would save its step, and so have every timeout forgiven.
-                (Interruption::Disowned, _) | (Interruption::Timeout(_), Program::Model(_)) => Duration::ZERO,
+                // All that a model would do is save its step, for nothing or to have every timeout forgiven.
+                (Interruption::Disowned, _)
+                | (Interruption::Decision | Interruption::Timeout(_), Program::Model(_)) => Duration::ZERO,
                 _ => limits.grace,
             };
             if !grace.is_zero() {

@@ -24,14 +24,16 @@ pub(super) fn command(prepared: &Prepared<'_>) -> Result<Command> {
         gpu: prepared.slot.device.is_gpu(),
         folder: prepared.folder.join("child"),
         resume: prepared.resume.as_ref().map(|resume| resume.path.clone()),
-        checkpoint_at: Vec::new(),
+        pause_at: prepared.assignment.pause_at,
     };
     let (file, json) = (prepared.folder.join("job.json"), serde_json::to_vec(&job)?);
     let written = std::fs::create_dir(&job.folder).and_then(|()| std::fs::write(&file, json));
     written.with_context(|| format!("cannot write in {}", prepared.folder.display()))?;
     let mut command = process::command(process::THIS_PROGRAM);
     command.arg(ROLE).arg(file);
-    command.env("RAYON_NUM_THREADS", prepared.slot.threads.to_string()).env_remove("CANDLE_NUM_THREADS");
+    // It would override the limit on threads in some of candle's operations.
+    command.env_remove("CANDLE_NUM_THREADS");
+    process::default_env(&mut command, "RAYON_NUM_THREADS", prepared.slot.threads);
     Ok(command)
 }
 
@@ -64,6 +66,7 @@ impl Listener for Events<'_> {
                 self.told = Some(Told::Result(Report { metrics, failure: None }, Some(model)));
             }
             Ok(Event::Failed(failure)) => self.told = Some(Told::Result(failure.into(), None)),
+            Ok(Event::Paused) => self.told = Some(Told::Paused),
             Ok(Event::Interrupted) => self.told = Some(Told::Interrupted),
             // A user's `main` may print before it hands over.
             Err(_) => self.output.stdout(&visible(line)),

@@ -77,6 +77,13 @@ pub fn command(program: impl AsRef<OsStr>) -> Command {
     command
 }
 
+/// Sets a variable for a child, unless the worker was started with one of its own.
+pub fn default_env(command: &mut Command, name: &str, value: usize) {
+    if std::env::var_os(name).is_none() {
+        command.env(name, value.to_string());
+    }
+}
+
 /// A running child. Dropping it kills the child and its descendants.
 #[derive(Debug)]
 pub struct Child {

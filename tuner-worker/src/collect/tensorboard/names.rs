@@ -31,7 +31,9 @@ impl Names {
                 findings.warn(format_args!("TensorBoard's tags are too many or too long, so this is dropped: {tag}"));
                 return &[];
             }
-            let names = if scalar.is_foreign { Vec::new() } else { self.choose(run, tag, findings) };
+            // Keras repeats its validation curves by iteration, which would pass for further steps.
+            let is_repeat = tag.starts_with("evaluation_") && tag.ends_with("_vs_iterations") && !is_objective();
+            let names = if scalar.is_foreign || is_repeat { Vec::new() } else { self.choose(run, tag, findings) };
             self.curves.insert(curve.clone(), names);
         }
         &self.curves[&curve]
@@ -60,7 +62,8 @@ impl Names {
 fn usual_name(run: &str, tag: &str) -> String {
     match (last_folder(run), tag.strip_prefix("epoch_")) {
         (_, Some(name)) if name.starts_with("val_") => name.to_owned(),
-        ("train", Some(name)) => name.to_owned(),
+        // In graph mode, Keras writes its training curves at the top.
+        ("train" | "", Some(name)) => name.to_owned(),
         ("validation", Some(name)) => format!("val_{name}"),
         _ => tag.to_owned(),
     }

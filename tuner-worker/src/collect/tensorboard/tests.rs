@@ -53,8 +53,6 @@ fn keras_metrics_have_the_names_that_keras_gives_them() {
     let expected = [
         "batch_loss 1:1 2:1",
         "batch_mae 1:1 2:1",
-        "evaluation_loss_vs_iterations 1:4 2:4",
-        "evaluation_mae_vs_iterations 1:2 2:2",
         "learning_rate 0:0 1:0",
         "loss 0:1 1:1",
         "mae 0:1 1:1",
@@ -67,7 +65,7 @@ fn keras_metrics_have_the_names_that_keras_gives_them() {
 
 #[test]
 fn graph_mode_scalars_are_read_from_among_images() {
-    let expected = ["epoch_loss 0:0.75 1:0.5 2:0.25", "val_loss 0:1.5 1:1 2:0.5"];
+    let expected = ["loss 0:0.75 1:0.5 2:0.25", "val_loss 0:1.5 1:1 2:0.5"];
     assert_eq!(curves(&read_fixture("graph", "val_loss")), expected);
 }
 

@@ -1,0 +1,65 @@
+//! Pausing, resuming, retrying and adding points.
+
+use tuner_core::{Overview, Params, TrialState};
+
+use super::Engine;
+use super::state::State;
+use crate::Error;
+use crate::error::Result;
+use crate::store::StudyId;
+
+/// What a person can do to a live study.
+#[derive(Debug, Clone)]
+pub enum Steering {
+    Pause,
+    Resume,
+    /// These failed trials, or all of them if none is named.
+    Retry(Vec<u32>),
+    AddPoints(Vec<Params>),
+}
+
+impl Engine {
+    pub async fn steer(&self, name: String, steering: Steering) -> Result<Overview> {
+        let study = name.clone();
+        self.write(|state| Box::pin(state.steer(study, steering))).await?;
+        self.reader.study(&name).await
+    }
+}
+
+impl State {
+    async fn steer(&mut self, name: String, steering: Steering) -> Result<()> {
+        let id = self.id_of(&name)?;
+        let study = self.study(id)?;
+        let spec = study.spec().clone();
+        match steering {
+            Steering::Pause => study.set_paused(true),
+            Steering::Resume => {
+                study.set_paused(false);
+                self.update(id, (*spec).clone()).await?;
+            }
+            Steering::Retry(trials) => self.retry(id, trials).await?,
+            Steering::AddPoints(points) => self.update(id, spec.with_points(points).map_err(Error::BadSpec)?).await?,
+        }
+        self.has_news = true;
+        self.save(id, None).await
+    }
+
+    async fn retry(&mut self, id: StudyId, mut numbers: Vec<u32>) -> Result<()> {
+        let study = self.study(id)?;
+        let (spec, trials) = (study.spec().clone(), study.standing().tally.trials);
+        if let Some(&number) = numbers.iter().find(|number| !(1..=trials).contains(number)) {
+            return Err(Error::NoTrial { study: spec.name.clone(), number, trials });
+        }
+        if numbers.is_empty() {
+            numbers = self.store.failed_trials(id).await?;
+        }
+        for number in numbers {
+            let trial = self.store.trial(id, &spec.space, number).await?;
+            if trial.state == TrialState::Failed {
+                self.study(id)?.retry(trial);
+                self.save(id, None).await?;
+            }
+        }
+        Ok(())
+    }
+}

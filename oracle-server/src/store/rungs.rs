@@ -1,0 +1,29 @@
+//! The `rungs` table.
+
+use tuner_core::Mark;
+
+use super::{Result, Store, StudyId};
+
+impl Store {
+    pub async fn marks(&mut self, study: StudyId) -> Result<Vec<Mark>> {
+        let query = sqlx::query_as("SELECT rung, trial, score FROM rungs WHERE study = ?").bind(study);
+        let rows: Vec<(u32, u32, Option<f64>)> = query.fetch_all(&mut self.connection).await?;
+        Ok(rows.into_iter().map(|(rung, trial, score)| Mark { rung, trial, score }).collect())
+    }
+
+    pub async fn add_mark(&mut self, study: StudyId, mark: Mark) -> Result<()> {
+        let query = sqlx::query("INSERT INTO rungs (study, trial, rung, score) VALUES (?, ?, ?, ?)");
+        query
+            .bind(study)
+            .bind(mark.trial)
+            .bind(mark.rung)
+            .bind(mark.score)
+            .execute(self.writing().await?)
+            .await
+            .map(drop)
+    }
+
+    pub async fn clear_marks(&mut self, study: StudyId) -> Result<()> {
+        sqlx::query("DELETE FROM rungs WHERE study = ?").bind(study).execute(self.writing().await?).await.map(drop)
+    }
+}

@@ -1,0 +1,166 @@
+//! Schedulers and racing, as an outside client meets them.
+
+use tuner_proto::v1::create_trial_response::Answer;
+use tuner_proto::v1::{self, Assignment, Decision, ExecutionState, FailureKind, TrialState};
+
+use crate::support::{Rig, numbers, place, request};
+
+const SCHEDULERS: [&str; 4] = ["asha", "hyperband", "hyperband, brackets: 3", "median"];
+const TOP: i64 = 9;
+
+async fn scheduled(scheduler: &str, rest: &str) -> Rig {
+    let space = "sampler: random\nspace: {x: {type: float, min: 0, max: 1}}";
+    Rig::new(&format!("scheduler: {{type: {scheduler}, max_steps: {TOP}}}\n{space}\n{rest}")).await
+}
+
+/// Trials are good or bad in no order, and trial 11 is the best of the first 27.
+fn loss(trial: u32, step: i64) -> f64 {
+    f64::from((trial * 5 + 26) % 27) + 1.0 / step as f64
+}
+
+/// Trains an attempt from the first step until it is told otherwise, and says how it ended.
+async fn train(rig: &Rig, work: &Assignment) -> (String, Option<Assignment>) {
+    let (trial, execution, _) = place(work);
+    let mut last = (0, Decision::Continue);
+    while last.0 < TOP && last.1 == Decision::Continue {
+        last = (last.0 + 1, rig.step(work, Some(last.0 + 1), &[("loss", loss(trial, last.0 + 1))]).await.unwrap());
+    }
+    assert_eq!(work.pause_at, (last.1 == Decision::Pause).then_some(last.0));
+    (format!("{trial}.{execution} {} {:?}", last.0, last.1), rig.report(work, &[]).await.unwrap())
+}
+
+/// Works until the study stops. With `restarts`, the oracle restarts before and after each attempt.
+async fn run(mut rig: Rig, restarts: bool) -> (Rig, Vec<String>) {
+    let (mut events, mut next) = (Vec::new(), None);
+    loop {
+        let work = match next {
+            Some(work) => work,
+            None => match rig.ask(request("w")).await.unwrap() {
+                Answer::Assignment(work) => work,
+                Answer::Stopped(_) => return (rig, events),
+                Answer::Idle(idle) => panic!("the only worker was kept waiting: {}", idle.reason),
+            },
+        };
+        rig = if restarts { rig.restart().await } else { rig };
+        let event;
+        (event, next) = train(&rig, &work).await;
+        events.push(event);
+        rig = if restarts { rig.restart().await } else { rig };
+    }
+}
+
+fn in_state(trials: &[v1::Trial], state: TrialState) -> Vec<u32> {
+    trials.iter().filter(|trial| trial.state() == state).map(|trial| trial.number).collect()
+}
+
+#[tokio::test]
+async fn every_scheduler_finds_the_best_with_fewer_steps_and_repeats_only_what_reaches_the_top() {
+    for scheduler in SCHEDULERS {
+        let (rig, _) = run(scheduled(scheduler, "max_trials: 27\nexecutions_per_trial: 2").await, false).await;
+        let trials = rig.trials().await;
+        assert_eq!(rig.best(1).await, [11], "{scheduler}");
+        let (completed, pruned) = (in_state(&trials, TrialState::Completed), in_state(&trials, TrialState::Pruned));
+        assert!(completed.len() + pruned.len() == 27 && pruned.len() >= 9, "{scheduler}: {completed:?}");
+        for trial in trials {
+            let [scout, other] = &trial.executions[..] else { panic!() };
+            match trial.state() {
+                TrialState::Completed => assert_eq!((scout.steps, other.steps), (TOP, TOP)),
+                _ => assert!(scout.steps < TOP && other.attempts == 0 && trial.score.is_none(), "{trial:?}"),
+            }
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_restart_after_every_event_changes_no_decision() {
+    for scheduler in SCHEDULERS {
+        let (_, unbroken) = run(scheduled(scheduler, "max_trials: 9").await, false).await;
+        let (_, broken) = run(scheduled(scheduler, "max_trials: 9").await, true).await;
+        assert_eq!(broken, unbroken, "{scheduler}");
+    }
+}
+
+#[tokio::test]
+async fn hyperband_promotes_as_soon_as_a_trial_has_earned_it_and_sends_the_best_to_the_top() {
+    let (rig, events) = run(scheduled("hyperband", "max_trials: 4").await, false).await;
+    assert_eq!(events, ["1.1 1 Pause", "2.1 1 Pause", "3.1 1 Pause", "1.1 3 Pause", "4.1 1 Pause", "1.1 9 Continue"]);
+    assert_eq!(in_state(&rig.trials().await, TrialState::Pruned), [2, 3, 4]);
+}
+
+#[tokio::test]
+async fn a_bracket_reaches_the_top_though_a_first_rung_and_then_the_finalist_fail() {
+    let rig = scheduled("hyperband", "max_trials: 3\nmax_retries: 0").await;
+    rig.fail(&rig.work("w").await, FailureKind::Crash).await;
+    train(&rig, &rig.work("w").await).await;
+    let last = rig.work("w").await;
+    rig.assert_idle("other").await;
+    train(&rig, &last).await;
+    let finalist = rig.work("w").await;
+    assert_eq!((place(&finalist), finalist.pause_at), ((2, 1, 2), None));
+    rig.fail(&finalist, FailureKind::Crash).await;
+    let (rig, events) = run(rig, false).await;
+    assert_eq!((events, rig.best(9).await), (vec!["3.1 9 Continue".to_owned()], vec![3]));
+}
+
+#[tokio::test]
+async fn a_decision_discards_what_came_after_it_and_outlives_its_worker() {
+    let rig = scheduled("asha", "max_trials: 2").await;
+    train(&rig, &rig.work("w").await).await;
+    let work = rig.work("w").await;
+    for (step, loss) in [(1, 50.0), (1, 50.0), (2, 0.0)] {
+        assert_eq!(rig.step(&work, Some(step), &[("loss", loss)]).await.unwrap(), Decision::Stop);
+    }
+    let rig = rig.restart().await;
+    assert_eq!(rig.heartbeat(&work).await.unwrap(), Decision::Stop);
+    rig.stopped("w").await;
+    let scout = &rig.trial(2).await.executions[0];
+    assert_eq!((scout.state(), scout.score, scout.steps, scout.attempts), (ExecutionState::Pruned, Some(50.0), 1, 1));
+}
+
+#[tokio::test]
+async fn a_trial_that_trains_again_after_a_crash_counts_once_in_a_rung() {
+    let rig = scheduled("asha", "max_trials: 1").await;
+    for _ in 0..3 {
+        rig.step(&rig.work("w").await, Some(1), &[("loss", 1.0)]).await.unwrap();
+    }
+    assert_eq!(rig.count("SELECT count(*) FROM rungs").await, 1);
+}
+
+#[tokio::test]
+async fn the_score_of_a_scout_that_ends_early_carries_to_the_later_rungs() {
+    let rig = scheduled("asha, min_steps: 3", "executions_per_trial: 2").await;
+    let second = rig.finish(&rig.work("w").await, 1.0).await.unwrap();
+    rig.finish(&second, 1.0).await;
+    assert_eq!(rig.step(&rig.work("a").await, Some(3), &[("loss", 2.0)]).await.unwrap(), Decision::Stop);
+    assert_eq!(rig.finish(&rig.work("b").await, 2.0).await, None);
+    assert_eq!(rig.trial(3).await.state(), TrialState::Pruned);
+}
+
+#[tokio::test]
+async fn no_finite_score_at_a_rung_is_divergence() {
+    for scheduler in SCHEDULERS {
+        let rig = scheduled(scheduler, "").await;
+        let work = rig.work("w").await;
+        assert_eq!(rig.step(&work, Some(1), &[("loss", f64::NAN)]).await.unwrap(), Decision::Stop);
+        assert_eq!(rig.end(&work).await.unwrap().state(), TrialState::Failed);
+    }
+}
+
+#[tokio::test]
+async fn racing_skips_only_a_trial_that_the_noise_cannot_save_and_remembers_the_noise() {
+    let mut rig = Rig::new(&format!("racing: true\nexecutions_per_trial: 3\n{}", crate::support::ENDLESS)).await;
+    for (losses, expected) in
+        [([0.9, 1.0, 1.1], 3), ([1.2, 1.1, 1.0], 3), ([2.0; 3], 1), ([1.15, 1.3, 1.0], 2), ([0.5; 3], 3)]
+    {
+        let (mut next, mut done) = (Some(rig.work("w").await), 0);
+        while let Some(work) = next {
+            next = rig.finish(&work, losses[done]).await;
+            done += 1;
+        }
+        assert_eq!(done, expected, "{losses:?}");
+        rig = rig.restart().await;
+    }
+    let trials = rig.trials().await;
+    assert_eq!((numbers(&trials).len(), in_state(&trials, TrialState::Pruned)), (5, vec![3, 4]));
+    assert_eq!(rig.best(9).await, [5, 1, 2]);
+}

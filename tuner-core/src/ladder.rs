@@ -1,0 +1,135 @@
+//! The rungs at which a scheduler compares trials, and its rules.
+//!
+//! `asha` and `hyperband` are the stopping and the promoting form of asynchronous successive halving (Li et
+//! al., "A System for Massively Parallel Hyperparameter Tuning", 2020). `median` is the rule of Golovin et al.,
+//! "Google Vizier", 2017. The departures:
+//!
+//! - A trial's value at a rung is its score so far, and not its latest value or a running mean.
+//! - `asha` lets the best trial of a thin rung go on, where the paper would wait for `factor` of them.
+//! - Brackets share their rungs: a later bracket only leaves its first rungs undecided.
+//! - `median` looks at rungs that are a quarter apart, and not at every step.
+
+use crate::spec::{Rule, StudySpec};
+use crate::work::Decision;
+
+/// Without a top, rungs end where steps do.
+const HIGHEST_STEP: u64 = 1 << 62;
+
+/// A loss that orders totally. It is infinite for a trial without a finite score.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Loss(i64);
+
+impl Loss {
+    pub const LEAST: Self = Self(i64::MIN);
+
+    pub fn of(study: &StudySpec, score: Option<f64>) -> Self {
+        // Adding zero turns -0.0 into 0.0. Flipping a negative's other bits makes the bits order as the floats do.
+        let bits =
+            (score.map_or(f64::INFINITY, |score| study.objective.goal.loss(score)) + 0.0).to_bits().cast_signed();
+        Self(if bits < 0 { bits ^ i64::MAX } else { bits })
+    }
+}
+
+/// One trial's score at one rung, as it is stored.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Mark {
+    /// Counts from 0.
+    pub rung: u32,
+    pub trial: u32,
+    pub score: Option<f64>,
+}
+
+#[derive(Debug)]
+struct Rung {
+    step: u64,
+    /// Best first.
+    marks: Vec<(Loss, u32)>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Ladder {
+    rule: Rule,
+    has_top: bool,
+    rungs: Vec<Rung>,
+}
+
+impl Ladder {
+    pub fn new(study: &StudySpec, marks: &[Mark]) -> Option<Self> {
+        let scheduler = study.scheduler?;
+        let next = |step: &u64| match scheduler.rule {
+            Rule::Asha { factor } | Rule::Hyperband { factor, .. } => step.checked_mul(factor.into()),
+            Rule::Median { .. } => Some(step + step.div_ceil(4)),
+        };
+        let top = study.top_step();
+        let steps = std::iter::successors(Some(scheduler.min_steps.into()), next);
+        let steps = steps.take_while(|step| *step < top.map_or(HIGHEST_STEP, u64::from));
+        let mut rungs: Vec<Rung> = steps.map(|step| Rung { step, marks: Vec::new() }).collect();
+        for mark in marks {
+            if let Some(rung) = rungs.get_mut(mark.rung as usize) {
+                rung.marks.push((Loss::of(study, mark.score), mark.trial));
+            }
+        }
+        rungs.iter_mut().for_each(|rung| rung.marks.sort_unstable());
+        Some(Self { rule: scheduler.rule, has_top: top.is_some(), rungs })
+    }
+
+    /// How many rungs lie at or below `step`.
+    pub fn reached_at(&self, step: u64) -> u32 {
+        self.rungs.partition_point(|rung| rung.step <= step) as u32
+    }
+
+    /// How many rungs a trial that ends early leaves its score in: without a top, those that others have reached.
+    pub fn height(&self) -> u32 {
+        self.rungs.iter().take_while(|rung| self.has_top || !rung.marks.is_empty()).count() as u32
+    }
+
+    pub fn mark(&mut self, rung: u32, trial: u32, loss: Loss) {
+        if let Some(Rung { marks, .. }) = self.rungs.get_mut(rung as usize) {
+            marks.insert(marks.partition_point(|mark| *mark < (loss, trial)), (loss, trial));
+        }
+    }
+
+    /// What becomes of a trial that has just left its mark in `rung`.
+    pub fn decide(&self, rung: u32, trial: u32, loss: Loss) -> Decision {
+        match self.rule {
+            Rule::Hyperband { .. } if rung >= self.bracket(trial) => Decision::Pause,
+            Rule::Hyperband { .. } => Decision::Continue,
+            _ if self.keeps_up(rung, loss) => Decision::Continue,
+            _ => Decision::Stop,
+        }
+    }
+
+    /// Whether a mark is good enough to go on at once. A tie goes in its favour.
+    pub fn keeps_up(&self, rung: u32, loss: Loss) -> bool {
+        let marks = self.marks(rung);
+        let (better, others) = (marks.partition_point(|(other, _)| *other < loss), marks.len().saturating_sub(1));
+        match self.rule {
+            Rule::Asha { factor } | Rule::Hyperband { factor, .. } => better < (marks.len() / factor as usize).max(1),
+            Rule::Median { min_trials } => others < min_trials as usize || 2 * better <= others,
+        }
+    }
+
+    /// Whether a paused trial has earned its next rung. A tie goes to the earlier trial.
+    pub fn promotes(&self, rung: u32, trial: u32, loss: Loss) -> bool {
+        let marks = self.marks(rung);
+        matches!(self.rule, Rule::Hyperband { factor, .. }
+            if marks.partition_point(|mark| *mark < (loss, trial)) < marks.len() / factor as usize)
+    }
+
+    /// The step at which a trial that has passed some rungs is sure to pause.
+    pub fn pause_step(&self, passed: u32, trial: u32) -> Option<u64> {
+        let rung = self.rungs.get(passed.max(self.bracket(trial)) as usize)?;
+        matches!(self.rule, Rule::Hyperband { .. }).then_some(rung.step)
+    }
+
+    /// One trial in `factor` goes to a later bracket, as Hyperband's brackets shrink by about that much.
+    fn bracket(&self, trial: u32) -> u32 {
+        let Rule::Hyperband { factor, brackets } = self.rule else { return 0 };
+        (1..brackets).take_while(|power| factor.checked_pow(*power).is_some_and(|n| trial.is_multiple_of(n))).count()
+            as u32
+    }
+
+    fn marks(&self, rung: u32) -> &[(Loss, u32)] {
+        self.rungs.get(rung as usize).map_or(&[], |rung| &rung.marks)
+    }
+}

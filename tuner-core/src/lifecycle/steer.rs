@@ -1,0 +1,37 @@
+//! What a person can do to a live study.
+
+use super::Study;
+use crate::{ExecutionState, Metrics, Setbacks, StudyState, Trial, TrialState};
+
+impl Study {
+    /// While a study is paused, running attempts go on and no others begin.
+    pub fn set_paused(&mut self, is_paused: bool) {
+        (self.standing.is_paused, self.last_tick) = (is_paused, None);
+    }
+
+    pub(super) fn lift_halt(&mut self) {
+        // Time spent halted or finished does not count.
+        if self.status().state != StudyState::Running {
+            self.last_tick = None;
+        }
+        if self.standing.halt.take().is_some() {
+            self.standing.failure_streak = 0;
+        }
+    }
+
+    /// Reopens a failed trial with fresh retries, and lifts any halt. Its finished executions stand.
+    pub fn retry(&mut self, before: Trial) {
+        if before.state != TrialState::Failed {
+            return;
+        }
+        self.lift_halt();
+        self.standing.tally.failed -= 1;
+        self.standing.failure_streak = 0;
+        let mut trial = Trial { state: TrialState::Pending, message: None, ..before.clone() };
+        for execution in trial.executions.iter_mut().filter(|execution| execution.state != ExecutionState::Completed) {
+            (execution.state, execution.failure, execution.metrics) = (ExecutionState::Pending, None, Metrics::new());
+            (execution.setbacks, execution.checkpoint_step) = (Setbacks::default(), None);
+        }
+        self.put(Some(before), trial);
+    }
+}
