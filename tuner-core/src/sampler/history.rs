@@ -1,29 +1,144 @@
-//! What a search knows of the trials so far.
+//! What a search knows of the trials so far, indexed so that no suggestion has to read them all.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::{BuildHasher, RandomState};
 
+use super::Outcome;
+use super::encoding::{Encoding, Point};
 use crate::Params;
+use crate::spec::{Goal, StudySpec};
 
-#[derive(Default)]
+/// The trials that are spread over the space before any model is asked.
+const OPENING_TRIALS: u32 = 10;
+/// With many workers, a model also waits until this many trials have ended.
+const OPENING_RESULTS: usize = 5;
+
 pub(super) struct History {
-    trials: u32,
-    fingerprints: HashSet<u128>,
+    encoding: Encoding,
+    goal: Goal,
+    records: BTreeMap<u32, Record>,
+    /// The trials that have a score, best first.
+    ranking: BTreeSet<(i64, u32)>,
+    running: BTreeSet<u32>,
+    /// How many trials are at each point.
+    fingerprints: HashMap<u128, u32>,
     hashers: [RandomState; 2],
 }
 
+pub(super) struct Record {
+    pub number: u32,
+    pub point: Point,
+    pub outcome: Outcome,
+    /// The score, with the sign that makes lower better.
+    pub loss: Option<f64>,
+    fingerprint: u128,
+}
+
+impl Record {
+    /// A key that sorts as the loss does, and then by age.
+    fn rank(&self) -> Option<(i64, u32)> {
+        let bits = (self.loss? + 0.0).to_bits().cast_signed();
+        Some((if bits < 0 { bits ^ i64::MAX } else { bits }, self.number))
+    }
+}
+
 impl History {
-    pub fn len(&self) -> u32 {
-        self.trials
+    pub fn new(spec: &StudySpec) -> Self {
+        Self {
+            encoding: Encoding::new(&spec.space),
+            goal: spec.objective.goal,
+            records: BTreeMap::new(),
+            ranking: BTreeSet::new(),
+            running: BTreeSet::new(),
+            fingerprints: HashMap::new(),
+            hashers: Default::default(),
+        }
     }
 
-    pub fn insert(&mut self, number: u32, params: &Params) {
-        self.trials = self.trials.max(number);
-        self.fingerprints.insert(self.fingerprint(params));
+    pub fn encoding(&self) -> &Encoding {
+        &self.encoding
+    }
+
+    pub fn len(&self) -> u32 {
+        self.records.last_key_value().map_or(0, |(number, _)| *number)
+    }
+
+    pub fn insert(&mut self, number: u32, params: &Params, outcome: Outcome) {
+        self.remove(number);
+        let score = match outcome {
+            Outcome::Completed { mean: score, .. } | Outcome::Pruned { score, .. } => Some(score),
+            Outcome::Running | Outcome::Failed => None,
+        };
+        let loss = score.filter(|score| score.is_finite()).map(|score| self.goal.loss(score));
+        let (point, fingerprint) = (self.encoding.encode(params), self.fingerprint(params));
+        let record = Record { number, point, outcome, loss, fingerprint };
+        *self.fingerprints.entry(fingerprint).or_default() += 1;
+        self.ranking.extend(record.rank());
+        self.running.extend((outcome == Outcome::Running).then_some(number));
+        self.records.insert(number, record);
+    }
+
+    fn remove(&mut self, number: u32) {
+        let Some(record) = self.records.remove(&number) else { return };
+        self.fingerprints.entry(record.fingerprint).and_modify(|trials| *trials -= 1);
+        self.running.remove(&number);
+        if let Some(rank) = record.rank() {
+            self.ranking.remove(&rank);
+        }
     }
 
     pub fn contains(&self, params: &Params) -> bool {
-        self.fingerprints.contains(&self.fingerprint(params))
+        self.fingerprints.get(&self.fingerprint(params)).is_some_and(|trials| *trials > 0)
+    }
+
+    /// Whether any trial has all of these values.
+    pub fn covers(&self, values: &Params) -> bool {
+        let wanted = self.encoding.encode(values);
+        let agrees = |(wanted, found): (&f64, &f64)| wanted.is_nan() || wanted == found;
+        self.records.values().any(|record| wanted.iter().zip(&record.point).all(agrees))
+    }
+
+    /// Whether trial `number` is known, and not with these values.
+    pub fn has_other_point(&self, number: u32, params: &Params) -> bool {
+        self.records.get(&number).is_some_and(|record| record.fingerprint != self.fingerprint(params))
+    }
+
+    /// Whether a model has anything to learn: enough trials have ended, and not all alike.
+    pub fn is_informative(&self) -> bool {
+        let (Some((best, _)), Some((worst, _))) = (self.ranking.first(), self.ranking.last()) else { return false };
+        let differs = best != worst || self.ended() > self.ranking.len();
+        differs && self.len() >= OPENING_TRIALS && self.ended() >= OPENING_RESULTS && self.encoding.len() > 0
+    }
+
+    pub fn ended(&self) -> usize {
+        self.records.len() - self.running.len()
+    }
+
+    /// The trials that have a score, best first.
+    pub fn ranked(&self) -> impl ExactSizeIterator<Item = &Record> {
+        self.ranking.iter().map(|(_, number)| &self.records[number])
+    }
+
+    /// The running trials, newest first.
+    pub fn running(&self) -> impl Iterator<Item = &Record> {
+        self.running.iter().rev().map(|number| &self.records[number])
+    }
+
+    /// The ended trials, or where there are more than `limit`, no more than that to stand for them: the
+    /// `best`, the newest, and others at even intervals.
+    pub fn summary(&self, limit: usize, best: usize) -> Vec<&Record> {
+        let has_ended = |record: &&Record| record.outcome != Outcome::Running;
+        if self.ended() <= limit {
+            return self.records.values().filter(has_ended).collect();
+        }
+        let share = (limit - best) / 2;
+        let newest = self.records.values().rev().filter(has_ended).take(share);
+        let numbers = (1..=self.len()).step_by((self.len() as usize).div_ceil(share));
+        let spread = numbers.filter_map(|number| self.records.get(&number)).filter(has_ended);
+        let mut chosen: Vec<_> = self.ranked().take(best).chain(newest).chain(spread).collect();
+        chosen.sort_by_key(|record| record.number);
+        chosen.dedup_by_key(|record| record.number);
+        chosen
     }
 
     /// A sum, so that the order of the parameters does not matter. At 128 bits, none collide.

@@ -16,7 +16,7 @@ use crate::spec::StudySpec;
 pub(super) struct Listed {
     /// Positions in the list, with the points that have a value for every active parameter.
     whole: VecDeque<(usize, Params)>,
-    /// The untried points that leave some values to chance.
+    /// The points that leave some values to chance.
     partial: VecDeque<(usize, Params)>,
 }
 
@@ -30,13 +30,9 @@ impl Listed {
         Self { whole, partial }
     }
 
-    /// Drops the partial points that a trial covers. The history recognises the whole ones.
-    pub fn strike(&mut self, trial: &Params) {
-        self.partial.retain(|(_, point)| point.iter().any(|(name, value)| trial.get(name) != Some(value)));
-    }
-
     pub fn next(&mut self, space: &Space, history: &History, rng: &mut ChaCha8Rng) -> Option<Params> {
         while self.whole.pop_front_if(|(_, point)| history.contains(point)).is_some() {}
+        while self.partial.pop_front_if(|(_, point)| history.covers(point)).is_some() {}
         let (_, point) = self.whole.front().into_iter().chain(self.partial.front()).min_by_key(|(index, _)| index)?;
         Some(space.build(|name, parameter| {
             point.get(name).or(parameter.default.as_ref()).cloned().unwrap_or_else(|| draw(&parameter.domain, rng))

@@ -3,10 +3,16 @@
 //! A suggestion is a function of the study's seed, the trial's number and the trials before it.
 //! Whatever a [`Search`] keeps between suggestions only makes them faster.
 
+mod auto;
+mod encoding;
+mod gp;
 mod grid;
 mod history;
 mod listed;
+mod normal;
 mod random;
+mod sobol;
+mod tpe;
 
 use std::sync::Arc;
 
@@ -14,6 +20,7 @@ use rand_chacha::ChaCha8Rng;
 
 use self::history::History;
 use self::listed::Listed;
+use self::sobol::Sobol;
 use crate::space::Space;
 use crate::spec::{SamplerKind, StudySpec};
 use crate::{Params, seed};
@@ -51,12 +58,7 @@ pub struct Search {
 
 impl Search {
     pub fn new(spec: Arc<StudySpec>) -> Self {
-        let sampler: Option<Box<dyn Sampler>> = match spec.sampler {
-            SamplerKind::Auto | SamplerKind::Random => Some(Box::new(random::Random)),
-            SamplerKind::Grid => Some(Box::new(grid::Grid::default())),
-            SamplerKind::Manual => None,
-        };
-        Self { history: History::default(), listed: Listed::new(&spec), sampler, spec }
+        Self { history: History::new(&spec), listed: Listed::new(&spec), sampler: sampler(&spec), spec }
     }
 
     /// How many trials the search knows of.
@@ -65,21 +67,37 @@ impl Search {
     }
 
     /// Inserts or replaces a trial. Trials may come in any order, but must have no gaps by the next suggestion.
-    pub fn observe(&mut self, number: u32, mut params: Params, _outcome: Outcome) {
+    pub fn observe(&mut self, number: u32, mut params: Params, outcome: Outcome) {
         self.spec.space.complete(&mut params);
-        self.history.insert(number, &params);
-        self.listed.strike(&params);
+        if self.history.has_other_point(number, &params) {
+            // Both have moved past the old point, which may be untried again.
+            (self.listed, self.sampler) = (Listed::new(&self.spec), sampler(&self.spec));
+        }
+        self.history.insert(number, &params, outcome);
     }
 
     /// The point for the next trial, which the search from now on takes to be running.
     pub fn suggest(&mut self) -> Option<Params> {
-        let space = &self.spec.space;
-        let mut rng = seed::for_sampling(self.spec.seed, self.history.len() + 1);
+        let (space, number) = (&self.spec.space, self.history.len().checked_add(1)?);
+        let mut rng = seed::for_sampling(self.spec.seed, number);
         let params = match self.listed.next(space, &self.history, &mut rng) {
             Some(params) => params,
             None => self.sampler.as_mut()?.suggest(space, &self.history, &mut rng)?,
         };
-        self.observe(self.history.len() + 1, params.clone(), Outcome::Running);
+        self.history.insert(number, &params, Outcome::Running);
         Some(params)
     }
+}
+
+fn sampler(spec: &StudySpec) -> Option<Box<dyn Sampler>> {
+    let sobol = Sobol::new(spec.seed);
+    Some(match spec.sampler {
+        SamplerKind::Auto => Box::new(auto::Auto::new(sobol)),
+        SamplerKind::Gp => Box::new(gp::Gp::new(sobol)),
+        SamplerKind::Tpe => Box::new(tpe::Tpe::new(sobol)),
+        SamplerKind::Sobol => Box::new(sobol),
+        SamplerKind::Random => Box::new(random::Random),
+        SamplerKind::Grid => Box::new(grid::Grid::default()),
+        SamplerKind::Manual => return None,
+    })
 }

@@ -145,7 +145,7 @@ impl Domain {
         }
     }
 
-    fn axis(&self) -> Option<Axis> {
+    pub(crate) fn axis(&self) -> Option<Axis> {
         let (min, max, step, log) = match *self {
             Self::Float { min, max, step, log } => (min, max, step.unwrap_or(0.0), log),
             Self::Int { min, max, step, log } => (min as f64, max as f64, step as f64, log),
@@ -157,7 +157,8 @@ impl Domain {
 }
 
 /// A numeric domain as a line, on which each step owns the stretch nearest to it.
-struct Axis {
+#[derive(Clone, Copy)]
+pub(crate) struct Axis {
     min: f64,
     max: f64,
     /// 0 for a continuous range.
@@ -176,6 +177,25 @@ impl Axis {
         let (low, high) = self.ends();
         let position = low + unit * (high - low);
         if self.log { position.exp() } else { position }
+    }
+
+    /// Where in [0, 1] the step nearest to `number` lies, or `number` itself if there are no steps.
+    pub fn unit_of(&self, number: f64) -> f64 {
+        let number = number.clamp(self.min, self.max);
+        let number = if self.step == 0.0 { number } else { self.min + self.step * self.nearest_level(number) as f64 };
+        let (low, high) = self.ends();
+        let position = if self.log { number.ln() } else { number };
+        // On a log scale, the ends of a very narrow range can coincide.
+        if high > low { ((position - low) / (high - low)).clamp(0.0, 1.0) } else { 0.5 }
+    }
+
+    /// The position that is `steps` steps on from the one nearest to `unit`, or the last in that direction.
+    pub fn stepped(&self, unit: f64, steps: f64) -> f64 {
+        if self.has_steps() { self.unit_of(self.at(unit) + steps * self.step) } else { unit }
+    }
+
+    pub fn has_steps(&self) -> bool {
+        self.step > 0.0
     }
 
     fn nearest_level(&self, number: f64) -> u64 {

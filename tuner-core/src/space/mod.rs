@@ -6,6 +6,7 @@ mod walk;
 use indexmap::IndexMap;
 use serde::Serialize;
 
+pub(crate) use self::domain::Axis;
 pub use self::domain::Domain;
 use crate::spec::SpecError;
 use crate::{Params, Value, hint, limits};

@@ -185,6 +185,9 @@ words! {
     pub enum SamplerKind {
         #[default]
         Auto = "auto",
+        Gp = "gp",
+        Tpe = "tpe",
+        Sobol = "sobol",
         Random = "random",
         Grid = "grid",
         Manual = "manual",

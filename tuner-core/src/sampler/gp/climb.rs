@@ -1,0 +1,154 @@
+//! Maximising the acquisition over numbers, steps, categories and branches.
+
+use rand_chacha::ChaCha8Rng;
+
+use super::acquisition::Acquisition;
+use super::lbfgs::Lbfgs;
+use crate::sampler::encoding::{Encoding, Kind, Point};
+use crate::sampler::normal;
+use crate::seed;
+
+/// Of each of two sorts: from anywhere, and near good trials.
+const CANDIDATES: usize = 96;
+/// How many of each sort are climbed from.
+const STARTS: usize = 2;
+/// How often a climb goes back from the discrete parameters to the continuous ones.
+const ROUNDS: usize = 3;
+/// A larger choice is sampled instead of tried in full.
+const MOST_LEVELS: u64 = 16;
+
+pub(super) struct Climber<'a> {
+    pub encoding: &'a Encoding,
+    pub acquisition: &'a Acquisition,
+    /// The range that each number may move in.
+    pub region: &'a [(f64, f64)],
+    pub rng: &'a mut ChaCha8Rng,
+}
+
+#[derive(Clone)]
+struct Rated {
+    worth: f64,
+    point: Point,
+}
+
+impl Climber<'_> {
+    /// Points to try, best first. `leaders` are the best trials, and there is at least one.
+    pub fn peaks(mut self, leaders: &[&[f64]]) -> Vec<Point> {
+        let mut far: Vec<_> = (0..CANDIDATES).map(|_| self.anywhere()).collect();
+        let mut near: Vec<_> = leaders.iter().cycle().take(CANDIDATES).map(|leader| self.near(leader)).collect();
+        let mut peaks = vec![self.climb(Rated { worth: f64::NEG_INFINITY, point: leaders[0].to_vec() })];
+        for candidates in [&mut far, &mut near] {
+            sort(candidates);
+            peaks.extend(candidates.iter().take(STARTS).map(|start| self.climb(start.clone())));
+        }
+        peaks.extend(far.into_iter().chain(near));
+        sort(&mut peaks);
+        peaks.into_iter().map(|peak| peak.point).collect()
+    }
+
+    fn rated(&mut self, point: Point) -> Rated {
+        let point = self.encoding.settle(point, self.rng);
+        Rated { worth: self.acquisition.rate(&point), point }
+    }
+
+    fn anywhere(&mut self) -> Rated {
+        let draw = |(kind, (low, high)): (Kind, &(f64, f64))| match kind {
+            Kind::Number(_) => low + (high - low) * seed::unit(self.rng),
+            Kind::Category { .. } => kind.draw(self.rng),
+        };
+        let point = self.encoding.kinds().zip(self.region).map(draw).collect();
+        self.rated(point)
+    }
+
+    /// Changes a few of the leader's parameters, by anything from a hair to half the region.
+    fn near(&mut self, leader: &[f64]) -> Rated {
+        let reach = 0.5 * 0.02_f64.powf(seed::unit(self.rng));
+        let share = seed::unit(self.rng).max(1.5 / leader.len() as f64);
+        let nudge = |((kind, &(low, high)), &coordinate): ((Kind, &(f64, f64)), &f64)| {
+            let chance = seed::unit(self.rng) / share;
+            match kind {
+                Kind::Number(_) if chance < 1.0 => {
+                    (coordinate + reach * (high - low) * normal::draw(self.rng)).clamp(low, high)
+                }
+                Kind::Number(_) => coordinate.clamp(low, high),
+                Kind::Category { .. } if chance < 0.3 => kind.draw(self.rng),
+                Kind::Category { .. } => coordinate,
+            }
+        };
+        let point = self.encoding.kinds().zip(self.region).zip(leader).map(nudge).collect();
+        self.rated(point)
+    }
+
+    /// Follows the gradient as if there were no steps, then takes turns between discrete moves and
+    /// the gradient of the continuous parameters.
+    fn climb(&mut self, start: Rated) -> Rated {
+        let relaxed = self.ascend(&start.point, true);
+        let mut best = better(start, relaxed);
+        let is_discrete = |kind| !matches!(kind, Kind::Number(axis) if !axis.has_steps());
+        if !self.encoding.kinds().any(is_discrete) {
+            return best;
+        }
+        for _ in 0..ROUNDS {
+            let before = best.worth;
+            best = self.hop(best);
+            let polished = self.ascend(&best.point, false);
+            best = better(best, polished);
+            if best.worth < before + 0.01 {
+                break;
+            }
+        }
+        best
+    }
+
+    fn ascend(&mut self, start: &[f64], ignoring_steps: bool) -> Rated {
+        let moves = |kind| matches!(kind, Kind::Number(axis) if ignoring_steps || !axis.has_steps());
+        let kinds = self.encoding.kinds().enumerate();
+        let free: Vec<_> = kinds.filter(|(at, kind)| moves(*kind) && !start[*at].is_nan()).map(|(at, _)| at).collect();
+        // Measured in length scales, the acquisition curves about equally in all directions.
+        let relevances = &self.acquisition.objective.kernel.relevances;
+        let scales: Vec<_> = free.iter().map(|at| relevances[*at].sqrt().max(0.1)).collect();
+        let scaled = || free.iter().copied().zip(&scales);
+        let placed = |position: &[f64]| {
+            let mut point = start.to_vec();
+            scaled().zip(position).for_each(|((at, scale), x)| point[at] = x / scale);
+            point
+        };
+        let bounds: Vec<_> =
+            scaled().map(|(at, scale)| (self.region[at].0 * scale, self.region[at].1 * scale)).collect();
+        let lbfgs = Lbfgs { bounds: &bounds, iterations: 25, tolerance: 2e-3, first_step: 0.03 };
+        let peak = lbfgs.minimize(scaled().map(|(at, scale)| start[at] * scale).collect(), |position, descent| {
+            let mut gradient = vec![0.0; start.len()];
+            let worth = self.acquisition.rate_smoothly(&placed(position), &mut gradient);
+            scaled().zip(descent).for_each(|((at, scale), slope)| *slope = -gradient[at] / scale);
+            -worth
+        });
+        self.rated(placed(&peak))
+    }
+
+    /// Tries other values of each discrete parameter in turn, and keeps every gain.
+    fn hop(&mut self, mut best: Rated) -> Rated {
+        for (index, kind) in self.encoding.kinds().enumerate() {
+            let own = best.point[index];
+            let others: Vec<_> = match kind {
+                _ if own.is_nan() => continue,
+                Kind::Number(axis) => [-2.0, -1.0, 1.0, 2.0].map(|steps| axis.stepped(own, steps)).into(),
+                Kind::Category { levels } if levels <= MOST_LEVELS => (0..levels).map(|level| level as f64).collect(),
+                Kind::Category { .. } => (0..MOST_LEVELS).map(|_| kind.draw(self.rng)).collect(),
+            };
+            for other in others.into_iter().filter(|other| *other != own) {
+                let mut point = best.point.clone();
+                point[index] = other;
+                best = better(best, self.rated(point));
+            }
+        }
+        best
+    }
+}
+
+fn better(old: Rated, new: Rated) -> Rated {
+    if new.worth > old.worth { new } else { old }
+}
+
+fn sort(points: &mut [Rated]) {
+    points.sort_by(|a, b| b.worth.total_cmp(&a.worth));
+}

@@ -1,0 +1,63 @@
+//! The tree-structured Parzen estimator: Bergstra et al., "Algorithms for Hyper-Parameter Optimization"
+//! (2011), with the joint kernels of Falkner et al., "BOHB" (2018).
+//!
+//! Departures:
+//! - One density covers all branches of a conditional space, so a parent and its children are drawn together.
+//! - Good trials are weighted by rank. A pruned trial ranks by the score that it reached.
+//! - Failed and running trials count as bad, which steers away from failures and spreads the workers.
+//! - The bad density is built from a bounded summary, so a suggestion's cost does not grow with the study.
+
+mod parzen;
+
+use rand_chacha::ChaCha8Rng;
+
+use self::parzen::Parzen;
+use super::history::Record;
+use super::sobol::Sobol;
+use super::{History, Sampler};
+use crate::Params;
+use crate::space::Space;
+
+const GOOD_SHARE: f64 = 0.15;
+const MOST_GOOD: usize = 25;
+const MOST_ENDED: usize = 256;
+const MOST_RUNNING: usize = 64;
+const CANDIDATES: usize = 24;
+
+pub(super) struct Tpe {
+    opening: Sobol,
+}
+
+impl Tpe {
+    pub fn new(opening: Sobol) -> Self {
+        Self { opening }
+    }
+}
+
+impl Sampler for Tpe {
+    fn suggest(&mut self, space: &Space, history: &History, rng: &mut ChaCha8Rng) -> Option<Params> {
+        if !history.is_informative() {
+            return self.opening.suggest(space, history, rng);
+        }
+        let encoding = history.encoding();
+        let (good, bad) = densities(history);
+        let candidates = (0..CANDIDATES).map(|_| encoding.settle(good.draw(rng), rng));
+        let mut rated: Vec<_> =
+            candidates.map(|point| (good.log_density(&point) - bad.log_density(&point), point)).collect();
+        rated.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let mut ranked = rated.iter().map(|(_, point)| encoding.decode(space, point));
+        ranked.find(|params| !history.contains(params)).or_else(|| self.opening.suggest(space, history, rng))
+    }
+}
+
+/// The densities of the good trials and of the others.
+fn densities(history: &History) -> (Parzen, Parzen) {
+    let count = ((GOOD_SHARE * history.ranked().len() as f64).ceil() as usize).min(MOST_GOOD);
+    let good: Vec<_> = history.ranked().take(count).collect();
+    let is_bad = |record: &&Record| good.iter().all(|good| good.number != record.number);
+    let ended = history.summary(MOST_ENDED, 0).into_iter().filter(is_bad);
+    let bad: Vec<_> = ended.chain(history.running().take(MOST_RUNNING)).collect();
+    let by_rank = |rank: usize| 2.0 * (count - rank) as f64 / (count + 1) as f64;
+    let density = |records, weight| Parzen::new(history.encoding(), records, weight, history.ended());
+    (density(&good, &by_rank as &dyn Fn(usize) -> f64), density(&bad, &|_| 1.0))
+}
