@@ -1,4 +1,4 @@
-//! Eight functions to minimise, on which the peers were measured. None has its optimum at the centre.
+//! Functions to minimise. None has its optimum at the centre.
 
 use std::f64::consts::{E, PI, TAU};
 
@@ -12,6 +12,7 @@ pub struct Problem {
     pub regret: fn(&Params) -> f64,
 }
 
+/// The problems on which the peers were measured.
 pub fn all() -> [Problem; 8] {
     let problem = |name, space, regret| Problem { name, space, regret };
     [
@@ -26,19 +27,28 @@ pub fn all() -> [Problem; 8] {
     ]
 }
 
-pub fn cube(dimensions: usize, min: f64, max: f64) -> String {
+/// Problems by which no setting of a sampler was chosen. They show whether the settings fit only the others.
+pub fn held_out() -> [Problem; 3] {
+    [
+        Problem { name: "boosting6", space: BOOSTING.to_owned(), regret: boosting },
+        Problem { name: "pipeline9", space: PIPELINE.to_owned(), regret: pipeline },
+        Problem { name: "ripples10", space: cube(10, -1.0, 1.0), regret: ripples },
+    ]
+}
+
+fn cube(dimensions: usize, min: f64, max: f64) -> String {
     (0..dimensions).map(|index| format!("x{index}: {{type: float, min: {min}, max: {max}}}\n")).collect()
 }
 
-pub fn coordinates(params: &Params) -> Vec<f64> {
+fn coordinates(params: &Params) -> Vec<f64> {
     (0..params.len()).map(|index| number(params, &format!("x{index}"))).collect()
 }
 
-pub fn number(params: &Params, name: &str) -> f64 {
+fn number(params: &Params, name: &str) -> f64 {
     params[name].as_f64().expect("the parameter is a number")
 }
 
-pub fn word<'a>(params: &'a Params, name: &str) -> &'a str {
+fn word<'a>(params: &'a Params, name: &str) -> &'a str {
     params[name].as_str().expect("the parameter is a choice of words")
 }
 
@@ -164,4 +174,68 @@ fn diverging(params: &Params) -> f64 {
     }
     let regularisation = 3.0 * (dropout - 0.2).powi(2) + 0.1 * (decay.log10() + 3.0).powi(2);
     0.3 * (stride + 0.5).powi(2) + 2.0 * (momentum - 0.8).powi(2) + regularisation
+}
+
+const BOOSTING: &str = "
+rate: {type: float, min: 1e-3, max: 1, log: true}
+trees: {type: int, min: 10, max: 3000, log: true}
+depth: {type: int, min: 1, max: 16}
+rows: {type: float, min: 0.1, max: 1, step: 0.05}
+penalty: {type: float, min: 1e-4, max: 100, log: true}
+growth: {type: choice, values: [level, leaf, oblivious]}";
+
+/// An error rate on 5,000 rows, so it comes in steps and levels off. Large models run out of memory.
+fn boosting(params: &Params) -> f64 {
+    let [rate, trees, depth, rows, penalty] =
+        ["rate", "trees", "depth", "rows", "penalty"].map(|name| number(params, name));
+    if trees.log2() + depth > 19.0 {
+        return f64::NAN;
+    }
+    let (growth, best_depth) = match word(params, "growth") {
+        "leaf" => (0.0, 7.0),
+        "level" => (0.02, 5.0),
+        _ => (0.04, 9.0),
+    };
+    let fit = 0.08 * (rate * trees / 40.0).ln().powi(2) + 0.03 * (rate / 0.03).ln().max(0.0);
+    let size = 0.3 * (depth / best_depth).ln().powi(2) + 0.004 * (penalty / 3.0).ln().abs();
+    (0.4 * (growth + fit + size + 0.3 * (rows - 0.7).powi(2)).tanh() * 5000.0).round() / 5000.0
+}
+
+const PIPELINE: &str = "
+reducer: {type: choice, values: [none, pca, select]}
+components: {type: int, min: 2, max: 200, log: true, when: {reducer: pca}}
+whiten: {type: bool, when: {reducer: pca}}
+share: {type: float, min: 0.01, max: 1, when: {reducer: select}}
+model: {type: choice, values: [knn, forest, svm]}
+neighbours: {type: int, min: 1, max: 50, when: {model: knn}}
+leaf: {type: int, min: 1, max: 64, log: true, when: {model: forest}}
+cost: {type: float, min: 1e-3, max: 1e4, log: true, when: {model: svm}}
+gamma: {type: float, min: 1e-6, max: 10, log: true, when: {model: svm}}";
+
+/// Two choices with children of their own. The best model is the worst on average, and its best
+/// setting depends on the other choice.
+fn pipeline(params: &Params) -> f64 {
+    let decades = |name, best: f64| (number(params, name) / best).log10();
+    let (reducer, best_gamma) = match word(params, "reducer") {
+        "pca" if params["whiten"] == true.into() => (0.02 + 0.1 * decades("components", 25.0).abs(), 0.05),
+        "pca" => (0.1 * decades("components", 40.0).abs(), 0.01),
+        "select" => (0.03 + 0.2 * (number(params, "share") - 0.4).powi(2), 0.003),
+        _ => (0.05, 0.001),
+    };
+    let model = match word(params, "model") {
+        "knn" => 0.1 + 0.05 * decades("neighbours", 5.0).abs(),
+        "forest" => 0.06 + 0.03 * decades("leaf", 1.0),
+        _ => 0.7 * (0.2 * decades("gamma", best_gamma).powi(2) + 0.04 * decades("cost", 30.0).powi(2)).tanh(),
+    };
+    reducer + model
+}
+
+/// A rippled bowl whose axes run across the parameters, and differ tenfold in steepness.
+fn ripples(params: &Params) -> f64 {
+    let offsets: Vec<_> = coordinates(params).iter().zip(1..).map(|(x, i)| x - 0.7 * f64::from(i).sin()).collect();
+    let term = |index: usize| {
+        let z = offsets[index] + 0.5 * offsets[(index + 3) % 10];
+        0.1 * (index + 1) as f64 * z * z + 0.02 * (1.0 - (15.0 * z).cos())
+    };
+    (0..10).map(term).sum()
 }

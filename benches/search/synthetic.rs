@@ -76,7 +76,7 @@ fn search(problem: &Problem, sampler: &str, workers: usize, seed: u32) -> Vec<f6
     let mut running = VecDeque::new();
     let finish = |number| {
         while running.len() < workers && search.trials() < TRIALS {
-            running.push_back(search.suggest().expect("the space is continuous"));
+            running.push_back(search.suggest().expect("the space has points left"));
         }
         let params = running.pop_front().expect("a trial is running");
         let mean = (problem.regret)(&params);
@@ -100,6 +100,11 @@ pub fn run(seeds: u32) {
     println!("| Problem | auto, 50 trials | auto | auto, {WORKERS} workers | tpe | sobol | Optuna's TPE | Best peer |");
     println!("|---|---|---|---|---|---|---|---|");
     let all = problems::all().map(|problem| measure(&problem, seeds));
+    println!("\n| Held-out problem | auto, 50 trials | auto | tpe | sobol | random |\n|---|---|---|---|---|---|");
+    for problem in problems::held_out() {
+        let runs = ["auto", "tpe", "sobol", "random"].map(|sampler| Runs::new(&problem, sampler, 1, seeds));
+        print_regrets(&problem, &runs[0], runs.iter().map(|runs| runs.regret_after(100)));
+    }
 
     let mean_ratio = |ours: fn(&Measured) -> f64, theirs: fn(&Peers) -> f64| {
         let logs = all.iter().map(|one| one.peers.ratio(ours(one), theirs(one.peers)).ln());
@@ -129,11 +134,12 @@ fn measure(problem: &Problem, seeds: u32) -> Measured {
     let [auto, parallel, tpe, sobol] = [("auto", 1), ("auto", WORKERS), ("tpe", 1), ("sobol", 1)]
         .map(|(sampler, workers)| Runs::new(problem, sampler, workers, seeds));
     let finals = [&auto, &parallel, &tpe, &sobol].map(|runs| runs.regret_after(100));
-    let regrets = [auto.regret_after(50)].into_iter().chain(finals).chain([peers.optuna_tpe, peers.best()]);
-    println!(
-        "| {} | {} |",
-        problem.name,
-        regrets.map(|regret| format!("{regret:.1e}")).collect::<Vec<_>>().join(" | ")
-    );
+    print_regrets(problem, &auto, finals.into_iter().chain([peers.optuna_tpe, peers.best()]));
     Measured { peers, auto, parallel }
+}
+
+fn print_regrets(problem: &Problem, auto: &Runs, finals: impl Iterator<Item = f64>) {
+    let cells: Vec<_> =
+        [auto.regret_after(50)].into_iter().chain(finals).map(|regret| format!("{regret:.1e}")).collect();
+    println!("| {} | {} |", problem.name, cells.join(" | "));
 }

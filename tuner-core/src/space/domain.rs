@@ -116,6 +116,9 @@ impl Domain {
     /// The value at a position in [0, 1] along this domain's own scale.
     pub(crate) fn at_unit(&self, unit: f64) -> Value {
         match (self.axis(), self.levels()) {
+            // Models often pick the very ends, which a log and its inverse would turn into long decimals.
+            (Some(axis), None) if unit <= 0.0 => Value::Float(axis.min),
+            (Some(axis), None) if unit >= 1.0 => Value::Float(axis.max),
             (Some(axis), None) => Value::Float(axis.at(unit).clamp(axis.min, axis.max)),
             (Some(axis), Some(levels)) => self.at(axis.nearest_level(axis.at(unit)).min(levels - 1)),
             (None, levels) => {
@@ -297,7 +300,20 @@ mod tests {
     fn a_log_scale_has_its_middle_at_the_geometric_mean() {
         let domain = Domain::Float { min: 1e-4, max: 1.0, step: None, log: true };
         assert!((domain.at_unit(0.5).as_f64().unwrap() - 0.01).abs() < 1e-12);
-        assert_eq!(domain.at_unit(1.0), Value::Float(1.0));
+        assert_eq!([0.0, 1.0].map(|unit| domain.at_unit(unit)), [Value::Float(1e-4), Value::Float(1.0)]);
+    }
+
+    #[test]
+    fn every_step_is_found_again_at_its_position() {
+        let ints = Domain::Int { min: 1, max: 1000, step: 7, log: true };
+        for domain in [ints, Domain::Float { min: -0.3, max: 0.75, step: Some(0.1), log: false }] {
+            let axis = domain.axis().unwrap();
+            let position = |level| axis.unit_of(domain.at(level).as_f64().unwrap());
+            for level in 1..domain.levels().unwrap() {
+                assert_eq!(domain.at_unit(position(level)), domain.at(level));
+                assert_eq!(axis.stepped(position(level), -1.0), position(level - 1));
+            }
+        }
     }
 
     #[test]

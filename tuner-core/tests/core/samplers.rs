@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tuner_core::Params;
 use tuner_core::sampler::{Outcome, Search};
-use tuner_core::spec::{Goal, StudySpec};
+use tuner_core::spec::{Goal, SamplerKind, StudySpec};
 
 use crate::support::{search, shown, spec};
 
@@ -117,7 +117,7 @@ fn scored<F: Fn(u32, &Params) -> Outcome>(spec: &StudySpec, outcome: F) -> impl 
 /// A search that knows of `trials` evenly spread trials.
 fn primed(spec: StudySpec, trials: u32, outcome: impl Fn(&Params) -> Outcome) -> Search {
     let mut spread = spec.clone();
-    spread.sampler = tuner_core::spec::SamplerKind::Sobol;
+    spread.sampler = SamplerKind::Sobol;
     let mut primed = Search::new(Arc::new(spec));
     for (number, point) in (1..=trials).zip(search(&spread)) {
         primed.observe(number, point.clone(), outcome(&point));
@@ -291,9 +291,10 @@ fn survives_any_scores(sampler: Sampler) {
     }
 }
 
-/// Fifty random points come within 0.025 of the optimum in one search of ten.
+/// Eighty random points come within 0.02 of the optimum in one search of ten.
 fn closes_in_on_the_optimum_at_any_scale_and_in_either_direction(sampler: Sampler) {
-    let scores: [(Goal, fn(f64) -> f64); 4] = [
+    type Score = fn(f64) -> f64;
+    let scores: [(Goal, Score); 4] = [
         (Goal::Minimize, |miss| 1e300 * miss * miss),
         (Goal::Minimize, |miss| 1.0 + 1e-10 * miss * miss),
         (Goal::Minimize, |miss| if miss > 0.6 { 1e30 } else { miss * miss }),
@@ -302,8 +303,8 @@ fn closes_in_on_the_optimum_at_any_scale_and_in_either_direction(sampler: Sample
     for (case, (goal, score)) in scores.into_iter().enumerate() {
         let mut spec = sampler.spec(&format!("seed: {case}\n{SQUARE}"));
         spec.objective.goal = goal;
-        let closest = closest(scored(&spec, |_, point| completed(score(miss(point)))).take(50));
-        assert!(closest < 0.025, "case {case} came within {closest}");
+        let closest = closest(scored(&spec, |_, point| completed(score(miss(point)))).take(80));
+        assert!(closest < 0.02, "case {case} came within {closest}");
     }
 }
 
@@ -372,6 +373,16 @@ fn a_gaussian_process_discounts_a_score_whose_executions_disagree() {
     };
     assert!(near_fluke(0.001));
     assert!(!near_fluke(3.0));
+}
+
+#[test]
+fn a_gaussian_process_leaves_a_spent_valley_for_a_narrower_and_deeper_one() {
+    let wide = |point: &Params| 0.1 + (number(point, "x") - 0.75).powi(2) + (number(point, "y") - 0.25).powi(2);
+    let loss = |_, point: &Params| completed(wide(point).min(6.0 * miss(point).powi(2)));
+    for seed in 0..3 {
+        let closest = closest(scored(&Sampler("gp").spec(&format!("seed: {seed}\n{SQUARE}")), loss).take(50));
+        assert!(closest < 0.02, "seed {seed} came within {closest}");
+    }
 }
 
 #[test]

@@ -12,13 +12,15 @@ const LABEL_NOISE: f64 = 0.05;
 /// The power to which the chance of success is raised. The objective's process knows nothing of a
 /// failing region, and so expects orders of magnitude more of it than of the ground that it knows.
 const CAUTION: f64 = 10.0;
+/// The log of the improvement below which the model's certainty is no longer taken at its word.
+const TAIL: f64 = -4.0;
 
-pub(super) struct Acquisition {
-    pub objective: Process,
+pub(super) struct Acquisition<'a> {
+    pub objective: &'a Process,
     /// The value to get below.
     pub threshold: f64,
     /// Positive where trials get a score. Absent while none has failed.
-    pub success: Option<Process>,
+    pub success: Option<&'a Process>,
 }
 
 /// A process that is fitted to 1 for each trial with a score, and -1 for each without.
@@ -32,7 +34,7 @@ pub(super) fn fit_success(encoding: &Encoding, ended: &[&Record]) -> Option<Proc
     fit(Points::new(encoding, ended.iter().map(|record| &record.point[..])), labels)
 }
 
-impl Acquisition {
+impl Acquisition<'_> {
     /// The worth of a point, which is nothing if it has been tried.
     pub fn rate(&self, point: &[f64]) -> f64 {
         self.evaluate(point, None)
@@ -47,7 +49,7 @@ impl Acquisition {
         let loss = self.objective.predict(point);
         let stddev = loss.variance.sqrt();
         let z = (self.threshold - loss.mean) / stddev;
-        let (log_shortfall, slope) = normal::log_shortfall(z);
+        let (log_shortfall, slope) = with_heavy_tail(normal::log_shortfall(z));
         let mut worth = stddev.ln() + log_shortfall;
         match &mut gradient {
             Some(gradient) => loss.add_gradient(-slope / stddev, (1.0 - slope * z) / (2.0 * stddev * stddev), gradient),
@@ -70,4 +72,10 @@ impl Acquisition {
         }
         worth
     }
+}
+
+/// Makes a log and its derivative fall slowly below [`TAIL`]. Once the best trial is hard to beat, a
+/// normal tail rules out all known ground so firmly that even a sure failure would rate higher.
+fn with_heavy_tail((log, slope): (f64, f64)) -> (f64, f64) {
+    if log < TAIL { (TAIL * (1.0 + (log / TAIL).ln()), slope * TAIL / log) } else { (log, slope) }
 }

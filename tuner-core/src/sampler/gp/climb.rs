@@ -4,6 +4,8 @@ use rand_chacha::ChaCha8Rng;
 
 use super::acquisition::Acquisition;
 use super::lbfgs::Lbfgs;
+use super::model::Estimate;
+use super::region::Region;
 use crate::sampler::encoding::{Encoding, Kind, Point};
 use crate::sampler::normal;
 use crate::seed;
@@ -19,31 +21,30 @@ const MOST_LEVELS: u64 = 16;
 
 pub(super) struct Climber<'a> {
     pub encoding: &'a Encoding,
-    pub acquisition: &'a Acquisition,
-    /// The range that each number may move in.
-    pub region: &'a [(f64, f64)],
+    pub acquisition: Acquisition<'a>,
+    pub region: &'a Region,
     pub rng: &'a mut ChaCha8Rng,
 }
 
 #[derive(Clone)]
-struct Rated {
-    worth: f64,
-    point: Point,
+pub(super) struct Rated {
+    pub worth: f64,
+    pub point: Point,
 }
 
 impl Climber<'_> {
     /// Points to try, best first. `leaders` are the best trials, and there is at least one.
-    pub fn peaks(mut self, leaders: &[&[f64]]) -> Vec<Point> {
+    pub fn peaks(mut self, leaders: &[Estimate]) -> Vec<Rated> {
         let mut far: Vec<_> = (0..CANDIDATES).map(|_| self.anywhere()).collect();
-        let mut near: Vec<_> = leaders.iter().cycle().take(CANDIDATES).map(|leader| self.near(leader)).collect();
-        let mut peaks = vec![self.climb(Rated { worth: f64::NEG_INFINITY, point: leaders[0].to_vec() })];
+        let mut near: Vec<_> = leaders.iter().cycle().take(CANDIDATES).map(|leader| self.near(leader.point)).collect();
+        let mut peaks = vec![self.climb(Rated { worth: f64::NEG_INFINITY, point: leaders[0].point.to_vec() })];
         for candidates in [&mut far, &mut near] {
             sort(candidates);
             peaks.extend(candidates.iter().take(STARTS).map(|start| self.climb(start.clone())));
         }
         peaks.extend(far.into_iter().chain(near));
         sort(&mut peaks);
-        peaks.into_iter().map(|peak| peak.point).collect()
+        peaks
     }
 
     fn rated(&mut self, point: Point) -> Rated {
@@ -53,10 +54,10 @@ impl Climber<'_> {
 
     fn anywhere(&mut self) -> Rated {
         let draw = |(kind, (low, high)): (Kind, &(f64, f64))| match kind {
-            Kind::Number(_) => low + (high - low) * seed::unit(self.rng),
-            Kind::Category { .. } => kind.draw(self.rng),
+            Kind::Category { .. } if low < high => kind.draw(self.rng),
+            _ => low + (high - low) * seed::unit(self.rng),
         };
-        let point = self.encoding.kinds().zip(self.region).map(draw).collect();
+        let point = self.encoding.kinds().zip(self.region.ranges()).map(draw).collect();
         self.rated(point)
     }
 
@@ -70,12 +71,11 @@ impl Climber<'_> {
                 Kind::Number(_) if chance < 1.0 => {
                     (coordinate + reach * (high - low) * normal::draw(self.rng)).clamp(low, high)
                 }
-                Kind::Number(_) => coordinate.clamp(low, high),
-                Kind::Category { .. } if chance < 0.3 => kind.draw(self.rng),
-                Kind::Category { .. } => coordinate,
+                Kind::Category { .. } if chance < 0.3 && low < high => kind.draw(self.rng),
+                _ => coordinate,
             }
         };
-        let point = self.encoding.kinds().zip(self.region).zip(leader).map(nudge).collect();
+        let point = self.encoding.kinds().zip(self.region.ranges()).zip(leader).map(nudge).collect();
         self.rated(point)
     }
 
@@ -113,8 +113,8 @@ impl Climber<'_> {
             scaled().zip(position).for_each(|((at, scale), x)| point[at] = x / scale);
             point
         };
-        let bounds: Vec<_> =
-            scaled().map(|(at, scale)| (self.region[at].0 * scale, self.region[at].1 * scale)).collect();
+        let ranges = self.region.ranges();
+        let bounds: Vec<_> = scaled().map(|(at, scale)| (ranges[at].0 * scale, ranges[at].1 * scale)).collect();
         let lbfgs = Lbfgs { bounds: &bounds, iterations: 25, tolerance: 2e-3, first_step: 0.03 };
         let peak = lbfgs.minimize(scaled().map(|(at, scale)| start[at] * scale).collect(), |position, descent| {
             let mut gradient = vec![0.0; start.len()];
@@ -130,7 +130,7 @@ impl Climber<'_> {
         for (index, kind) in self.encoding.kinds().enumerate() {
             let own = best.point[index];
             let others: Vec<_> = match kind {
-                _ if own.is_nan() => continue,
+                _ if own.is_nan() || self.region.is_pinned(index) => continue,
                 Kind::Number(axis) => [-2.0, -1.0, 1.0, 2.0].map(|steps| axis.stepped(own, steps)).into(),
                 Kind::Category { levels } if levels <= MOST_LEVELS => (0..levels).map(|level| level as f64).collect(),
                 Kind::Category { .. } => (0..MOST_LEVELS).map(|_| kind.draw(self.rng)).collect(),

@@ -28,7 +28,7 @@ struct Prior {
     bounds: (f64, f64),
 }
 
-const VARIANCE: Prior = Prior { centre: 0.0, spread: 2.0, start: 0.5, bounds: (-4.0, 9.0) };
+const VARIANCE: Prior = Prior { centre: 1.0, spread: 2.5, start: 0.5, bounds: (-4.0, 9.0) };
 const NOISE: Prior = Prior { centre: -7.0, spread: 3.0, start: -5.0, bounds: (-20.0, 1.0) };
 const ROUGHNESS: Prior = Prior { centre: -3.5, spread: 1.5, start: -3.5, bounds: (-10.0, 1.0) };
 const WARP: Prior = Prior { centre: 1.0, spread: 2.0, start: 1.0, bounds: (-3.0, 12.0) };
@@ -36,14 +36,14 @@ const WARP: Prior = Prior { centre: 1.0, spread: 2.0, start: 1.0, bounds: (-3.0,
 /// Points lie further apart in more dimensions, and length scales are expected to grow alike.
 fn length_scale(dimensions: usize) -> Prior {
     let centre = (0.25 * (dimensions as f64).sqrt()).ln();
-    Prior { centre, spread: 1.0, start: centre, bounds: (-5.0, 6.0) }
+    Prior { centre, spread: 1.2, start: centre, bounds: (-5.0, 6.0) }
 }
 
 pub(super) fn fit(points: Points, targets: impl Fn(f64) -> Targets) -> Option<Process> {
     let mut priors = vec![VARIANCE, NOISE, ROUGHNESS, WARP];
     priors.extend(vec![length_scale(points.dimensions()); points.dimensions()]);
     let bounds: Vec<_> = priors.iter().map(|prior| prior.bounds).collect();
-    let lbfgs = Lbfgs { bounds: &bounds, iterations: 25, tolerance: 0.03, first_step: 1.5 };
+    let lbfgs = Lbfgs { bounds: &bounds, iterations: 35, tolerance: 0.015, first_step: 1.5 };
     let logs = lbfgs.minimize(priors.iter().map(|prior| prior.start).collect(), |logs, gradient| {
         let Some(mut cost) = misfit(&points, &targets, logs, gradient) else { return f64::INFINITY };
         for ((prior, log), slope) in priors.iter().zip(logs).zip(gradient) {

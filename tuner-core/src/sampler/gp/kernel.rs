@@ -1,19 +1,17 @@
 //! How alike two points are: a Matérn 5/2 kernel with a length scale for each dimension.
 
-use super::vector::{add_scaled, dot};
+use super::vector::dot;
 use crate::sampler::encoding::{Encoding, Kind};
 
 /// The distance between two categories, about that between two random positions in [0, 1].
 const CATEGORY_GAP: f64 = 0.5;
 
 /// Points by dimension, so that distances to all of them are computed in tight loops.
-#[derive(Clone)]
 pub(super) struct Points {
     columns: Vec<Column>,
     len: usize,
 }
 
-#[derive(Clone)]
 struct Column {
     is_category: bool,
     coordinates: Vec<f64>,
@@ -30,14 +28,14 @@ impl Column {
         }
     }
 
-    /// The squared distances from `coordinate` to the last points, as many as `gaps` has room for.
-    fn squared_gaps(&self, coordinate: f64, gaps: &mut [f64]) {
-        let (own, others) = (self.placed(coordinate), &self.coordinates[self.coordinates.len() - gaps.len()..]);
-        let pairs = gaps.iter_mut().zip(others);
+    /// Updates `slots` with the squared distances from `coordinate` to as many of the last points.
+    fn squared_gaps(&self, coordinate: f64, slots: &mut [f64], update: impl Fn(&mut f64, f64)) {
+        let (own, others) = (self.placed(coordinate), &self.coordinates[self.coordinates.len() - slots.len()..]);
+        let pairs = slots.iter_mut().zip(others);
         if self.is_category {
-            pairs.for_each(|(gap, other)| *gap = if own == *other { 0.0 } else { CATEGORY_GAP * CATEGORY_GAP });
+            pairs.for_each(|(slot, other)| update(slot, if own == *other { 0.0 } else { CATEGORY_GAP.powi(2) }));
         } else {
-            pairs.for_each(|(gap, other)| *gap = (own - other) * (own - other));
+            pairs.for_each(|(slot, other)| update(slot, (own - other).powi(2)));
         }
     }
 }
@@ -73,13 +71,12 @@ impl Points {
     pub fn add_squared_gaps(&self, point: &[f64], weights: &[f64], sums: &mut [f64]) {
         let mut gaps = vec![0.0; weights.len()];
         for ((column, coordinate), sum) in self.columns.iter().zip(point).zip(sums) {
-            column.squared_gaps(*coordinate, &mut gaps);
+            column.squared_gaps(*coordinate, &mut gaps, |slot, gap| *slot = gap);
             *sum += dot(weights, &gaps);
         }
     }
 }
 
-#[derive(Clone)]
 pub(super) struct Kernel {
     pub variance: f64,
     /// One over the square of each length scale.
@@ -90,10 +87,8 @@ impl Kernel {
     /// The squared distances, in length scales, from `point` to the points from `first` on.
     pub fn squared_distances(&self, point: &[f64], points: &Points, first: usize) -> Vec<f64> {
         let mut distances = vec![0.0; points.len - first];
-        let mut gaps = distances.clone();
         for ((column, coordinate), relevance) in points.columns.iter().zip(point).zip(&self.relevances) {
-            column.squared_gaps(*coordinate, &mut gaps);
-            add_scaled(&mut distances, *relevance, &gaps);
+            column.squared_gaps(*coordinate, &mut distances, |distance, gap| *distance += relevance * gap);
         }
         distances
     }

@@ -100,13 +100,10 @@ impl Process {
     }
 
     /// This process after further observations, each with the variance `noise`.
-    pub fn with(mut self, observations: &[(&[f64], f64)], noise: f64) -> Option<Self> {
-        if observations.is_empty() {
-            return Some(self);
-        }
+    pub fn with<'a>(mut self, observations: impl Iterator<Item = (&'a [f64], f64)>, noise: f64) -> Option<Self> {
         for (point, value) in observations {
             self.points.push(point);
-            self.values.push(*value);
+            self.values.push(value);
             self.noises.push(noise);
         }
         Self::new(self.kernel, self.points, self.values, self.noises)

@@ -1,7 +1,5 @@
 //! Turning the trials' scores into values that a Gaussian process can fit.
 
-use std::collections::BTreeMap;
-
 use super::fit::Targets;
 use super::vector::median;
 use crate::sampler::Outcome;
@@ -11,8 +9,6 @@ use crate::sampler::history::Record;
 const WORST_GAP: f64 = 1e6;
 /// The spread of a typical trial counts for this many executions beside a trial's own.
 const POOLED_EXECUTIONS: f64 = 2.0;
-/// A rung with this many trials has its lag behind the later ones corrected by half.
-const HALF_TRUSTED_RUNG: f64 = 2.0;
 
 pub(super) struct Scores {
     /// How far each loss is behind the best, where the median is 1.
@@ -25,8 +21,7 @@ pub(super) struct Scores {
 impl Scores {
     pub fn new(records: &[&Record]) -> Self {
         // Scaled first, so that no difference overflows.
-        let mut losses: Vec<_> = records.iter().filter_map(|record| Some(record.loss? / 4.0)).collect();
-        forecast(records, &mut losses);
+        let losses: Vec<_> = records.iter().filter_map(|record| Some(record.loss? / 4.0)).collect();
         let best = losses.iter().copied().fold(f64::INFINITY, f64::min);
         // Ties are counted once, lest a plateau of useless trials set the scale.
         let mut behind: Vec<_> = losses.iter().map(|loss| loss - best).filter(|gap| *gap > 0.0).collect();
@@ -54,33 +49,6 @@ impl Scores {
             noises: slopes().zip(&self.noises).map(|(slope, noise)| slope * slope * noise).collect(),
             rough: self.pruned.clone(),
             log_slope: slopes().map(f64::ln).sum(),
-        }
-    }
-}
-
-/// Credits pruned trials with the progress that more steps would have brought, which would otherwise
-/// look like a cliff round the trials that went on.
-///
-/// The best trial that a rung stopped only just missed going on. So it is moved towards the median of
-/// those that did, and the rung's other trials by as much.
-fn forecast(records: &[&Record], losses: &mut [f64]) {
-    let mut rungs = BTreeMap::<u64, Vec<usize>>::new();
-    let mut further = Vec::new();
-    for (index, record) in records.iter().enumerate() {
-        match record.outcome {
-            Outcome::Pruned { step, .. } => rungs.entry(step).or_default().push(index),
-            _ => further.push(losses[index]),
-        }
-    }
-    while let Some((_, rung)) = rungs.pop_last() {
-        // Earlier rungs count too, because their trials would be no worse by now.
-        let stopped = || rungs.values().flatten().chain(&rung);
-        let best = stopped().map(|index| losses[*index]).fold(f64::INFINITY, f64::min);
-        let lag = median(further.clone()).map_or(0.0, |typical| (best - typical).max(0.0));
-        let count = stopped().count() as f64;
-        for index in rung {
-            losses[index] -= lag * (count / (count + HALF_TRUSTED_RUNG));
-            further.push(losses[index]);
         }
     }
 }

@@ -58,6 +58,8 @@ fn densities(history: &History) -> (Parzen, Parzen) {
     let ended = history.summary(MOST_ENDED, 0).into_iter().filter(is_bad);
     let bad: Vec<_> = ended.chain(history.running().take(MOST_RUNNING)).collect();
     let by_rank = |rank: usize| 2.0 * (count - rank) as f64 / (count + 1) as f64;
-    let density = |records, weight| Parzen::new(history.encoding(), records, weight, history.ended());
+    // Trials that agree too soon must not end the search, least of all where there are many ways to go.
+    let narrowest = (history.encoding().len().min(4) as f64 / history.ended() as f64).clamp(0.005, 0.25);
+    let density = |records, weight| Parzen::new(history.encoding(), records, weight, narrowest);
     (density(&good, &by_rank as &dyn Fn(usize) -> f64), density(&bad, &|_| 1.0))
 }

@@ -7,10 +7,6 @@ use crate::sampler::history::Record;
 use crate::sampler::normal;
 use crate::seed;
 
-/// However well the trials agree, a kernel is this wide divided by their number, down to `NARROWEST`.
-const FIRST_WIDTH: f64 = 2.0;
-const NARROWEST: f64 = 0.005;
-
 pub(super) struct Parzen {
     /// Of each kernel. They add up to 1.
     weights: Vec<f64>,
@@ -32,14 +28,13 @@ enum Shape {
 }
 
 impl Parzen {
-    /// `weight` takes an index into `records`, and the prior weighs 1. Kernels narrow as `trials` grows.
-    pub fn new(encoding: &Encoding, records: &[&Record], weight: impl Fn(usize) -> f64, trials: usize) -> Self {
+    /// `weight` takes an index into `records`, and the prior weighs 1. No kernel is narrower than `narrowest`.
+    pub fn new(encoding: &Encoding, records: &[&Record], weight: impl Fn(usize) -> f64, narrowest: f64) -> Self {
         let mut weights: Vec<_> = (0..records.len()).map(weight).chain([1.0]).collect();
         let total: f64 = weights.iter().sum();
         weights.iter_mut().for_each(|weight| *weight /= total);
         // Scott's rule, narrowed because the trials gather in more than one place.
         let shrinkage = 0.6 * (weights.len() as f64).powf(-1.0 / (encoding.len() + 4) as f64);
-        let narrowest = (FIRST_WIDTH / trials as f64).clamp(NARROWEST, 0.25);
         let factor = |(index, kind)| {
             let centres: Vec<f64> = records.iter().map(|record| record.point[index]).chain([f64::NAN]).collect();
             let shape = match kind {
