@@ -26,9 +26,8 @@ CREATE TABLE studies (
     failed               INTEGER NOT NULL DEFAULT 0,
     completed_executions INTEGER NOT NULL DEFAULT 0,
     best_score           REAL,
-    -- The pooled spread between seeds, for racing: a sum of squares, and its degrees of freedom.
-    noise_squares        REAL    NOT NULL DEFAULT 0,
-    noise_degrees        INTEGER NOT NULL DEFAULT 0,
+    -- For racing: a JSON list of the latest trials' variances between seeds, with their degrees of freedom.
+    noise                TEXT    NOT NULL DEFAULT '[]',
     -- The time that counts towards `max_duration`.
     elapsed_ms           INTEGER NOT NULL DEFAULT 0,
     -- The highest revision among the study's trials.

@@ -6,7 +6,7 @@
 
 use std::fs::{self, File};
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Mutex;
 
 use serde_json::{Value as Json, json};
@@ -31,30 +31,35 @@ struct Duel {
 
 pub fn run(seeds: u32) {
     let rig = Rig::example("digits");
-    // The plain searches take most of the time. In a folder that is kept, a later run only reads them.
-    let kept = std::env::var_os("PLAIN_SEARCHES").map_or_else(|| rig.path("plain"), PathBuf::from);
     let mut sets = vec![("digits", json!({"path": rig.path("digits.csv"), "target": "label"}))];
     match fashion_subset(&rig) {
         Ok(data) => sets.push(("fashion", data)),
         Err(error) => println!("fashion: not measured; install Debian's dataset-fashion-mnist ({error})"),
     }
-    let plain = |name: &str, data: &Json, seed| {
-        let settings = json!({"sampler": "random", "max_trials": PLAIN_TRIALS});
-        search(data, seed, &settings, Some(&kept.join(format!("{name}-{seed}"))))
-    };
-    let plains: Vec<_> = sets.iter().map(|(name, data)| each_seed(seeds, |seed| plain(name, data, seed))).collect();
-    for ((name, data), plains) in sets.iter().zip(plains) {
-        report(name, &each_seed(seeds, |seed| duel(data, seed, &plains[seed as usize])));
+    for (name, data) in &sets {
+        report(name, &each_seed(seeds, |seed| duel(data, seed, &plain_search(name, data, seed))));
     }
 }
 
+/// These take most of the time, and no learning sampler has a part in them. So `PLAIN_SEARCHES` may name a folder
+/// in which they are kept between runs.
+fn plain_search(name: &str, data: &Json, seed: u32) -> Vec<Json> {
+    let kept =
+        std::env::var_os("PLAIN_SEARCHES").map(|folder| PathBuf::from(folder).join(format!("{name}-{seed}.json")));
+    if let Some(json) = kept.as_ref().and_then(|file| fs::read(file).ok()) {
+        return serde_json::from_slice(&json).unwrap();
+    }
+    let trials = search(data, seed, &json!({"sampler": "random", "max_trials": PLAIN_TRIALS}));
+    kept.iter().for_each(|file| fs::write(file, json!(trials).to_string()).unwrap());
+    trials
+}
+
 fn duel(data: &Json, seed: u32, plain: &[Json]) -> Duel {
-    let smart = search(data, seed, &json!({"scheduler": "asha", "racing": true, "max_trials": SMART_TRIALS}), None);
+    let smart = search(data, seed, &json!({"scheduler": "asha", "racing": true, "max_trials": SMART_TRIALS}));
     let ((plain_winners, _), (winners, smart_epochs)) = (winners(plain), winners(&smart));
     let (_, plain_winner) = plain_winners.last().unwrap();
     let points: Vec<&Json> = winners.iter().map(|(_, params)| *params).chain([*plain_winner]).collect();
-    let judged =
-        search(data, seed + 1000, &json!({"sampler": "manual", "points": points, "executions_per_trial": 5}), None);
+    let judged = search(data, seed + 1000, &json!({"sampler": "manual", "points": points, "executions_per_trial": 5}));
     // A winner that diverges on a fresh seed is worth nothing.
     let score = |params: &Json| {
         judged.iter().find(|trial| trial["params"] == *params).unwrap()["score"].as_f64().unwrap_or(0.0)
@@ -101,7 +106,7 @@ fn report(name: &str, duels: &[Duel]) {
 }
 
 /// Runs a study with one worker on one thread, and gives its trials.
-fn search(data: &Json, seed: u32, settings: &Json, dir: Option<&Path>) -> Vec<Json> {
+fn search(data: &Json, seed: u32, settings: &Json) -> Vec<Json> {
     let mut study = json!({
         "name": "demo", "seed": seed, "executions_per_trial": 3, "keep_models": 0, "max_consecutive_failures": 100,
         "objective": {"metric": "val_accuracy", "goal": "maximize"},
@@ -120,8 +125,7 @@ fn search(data: &Json, seed: u32, settings: &Json, dir: Option<&Path>) -> Vec<Js
     study.as_object_mut().unwrap().extend(settings.as_object().unwrap().clone());
     let rig = Rig::new();
     rig.write("study.json", &study.to_string());
-    let dir = dir.map_or_else(|| rig.path("tuner-data"), Path::to_owned);
-    let run = |line| rig.spawn(rig.command(line).env("TUNER_DIR", &dir).env("RAYON_NUM_THREADS", "1")).finish();
+    let run = |line| rig.spawn(rig.command(line).env("RAYON_NUM_THREADS", "1")).finish();
     run("tuner run study.json --workers 1").expect(0, &[]);
     run("tuner trials demo --json").json().as_array().unwrap().clone()
 }

@@ -43,7 +43,7 @@ pub async fn dispatch(command: Steer) -> Result<()> {
             let point: Params = values.into_iter().collect();
             let study = write(study, async |client, name| client.add_points(name, vec![point]).await).await?;
             if study.spec.max_trials.is_some_and(|budget| study.status.tally.trials >= budget) {
-                note("warning: the budget is used up; add the point to the study's file, and raise `max_trials`");
+                note("warning: the budget is used up; raise `max_trials` for the point to be tried");
             }
             Ok(study::print_status(&study, format.json)?)
         }

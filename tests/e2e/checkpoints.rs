@@ -136,7 +136,7 @@ fn a_study_killed_at_random_moments_scores_the_same_to_the_last_bit() {
     let study = || {
         let rig = Rig::example("penguins");
         let study = "{name: demo, objective: {metric: val_loss, goal: minimize}, max_trials: 3, executions_per_trial: 2,
-            space: {lr: {type: float, min: 1e-3, max: 1e-2}, dropout: 0.2, batch_size: 16},
+            sampler: random, space: {lr: {type: float, min: 1e-3, max: 1e-2}, dropout: 0.2, batch_size: 16},
             train: {model: mlp, data: {path: penguins.csv, target: sex}, max_steps: 30, patience: 20, checkpoint_every: 1}}";
         rig.write("study.yaml", study);
         rig

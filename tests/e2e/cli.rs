@@ -64,7 +64,7 @@ fn a_changed_range_is_refused_by_name_until_fresh_sets_the_old_study_aside() {
 
 #[test]
 fn a_dry_run_lists_the_points_that_a_real_one_tries_and_stores_nothing() {
-    let rig = Rig::scripted("max_trials: 4, points: [{x: 7}]", "", "");
+    let rig = Rig::scripted("sampler: random, max_trials: 4, points: [{x: 7}]", "", "");
     let points = rig.run("tuner run study.yaml --dry-run --json").json();
     assert!(!rig.path("tuner-data").exists());
     rig.run("tuner run study.yaml").expect(0, &[]);

@@ -69,3 +69,22 @@ fn a_missing_objective_lists_what_was_seen_and_is_scored_without_training_once_m
     assert_eq!((rig.read("runs").as_str(), rig.executions("score")), ("run\n", vec![json!(0.9)]));
     rig.run("tuner model demo --out model").expect(0, &[]);
 }
+
+#[test]
+fn a_source_that_counts_from_zero_cannot_overwrite_the_step_that_was_resumed_from() {
+    let rig = run(r#"
+        [ -z "$TUNER_RESUME_STEP" ] && { say '{"size": 7}'; save 1 0.1; exit 1; }
+        echo epoch=1 loss=0.6; sleep 0.1; save 2 0.6"#);
+    assert_eq!(rig.executions("metrics"), [json!({"loss": 0.1, "size": 7.0})]);
+}
+
+#[test]
+fn patience_that_ran_out_on_one_source_stands_when_a_better_one_reports() {
+    let script = r#"
+        trap 'save 1 0.503; save 2 0.502; save 3 0.501; exit' TERM
+        for step in 1 2; do echo step=$step loss=0.50; done
+        while :; do sleep 0.01; done"#;
+    let rig = Rig::shell("max_trials: 1", "patience: 1, grace: 1m", script);
+    rig.run("tuner run study.yaml").expect(0, &[]);
+    assert_eq!((rig.executions("attempts"), rig.executions("score")), (vec![json!(1)], vec![json!(0.502)]));
+}

@@ -99,3 +99,13 @@ fn a_live_study_can_be_paused_given_a_point_resumed_awaited_and_deleted() {
     rig.run("tuner delete demo").expect(2, &["there is no study `demo`"]);
     assert!(rig.artifacts().is_empty());
 }
+
+#[test]
+fn a_worker_exits_when_its_study_is_deleted_under_it() {
+    let rig = Rig::scripted("", "", "");
+    let (_oracle, hold) = (rig.serve("500ms"), rig.hold(1, 1));
+    let worker = rig.worker("node");
+    hold.reached();
+    rig.run("tuner delete demo").expect(0, &[]);
+    worker.finish().expect(1, &["the study was deleted"]);
+}

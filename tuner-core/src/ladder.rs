@@ -89,6 +89,10 @@ impl Ladder {
         }
     }
 
+    pub fn unmark(&mut self, trial: u32) {
+        self.rungs.iter_mut().for_each(|rung| rung.marks.retain(|(_, other)| *other != trial));
+    }
+
     /// What becomes of a trial that has just left its mark in `rung`.
     pub fn decide(&self, rung: u32, trial: u32, loss: Loss) -> Decision {
         match self.rule {

@@ -18,12 +18,12 @@ pub struct Progress {
 }
 
 impl Progress {
-    /// Takes the objective's value at a step. A step that is not the latest so far is a repeat, and is ignored.
+    /// Takes the objective's value at a step. An earlier step is ignored, and the latest one again costs no patience.
     pub fn observe(&mut self, study: &StudySpec, step: u64, value: f64) {
-        if self.last_step.is_some_and(|last| step <= last) {
+        if self.last_step.is_some_and(|last| step < last) {
             return;
         }
-        self.last_step = Some(step);
+        let is_new = self.last_step.replace(step) != Some(step);
         let loss = study.objective.goal.loss(value);
         let beats = |bar: Option<f64>, margin: f64| loss.is_finite() && bar.is_none_or(|bar| loss < bar - margin);
         let is_best = beats(self.best, 0.0);
@@ -35,7 +35,7 @@ impl Progress {
         }
         if beats(self.anchor, study.train.as_ref().map_or(0.0, |train| train.min_delta)) {
             (self.anchor, self.reports_since_anchor) = (Some(loss), 0);
-        } else {
+        } else if is_new {
             self.reports_since_anchor = self.reports_since_anchor.saturating_add(1);
         }
     }

@@ -69,7 +69,7 @@ impl Slot {
     }
 
     async fn serve(&self) -> Result<End> {
-        let mut waiting_for = None;
+        let (mut waiting_for, mut has_met_study) = (None, false);
         loop {
             if let Some(hooks) = self.site.hooks.as_ref().filter(|_| self.request.study.is_none()) {
                 hooks.end_searches(false).await;
@@ -77,6 +77,7 @@ impl Slot {
             let request = Request { id: Some(format!("{:016x}", rand::random::<u64>())), ..self.request.clone() };
             let ask = self.site.link.persist(|client| client.create_trial(request.clone()));
             let Some(answer) = self.shutdown.run_until_cancelled(ask).await else { return Ok(End::Shutdown) };
+            has_met_study |= answer.is_ok();
             let reason = match answer {
                 Ok(Answer::Work(assignment)) if assignment.oracle != self.site.oracle => return Ok(End::OtherOracle),
                 Ok(Answer::Work(assignment)) => {
@@ -90,6 +91,10 @@ impl Slot {
                 Ok(Answer::Stopped { study: StudyState::Halted, reason }) => return Ok(End::Halted(reason)),
                 Ok(Answer::Stopped { reason, .. }) => return Ok(End::Dismissed(reason)),
                 Ok(Answer::Idle { reason }) => reason,
+                Err(Error::NotFound(_)) if has_met_study => {
+                    let deleted = End::Dismissed("the study was deleted".to_owned());
+                    return Ok(if self.is_other_oracle().await { End::OtherOracle } else { deleted });
+                }
                 Err(Error::NotFound(reason)) => {
                     sleep(MISSING_STUDY_PAUSE).await;
                     reason
@@ -136,12 +141,6 @@ impl Slot {
             Ok(parcel) => parcel,
             Err(refusal) => return Some(Err(refusal)),
         };
-        match parcel.report.as_ref().map(|report| &report.failure) {
-            None if assignment.pause_at.is_some() && !self.shutdown.is_cancelled() => info!("pausing at a rung"),
-            None => info!("handing the attempt back"),
-            Some(Some(failure)) => warn!("{}", failure.message),
-            Some(None) => {}
-        }
         let outbox = self.folder.outbox();
         let deliver = async {
             if let Err(error) = outbox.put(&parcel).await {

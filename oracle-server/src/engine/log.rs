@@ -9,7 +9,7 @@ pub(super) fn change(study: &str, change: &Change) {
         Change::Trial { after, .. } if after.state.has_ended() => {
             info!(study, trial = after.number, score = after.score, "trial {}", after.state);
         }
-        Change::Trial { .. } | Change::Restarted(_) | Change::Marked(_) | Change::MarksCleared => {}
+        Change::Trial { .. } | Change::Restarted(_) | Change::Marked(_) | Change::MarksCleared(_) => {}
         Change::Started(attempt) => {
             let ExecutionId { trial, execution } = attempt.id.execution;
             debug!(study, trial, execution, attempt = attempt.id.number, worker = attempt.worker.id, "attempt started");

@@ -86,6 +86,8 @@ impl State {
         if let Some(log) = log {
             self.store.add_log(study, lease.attempt, &log).await?;
         }
+        // The clock of `max_duration` may have moved.
+        self.save(study, None).await?;
         Ok(self.study(study)?.ruling(id).map_or(Decision::Continue, |ruling| ruling.decision))
     }
 
@@ -99,7 +101,7 @@ impl State {
         }
         let curve = self.store.curve(id, execution, &spec.objective.metric).await?;
         if let Some(ruling) = self.study(id)?.reach_rung(execution, step, &curve) {
-            self.store.clear_metrics(id, execution, Some(step)).await?;
+            self.store.clear_metrics(id, execution, Some(step), &spec.objective).await?;
             self.store.drop_checkpoints(id, execution, step.saturating_add(1).min(i64::MAX as u64)).await?;
             let measured = self.store.measure(id, execution, &spec.objective).await?;
             self.study(id)?.rule(execution, ruling, measured);

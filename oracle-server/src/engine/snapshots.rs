@@ -66,7 +66,8 @@ impl State {
     /// Drops whatever an execution did after its latest checkpoint.
     pub(super) async fn rewind(&mut self, study: StudyId, id: ExecutionId) -> Result<()> {
         let latest = self.store.latest_checkpoint(study, id).await?;
-        self.store.clear_metrics(study, id, latest.map(|latest| latest.step)).await?;
+        let spec = self.study(study)?.spec().clone();
+        self.store.clear_metrics(study, id, latest.map(|latest| latest.step), &spec.objective).await?;
         Ok(self.store.drop_model(study, id).await?)
     }
 

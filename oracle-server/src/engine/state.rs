@@ -159,7 +159,7 @@ impl State {
                 }
                 Change::Ended(attempt, outcome) => self.store.end_attempt(id, attempt, &outcome).await?,
                 Change::Marked(mark) => self.store.add_mark(id, mark).await?,
-                Change::MarksCleared => self.store.clear_marks(id).await?,
+                Change::MarksCleared(trial) => self.store.clear_marks(id, trial).await?,
                 Change::Restarted(execution) => self.store.drop_checkpoints(id, execution, 0).await?,
             }
         }

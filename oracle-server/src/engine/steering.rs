@@ -38,7 +38,10 @@ impl State {
                 self.update(id, (*spec).clone()).await?;
             }
             Steering::Retry(trials) => self.retry(id, trials).await?,
-            Steering::AddPoints(points) => self.update(id, spec.with_points(points).map_err(Error::BadSpec)?).await?,
+            Steering::AddPoints(points) => {
+                study.add_points(points).map_err(Error::BadSpec)?;
+                self.save_spec(id).await?;
+            }
         }
         self.has_news = true;
         self.save(id, None).await

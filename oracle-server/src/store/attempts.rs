@@ -90,7 +90,10 @@ impl Store {
                  ON (attempts.study, attempts.trial, execution) = (trials.study, trials.number, executions.number)
              WHERE trials.study = ? AND trials.state IN ('pending', 'running', 'paused')
                  AND executions.state != 'completed'
-                 AND (outcome IS NULL OR attempts.failure_kind != 'setup')",
+                 AND (outcome IS NULL OR attempts.failure_kind != 'setup') AND NOT EXISTS (
+                     SELECT 1 FROM attempts AS later WHERE later.outcome = 'paused' AND later.number > attempts.number
+                         AND (later.study, later.trial, later.execution) = (trials.study, trials.number, executions.number)
+                 )",
         )
         .bind(study)
         .fetch_all(&mut self.connection)

@@ -45,10 +45,19 @@ impl Store {
         Ok(())
     }
 
-    /// Drops the final metrics, and all steps but those up to `kept`.
-    pub async fn clear_metrics(&mut self, study: StudyId, id: ExecutionId, kept: Option<u64>) -> Result<()> {
-        let sql = "DELETE FROM metrics WHERE (study, trial, execution) = (?, ?, ?) AND step NOT BETWEEN 0 AND ?";
-        at(sql, study, id).bind(kept.map_or(FINAL, u64::cast_signed)).execute(self.writing().await?).await.map(drop)
+    /// Takes an execution back to the step `kept`, or to its start. Final metrics stay with the step, but
+    /// for the objective, which could only have come from later ones.
+    pub async fn clear_metrics(
+        &mut self,
+        study: StudyId,
+        id: ExecutionId,
+        kept: Option<u64>,
+        objective: &Objective,
+    ) -> Result<()> {
+        let sql = "DELETE FROM metrics WHERE (study, trial, execution) = (?1, ?2, ?3)
+                   AND (?4 IS NULL OR step > ?4 OR (step < 0 AND name = ?5))";
+        let query = at(sql, study, id).bind(kept.map(u64::cast_signed)).bind(&objective.metric);
+        query.execute(self.writing().await?).await.map(drop)
     }
 
     /// Drops a metric's values at the steps after `kept`.

@@ -23,7 +23,9 @@ impl Store {
             .map(drop)
     }
 
-    pub async fn clear_marks(&mut self, study: StudyId) -> Result<()> {
-        sqlx::query("DELETE FROM rungs WHERE study = ?").bind(study).execute(self.writing().await?).await.map(drop)
+    /// Drops the marks of one trial, or of all.
+    pub async fn clear_marks(&mut self, study: StudyId, trial: Option<u32>) -> Result<()> {
+        let query = sqlx::query("DELETE FROM rungs WHERE study = ? AND trial BETWEEN ? AND ?").bind(study);
+        query.bind(trial.unwrap_or(1)).bind(trial.unwrap_or(u32::MAX)).execute(self.writing().await?).await.map(drop)
     }
 }

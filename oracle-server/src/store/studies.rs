@@ -7,7 +7,7 @@ use sqlx::types::Json;
 use sqlx::{FromRow, Row, SqliteConnection};
 use tuner_core::lifecycle::{Standing, Study};
 use tuner_core::spec::StudySpec;
-use tuner_core::{Noise, Status, StudyState, Tally};
+use tuner_core::{Status, StudyState, Tally};
 
 use super::{Result, Store, StudyId, word};
 
@@ -41,7 +41,7 @@ impl FromRow<'_, SqliteRow> for StoredStudy {
                 halt: status.reason.clone().filter(|_| status.state == StudyState::Halted),
                 is_paused: row.try_get("is_paused")?,
                 best: row.try_get("best_score")?,
-                noise: Noise { squares: row.try_get("noise_squares")?, degrees: row.try_get("noise_degrees")? },
+                noise: row.try_get::<Json<_>, _>("noise")?.0,
                 elapsed: Duration::from_millis(row.try_get("elapsed_ms")?),
                 exhausted: row.try_get("exhausted")?,
                 failure_streak: row.try_get("failure_streak")?,
@@ -90,7 +90,7 @@ impl Store {
         sqlx::query(
             "UPDATE studies SET state = ?, reason = ?, exhausted = ?, failure_streak = ?, trials = ?, running = ?,
                 completed = ?, failed = ?, completed_executions = ?, paused = ?, pruned = ?, is_paused = ?,
-                best_score = ?, noise_squares = ?, noise_degrees = ?, elapsed_ms = ?, revision = ?
+                best_score = ?, noise = ?, elapsed_ms = ?, revision = ?
              WHERE id = ?",
         )
         .bind(state.as_str())
@@ -106,8 +106,7 @@ impl Store {
         .bind(tally.pruned)
         .bind(standing.is_paused)
         .bind(standing.best)
-        .bind(standing.noise.squares)
-        .bind(standing.noise.degrees)
+        .bind(Json(&standing.noise))
         .bind(standing.elapsed.as_millis() as i64)
         .bind(revision)
         .bind(id)

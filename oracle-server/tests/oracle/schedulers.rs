@@ -164,3 +164,54 @@ async fn racing_skips_only_a_trial_that_the_noise_cannot_save_and_remembers_the_
     assert_eq!((numbers(&trials).len(), in_state(&trials, TrialState::Pruned)), (5, vec![3, 4]));
     assert_eq!(rig.best(9).await, [5, 1, 2]);
 }
+
+#[tokio::test]
+async fn reaching_a_pause_clears_earlier_failures_of_workers_and_of_the_study() {
+    let mut rig = scheduled("hyperband", "max_consecutive_failures: 2").await;
+    for _ in 0..8 {
+        rig.fail(&rig.work("w").await, FailureKind::Diverged).await;
+        let retry = rig.fail(&rig.work("w").await, FailureKind::Crash).await.unwrap();
+        train(&rig, &retry).await;
+    }
+    // With another worker about, one that is in doubt would be left idle.
+    for _ in 0..2 {
+        rig.work("other").await;
+        rig.work("w").await;
+        rig = rig.restart().await;
+    }
+}
+
+#[tokio::test]
+async fn hyperband_sends_a_trial_to_the_top_even_when_its_time_is_up() {
+    let rig = scheduled("hyperband", "").await;
+    train(&rig, &rig.work("w").await).await;
+    sqlx::query("UPDATE studies SET elapsed_ms = 2000, spec = json_set(spec, '$.max_duration', '1s')")
+        .execute(&mut rig.database().await)
+        .await
+        .unwrap();
+    let (rig, events) = run(rig.restart().await, false).await;
+    assert_eq!(events, ["1.1 9 Continue"]);
+    assert_eq!(rig.best(1).await.len(), 1);
+}
+
+#[tokio::test]
+async fn another_trial_goes_to_the_top_if_the_finalists_second_execution_fails() {
+    let rig = scheduled("hyperband", "max_trials: 2\nexecutions_per_trial: 2\nmax_retries: 0").await;
+    let mut next = None;
+    for _ in 0..3 {
+        (_, next) = train(&rig, &rig.work("w").await).await;
+    }
+    rig.assert_idle("other").await;
+    rig.fail(&next.unwrap(), FailureKind::Crash).await;
+    assert_eq!(run(rig, false).await.0.best(9).await, [2]);
+}
+
+#[tokio::test]
+async fn a_failed_leader_keeps_nobody_out() {
+    let rig = scheduled("asha", "max_retries: 0").await;
+    let leader = rig.work("w").await;
+    rig.step(&leader, Some(1), &[("loss", 0.0)]).await.unwrap();
+    rig.fail(&leader, FailureKind::Crash).await;
+    assert_eq!(rig.step(&rig.work("w").await, Some(1), &[("loss", 5.0)]).await.unwrap(), Decision::Continue);
+    assert_eq!(rig.count("SELECT count(*) FROM rungs").await, 1);
+}

@@ -33,7 +33,7 @@ async fn woken_by(rig: &Rig, request: v1::CreateTrialRequest, event: impl Future
 
 #[tokio::test(flavor = "multi_thread")]
 async fn sixty_four_workers_start_together_and_train_each_execution_once() {
-    let rig = Rig::new(&format!("{ENDLESS}\nmax_trials: 100\nexecutions_per_trial: 2")).await;
+    let rig = Rig::new(&format!("{ENDLESS}\nsampler: random\nmax_trials: 100\nexecutions_per_trial: 2")).await;
     let workers: JoinSet<_> = (0..64).map(|worker| drain(rig.grpc(), format!("w{worker}"))).collect();
     let ends = workers.join_all().await;
     assert!(ends.iter().all(|(_, stopped)| stopped.state() == StudyState::Finished));
@@ -41,7 +41,7 @@ async fn sixty_four_workers_start_together_and_train_each_execution_once() {
     let tally = v1::Tally { trials: 100, completed: 100, completed_executions: 200, ..Default::default() };
     assert_eq!(rig.study().await.tally, Some(tally));
 
-    let alone = Rig::new(&format!("{ENDLESS}\nmax_trials: 100\nexecutions_per_trial: 2")).await;
+    let alone = Rig::new(&format!("{ENDLESS}\nsampler: random\nmax_trials: 100\nexecutions_per_trial: 2")).await;
     alone.drain().await;
     assert_eq!(rig.trials().await, alone.trials().await, "random search does not depend on who asks when");
 }

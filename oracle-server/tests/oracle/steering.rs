@@ -50,6 +50,7 @@ async fn an_added_point_is_tried_next_and_once() {
     assert_refused(add(7.0).await, Code::InvalidArgument, "a float from 0.0 to 1.0");
     for _ in 0..2 {
         add(0.25).await.unwrap();
+        rig.update(file(STUDY, ENDLESS)).await.unwrap();
         rig.run(1.0).await;
     }
     let points: Vec<bool> = rig.trials().await.iter().map(|trial| point(trial) == "x=0.25").collect();

@@ -81,7 +81,8 @@ impl Study {
                 return Offer::Work(attempt);
             }
         }
-        if self.cut_short().is_some() {
+        // Without a completed trial, the best paused one still goes to the top.
+        if self.standing.best.is_some() && self.cut_short().is_some() {
             self.prune_paused();
         }
         // Either of the last two can end a trial, and with it the study.

@@ -74,7 +74,7 @@ impl Study {
         });
     }
 
-    pub(super) fn obey(&mut self, id: ExecutionId, ruling: Ruling) -> Outcome {
+    pub(super) fn obey(&mut self, id: ExecutionId, worker: &str, ruling: Ruling) -> Outcome {
         let Some(score) = self.open.get(&id.trial).and_then(|trial| trial.executions.first()?.score) else {
             let failure = self.divergence();
             self.edit(id, |scout| {
@@ -83,6 +83,9 @@ impl Study {
             });
             return Outcome::Failed(failure);
         };
+        // Reaching a rung with a score clears the worker and the study of doubt, as finishing does.
+        self.roster.completed(id, worker);
+        self.standing.failure_streak = 0;
         let (state, outcome, verb) = match ruling.decision {
             Decision::Pause => (ExecutionState::Paused, Outcome::Paused, "paused"),
             Decision::Stop | Decision::Continue => (ExecutionState::Pruned, Outcome::Pruned, "stopped"),
@@ -117,9 +120,6 @@ impl Study {
         let rungs = climb.rungs..self.ladder.as_ref()?.height().max(climb.rungs);
         let loss = self.mark(id.trial, rungs.clone(), Some(score));
         self.edit(id, |scout| scout.climb.rungs = rungs.end);
-        if climb.is_finalist && self.room() == 0 {
-            self.prune_paused();
-        }
         let ladder = self.ladder.as_ref()?;
         let falls_behind = !climb.is_finalist && rungs.into_iter().any(|rung| !ladder.keeps_up(rung, loss));
         falls_behind.then(|| format!("ended early with {} {}, behind others", self.spec.objective.metric, brief(score)))
@@ -147,12 +147,12 @@ impl Study {
     }
 
     /// When nothing new can start and no scout is still climbing, lets the best paused trial go to the top.
-    /// The rest wait until it is there, so that another can go if it fails.
+    /// The rest wait until its trial has ended, so that another can go if it fails.
     pub(super) fn choose_finalist(&mut self) -> Option<ExecutionId> {
         let (.., trial) = self.leaders().next()?;
         let is_climbing = |trial: u32| {
             let scout = self.open.get(&trial).and_then(|trial| trial.executions.first());
-            scout.is_some_and(|scout| matches!(scout.state, ExecutionState::Pending | ExecutionState::Running))
+            scout.is_some_and(|scout| scout.climb.is_finalist || scout.state != ExecutionState::Completed)
         };
         let mut active =
             self.leases.deadlines().map(|(_, id)| id.trial).chain(self.queue.iter().map(|(_, trial)| *trial));
@@ -168,6 +168,20 @@ impl Study {
             scout.climb = Climb { ruling: None, is_finalist, ..scout.climb };
         });
         scout_of(trial)
+    }
+
+    /// Whether a finalist has done its part, so that no paused trial is needed any more.
+    pub(super) fn ends_the_climb(&self, trial: &Trial) -> bool {
+        let is_finalist = trial.executions.first().is_some_and(|scout| scout.climb.is_finalist);
+        is_finalist && matches!(trial.state, TrialState::Completed | TrialState::Pruned) && self.room() == 0
+    }
+
+    /// A failed trial must not keep others from a place that it will never take.
+    pub(super) fn unmark(&mut self, trial: u32) {
+        if let Some(ladder) = &mut self.ladder {
+            ladder.unmark(trial);
+            self.changes.push(Change::MarksCleared(Some(trial)));
+        }
     }
 
     pub(super) fn prune_paused(&mut self) {

@@ -15,7 +15,7 @@ impl Study {
         let Some(attempt) = self.leases.remove(execution) else { return };
         let worker = attempt.worker.id.as_str();
         let outcome = match (self.ruling(execution), ending) {
-            (Some(ruling), _) => self.obey(execution, ruling),
+            (Some(ruling), _) => self.obey(execution, worker, ruling),
             (None, Ending::Finished(measured)) => self.finish(execution, worker, measured),
             (None, Ending::Failed(failure)) => self.fail(execution, worker, failure),
             (None, Ending::HandedBack) => {
@@ -123,6 +123,9 @@ impl Study {
 
     pub(super) fn trial_ended(&mut self, trial: &Trial) {
         self.roster.trial_ended(trial.number);
+        if trial.state == TrialState::Failed {
+            self.unmark(trial.number);
+        }
         let standing = &mut self.standing;
         if trial.state != TrialState::Failed {
             let loss = |score: &f64| self.spec.objective.goal.loss(*score);
@@ -134,7 +137,7 @@ impl Study {
         }
         standing.tally.failed += 1;
         // Once some settings are known to work, diverging is a finding and not a fault.
-        if standing.tally.completed == 0 || !trial.has_diverged() {
+        if !standing.tally.has_score() || !trial.has_diverged() {
             standing.failure_streak += 1;
         }
         let (number, streak, cause) = (trial.number, standing.failure_streak, trial.message.as_deref().unwrap_or(""));

@@ -38,8 +38,8 @@ pub enum Change {
     /// The execution's checkpoints no longer fit the study.
     Restarted(ExecutionId),
     Marked(Mark),
-    /// The marks no longer fit the study.
-    MarksCleared,
+    /// The marks of a failed trial, or all of them, no longer count.
+    MarksCleared(Option<u32>),
 }
 
 /// A study's unfinished work.
@@ -119,7 +119,10 @@ impl Study {
 
     /// Sets when the lease of a live attempt expires, whatever the TTL.
     pub fn renew_until(&mut self, execution: ExecutionId, now: Instant, until: Instant) {
-        self.tick(now);
+        // Each tick is a write, so heartbeats make few of them.
+        if self.last_tick.is_none_or(|last| now >= last + Duration::from_secs(1)) {
+            self.tick(now);
+        }
         self.leases.renew(execution, until);
         if let Some(attempt) = self.leases.get(execution) {
             self.roster.saw(&attempt.worker.id, now, until);
@@ -185,8 +188,11 @@ impl Study {
         let mut trial = self.open.get(&number)?.clone();
         let result = edit(&mut trial)?;
         ending::settle(&mut trial);
-        let before = self.open.remove(&number);
+        let (before, ends_the_climb) = (self.open.remove(&number), self.ends_the_climb(&trial));
         self.put(before, trial);
+        if ends_the_climb {
+            self.prune_paused();
+        }
         Some(result)
     }
 

@@ -1,12 +1,21 @@
 //! What a person can do to a live study.
 
+use std::sync::Arc;
+
 use super::Study;
-use crate::{ExecutionState, Metrics, Setbacks, StudyState, Trial, TrialState};
+use crate::spec::SpecError;
+use crate::{Climb, ExecutionState, Metrics, Params, Setbacks, StudyState, Trial, TrialState};
 
 impl Study {
     /// While a study is paused, running attempts go on and no others begin.
     pub fn set_paused(&mut self, is_paused: bool) {
         (self.standing.is_paused, self.last_tick) = (is_paused, None);
+    }
+
+    pub fn add_points(&mut self, points: Vec<Params>) -> Result<(), SpecError> {
+        self.spec = Arc::new(self.spec.with_points(points)?);
+        self.standing.exhausted = false;
+        Ok(())
     }
 
     pub(super) fn lift_halt(&mut self) {
@@ -30,7 +39,8 @@ impl Study {
         let mut trial = Trial { state: TrialState::Pending, message: None, ..before.clone() };
         for execution in trial.executions.iter_mut().filter(|execution| execution.state != ExecutionState::Completed) {
             (execution.state, execution.failure, execution.metrics) = (ExecutionState::Pending, None, Metrics::new());
-            (execution.setbacks, execution.checkpoint_step) = (Setbacks::default(), None);
+            (execution.setbacks, execution.climb, execution.checkpoint_step) =
+                (Setbacks::default(), Climb::default(), None);
         }
         self.put(Some(before), trial);
     }

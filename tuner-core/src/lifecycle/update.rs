@@ -32,6 +32,8 @@ impl Study {
     /// `unscored` holds the stored metrics of the [`Self::unscored`] executions, judged by the new objective.
     pub fn update(&mut self, spec: StudySpec, mut unscored: Vec<(ExecutionId, Measured)>) -> Result<(), SpecError> {
         self.spec.check_change(&spec, self.standing.tally)?;
+        // A point that no longer fits the space is no reason to refuse the file.
+        let spec = spec.with_points(self.spec.added_points.clone()).unwrap_or(spec);
         self.lift_halt();
         let old = std::mem::replace(&mut self.spec, Arc::new(spec));
         if old != self.spec {
@@ -69,7 +71,7 @@ impl Study {
             self.edit(id, |execution| execution.climb = Climb::default());
         }
         self.restore_marks(&[]);
-        self.changes.push(Change::MarksCleared);
+        self.changes.push(Change::MarksCleared(None));
         // Whether there is a ladder decides which executions are ready.
         self.queue.clear();
         std::mem::take(&mut self.open).into_values().for_each(|trial| self.index(trial));

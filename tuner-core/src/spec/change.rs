@@ -18,12 +18,13 @@ impl StudySpec {
     }
 
     /// This study with more points to try first.
-    pub fn with_points(&self, points: Vec<Params>) -> Result<Self, SpecError> {
+    pub(crate) fn with_points(&self, points: Vec<Params>) -> Result<Self, SpecError> {
         let mut spec = self.clone();
         for point in points {
             let point = self.space.admit(spec.points.len(), &point)?;
             if !spec.points.contains(&point) {
-                spec.points.push(point);
+                spec.points.push(point.clone());
+                spec.added_points.push(point);
             }
         }
         Ok(spec)

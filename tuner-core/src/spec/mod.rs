@@ -53,6 +53,9 @@ pub struct StudySpec {
     pub racing: bool,
     /// Points to try first. Each may leave parameters out.
     pub points: Vec<Params>,
+    /// Those of the points that were added to the live study, which an edit of its file leaves in place.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub added_points: Vec<Params>,
     pub on_error: OnError,
     pub max_retries: u32,
     pub max_consecutive_failures: u32,
@@ -123,7 +126,7 @@ impl StudySpec {
 
     /// The study without the parts that only choose points, which can be long.
     pub fn for_workers(&self) -> Self {
-        Self { points: Vec::new(), sampler: SamplerKind::Auto, ..self.clone() }
+        Self { points: Vec::new(), added_points: Vec::new(), sampler: SamplerKind::Auto, ..self.clone() }
     }
 
     /// The most trials that the study can have, where its budget or its space sets a bound.

@@ -1,12 +1,12 @@
 //! The child that is a study's own command.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use tuner_core::spec::{Command, StudySpec};
-use tuner_core::work::{Report, SnapshotKind};
+use tuner_core::work::{Report, SnapshotKind, Step};
 
 use super::courier::Courier;
 use super::ledger::{Ledger, Source};
@@ -118,22 +118,31 @@ impl<'a> Reports<'a> {
         }
     }
 
-    fn enter(&mut self, source: Source, mut records: Vec<Record>) {
-        // A name that was used twice holds only what was saved last.
-        let mut names = HashSet::new();
-        for record in records.iter_mut().rev() {
-            record.checkpoint.take_if(|name| !names.insert(name.clone()));
-        }
+    /// Gives the checkpoints that the records name, with their steps.
+    fn enter(&mut self, source: Source, records: Vec<Record>) -> Vec<(Option<u64>, String)> {
+        let mut checkpoints = Vec::new();
         for mut record in records {
-            let (step, checkpoint) = (record.step, record.checkpoint.take());
-            if let Some(step) = self.ledger.enter(source, record, &mut self.findings)
-                && !self.courier.step(step, &self.study.objective.metric)
-            {
-                self.findings.warn("metrics come faster than the oracle takes them, so some are dropped");
+            checkpoints.extend(record.checkpoint.take().map(|name| (record.step, name)));
+            if let Some(step) = self.ledger.enter(source, record, &mut self.findings) {
+                self.send(step);
             }
-            if let Some(name) = checkpoint.filter(|_| !step.is_some_and(|step| self.ledger.is_cut(step))) {
-                match self.adopt(&name) {
-                    Ok(path) => self.saved(step, path),
+        }
+        checkpoints
+    }
+
+    fn send(&mut self, step: Step) {
+        if !self.courier.step(step, &self.study.objective.metric) {
+            self.findings.warn("metrics come faster than the oracle takes them, so some are dropped");
+        }
+    }
+
+    fn take_checkpoints(&mut self, checkpoints: &[(Option<u64>, String)]) {
+        let last_use: HashMap<&String, usize> = checkpoints.iter().map(|(_, name)| name).zip(0..).collect();
+        for (index, (step, name)) in checkpoints.iter().enumerate() {
+            // A name that was used twice holds only what was saved last.
+            if last_use[name] == index && step.is_none_or(|step| self.ledger.counts(step)) {
+                match self.adopt(name) {
+                    Ok(path) => self.saved(*step, path),
                     Err(error) => self.findings.warn(format_args!("the checkpoint `{name}` cannot be used: {error}")),
                 }
             }
@@ -147,6 +156,7 @@ impl<'a> Reports<'a> {
         let is_inside =
             source.starts_with(&checkpoints) && !source.components().any(|part| part == Component::ParentDir);
         let name = source.file_name().filter(|_| is_inside && source != checkpoints);
+        ensure!(!source.is_symlink(), "it is a link, which would break when it is moved");
         self.saves += 1;
         let shelf = self.folder.join("saved").join(self.saves.to_string());
         let target = shelf.join(name.context("it must be a file or folder within TUNER_CHECKPOINT_DIR")?);
@@ -160,6 +170,11 @@ impl<'a> Reports<'a> {
             let model = Saved { kind: SnapshotKind::Model, step: self.ledger.scored_step().unwrap_or(0), path };
             return self.model.replace(model).into_iter().for_each(Saved::discard);
         };
+        // A resumed command will not report these again.
+        let metrics = self.ledger.take_finals(false);
+        if !metrics.is_empty() {
+            self.send(Step { metrics, ..Step::default() });
+        }
         let loss = self.ledger.objective_at(step).map(|value| self.study.objective.goal.loss(value));
         let best = loss.filter(|loss| loss.is_finite() && *loss < self.best_saved);
         (self.best_saved, self.last_saved) = (best.unwrap_or(self.best_saved), Some(step));
@@ -179,15 +194,17 @@ impl Listener for Reports<'_> {
     }
 
     fn look_around(&mut self, has_exited: bool) -> bool {
-        let mut has_more = false;
+        let (mut has_more, mut checkpoints) = (false, Vec::new());
         for index in 0..self.collectors.len() {
             let (source, collector) = &mut self.collectors[index];
             has_more |= collector.collect(&mut self.findings, has_exited);
             let (source, records) = (*source, std::mem::take(&mut self.findings.records));
-            self.enter(source, records);
+            checkpoints.extend(self.enter(source, records));
         }
         let printed = std::mem::take(&mut self.printed);
         self.enter(Source::Stdout, printed);
+        // Last, since any source may hold the objective that tells which checkpoint is best.
+        self.take_checkpoints(&checkpoints);
         self.findings.warnings.drain(..).for_each(|warning| self.output.warn(&warning));
         has_more
     }
@@ -201,7 +218,7 @@ impl Listener for Reports<'_> {
             return (Some(Told::Paused), String::new());
         }
         let told = (has_finished || self.ledger.is_out_of_patience())
-            .then(|| Told::Result(Report { metrics: self.ledger.take_finals(), failure: None }, self.model.take()));
+            .then(|| Told::Result(Report { metrics: self.ledger.take_finals(true), failure: None }, self.model.take()));
         (told, self.output.tail())
     }
 }

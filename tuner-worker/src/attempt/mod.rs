@@ -72,10 +72,22 @@ pub async fn run(slot: &Slot, assignment: &Assignment) -> Result<Parcel, Error> 
             }
         }
     };
+    let told =
+        told.unwrap_or_else(|error| Told::Result(Failure::new(FailureKind::Setup, format!("{error:#}")).into(), None));
     let (mut report, model) = match told {
-        Ok(Told::Result(report, model)) => (Some(report), model),
-        Ok(Told::Interrupted | Told::Paused) => (None, None),
-        Err(error) => (Some(Failure::new(FailureKind::Setup, format!("{error:#}")).into()), None),
+        Told::Result(report, model) => {
+            report.failure.iter().for_each(|failure| warn!("{}", failure.message));
+            (Some(report), model)
+        }
+        Told::Interrupted => {
+            info!("handing the attempt back");
+            (None, None)
+        }
+        Told::Paused => {
+            info!("pausing at a rung");
+            // The oracle's own ruling overrides this. Without one, a hand-back could repeat for ever.
+            (Some(Failure::new(FailureKind::Crash, "it paused at a step where the scheduler did not").into()), None)
+        }
     };
     let is_pruned = courier.stopped().is_cancelled();
     let backlog = courier.into_backlog();

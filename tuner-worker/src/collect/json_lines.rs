@@ -2,7 +2,7 @@
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 
 use serde_json::Value as Json;
@@ -10,36 +10,43 @@ use serde_json::Value as Json;
 use super::{BYTES_PER_CALL, Collector, Findings, Record, step};
 use crate::lines::Lines;
 
+const SEAM_BYTES: usize = 1024;
+
 pub struct JsonLines {
     path: PathBuf,
-    /// The file's inode, and how much of it has been read.
-    position: (u64, u64),
+    /// How much of the file has been read, and the end of that, by which a rewritten file is noticed.
+    position: u64,
+    seam: Vec<u8>,
     lines: Lines,
 }
 
 impl JsonLines {
     pub fn new(path: PathBuf) -> Self {
-        Self { path, position: (0, 0), lines: Lines::default() }
+        Self { path, position: 0, seam: Vec::new(), lines: Lines::default() }
     }
 
-    fn read_new(&mut self) -> std::io::Result<Vec<u8>> {
-        let (metadata, mut bytes) = (self.path.metadata()?, Vec::new());
-        if metadata.ino() != self.position.0 || metadata.len() < self.position.1 {
-            // It was replaced instead of appended to. Reading a report twice does no harm.
-            (self.position, self.lines) = ((metadata.ino(), 0), Lines::default());
+    fn read_new(&mut self, findings: &mut Findings) -> std::io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        // Opening a pipe would block.
+        if !self.path.is_file() {
+            return Ok(bytes);
         }
-        if metadata.is_file() && metadata.len() > self.position.1 {
-            let mut file = File::open(&self.path)?;
-            file.seek(SeekFrom::Start(self.position.1))?;
-            self.position.1 += file.take(BYTES_PER_CALL as u64).read_to_end(&mut bytes)? as u64;
+        let (mut file, mut seam) = (File::open(&self.path)?, vec![0; self.seam.len()]);
+        if file.read_exact_at(&mut seam, self.position - self.seam.len() as u64).is_err() || seam != self.seam {
+            findings.warn("the metrics file was rewritten, which can lose reports; append to it instead");
+            (self.position, self.seam, self.lines) = (0, Vec::new(), Lines::default());
         }
+        file.seek(SeekFrom::Start(self.position))?;
+        self.position += file.take(BYTES_PER_CALL as u64).read_to_end(&mut bytes)? as u64;
+        self.seam.extend_from_slice(&bytes[bytes.len().saturating_sub(SEAM_BYTES)..]);
+        self.seam.drain(..self.seam.len().saturating_sub(SEAM_BYTES));
         Ok(bytes)
     }
 }
 
 impl Collector for JsonLines {
     fn collect(&mut self, findings: &mut Findings, has_exited: bool) -> bool {
-        let bytes = self.read_new().unwrap_or_default();
+        let bytes = self.read_new(findings).unwrap_or_default();
         let has_more = bytes.len() == BYTES_PER_CALL;
         let last_break: &[u8] = if has_exited && !has_more { b"\n" } else { b"" };
         for bytes in [&bytes, last_break] {
@@ -100,6 +107,17 @@ mod tests {
     use std::io::Write;
 
     use super::*;
+
+    #[test]
+    fn a_file_that_is_rewritten_to_the_same_length_is_read_again_with_a_warning() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let (mut collector, mut findings) = (JsonLines::new(file.path().to_owned()), Findings::default());
+        for line in ["{\"loss\": 9}\n", "{\"loss\": 1}\n"] {
+            std::fs::write(&file, line).unwrap();
+            collector.collect(&mut findings, false);
+        }
+        assert_eq!((findings.records[1].metrics.get("loss"), findings.warnings.len()), (Some(1.0), 1));
+    }
 
     #[test]
     fn a_half_written_line_is_read_later_and_a_bad_one_costs_a_warning() {
