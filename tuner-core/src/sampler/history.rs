@@ -103,11 +103,16 @@ impl History {
         self.records.get(&number).is_some_and(|record| record.fingerprint != self.fingerprint(params))
     }
 
-    /// Whether a model has anything to learn: enough trials have ended, and not all alike.
+    /// Whether a model has anything to learn: enough trials have ended, and their scores are not all alike.
     pub fn is_informative(&self) -> bool {
         let (Some((best, _)), Some((worst, _))) = (self.ranking.first(), self.ranking.last()) else { return false };
-        let differs = best != worst || self.ended() > self.ranking.len();
-        differs && self.len() >= OPENING_TRIALS && self.ended() >= OPENING_RESULTS && self.encoding.len() > 0
+        best != worst && self.len() >= OPENING_TRIALS && self.ended() >= OPENING_RESULTS && self.encoding.len() > 0
+    }
+
+    /// Whether the newest `count` of the ended trials have all failed.
+    pub fn has_just_failed(&self, count: usize) -> bool {
+        let ended = self.records.values().rev().filter(|record| record.outcome != Outcome::Running);
+        ended.take(count).filter(|record| record.outcome == Outcome::Failed).count() == count
     }
 
     pub fn ended(&self) -> usize {

@@ -419,3 +419,24 @@ points: [{a: 2}, {a: 1, b: 1}, {a: 2, b: 5}]",
     );
     assert_eq!(search(&spec).map(shown).collect::<Vec<_>>(), ["a=2 b=5", "a=1 b=1"]);
 }
+
+#[test]
+fn an_optimum_on_the_edge_of_failure_does_not_halt_the_default_search() {
+    let unit = "{type: float, min: 0, max: 1}";
+    for seed in 0..4 {
+        let file = format!(
+            "{{name: s, objective: {{metric: m, goal: min}}, seed: {seed}, space: {{x: {unit}, y: {unit}, z: {unit}}}}}"
+        );
+        let mut search = Search::new(StudySpec::parse(&file).unwrap().into());
+        let mut streak = 0;
+        for trial in 1..=40 {
+            let point = search.suggest().unwrap();
+            let size = number(&point, "x") + number(&point, "y");
+            let outcome =
+                if size > 1.3 { Outcome::Failed } else { completed((number(&point, "z") - 0.5).powi(2) - size) };
+            streak = if outcome == Outcome::Failed { streak + 1 } else { 0 };
+            assert!(streak < 5, "seed {seed}, trial {trial}");
+            search.observe(trial, point, outcome);
+        }
+    }
+}

@@ -5,7 +5,7 @@
 //! Departures:
 //! - The settings are the most probable ones, not samples. Among them is a warp of the scores.
 //! - A running trial is believed to score what the process expects, instead of being integrated out.
-//! - A second process learns where trials fail.
+//! - A second process learns where trials fail, and two failures in a row are followed by a safe point.
 //! - A pruned trial counts with the score that it reached, and with more noise.
 //! - The improvement has heavier tails than a normal distribution gives it.
 //! - Suggestions take turns between the whole space and the deepest valley that still has room.
@@ -27,10 +27,12 @@ use rand_chacha::ChaCha8Rng;
 use self::climb::{Climber, Rated};
 use self::model::{Estimate, Model};
 use self::region::Region;
+use super::encoding::Kind;
+use super::history::Record;
 use super::sobol::Sobol;
 use super::{History, Sampler};
-use crate::Params;
 use crate::space::Space;
+use crate::{Params, seed};
 
 /// The trials round which candidates from the whole space are drawn.
 const LEADERS: usize = 4;
@@ -43,6 +45,10 @@ const MOST_VALLEYS: usize = 5;
 const LEAST_GAIN: f64 = 1e-5;
 /// It is also spent once it promises less than this share of its lag behind the deepest.
 const LEAST_CATCH_UP: f64 = 0.01;
+/// Where scores improve right up to a region that fails, the lure of that region can outlast many failures. Left
+/// alone, it would halt a healthy study through `max_consecutive_failures`.
+const RETREAT_AFTER: usize = 2;
+const RETREAT_TRIALS: usize = 20;
 
 pub(super) struct Gp {
     opening: Sobol,
@@ -56,6 +62,12 @@ impl Gp {
 
 impl Sampler for Gp {
     fn suggest(&mut self, space: &Space, history: &History, rng: &mut ChaCha8Rng) -> Option<Params> {
+        if history.is_informative()
+            && history.has_just_failed(RETREAT_AFTER)
+            && let Some(params) = retreat(space, history, rng)
+        {
+            return Some(params);
+        }
         let Some(model) = history.is_informative().then(|| Model::fit(history)).flatten() else {
             return self.opening.suggest(space, history, rng);
         };
@@ -64,6 +76,21 @@ impl Sampler for Gp {
         let mut ranked = peaks.iter().map(|peak| model.encoding.decode(space, &peak.point));
         ranked.find(|params| !history.contains(params)).or_else(|| self.opening.suggest(space, history, rng))
     }
+}
+
+/// An untried point between the best trial and another that has a score, which is as safe as new ground gets.
+fn retreat(space: &Space, history: &History, rng: &mut ChaCha8Rng) -> Option<Params> {
+    let (mut ranked, encoding) = (history.ranked().take(RETREAT_TRIALS), history.encoding());
+    let best = &ranked.next()?.point;
+    let between = |other: &Record| {
+        let share = seed::unit(rng);
+        let coordinate = |(kind, (best, other)): (Kind, (&f64, &f64))| match kind {
+            Kind::Number(_) if !other.is_nan() => best + share * (other - best),
+            _ => *best,
+        };
+        encoding.decode(space, &encoding.kinds().zip(best.iter().zip(&other.point)).map(coordinate).collect::<Vec<_>>())
+    };
+    ranked.map(between).find(|params| !history.contains(params))
 }
 
 fn search_everywhere(model: &Model, rng: &mut ChaCha8Rng) -> Vec<Rated> {
