@@ -4,6 +4,7 @@ name: fashion-mnist
 objective: {metric: val_accuracy, goal: maximize}
 
 max_trials: 6
+sampler: random                 # so few trials leave a learning sampler little to learn from
 
 space:
   lr:       {type: float, min: 1e-3, max: 1e-2, log: true}

@@ -3,6 +3,7 @@
 name: umls
 objective: {metric: val_mrr, goal: maximize}
 max_trials: 12
+sampler: random                 # so few trials leave a learning sampler little to learn from
 
 space:
   dimensions: {type: choice, values: [200, 400]}
