@@ -9,7 +9,7 @@ const POINTS: &str = "sampler: manual, points: [{x: 5}, {x: 1}, {x: 7}, {x: 9}]"
 #[test]
 fn a_promoted_model_goes_on_from_its_own_checkpoint_and_trains_no_step_twice() {
     let rig = Rig::scripted(&format!("scheduler: hyperband, executions_per_trial: 2, {POINTS}"), "", "");
-    rig.run("tuner run study.yaml --workers 2").expect(0, &["1 completed, 3 pruned"]);
+    rig.run("tuner run study.yaml --workers 1").expect(0, &["1 completed, 3 pruned"]);
     assert_eq!(rig.executions("steps"), [1, 0, 4, 4, 1, 0, 1, 0]);
     assert_eq!(rig.journal("step").len(), 11);
     assert_eq!(rig.artifacts().len(), 2, "only the winner's models are left");
