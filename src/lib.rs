@@ -5,6 +5,7 @@ mod commands;
 mod import;
 mod oracle;
 mod output;
+mod source;
 mod study_file;
 
 use std::process::ExitCode;
