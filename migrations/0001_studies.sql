@@ -30,6 +30,9 @@ CREATE TABLE studies (
     noise                TEXT    NOT NULL DEFAULT '[]',
     -- The time that counts towards `max_duration`.
     elapsed_ms           INTEGER NOT NULL DEFAULT 0,
+    -- The sums of the ended attempts' training time.
+    kept_seconds         REAL    NOT NULL DEFAULT 0,
+    lost_seconds         REAL    NOT NULL DEFAULT 0,
     -- The highest revision among the study's trials.
     revision             INTEGER NOT NULL DEFAULT 0,
     -- Times are Unix seconds, for people to read. No decision depends on them.
@@ -95,6 +98,11 @@ CREATE TABLE attempts (
     device         TEXT    NOT NULL,
     request_id     TEXT,
     started_at     REAL    NOT NULL DEFAULT (unixepoch('subsec')),
+    -- Its last sign of life, and its last checkpoint.
+    seen_at        REAL    NOT NULL DEFAULT (unixepoch('subsec')),
+    saved_at       REAL,
+    -- The step of the checkpoint that it went on from.
+    resumed_from   INTEGER,
     ended_at       REAL    CHECK ((ended_at IS NULL) = (outcome IS NULL)),
     outcome        TEXT    CHECK (outcome IN ('completed', 'paused', 'pruned', 'failed', 'handed_back', 'lost')),
     failure_kind   TEXT    CHECK ((failure_kind IS NOT NULL) = (outcome IS 'failed')),
@@ -102,12 +110,29 @@ CREATE TABLE attempts (
     -- The attempt in the same trial that the report of this one was answered with.
     next_execution INTEGER,
     next_attempt   INTEGER CHECK ((next_attempt IS NULL) = (next_execution IS NULL)),
+    -- Diverging is a result, and so no loss.
+    lost_seconds   REAL    AS (iif(outcome IN ('handed_back', 'lost') OR failure_kind != 'diverged',
+                                   max(0, seen_at - coalesce(saved_at, started_at)), 0)),
     PRIMARY KEY (study, trial, execution, number),
     FOREIGN KEY (study, trial, execution) REFERENCES executions ON DELETE CASCADE
 ) STRICT, WITHOUT ROWID;
 
 CREATE UNIQUE INDEX one_owner_per_execution ON attempts (study, trial, execution) WHERE outcome IS NULL;
 CREATE UNIQUE INDEX one_attempt_per_request ON attempts (worker, request_id, study) WHERE request_id IS NOT NULL;
+
+-- The workers of the last week.
+CREATE TABLE workers (
+    id      TEXT    PRIMARY KEY,
+    host    TEXT    NOT NULL,
+    device  TEXT    NOT NULL,
+    -- The study that it last called about; NULL if it waits for any.
+    study   INTEGER REFERENCES studies ON DELETE SET NULL,
+    seen_at REAL    NOT NULL,
+    -- When it counts as silent; NULL once it has left.
+    due_at  REAL
+) STRICT, WITHOUT ROWID;
+
+CREATE INDEX workers_by_age ON workers (seen_at);
 
 CREATE TABLE metrics (
     study     INTEGER NOT NULL,

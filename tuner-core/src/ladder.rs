@@ -22,11 +22,14 @@ pub(crate) struct Loss(i64);
 impl Loss {
     pub const LEAST: Self = Self(i64::MIN);
 
-    pub fn of(study: &StudySpec, score: Option<f64>) -> Self {
+    pub fn new(loss: f64) -> Self {
         // Adding zero turns -0.0 into 0.0. Flipping a negative's other bits makes the bits order as the floats do.
-        let bits =
-            (score.map_or(f64::INFINITY, |score| study.objective.goal.loss(score)) + 0.0).to_bits().cast_signed();
+        let bits = (loss + 0.0).to_bits().cast_signed();
         Self(if bits < 0 { bits ^ i64::MAX } else { bits })
+    }
+
+    pub fn of(study: &StudySpec, score: Option<f64>) -> Self {
+        Self::new(score.map_or(f64::INFINITY, |score| study.objective.goal.loss(score)))
     }
 }
 

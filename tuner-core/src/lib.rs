@@ -2,9 +2,11 @@
 //!
 //! Everything here is synchronous and does no I/O. Time and randomness come in as arguments.
 
+pub mod activity;
 mod artifact;
 mod failure;
 pub mod hint;
+pub mod importance;
 mod ladder;
 pub mod lifecycle;
 pub mod limits;

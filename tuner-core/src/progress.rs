@@ -18,6 +18,13 @@ pub struct Progress {
 }
 
 impl Progress {
+    /// The progress at the end of the objective's curve.
+    pub fn of(study: &StudySpec, curve: &[(u64, f64)]) -> Self {
+        let mut progress = Self::default();
+        curve.iter().for_each(|&(step, value)| progress.observe(study, step, value));
+        progress
+    }
+
     /// Takes the objective's value at a step. An earlier step is ignored, and the latest one again costs no patience.
     pub fn observe(&mut self, study: &StudySpec, step: u64, value: f64) {
         if self.last_step.is_some_and(|last| step < last) {

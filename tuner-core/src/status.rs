@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use crate::Trial;
+use crate::activity::TrainingTime;
 use crate::spec::StudySpec;
 use crate::word::words;
 
@@ -25,6 +26,8 @@ pub struct Status {
     pub reason: Option<String>,
     #[serde(flatten)]
     pub tally: Tally,
+    #[serde(rename = "training_seconds")]
+    pub time: TrainingTime,
 }
 
 /// Counts that are kept up to date, so that nobody has to scan a study for them.

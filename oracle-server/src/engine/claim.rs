@@ -57,6 +57,7 @@ pub(super) fn claim_by(worker: &Worker) -> Claim<'_> {
 impl State {
     async fn claim(&mut self, request: &Request) -> Result<Claimed> {
         let named = request.study.as_deref().map(|name| self.id_of(name)).transpose()?;
+        self.see_worker(&request.worker, named).await?;
         if let Some(id) = &request.id
             && let Some(first) = self.store.attempt_for_request(named, &request.worker.id, id).await?
         {
@@ -160,6 +161,6 @@ impl State {
             self.has_news |= is_awaited;
             self.save(id, None).await?;
         }
-        Ok(())
+        self.see_worker_leave(&worker).await
     }
 }

@@ -4,6 +4,7 @@ mod claim;
 mod deadlines;
 mod growth;
 mod log;
+mod presence;
 mod report;
 mod search;
 mod snapshots;

@@ -1,5 +1,6 @@
 //! Taking what the holder of a lease reports.
 
+use tuner_core::activity::Fate;
 use tuner_core::lifecycle::{Attempt, AttemptId, Ending};
 use tuner_core::work::{Assignment, Decision, LogChunk, Report, Step};
 use tuner_core::{Metrics, Trial};
@@ -10,7 +11,7 @@ use super::state::{State, now};
 use crate::Error;
 use crate::error::Result;
 use crate::lease::Lease;
-use crate::store::{Fate, StoredAttempt};
+use crate::store::StoredAttempt;
 
 impl Engine {
     /// Renews the lease, and stores the steps, of which a heartbeat has none.
@@ -55,11 +56,14 @@ impl State {
 
     /// Renews a live lease. Says no to one whose report was accepted, for which nothing more is stored.
     pub(super) async fn renew(&mut self, lease: Lease) -> Result<bool> {
-        match self.holding(lease).await? {
-            Holding::Live(_) => self.study(lease.study)?.renew(lease.execution(), now()),
+        let attempt = match self.holding(lease).await? {
+            Holding::Live(attempt) => attempt,
             Holding::Reported { .. } => return Ok(false),
             Holding::HandedBack => return Err(Error::Superseded),
-        }
+        };
+        self.study(lease.study)?.renew(lease.execution(), now());
+        self.store.see_attempt(lease.study, lease.attempt, false).await?;
+        self.see_worker(&attempt.worker, Some(lease.study)).await?;
         Ok(true)
     }
 
@@ -133,6 +137,7 @@ impl State {
         leaving: bool,
     ) -> Result<Option<Attempt>> {
         let (id, execution) = (lease.study, lease.execution());
+        self.see_worker(&attempt.worker, Some(id)).await?;
         self.store.add_metrics(id, execution, None, &report.metrics).await?;
         let spec = self.study(id)?.spec().clone();
         let ending = match report.failure {

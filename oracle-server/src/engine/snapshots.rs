@@ -1,5 +1,6 @@
 //! Taking checkpoints, models and data, and resuming from checkpoints.
 
+use tuner_core::lifecycle::AttemptId;
 use tuner_core::work::{Resume, SnapshotKind};
 use tuner_core::{ExecutionId, ExecutionState, Progress, Ruling, Snapshot, Trial};
 
@@ -39,6 +40,7 @@ impl State {
         entry.has_snapshots = true;
         if kind == SnapshotKind::Checkpoint {
             entry.study.checkpointed(lease.execution(), step);
+            self.store.see_attempt(lease.study, lease.attempt, true).await?;
         }
         self.save(lease.study, None).await
     }
@@ -58,27 +60,26 @@ impl State {
                 "discarding a damaged checkpoint"
             );
             self.store.drop_checkpoints(study, id, step).await?;
-            self.rewind(study, id).await?;
+            self.rewind(study, lease.attempt).await?;
         }
         self.resume(study, id).await
     }
 
-    /// Drops whatever an execution did after its latest checkpoint.
-    pub(super) async fn rewind(&mut self, study: StudyId, id: ExecutionId) -> Result<()> {
-        let latest = self.store.latest_checkpoint(study, id).await?;
-        let spec = self.study(study)?.spec().clone();
-        self.store.clear_metrics(study, id, latest.map(|latest| latest.step), &spec.objective).await?;
+    /// Drops whatever an execution did after its latest checkpoint, from which `attempt` goes on.
+    pub(super) async fn rewind(&mut self, study: StudyId, attempt: AttemptId) -> Result<()> {
+        let (spec, id) = (self.study(study)?.spec().clone(), attempt.execution);
+        let step = self.store.latest_checkpoint(study, id).await?.map(|latest| latest.step);
+        self.store.clear_metrics(study, id, step, &spec.objective).await?;
+        self.store.set_resumed_from(study, attempt, step).await?;
         Ok(self.store.drop_model(study, id).await?)
     }
 
     /// Where an attempt at an execution that has just been rewound goes on from.
     pub(super) async fn resume(&mut self, study: StudyId, id: ExecutionId) -> Result<Option<Resume>> {
         let Some(checkpoint) = self.store.latest_checkpoint(study, id).await? else { return Ok(None) };
-        let (spec, mut progress) = (self.study(study)?.spec().clone(), Progress::default());
-        for (step, value) in self.store.curve(study, id, &spec.objective.metric).await? {
-            progress.observe(&spec, step, value);
-        }
-        Ok(Some(Resume { checkpoint, progress }))
+        let spec = self.study(study)?.spec().clone();
+        let curve = self.store.curve(study, id, &spec.objective.metric).await?;
+        Ok(Some(Resume { checkpoint, progress: Progress::of(&spec, &curve) }))
     }
 
     /// Drops the files that a change to a trial has made useless.

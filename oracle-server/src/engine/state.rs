@@ -10,6 +10,7 @@ use tuner_core::lifecycle::{Change, Standing, Study};
 use tuner_core::spec::StudySpec;
 
 use super::log;
+use super::presence::Presence;
 use super::search::Searcher;
 use super::writer::Signals;
 use crate::Error;
@@ -39,6 +40,7 @@ pub(super) struct State {
     pub turn: u64,
     pub studies: HashMap<StudyId, Entry>,
     pub names: BTreeMap<String, StudyId>,
+    pub presence: Presence,
     /// The studies whose rows this batch must write.
     dirty: HashSet<StudyId>,
     /// Whether this batch wakes the waiting workers.
@@ -61,6 +63,7 @@ impl State {
             turn: 0,
             studies: HashMap::new(),
             names: BTreeMap::new(),
+            presence: Presence::default(),
             dirty: HashSet::new(),
             has_news: false,
         };
@@ -73,6 +76,7 @@ impl State {
         self.studies.clear();
         self.names.clear();
         self.dirty.clear();
+        self.presence = Presence::default();
         for stored in self.store.studies().await? {
             let open = self.store.open_trials(stored.id, &stored.spec.space).await?;
             let attempts = self.store.open_attempts(stored.id).await?;
@@ -152,12 +156,15 @@ impl State {
                     }
                 }
                 Change::Started(attempt) => {
-                    if attempt.id.number > 1 {
-                        self.rewind(id, attempt.id.execution).await?;
-                    }
                     self.store.insert_attempt(id, &attempt, request).await?;
+                    if attempt.id.number > 1 {
+                        self.rewind(id, attempt.id).await?;
+                    }
                 }
-                Change::Ended(attempt, outcome) => self.store.end_attempt(id, attempt, &outcome).await?,
+                Change::Ended(attempt, outcome) => {
+                    let time = self.store.end_attempt(id, attempt, &outcome).await?;
+                    self.study(id)?.count_time(time);
+                }
                 Change::Marked(mark) => self.store.add_mark(id, mark).await?,
                 Change::MarksCleared(trial) => self.store.clear_marks(id, trial).await?,
                 Change::Restarted(execution) => self.store.drop_checkpoints(id, execution, 0).await?,

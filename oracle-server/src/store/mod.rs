@@ -9,6 +9,7 @@ mod rungs;
 mod snapshots;
 mod studies;
 mod trials;
+mod workers;
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -19,7 +20,7 @@ use sqlx::sqlite::{SqliteArguments, SqliteConnectOptions, SqliteJournalMode, Sql
 use sqlx::{ConnectOptions, Connection, Sqlite, SqliteConnection};
 use tuner_core::{Digest, ExecutionId};
 
-pub use self::attempts::{Fate, StoredAttempt};
+pub use self::attempts::StoredAttempt;
 pub use self::reader::{Changed, Reader};
 pub use self::studies::StoredStudy;
 use crate::StartError;

@@ -5,6 +5,7 @@ use std::time::Duration;
 use sqlx::sqlite::SqliteRow;
 use sqlx::types::Json;
 use sqlx::{FromRow, Row, SqliteConnection};
+use tuner_core::activity::TrainingTime;
 use tuner_core::lifecycle::{Standing, Study};
 use tuner_core::spec::StudySpec;
 use tuner_core::{Status, StudyState, Tally};
@@ -32,12 +33,14 @@ impl FromRow<'_, SqliteRow> for StoredStudy {
             failed: row.try_get("failed")?,
             completed_executions: row.try_get("completed_executions")?,
         };
-        let status = Status { state: word(row.try_get("state")?)?, reason: row.try_get("reason")?, tally };
+        let time = TrainingTime { kept: row.try_get("kept_seconds")?, lost: row.try_get("lost_seconds")? };
+        let status = Status { state: word(row.try_get("state")?)?, reason: row.try_get("reason")?, tally, time };
         Ok(Self {
             id: row.try_get("id")?,
             spec: row.try_get::<Json<_>, _>("spec")?.0,
             standing: Standing {
                 tally,
+                time,
                 halt: status.reason.clone().filter(|_| status.state == StudyState::Halted),
                 is_paused: row.try_get("is_paused")?,
                 best: row.try_get("best_score")?,
@@ -86,11 +89,11 @@ impl Store {
     }
 
     pub async fn save_standing(&mut self, id: StudyId, study: &Study, revision: i64) -> Result<()> {
-        let (Status { state, reason, tally }, standing) = (study.status(), study.standing());
+        let (Status { state, reason, tally, time }, standing) = (study.status(), study.standing());
         sqlx::query(
             "UPDATE studies SET state = ?, reason = ?, exhausted = ?, failure_streak = ?, trials = ?, running = ?,
                 completed = ?, failed = ?, completed_executions = ?, paused = ?, pruned = ?, is_paused = ?,
-                best_score = ?, noise = ?, elapsed_ms = ?, revision = ?
+                best_score = ?, noise = ?, elapsed_ms = ?, kept_seconds = ?, lost_seconds = ?, revision = ?
              WHERE id = ?",
         )
         .bind(state.as_str())
@@ -108,6 +111,8 @@ impl Store {
         .bind(standing.best)
         .bind(Json(&standing.noise))
         .bind(standing.elapsed.as_millis() as i64)
+        .bind(time.kept)
+        .bind(time.lost)
         .bind(revision)
         .bind(id)
         .execute(self.writing().await?)

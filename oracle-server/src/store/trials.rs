@@ -7,7 +7,7 @@ use sqlx::types::Json;
 use sqlx::{Row, SqliteConnection};
 use tuner_core::space::Space;
 use tuner_core::spec::Goal;
-use tuner_core::{Climb, Execution, Failure, Ruling, Setbacks, Trial};
+use tuner_core::{Climb, Execution, Ruling, Setbacks, Trial};
 
 use super::{Result, Store, StudyId, word};
 
@@ -104,10 +104,6 @@ fn trial(row: &SqliteRow) -> Result<Trial> {
 }
 
 fn execution(row: &SqliteRow) -> Result<Execution> {
-    let failure = match row.try_get("failure_kind")? {
-        Some(kind) => Some(Failure { kind: word(kind)?, message: row.try_get("message")? }),
-        None => None,
-    };
     let ruling = match row.try_get("ruling")? {
         Some(decision) => Some(Ruling { step: row.try_get("ruling_step")?, decision: word(decision)? }),
         None => None,
@@ -122,7 +118,7 @@ fn execution(row: &SqliteRow) -> Result<Execution> {
         steps: row.try_get("steps_so_far")?,
         checkpoint_step: row.try_get("checkpoint_step")?,
         metrics: row.try_get::<Json<_>, _>("metrics")?.0,
-        failure,
+        failure: super::attempts::failure(row)?,
         climb: Climb { rungs: row.try_get("rungs")?, ruling, is_finalist: row.try_get("is_finalist")? },
         setbacks: Setbacks { failed: row.try_get("failures")?, lost: row.try_get("losses")? },
     })

@@ -1,5 +1,6 @@
 //! Studies.
 
+use tuner_core::activity::TrainingTime;
 use tuner_core::spec::StudySpec;
 use tuner_core::{Overview, Status, StudyState, Tally};
 
@@ -18,6 +19,8 @@ impl From<Overview> for v1::Study {
             name: spec.name,
             tally: Some(v1::Tally { trials, running, paused, completed, pruned, failed, completed_executions }),
             best: best.map(Into::into),
+            kept_seconds: status.time.kept,
+            lost_seconds: status.time.lost,
         }
     }
 }
@@ -34,6 +37,7 @@ impl TryFrom<v1::Study> for Overview {
                 state: study.state().try_into()?,
                 reason: present(study.reason),
                 tally: Tally { trials, running, paused, completed, pruned, failed, completed_executions },
+                time: TrainingTime { kept: study.kept_seconds, lost: study.lost_seconds },
             },
             best: study.best.map(TryInto::try_into).transpose()?,
         })

@@ -46,10 +46,7 @@ impl Study {
             Verdict::Scored { score, .. } => Some(score),
             Verdict::Diverged | Verdict::Missing => None,
         };
-        let mut progress = Progress::default();
-        curve.iter().for_each(|(step, value)| progress.observe(&self.spec, *step, *value));
-        let is_at_top = self.spec.top_step().is_some_and(|top| step >= top.into());
-        if is_at_top || progress.is_out_of_patience(&self.spec) {
+        if self.spec.is_top_step(step) || Progress::of(&self.spec, curve).is_out_of_patience(&self.spec) {
             // It is about to finish, and its score then carries to these rungs.
             return None;
         }

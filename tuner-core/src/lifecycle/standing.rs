@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use super::Study;
 use super::climb::brief;
+use crate::activity::TrainingTime;
 use crate::racing::Noise;
 use crate::spec::SamplerKind;
 use crate::{Status, StudyState, Tally, hint};
@@ -24,6 +25,7 @@ pub struct Standing {
     pub noise: Noise,
     /// The time that counts towards `max_duration`.
     pub elapsed: Duration,
+    pub time: TrainingTime,
 }
 
 impl Study {
@@ -34,7 +36,12 @@ impl Study {
             (None, None) if self.standing.is_paused => (StudyState::Paused, None),
             (None, None) => (StudyState::Running, None),
         };
-        Status { state, reason, tally: self.standing.tally }
+        Status { state, reason, tally: self.standing.tally, time: self.standing.time }
+    }
+
+    /// Counts the training time of an attempt that has ended.
+    pub fn count_time(&mut self, time: TrainingTime) {
+        self.standing.time += time;
     }
 
     /// How many more trials may start.

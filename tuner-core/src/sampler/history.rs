@@ -6,6 +6,7 @@ use std::hash::{BuildHasher, RandomState};
 use super::Outcome;
 use super::encoding::{Encoding, Point};
 use crate::Params;
+use crate::ladder::Loss;
 use crate::spec::{Goal, StudySpec};
 
 /// The trials that are spread over the space before any model is asked.
@@ -18,7 +19,7 @@ pub(super) struct History {
     goal: Goal,
     records: BTreeMap<u32, Record>,
     /// The trials that have a score, best first.
-    ranking: BTreeSet<(i64, u32)>,
+    ranking: BTreeSet<(Loss, u32)>,
     running: BTreeSet<u32>,
     /// How many trials are at each point.
     fingerprints: HashMap<u128, u32>,
@@ -36,9 +37,8 @@ pub(super) struct Record {
 
 impl Record {
     /// A key that sorts as the loss does, and then by age.
-    fn rank(&self) -> Option<(i64, u32)> {
-        let bits = (self.loss? + 0.0).to_bits().cast_signed();
-        Some((if bits < 0 { bits ^ i64::MAX } else { bits }, self.number))
+    fn rank(&self) -> Option<(Loss, u32)> {
+        Some((Loss::new(self.loss?), self.number))
     }
 }
 

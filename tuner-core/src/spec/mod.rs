@@ -118,6 +118,11 @@ impl StudySpec {
         self.train.as_ref().and_then(|train| train.max_steps).or_else(|| self.scheduler?.max_steps)
     }
 
+    /// Whether training is about to end at `step`, so that a scheduler has nothing to decide there.
+    pub fn is_top_step(&self, step: u64) -> bool {
+        self.top_step().is_some_and(|top| step >= top.into())
+    }
+
     /// The pinned data that the oracle holds, as opposed to that which workers read from its path.
     pub fn stored_data(&self) -> impl Iterator<Item = &Digest> {
         let pinned = self.train.iter().flat_map(|train| train.pinned.values());

@@ -119,7 +119,7 @@ impl<'a> Ledger<'a> {
             self.recent.pop_first();
         }
         self.progress.observe(self.study, step, value);
-        let is_at_top = self.study.top_step().is_some_and(|top| step >= top.into());
+        let is_at_top = self.study.is_top_step(step);
         if self.progress.is_out_of_patience(self.study) {
             self.cut.get_or_insert(Cut::Patience(step));
         } else if !is_at_top && self.pause_at.is_some_and(|rung| step >= rung) {

@@ -1,0 +1,85 @@
+//! Who trained what, when, and what crashes cost.
+//!
+//! Moments are Unix seconds on the oracle's wall clock. They are for people to read: no decision depends on them.
+
+use serde::Serialize;
+
+use crate::Failure;
+use crate::word::words;
+
+/// Seconds of training, over the attempts that have ended.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+pub struct TrainingTime {
+    /// What led to a result or a checkpoint.
+    pub kept: f64,
+    /// What interrupted attempts did after their last checkpoint.
+    pub lost: f64,
+}
+
+impl std::ops::AddAssign for TrainingTime {
+    fn add_assign(&mut self, other: Self) {
+        self.kept += other.kept;
+        self.lost += other.lost;
+    }
+}
+
+words! {
+    /// What became of an attempt.
+    pub enum Fate {
+        Completed = "completed",
+        Paused = "paused",
+        Pruned = "pruned",
+        Failed = "failed",
+        HandedBack = "handed_back",
+        Lost = "lost",
+    }
+}
+
+/// An attempt as it is shown.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct AttemptView {
+    pub trial: u32,
+    pub execution: u32,
+    pub attempt: u32,
+    pub worker: String,
+    pub host: String,
+    pub device: String,
+    pub started_at: f64,
+    /// Its last sign of life, which is where its training ends. A lost attempt is noticed only later.
+    pub seen_at: f64,
+    /// Absent while it is live, as is `outcome`.
+    pub ended_at: Option<f64>,
+    pub outcome: Option<Fate>,
+    pub failure: Option<Failure>,
+    /// The step of the checkpoint that it went on from.
+    pub resumed_from: Option<u64>,
+    /// The seconds before `seen_at` whose training was lost.
+    pub lost: f64,
+}
+
+/// One slot of a worker, or an outside client, as it is shown.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct WorkerView {
+    pub id: String,
+    pub host: String,
+    pub device: String,
+    /// When it last called, to within a few seconds.
+    pub seen_at: f64,
+    /// Whether it said that it was leaving. One that was killed only falls silent.
+    pub has_left: bool,
+    /// Whether it has not called for longer than the oracle's lease TTL.
+    pub is_silent: bool,
+    pub work: Option<Work>,
+}
+
+/// The attempt that a worker holds.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Work {
+    pub study: String,
+    pub trial: u32,
+    pub execution: u32,
+    pub attempt: u32,
+    pub started_at: f64,
+    /// The highest step that the execution has reported.
+    pub step: Option<u64>,
+}
