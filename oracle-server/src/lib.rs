@@ -2,6 +2,7 @@
 //!
 //! A request passes from `rpc` through `engine` to `store`. The rules themselves are in `tuner-core`.
 
+mod access;
 mod artifacts;
 mod cli;
 mod engine;
@@ -13,10 +14,10 @@ mod rpc;
 mod server;
 mod store;
 
+pub use access::Access;
 pub use cli::main;
 pub use error::Error;
 pub use folder::Folder;
 pub use kerastuner::{KerasTuner, KerasTunerPort};
-pub use rpc::Access;
 pub use server::{Config, Oracle, StartError};
-pub use store::Reader;
+pub use store::{Changed, Found, Reader};

@@ -1,13 +1,12 @@
 //! What the two services have in common, and the study that it makes.
 
 use serde_json::{Map, Value as Json, json};
+use tuner_core::spec::FILLED_IN;
 
 use super::config::{Config, Node, Result};
 
 /// Stands where the config does not say what to run.
 const UNKNOWN_PROGRAM: [&str; 2] = ["python", "YOUR_SCRIPT.py"];
-/// The placeholders of a command that are no parameters.
-const FILLED_IN: [&str; 4] = ["seed", "log_dir", "checkpoint_dir", "data"];
 
 /// A study while it is being read.
 #[derive(Default)]

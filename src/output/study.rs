@@ -10,7 +10,7 @@ use super::{Table, counted, print, print_json, trials};
 use crate::cli::Format;
 
 pub fn print_status(study: &Overview, json: bool) -> io::Result<()> {
-    let Overview { spec, status, best } = study;
+    let Overview { spec, status, best, .. } = study;
     if json {
         let mut object = json!({"name": spec.name, "objective": spec.objective, "max_trials": spec.max_trials});
         if let (Some(object), serde_json::Value::Object(status)) = (object.as_object_mut(), json!(status)) {

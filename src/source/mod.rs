@@ -34,7 +34,7 @@ impl Source {
 
     pub async fn trials(&self, name: &str) -> Result<Vec<Trial>> {
         Ok(match self {
-            Self::Oracle(client) => client.trials(name).await?,
+            Self::Oracle(client) => client.page_of_trials(name, &Default::default()).await?,
             Self::Folder(reader, _) => reader.trials(name, 0, u32::MAX).await?,
         })
     }

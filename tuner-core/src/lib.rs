@@ -3,6 +3,7 @@
 //! Everything here is synchronous and does no I/O. Time and randomness come in as arguments.
 
 pub mod activity;
+pub mod advice;
 mod artifact;
 mod failure;
 pub mod hint;
@@ -11,7 +12,9 @@ mod ladder;
 pub mod lifecycle;
 pub mod limits;
 mod metrics;
+pub mod outlook;
 mod progress;
+pub mod query;
 mod racing;
 pub mod sampler;
 pub mod score;
@@ -19,6 +22,7 @@ mod seed;
 pub mod space;
 pub mod spec;
 mod status;
+pub mod trace;
 mod trial;
 mod value;
 mod word;

@@ -1,5 +1,7 @@
 //! Where a study stands.
 
+use std::time::Duration;
+
 use serde::Serialize;
 
 use crate::Trial;
@@ -59,5 +61,7 @@ impl Tally {
 pub struct Overview {
     pub spec: StudySpec,
     pub status: Status,
+    /// The time that has counted towards `max_duration`.
+    pub elapsed: Duration,
     pub best: Option<Trial>,
 }

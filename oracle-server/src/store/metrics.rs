@@ -7,13 +7,14 @@ use tuner_core::score::Verdict;
 use tuner_core::spec::Objective;
 use tuner_core::{ExecutionId, Metrics};
 
+use super::pending::{Cells, Upsert};
 use super::{Result, Store, StudyId, at};
 
 /// The step under which final metrics are stored.
 const FINAL: i64 = -1;
 
 /// sqlx would decode the NULL of a NaN as 0.0, which looks like the best loss ever.
-fn value(row: &SqliteRow) -> Result<f64> {
+pub(super) fn value(row: &SqliteRow) -> Result<f64> {
     Ok(row.try_get::<Option<f64>, _>("value")?.unwrap_or(f64::NAN))
 }
 
@@ -27,22 +28,31 @@ pub(super) async fn latest(connection: &mut SqliteConnection, study: StudyId, id
     metrics(&at(sql, study, id).fetch_all(connection).await?)
 }
 
+#[derive(Debug)]
+pub(super) struct MetricRow {
+    study: StudyId,
+    id: ExecutionId,
+    step: i64,
+    name: String,
+    value: f64,
+}
+
+impl Upsert for MetricRow {
+    const SQL: [&str; 2] = ["INSERT OR REPLACE INTO metrics (study, trial, execution, step, name, value, is_nan) ", ""];
+
+    fn bind(self, cells: &mut Cells<'_>) {
+        let Self { study, id, step, name, value } = self;
+        cells.push_bind(study).push_bind(id.trial).push_bind(id.execution).push_bind(step).push_bind(name);
+        cells.push_bind((!value.is_nan()).then_some(value)).push_bind(value.is_nan());
+    }
+}
+
 impl Store {
     /// Merges metrics into those of a step or, without one, into the final ones.
-    pub async fn add_metrics(
-        &mut self,
-        study: StudyId,
-        id: ExecutionId,
-        step: Option<u64>,
-        metrics: &Metrics,
-    ) -> Result<()> {
-        let sql = "INSERT OR REPLACE INTO metrics (study, trial, execution, step, name, value, is_nan)
-                   VALUES (?, ?, ?, ?, ?, ?, ?)";
-        for (name, value) in metrics.iter() {
-            let query = at(sql, study, id).bind(step.map_or(FINAL, u64::cast_signed)).bind(name);
-            query.bind((!value.is_nan()).then_some(value)).bind(value.is_nan()).execute(self.writing().await?).await?;
-        }
-        Ok(())
+    pub fn add_metrics(&mut self, study: StudyId, id: ExecutionId, step: Option<u64>, metrics: &Metrics) {
+        let step = step.map_or(FINAL, u64::cast_signed);
+        let row = |(name, value): (&str, f64)| MetricRow { study, id, step, name: name.to_owned(), value };
+        self.pending.metrics.extend(metrics.iter().map(row));
     }
 
     /// Takes an execution back to the step `kept`, or to its start. Final metrics stay with the step, but
@@ -75,13 +85,13 @@ impl Store {
     pub async fn measure(&mut self, study: StudyId, id: ExecutionId, objective: &Objective) -> Result<Measured> {
         let finals = self.metrics_at(study, id, FINAL).await?;
         let sql = "SELECT count(DISTINCT step) FROM metrics WHERE (study, trial, execution) = (?, ?, ?) AND step >= 0";
-        let steps = at(sql, study, id).fetch_one(&mut self.connection).await?.try_get(0)?;
+        let steps = at(sql, study, id).fetch_one(self.reading().await?).await?.try_get(0)?;
         let curve = if steps == 0 { Vec::new() } else { self.curve(study, id, &objective.metric).await? };
         let verdict = objective.judge(&curve, &finals);
         let mut metrics = match verdict {
             _ if steps == 0 => Metrics::new(),
             Verdict::Scored { step: Some(step), .. } => self.metrics_at(study, id, step.cast_signed()).await?,
-            _ => latest(&mut self.connection, study, id).await?,
+            _ => latest(self.reading().await?, study, id).await?,
         };
         metrics.merge(finals);
         Ok(Measured { verdict, steps, metrics })
@@ -90,12 +100,12 @@ impl Store {
     pub async fn curve(&mut self, study: StudyId, id: ExecutionId, metric: &str) -> Result<Vec<(u64, f64)>> {
         let sql = "SELECT step, value FROM metrics
                    WHERE (study, trial, execution) = (?, ?, ?) AND step >= 0 AND name = ? ORDER BY step";
-        let rows = at(sql, study, id).bind(metric).fetch_all(&mut self.connection).await?;
+        let rows = at(sql, study, id).bind(metric).fetch_all(self.reading().await?).await?;
         rows.iter().map(|row| Ok((row.try_get("step")?, value(row)?))).collect()
     }
 
     async fn metrics_at(&mut self, study: StudyId, id: ExecutionId, step: i64) -> Result<Metrics> {
         let sql = "SELECT name, value FROM metrics WHERE (study, trial, execution, step) = (?, ?, ?, ?)";
-        metrics(&at(sql, study, id).bind(step).fetch_all(&mut self.connection).await?)
+        metrics(&at(sql, study, id).bind(step).fetch_all(self.reading().await?).await?)
     }
 }

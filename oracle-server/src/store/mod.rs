@@ -1,12 +1,15 @@
 //! SQLite, which is the truth: one connection that writes, and a pool of others that read.
 
 mod attempts;
+mod find;
 mod logs;
 mod lookup;
 mod metrics;
+mod pending;
 mod reader;
 mod rungs;
 mod snapshots;
+mod steps;
 mod studies;
 mod trials;
 mod workers;
@@ -18,9 +21,12 @@ use std::str::FromStr;
 use sqlx::query::Query;
 use sqlx::sqlite::{SqliteArguments, SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{ConnectOptions, Connection, Sqlite, SqliteConnection};
+use tuner_core::activity::TrainingTime;
 use tuner_core::{Digest, ExecutionId};
 
 pub use self::attempts::StoredAttempt;
+use self::pending::Pending;
+pub use self::find::Found;
 pub use self::reader::{Changed, Reader};
 pub use self::studies::StoredStudy;
 use crate::StartError;
@@ -38,6 +44,7 @@ pub struct StudyId(pub u32);
 pub struct Store {
     connection: SqliteConnection,
     in_transaction: bool,
+    pending: Pending,
     /// The artifacts that have lost a use, and may have no other.
     released: HashSet<Digest>,
 }
@@ -55,7 +62,7 @@ impl Store {
         let pool = SqlitePoolOptions::new().max_connections(1).connect_with(options).await.map_err(failed)?;
         MIGRATOR.run(&pool).await.map_err(|error| failed(error.into()))?;
         let connection = pool.acquire().await.map_err(failed)?.detach();
-        Ok(Self { connection, in_transaction: false, released: HashSet::new() })
+        Ok(Self { connection, in_transaction: false, pending: Default::default(), released: HashSet::new() })
     }
 
     pub async fn oracle_id(&mut self) -> Result<String> {
@@ -67,18 +74,38 @@ impl Store {
             sqlx::query("BEGIN IMMEDIATE").execute(&mut self.connection).await?;
             self.in_transaction = true;
         }
+        self.pending.write(&mut self.connection).await?;
         Ok(&mut self.connection)
+    }
+
+    /// The connection, on which a query sees every write so far.
+    async fn reading(&mut self) -> Result<&mut SqliteConnection> {
+        if self.pending.is_empty() { Ok(&mut self.connection) } else { self.writing().await }
+    }
+
+    /// The training time of the attempts that have ended since the last call.
+    pub async fn take_times(&mut self) -> Result<Vec<(StudyId, TrainingTime)>> {
+        self.reading().await?;
+        Ok(std::mem::take(&mut self.pending.times))
     }
 
     /// Makes the writes so far durable, and says whether there were any.
     pub async fn commit(&mut self) -> Result<bool> {
+        self.reading().await?;
         if self.in_transaction {
             sqlx::query("COMMIT").execute(&mut self.connection).await?;
         }
         Ok(std::mem::take(&mut self.in_transaction))
     }
 
+    /// Makes each commit fail for which `allow` says no.
+    #[cfg(test)]
+    pub async fn allow_commits(&mut self, allow: impl FnMut() -> bool + Send + 'static) {
+        self.connection.lock_handle().await.unwrap().set_commit_hook(allow);
+    }
+
     pub async fn roll_back(&mut self) {
+        self.pending = Pending::default();
         if std::mem::take(&mut self.in_transaction) {
             // This fails when SQLite has rolled back by itself, as it may on a full disk.
             let _ = sqlx::query("ROLLBACK").execute(&mut self.connection).await;
@@ -91,7 +118,7 @@ impl Store {
 }
 
 fn options(path: &Path) -> SqliteConnectOptions {
-    SqliteConnectOptions::new().filename(path).foreign_keys(true).disable_statement_logging()
+    SqliteConnectOptions::new().filename(path).foreign_keys(true).statement_cache_capacity(pending::STATEMENTS).disable_statement_logging()
 }
 
 /// A query whose first three parameters are the key of an execution.

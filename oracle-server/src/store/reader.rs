@@ -111,7 +111,7 @@ impl Reader {
     }
 
     /// Up to `limit` trials that changed after `revision`; none if that is absent.
-    pub(crate) async fn changed(&self, name: &str, revision: Option<i64>, limit: u32) -> Result<Changed> {
+    pub async fn changed(&self, name: &str, revision: Option<i64>, limit: u32) -> Result<Changed> {
         let mut snapshot = self.pool.begin().await?;
         let study = studies::named(&mut snapshot, name).await?;
         let selection = Selection::ChangedAfter { revision: revision.unwrap_or(study.revision), limit };
@@ -152,5 +152,5 @@ impl Reader {
 async fn overview(connection: &mut SqliteConnection, study: StoredStudy) -> Result<Overview> {
     let selection = Selection::Best { goal: study.spec.objective.goal, limit: 1 };
     let (mut best, _) = trials::select(connection, study.id, &study.spec.space, selection).await?;
-    Ok(Overview { spec: study.spec, status: study.status, best: best.pop() })
+    Ok(Overview { spec: study.spec, status: study.status, elapsed: study.standing.elapsed, best: best.pop() })
 }

@@ -9,6 +9,7 @@ use tuner_core::space::Space;
 use tuner_core::spec::Goal;
 use tuner_core::{Climb, Execution, Ruling, Setbacks, Trial};
 
+use super::pending::{Cells, Upsert};
 use super::{Result, Store, StudyId, word};
 
 /// Which trials of a study to read, and in what order.
@@ -70,8 +71,17 @@ pub(super) async fn select(
     let (sql, cursor, limit) = selection.query();
     let rows = sqlx::query(sql).bind(study).bind(cursor).bind(limit).fetch_all(&mut *connection).await?;
     let Some(last) = rows.last() else { return Ok((Vec::new(), None)) };
-    let mut trials = rows.iter().map(trial).collect::<Result<Vec<_>>>()?;
+    Ok((with_executions(connection, study, space, &rows).await?, Some(last.try_get("revision")?)))
+}
 
+/// The trials in some rows of `trials`.
+pub(super) async fn with_executions(
+    connection: &mut SqliteConnection,
+    study: StudyId,
+    space: &Space,
+    rows: &[SqliteRow],
+) -> Result<Vec<Trial>> {
+    let mut trials = rows.iter().map(trial).collect::<Result<Vec<_>>>()?;
     let numbers: Vec<u32> = trials.iter().map(|trial| trial.number).collect();
     let query = sqlx::query(
         "SELECT *, iif(state = 'completed', steps, (
@@ -88,7 +98,7 @@ pub(super) async fn select(
         trial.executions = executions.remove(&trial.number).unwrap_or_default();
         space.complete(&mut trial.params);
     }
-    Ok((trials, Some(last.try_get("revision")?)))
+    Ok(trials)
 }
 
 fn trial(row: &SqliteRow) -> Result<Trial> {
@@ -126,86 +136,90 @@ fn execution(row: &SqliteRow) -> Result<Execution> {
 
 impl Store {
     pub async fn open_trials(&mut self, study: StudyId, space: &Space) -> Result<Vec<Trial>> {
-        Ok(select(&mut self.connection, study, space, Selection::Open).await?.0)
+        Ok(select(self.reading().await?, study, space, Selection::Open).await?.0)
     }
 
     pub async fn failed_trials(&mut self, study: StudyId) -> Result<Vec<u32>> {
         let query = sqlx::query_scalar("SELECT number FROM trials WHERE study = ? AND state = 'failed'");
-        query.bind(study).fetch_all(&mut self.connection).await
+        query.bind(study).fetch_all(self.reading().await?).await
     }
 
     pub async fn trial(&mut self, study: StudyId, space: &Space, number: u32) -> Result<Trial> {
-        let (mut trials, _) = select(&mut self.connection, study, space, Selection::one(number)).await?;
+        let (mut trials, _) = select(self.reading().await?, study, space, Selection::one(number)).await?;
         trials.pop().ok_or(sqlx::Error::RowNotFound)
     }
 
     /// Writes a trial, with those of its executions that differ from `before`.
-    pub async fn save_trial(
-        &mut self,
-        study: StudyId,
-        before: Option<&Trial>,
-        trial: &Trial,
-        revision: i64,
-    ) -> Result<()> {
-        let query = match before {
-            None => sqlx::query(
-                "INSERT INTO trials (params, state, score, stddev, message, revision, study, number)
-                 VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            )
-            .bind(Json(&trial.params)),
-            Some(_) => sqlx::query(
-                "UPDATE trials SET state = ?, score = ?, stddev = ?, message = ?, revision = ?
-                 WHERE study = ? AND number = ?",
-            ),
-        };
-        query
-            .bind(trial.state.as_str())
-            .bind(trial.score)
-            .bind(trial.stddev)
-            .bind(&trial.message)
-            .bind(revision)
-            .bind(study)
-            .bind(trial.number)
-            .execute(self.writing().await?)
-            .await?;
-        for (index, execution) in trial.executions.iter().enumerate() {
-            if before.and_then(|before| before.executions.get(index)) != Some(execution) {
-                self.save_execution(study, trial.number, execution).await?;
+    pub fn save_trial(&mut self, study: StudyId, before: Option<&Trial>, mut trial: Trial, revision: i64) {
+        for (index, execution) in std::mem::take(&mut trial.executions).into_iter().enumerate() {
+            if before.and_then(|before| before.executions.get(index)) != Some(&execution) {
+                self.pending.executions.push(ExecutionRow { study, trial: trial.number, execution });
             }
         }
-        Ok(())
+        self.pending.trials.push(TrialRow { study, trial, revision });
     }
+}
 
-    async fn save_execution(&mut self, study: StudyId, trial: u32, execution: &Execution) -> Result<()> {
-        sqlx::query(
-            "INSERT INTO executions (study, trial, number, seed, state, attempts, failures, losses, score, best_step,
-                 steps, metrics, failure_kind, message, checkpoint_step, rungs, ruling, ruling_step, is_finalist)
-             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19)
-             ON CONFLICT DO UPDATE SET (state, attempts, failures, losses, score, best_step, steps, metrics,
-                 failure_kind, message, checkpoint_step, rungs, ruling, ruling_step, is_finalist)
-                 = (?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, ?17, ?18, ?19)",
-        )
-        .bind(study)
-        .bind(trial)
-        .bind(execution.number)
-        .bind(execution.seed)
-        .bind(execution.state.as_str())
-        .bind(execution.attempts)
-        .bind(execution.setbacks.failed)
-        .bind(execution.setbacks.lost)
-        .bind(execution.score)
-        .bind(execution.best_step.map(u64::cast_signed))
-        .bind(execution.steps.cast_signed())
-        .bind(Json(&execution.metrics))
-        .bind(execution.failure.as_ref().map(|failure| failure.kind.as_str()))
-        .bind(execution.failure.as_ref().map(|failure| &failure.message))
-        .bind(execution.checkpoint_step.map(u64::cast_signed))
-        .bind(execution.climb.rungs)
-        .bind(execution.climb.ruling.map(|ruling| ruling.decision.as_str()))
-        .bind(execution.climb.ruling.map(|ruling| ruling.step.cast_signed()))
-        .bind(execution.climb.is_finalist)
-        .execute(self.writing().await?)
-        .await
-        .map(drop)
+#[derive(Debug)]
+pub(super) struct TrialRow {
+    study: StudyId,
+    trial: Trial,
+    revision: i64,
+}
+
+impl Upsert for TrialRow {
+    const SQL: [&str; 2] = [
+        "INSERT INTO trials (study, number, params, state, score, stddev, message, revision) ",
+        " ON CONFLICT DO UPDATE SET (state, score, stddev, message, revision)
+             = (excluded.state, excluded.score, excluded.stddev, excluded.message, excluded.revision)",
+    ];
+
+    fn bind(self, cells: &mut Cells<'_>) {
+        let Self { study, trial, revision } = self;
+        cells.push_bind(study).push_bind(trial.number).push_bind(Json(trial.params)).push_bind(trial.state.as_str());
+        cells.push_bind(trial.score).push_bind(trial.stddev).push_bind(trial.message).push_bind(revision);
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct ExecutionRow {
+    study: StudyId,
+    trial: u32,
+    execution: Execution,
+}
+
+impl Upsert for ExecutionRow {
+    const SQL: [&str; 2] = [
+        "INSERT INTO executions (study, trial, number, seed, state, attempts, failures, losses, score, best_step,
+             steps, metrics, failure_kind, message, checkpoint_step, rungs, ruling, ruling_step, is_finalist) ",
+        " ON CONFLICT DO UPDATE SET state = excluded.state, attempts = excluded.attempts, failures = excluded.failures,
+             losses = excluded.losses, score = excluded.score, best_step = excluded.best_step, steps = excluded.steps,
+             metrics = excluded.metrics, failure_kind = excluded.failure_kind, message = excluded.message,
+             checkpoint_step = excluded.checkpoint_step, rungs = excluded.rungs, ruling = excluded.ruling,
+             ruling_step = excluded.ruling_step, is_finalist = excluded.is_finalist",
+    ];
+
+    fn bind(self, cells: &mut Cells<'_>) {
+        let Self { study, trial, execution } = self;
+        cells
+            .push_bind(study)
+            .push_bind(trial)
+            .push_bind(execution.number)
+            .push_bind(execution.seed)
+            .push_bind(execution.state.as_str())
+            .push_bind(execution.attempts)
+            .push_bind(execution.setbacks.failed)
+            .push_bind(execution.setbacks.lost)
+            .push_bind(execution.score)
+            .push_bind(execution.best_step.map(u64::cast_signed))
+            .push_bind(execution.steps.cast_signed())
+            .push_bind(Json(execution.metrics))
+            .push_bind(execution.failure.as_ref().map(|failure| failure.kind.as_str()))
+            .push_bind(execution.failure.map(|failure| failure.message))
+            .push_bind(execution.checkpoint_step.map(u64::cast_signed))
+            .push_bind(execution.climb.rungs)
+            .push_bind(execution.climb.ruling.map(|ruling| ruling.decision.as_str()))
+            .push_bind(execution.climb.ruling.map(|ruling| ruling.step.cast_signed()))
+            .push_bind(execution.climb.is_finalist);
     }
 }

@@ -62,8 +62,8 @@ async fn a_bad_query_names_its_field() {
     let trial = |number| v1::GetTrialRequest { study: STUDY.into(), number };
     assert_refused(grpc.get_trial(trial(0)).await, InvalidArgument, "count from 1");
     assert_refused(grpc.get_trial(trial(1)).await, NotFound, "has no trial 1");
-    let page =
-        |page_size, token: &str| v1::ListTrialsRequest { study: STUDY.into(), page_size, page_token: token.into() };
+    let first = v1::ListTrialsRequest { study: STUDY.into(), ..Default::default() };
+    let page = |page_size, token: &str| v1::ListTrialsRequest { page_size, page_token: token.into(), ..first.clone() };
     assert_refused(grpc.list_trials(page(-1, "")).await, InvalidArgument, "`page_size`");
     assert_refused(grpc.list_trials(page(1, "next")).await, InvalidArgument, "`page_token`");
     let best = v1::GetBestTrialsRequest { study: STUDY.into(), count: -1 };

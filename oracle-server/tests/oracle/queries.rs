@@ -5,7 +5,7 @@ use tuner_proto::v1::{self, StudyState};
 use crate::support::*;
 
 async fn pages(rig: &Rig, page_size: i32) -> Vec<Vec<u32>> {
-    let mut request = v1::ListTrialsRequest { study: STUDY.into(), page_size, page_token: String::new() };
+    let mut request = v1::ListTrialsRequest { study: STUDY.into(), page_size, ..Default::default() };
     let mut pages = Vec::new();
     loop {
         let page = rig.grpc().list_trials(request.clone()).await.unwrap().into_inner();

@@ -6,7 +6,7 @@ use tuner_proto::v1::{self, StudyState};
 use crate::support::*;
 
 async fn listed(rig: &Rig) -> Vec<(String, StudyState)> {
-    let studies = rig.grpc().list_studies(v1::ListStudiesRequest {}).await.unwrap().into_inner().studies;
+    let studies = rig.grpc().list_studies(v1::ListStudiesRequest::default()).await.unwrap().into_inner().studies;
     studies.iter().map(|study| (study.name.clone(), study.state())).collect()
 }
 

@@ -3,6 +3,7 @@
 mod address;
 mod artifacts;
 mod error;
+mod reports;
 mod studies;
 mod token;
 mod work;

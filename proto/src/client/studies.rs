@@ -2,7 +2,6 @@
 
 use tonic::Streaming;
 use tuner_core::spec::StudySpec;
-use tuner_core::work::AttemptLog;
 use tuner_core::{Overview, Params, Trial};
 
 use super::{Client, Error, Result};
@@ -72,42 +71,30 @@ impl Client {
         self.call(self.grpc().delete_study(v1::DeleteStudyRequest { study: study.to_owned() })).await.map(drop)
     }
 
-    pub async fn trial(&self, study: &str, number: u32) -> Result<Trial> {
-        let request = v1::GetTrialRequest { study: study.to_owned(), number: number.cast_signed() };
-        Ok(required("trial", self.call(self.grpc().get_trial(request)).await?.trial)?)
-    }
-
-    pub async fn logs(&self, study: &str, trial: u32, execution: Option<u32>) -> Result<Vec<AttemptLog>> {
-        let request = v1::GetLogsRequest {
-            study: study.to_owned(),
-            trial: trial.cast_signed(),
-            execution: execution.unwrap_or(0),
-        };
-        Ok(self.call(self.grpc().get_logs(request)).await?.attempts.into_iter().map(Into::into).collect())
-    }
-
-    /// Every trial of a study, in order.
-    pub async fn trials(&self, study: &str) -> Result<Vec<Trial>> {
-        let mut request = v1::ListTrialsRequest { study: study.to_owned(), page_size: 1000, page_token: String::new() };
-        let mut trials = Vec::new();
+    /// Every study, by name.
+    pub async fn studies(&self) -> Result<Vec<Overview>> {
+        let (mut studies, mut page_token) = (Vec::new(), String::new());
         loop {
-            let page = self.call(self.grpc().list_trials(request.clone())).await?;
-            trials.extend(each::<_, Trial>(page.trials)?);
+            let page = self.call(self.grpc().list_studies(v1::ListStudiesRequest { page_token })).await?;
+            studies.extend(each::<_, Overview>(page.studies)?);
             if page.next_page_token.is_empty() {
-                return Ok(trials);
+                return Ok(studies);
             }
-            request.page_token = page.next_page_token;
+            page_token = page.next_page_token;
         }
-    }
-
-    pub async fn best_trials(&self, study: &str, count: u32) -> Result<Vec<Trial>> {
-        let request = v1::GetBestTrialsRequest { study: study.to_owned(), count: count.try_into().unwrap_or(i32::MAX) };
-        Ok(each(self.call(self.grpc().get_best_trials(request)).await?.trials)?)
     }
 
     /// Follows a study from now on.
     pub async fn watch(&self, study: &str) -> Result<Watch> {
-        let request = v1::WatchStudyRequest { study: study.to_owned(), changes_only: true };
+        self.start_watch(v1::WatchStudyRequest { study: study.to_owned(), changes_only: true }).await
+    }
+
+    /// Gives every trial as it is, and then follows the study.
+    pub async fn watch_from_start(&self, study: &str) -> Result<Watch> {
+        self.start_watch(v1::WatchStudyRequest { study: study.to_owned(), changes_only: false }).await
+    }
+
+    async fn start_watch(&self, request: v1::WatchStudyRequest) -> Result<Watch> {
         Ok(Watch { stream: self.call(self.grpc().watch_study(request)).await?, client: self.clone() })
     }
 }

@@ -1,5 +1,6 @@
 //! Conversions between the generated types and those of `tuner-core`.
 
+mod activity;
 mod artifact;
 mod space;
 mod study;

@@ -1,5 +1,7 @@
 //! Studies.
 
+use std::time::Duration;
+
 use tuner_core::activity::TrainingTime;
 use tuner_core::spec::StudySpec;
 use tuner_core::{Overview, Status, StudyState, Tally};
@@ -10,7 +12,7 @@ use crate::v1;
 twin_enum!(StudyState, "state": Running, Paused, Finished, Halted);
 
 impl From<Overview> for v1::Study {
-    fn from(Overview { spec, status, best }: Overview) -> Self {
+    fn from(Overview { spec, status, elapsed, best }: Overview) -> Self {
         let Tally { trials, running, paused, completed, pruned, failed, completed_executions } = status.tally;
         Self {
             state: v1::StudyState::from(status.state).into(),
@@ -21,6 +23,7 @@ impl From<Overview> for v1::Study {
             best: best.map(Into::into),
             kept_seconds: status.time.kept,
             lost_seconds: status.time.lost,
+            elapsed_seconds: elapsed.as_secs_f64(),
         }
     }
 }
@@ -39,6 +42,7 @@ impl TryFrom<v1::Study> for Overview {
                 tally: Tally { trials, running, paused, completed, pruned, failed, completed_executions },
                 time: TrainingTime { kept: study.kept_seconds, lost: study.lost_seconds },
             },
+            elapsed: Duration::try_from_secs_f64(study.elapsed_seconds).unwrap_or_default(),
             best: study.best.map(TryInto::try_into).transpose()?,
         })
     }

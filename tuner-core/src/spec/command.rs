@@ -11,7 +11,7 @@ use crate::space::Space;
 use crate::{Params, Value, hint};
 
 /// What the worker fills in besides the parameters. A parameter of the same name wins.
-const FILLED_IN: [&str; 4] = ["seed", "log_dir", "checkpoint_dir", "data"];
+pub const FILLED_IN: [&str; 4] = ["seed", "log_dir", "checkpoint_dir", "data"];
 
 /// A program to run for each execution. No shell is involved.
 #[derive(Debug, Clone, PartialEq, Serialize)]

@@ -16,7 +16,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Deserializer, Serialize, de};
 
-pub use self::command::Command;
+pub use self::command::{Command, FILLED_IN};
 pub use self::data::{Data, Task};
 pub use self::document::Document;
 pub use self::error::SpecError;

@@ -5,7 +5,9 @@
 mod bad_files;
 mod bench;
 mod edits;
+mod importance;
 mod lifecycle;
+mod reports;
 mod samplers;
 mod seeds;
 mod study_files;

@@ -75,5 +75,5 @@ async fn no_id_reaches_another_study_and_none_is_an_error() {
     let mut ours = v1::oracle_client::OracleClient::connect(format!("http://{}", rig.oracle.kerastuner_addresses()[0]))
         .await
         .unwrap();
-    assert!(ours.list_studies(v1::ListStudiesRequest {}).await.is_err());
+    assert!(ours.list_studies(v1::ListStudiesRequest::default()).await.is_err());
 }

@@ -1,0 +1,96 @@
+//! The answers that list things, each cut to what a client accepts.
+
+use tonic::Status;
+use tuner_core::TrialState;
+use tuner_core::query::TrialQuery;
+use tuner_core::trace::{StepPage, StepRange};
+use tuner_proto::convert::Invalid;
+use tuner_proto::v1;
+
+use super::{page, study, trial_number};
+use crate::Reader;
+
+type Result<T> = std::result::Result<T, Status>;
+
+/// proto3 has no absent number, only 0.
+fn given(number: u32) -> Option<u32> {
+    (number > 0).then_some(number)
+}
+
+pub(super) async fn studies(reader: &Reader, request: v1::ListStudiesRequest) -> Result<v1::ListStudiesResponse> {
+    let mut rest = reader.studies().await?;
+    rest.retain(|study| study.spec.name > request.page_token);
+    let (count, studies) = (rest.len(), page::of::<v1::Study>(rest));
+    let last = studies.last().filter(|_| studies.len() < count);
+    Ok(v1::ListStudiesResponse { next_page_token: last.map(|last| last.name.clone()).unwrap_or_default(), studies })
+}
+
+pub(super) async fn trials(reader: &Reader, request: v1::ListTrialsRequest) -> Result<v1::ListTrialsResponse> {
+    let size = page::size("page_size", request.page_size, page::DEFAULT_SIZE)?;
+    let bookmark = page::position(&request.page_token)?;
+    let name = study(request.study)?;
+    let spec = reader.stored_study(&name).await?.spec;
+    let parse = |field, filter, order| TrialQuery::parse(&spec, filter, order).map_err(|it| Invalid::new(field, it));
+    let state = |code: i32| {
+        let state = v1::TrialState::try_from(code).ok().and_then(|state| TrialState::try_from(state).ok());
+        state.ok_or_else(|| Invalid::new("states", format!("{code} is no state of a trial")))
+    };
+    let query = TrialQuery {
+        states: request.states.into_iter().map(state).collect::<std::result::Result<_, _>>()?,
+        order: parse("order_by", "", &request.order_by)?.order,
+        offset: request.skip,
+        // One more than fits tells whether there is another page.
+        limit: size + 1,
+        ..parse("filter", &request.filter, "")?
+    };
+    let query = match bookmark {
+        0 => query,
+        bookmark => query.starting_at(bookmark),
+    };
+    let found = reader.page_of_trials(&name, &query).await?;
+    let (count, trials) = (found.len(), page::of::<v1::Trial>(found.into_iter().take(size as usize)));
+    let last = trials.last().filter(|_| trials.len() < count);
+    let next_page_token = last.map(|last| query.bookmark(trials.len(), last.number).to_string()).unwrap_or_default();
+    Ok(v1::ListTrialsResponse { trials, next_page_token })
+}
+
+pub(super) async fn best(reader: &Reader, request: v1::GetBestTrialsRequest) -> Result<v1::GetBestTrialsResponse> {
+    let trials = reader.best_trials(&study(request.study)?, page::size("count", request.count, 1)?).await?;
+    Ok(v1::GetBestTrialsResponse { trials: page::of(trials) })
+}
+
+pub(super) async fn logs(reader: &Reader, request: v1::GetLogsRequest) -> Result<v1::GetLogsResponse> {
+    let (name, trial) = (study(request.study)?, trial_number("trial", request.trial)?);
+    let mut rest = reader.logs(&name, trial, given(request.execution)).await?;
+    // An attempt's place in the list moves when an earlier execution is tried again, and its key does not.
+    let key = |execution: u32, attempt: u32| u64::from(execution) << 32 | u64::from(attempt);
+    let after = page::position(&request.page_token)?;
+    rest.retain(|log| key(log.execution, log.attempt) > after);
+    let (count, attempts) = (rest.len(), page::of::<v1::AttemptLog>(rest));
+    let last = attempts.last().filter(|_| attempts.len() < count);
+    let next_page_token = last.map(|last| key(last.execution, last.attempt).to_string()).unwrap_or_default();
+    Ok(v1::GetLogsResponse { attempts, next_page_token })
+}
+
+pub(super) async fn attempts(reader: &Reader, request: v1::ListAttemptsRequest) -> Result<v1::ListAttemptsResponse> {
+    let count = page::size("count", request.count, page::DEFAULT_SIZE)?;
+    let found = reader.attempts(&study(request.study)?, given(request.trial), count).await?;
+    let mut attempts = page::of(found.into_iter().rev());
+    attempts.reverse();
+    Ok(v1::ListAttemptsResponse { attempts })
+}
+
+pub(super) async fn workers(reader: &Reader, request: v1::ListWorkersRequest) -> Result<v1::ListWorkersResponse> {
+    let name = (!request.study.is_empty()).then(|| study(request.study)).transpose()?;
+    Ok(v1::ListWorkersResponse { workers: page::of(reader.workers(name.as_deref()).await?) })
+}
+
+pub(super) async fn steps(reader: &Reader, request: v1::ListStepsRequest) -> Result<v1::ListStepsResponse> {
+    let (trial, execution) = (given(request.trial), given(request.execution));
+    if trial.is_none() && execution.is_some() {
+        return Err(Invalid::new("execution", "it needs a `trial`").into());
+    }
+    let range = StepRange { trial, execution, start: request.start.map(Into::into) };
+    let StepPage { steps, next } = reader.steps(&study(request.study)?, range).await?;
+    Ok(v1::ListStepsResponse { steps: steps.into_iter().map(Into::into).collect(), next: next.map(Into::into) })
+}

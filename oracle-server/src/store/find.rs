@@ -1,0 +1,149 @@
+//! Filtering and sorting trials. Users' names and values reach SQL only as bound values.
+
+use std::collections::BTreeMap;
+
+use serde_json::json;
+use sqlx::{QueryBuilder, Sqlite, SqliteConnection};
+use tuner_core::query::{Condition, Field, TrialQuery};
+use tuner_core::space::{Domain, Space};
+use tuner_core::{Trial, Value};
+
+use super::{Reader, StoredStudy, studies, trials};
+use crate::error::Result;
+
+/// A page of the trials that meet a query.
+#[derive(Debug)]
+pub struct Found {
+    pub trials: Vec<Trial>,
+    /// How many meet it, on all pages.
+    pub total: u32,
+}
+
+impl Reader {
+    pub async fn find_trials(&self, study: &str, query: &TrialQuery) -> Result<Found> {
+        let mut snapshot = self.pool.begin().await?;
+        let study = studies::named(&mut snapshot, study).await?;
+        let total = if query.states.is_empty() && query.conditions.is_empty() {
+            study.status.tally.trials
+        } else {
+            Sql::select("count(*)", &study, query).text.build_query_scalar().fetch_one(&mut *snapshot).await?
+        };
+        Ok(Found { trials: page(&mut snapshot, &study, query).await?, total })
+    }
+
+    /// As [`Self::find_trials`], without the cost of counting.
+    pub async fn page_of_trials(&self, study: &str, query: &TrialQuery) -> Result<Vec<Trial>> {
+        let mut snapshot = self.pool.begin().await?;
+        let study = studies::named(&mut snapshot, study).await?;
+        page(&mut snapshot, &study, query).await
+    }
+}
+
+async fn page(connection: &mut SqliteConnection, study: &StoredStudy, query: &TrialQuery) -> Result<Vec<Trial>> {
+    let mut sql = Sql::select("*", study, query);
+    sql.text.push(" ORDER BY ");
+    sql.field(&query.order.field);
+    sql.text.push(if query.order.descending { " DESC" } else { "" });
+    if query.order.field != Field::Number {
+        sql.text.push(" NULLS LAST, number");
+    }
+    sql.text.push(" LIMIT ").push_bind(query.limit).push(" OFFSET ").push_bind(query.offset);
+    let rows = sql.text.build().fetch_all(&mut *connection).await?;
+    Ok(trials::with_executions(connection, study.id, &study.spec.space, &rows).await?)
+}
+
+struct Sql<'a> {
+    text: QueryBuilder<Sqlite>,
+    space: &'a Space,
+}
+
+impl<'a> Sql<'a> {
+    fn select(columns: &'static str, study: &'a StoredStudy, query: &TrialQuery) -> Self {
+        let mut sql = Self { text: QueryBuilder::new("SELECT "), space: &study.spec.space };
+        sql.text.push(columns).push(" FROM trials WHERE study = ").push_bind(study.id);
+        if !query.states.is_empty() {
+            sql.text.push(" AND state");
+            sql.is_among(json!(query.states));
+        }
+        query.conditions.iter().for_each(|condition| sql.and(condition));
+        sql
+    }
+
+    fn and(&mut self, Condition { field, comparison, value }: &Condition) {
+        self.text.push(" AND ");
+        self.field(field);
+        self.text.push(comparison.sign());
+        match (field, value) {
+            (Field::Parameter(_), value) => self.json(value),
+            (_, Value::Text(text)) => drop(self.text.push_bind(text.clone())),
+            (_, number) => drop(self.text.push_bind(number.as_f64())),
+        }
+        // A choice may mix numbers and text, and to SQLite any text is above any number.
+        if let Field::Parameter(name) = field
+            && comparison.is_by_size()
+            && self.space.get(name).is_some_and(|it| matches!(it.domain, Domain::Choice { .. } | Domain::Fixed { .. }))
+        {
+            self.text.push(" AND ");
+            self.field(field);
+            self.text.push(" < ''");
+        }
+    }
+
+    fn field(&mut self, field: &Field) {
+        let column = match field {
+            Field::Number => "number",
+            Field::State => "state",
+            Field::Score => "score",
+            Field::Stddev => "stddev",
+            Field::Parameter(name) => return self.parameter(name, &requirements(self.space, name)),
+        };
+        self.text.push(column);
+    }
+
+    /// A parameter's value. A row from before it was added has its default, if it meets the `requirements`.
+    fn parameter(&mut self, name: &str, requirements: &BTreeMap<&str, Vec<&Value>>) {
+        self.text.push("coalesce(params ->> ").push_bind(format!("$.{}", json!(name))).push(", ");
+        match self.space.get(name).and_then(|parameter| parameter.default.as_ref()) {
+            None => drop(self.text.push("NULL")),
+            Some(default) if requirements.is_empty() => self.json(default),
+            Some(default) => {
+                self.text.push("CASE");
+                for (ancestor, values) in requirements {
+                    self.text.push(" WHEN (");
+                    self.parameter(ancestor, &BTreeMap::new());
+                    self.is_among(json!(values));
+                    self.text.push(") IS NOT TRUE THEN NULL");
+                }
+                self.text.push(" ELSE ");
+                self.json(default);
+                self.text.push(" END");
+            }
+        }
+        self.text.push(")");
+    }
+
+    /// A value as SQLite reads it from JSON, which for a float may differ from Rust's reading in the last bit.
+    fn json(&mut self, value: &Value) {
+        self.text.push("(").push_bind(json!(value).to_string()).push(" ->> '$')");
+    }
+
+    fn is_among(&mut self, values: serde_json::Value) {
+        self.text.push(" IN (SELECT value FROM json_each(").push_bind(values.to_string()).push("))");
+    }
+}
+
+/// The values that each ancestor of a parameter must have for it to be active.
+fn requirements<'a>(space: &'a Space, name: &str) -> BTreeMap<&'a str, Vec<&'a Value>> {
+    let mut required: BTreeMap<&str, Vec<&Value>> = BTreeMap::new();
+    let mut unvisited = Vec::from_iter(space.get(name));
+    while let Some(parameter) = unvisited.pop() {
+        for (parent, values) in &parameter.when {
+            let allowed = required.entry(parent).or_insert_with(|| {
+                unvisited.extend(space.get(parent));
+                values.iter().collect()
+            });
+            allowed.retain(|value| values.contains(value));
+        }
+    }
+    required
+}

@@ -1,0 +1,99 @@
+//! Workers, attempts and steps, as they are shown.
+
+use tuner_core::ExecutionId;
+use tuner_core::activity::{AttemptView, Work, WorkerView};
+use tuner_core::trace::{StepId, TracedStep};
+
+use super::{Invalid, present};
+use crate::v1;
+
+impl From<WorkerView> for v1::WorkerView {
+    fn from(WorkerView { id, host, device, seen_at, has_left, is_silent, work }: WorkerView) -> Self {
+        Self { id, host, device, seen_at, has_left, is_silent, work: work.map(Into::into) }
+    }
+}
+
+impl From<v1::WorkerView> for WorkerView {
+    fn from(v1::WorkerView { id, host, device, seen_at, has_left, is_silent, work }: v1::WorkerView) -> Self {
+        Self { id, host, device, seen_at, has_left, is_silent, work: work.map(Into::into) }
+    }
+}
+
+impl From<Work> for v1::Work {
+    fn from(Work { study, trial, execution, attempt, started_at, step }: Work) -> Self {
+        Self { study, trial, execution, attempt, started_at, step }
+    }
+}
+
+impl From<v1::Work> for Work {
+    fn from(v1::Work { study, trial, execution, attempt, started_at, step }: v1::Work) -> Self {
+        Self { study, trial, execution, attempt, started_at, step }
+    }
+}
+
+impl From<AttemptView> for v1::AttemptView {
+    fn from(view: AttemptView) -> Self {
+        Self {
+            trial: view.trial,
+            execution: view.execution,
+            attempt: view.attempt,
+            worker: view.worker,
+            host: view.host,
+            device: view.device,
+            started_at: view.started_at,
+            seen_at: view.seen_at,
+            ended_at: view.ended_at,
+            outcome: view.outcome.map(|fate| fate.to_string()).unwrap_or_default(),
+            failure: view.failure.map(Into::into),
+            resumed_from: view.resumed_from,
+            lost_seconds: view.lost,
+        }
+    }
+}
+
+impl TryFrom<v1::AttemptView> for AttemptView {
+    type Error = Invalid;
+
+    fn try_from(view: v1::AttemptView) -> Result<Self, Invalid> {
+        let outcome = present(view.outcome).map(|word| word.parse());
+        Ok(Self {
+            trial: view.trial,
+            execution: view.execution,
+            attempt: view.attempt,
+            worker: view.worker,
+            host: view.host,
+            device: view.device,
+            started_at: view.started_at,
+            seen_at: view.seen_at,
+            ended_at: view.ended_at,
+            outcome: outcome.transpose().map_err(|error| Invalid::new("outcome", error))?,
+            failure: view.failure.map(Into::into),
+            resumed_from: view.resumed_from,
+            lost: view.lost_seconds,
+        })
+    }
+}
+
+impl From<StepId> for v1::StepId {
+    fn from(StepId { execution: ExecutionId { trial, execution }, step }: StepId) -> Self {
+        Self { trial, execution, step }
+    }
+}
+
+impl From<v1::StepId> for StepId {
+    fn from(v1::StepId { trial, execution, step }: v1::StepId) -> Self {
+        Self { execution: ExecutionId { trial, execution }, step }
+    }
+}
+
+impl From<TracedStep> for v1::TracedStep {
+    fn from(TracedStep { id, is_scored, metrics }: TracedStep) -> Self {
+        Self { id: Some(id.into()), is_scored, metrics: metrics.into_iter().collect() }
+    }
+}
+
+impl From<v1::TracedStep> for TracedStep {
+    fn from(v1::TracedStep { id, is_scored, metrics }: v1::TracedStep) -> Self {
+        Self { id: id.unwrap_or_default().into(), is_scored, metrics: metrics.into_iter().collect() }
+    }
+}
