@@ -1,16 +1,24 @@
-//! Words for messages: near names, lists and counts.
+//! Words for people: near names, quotes, lists, counts, numbers and lengths of time.
 
 const MOST_LISTED: usize = 30;
+const MOST_QUOTED: usize = 60;
 
 /// The known name that `name` was most likely meant to be, if any is close.
 pub fn nearest<S: AsRef<str>>(name: &str, known: impl IntoIterator<Item = S>) -> Option<S> {
-    let name = name.to_lowercase();
+    // Comparing takes the product of the two lengths.
+    let name = name[..name.floor_char_boundary(crate::limits::NAME_BYTES)].to_lowercase();
     known
         .into_iter()
         .map(|candidate| (strsim::jaro_winkler(&name, &candidate.as_ref().to_lowercase()), candidate))
         .filter(|(similarity, _)| *similarity >= 0.8)
         .reduce(|best, next| if next.0 > best.0 { next } else { best })
         .map(|(_, candidate)| candidate)
+}
+
+/// The start of what a file held, in backticks.
+pub fn quoted(text: &str) -> String {
+    let shown = text[..text.floor_char_boundary(MOST_QUOTED)].lines().next().unwrap_or_default();
+    format!("`{shown}{}`", if shown.len() < text.len() { "…" } else { "" })
 }
 
 /// Names in backticks, joined by commas. A long list is cut short.
@@ -41,9 +49,67 @@ pub fn counted(count: impl Into<u64>, noun: &str) -> String {
     }
 }
 
+/// A length of time in its two largest units. One below zero, from clocks that disagree, is none.
+pub fn seconds(length: f64) -> String {
+    let whole = length.round() as u64;
+    match whole {
+        0..10 => format!("{}s", (length.max(0.0) * 10.0).round() / 10.0),
+        10..60 => format!("{whole}s"),
+        60..3600 => format!("{}m {}s", whole / 60, whole % 60),
+        3600..86_400 => format!("{}h {}m", whole / 3600, whole / 60 % 60),
+        _ => format!("{}d {}h", whole / 86_400, whole / 3600 % 24),
+    }
+}
+
+/// A number to four significant digits, or as a whole number where it has more than those.
+pub fn number(value: f64) -> String {
+    match value.abs() {
+        0.0 => "0".to_owned(),
+        size if (1e-4..1e9).contains(&size) => format!("{value:.*}", decimals(value)),
+        _ => format!("{value:.3e}"),
+    }
+}
+
+fn decimals(value: f64) -> usize {
+    (3.0 - value.abs().log10().floor()).max(0.0) as usize
+}
+
+/// A mean with its deviation, to the same decimal place.
+pub fn mean_and_deviation(mean: f64, deviation: Option<f64>) -> String {
+    match deviation {
+        None => number(mean),
+        Some(deviation) if (1e-4..1e9).contains(&mean.abs()) && deviation < 1e9 => {
+            format!("{mean:.0$} ± {deviation:.0$}", decimals(mean))
+        }
+        Some(deviation) => format!("{} ± {}", number(mean), number(deviation)),
+    }
+}
+
+/// Text as one word of a shell command.
+pub fn shell_word(text: &str) -> String {
+    let is_plain = text.chars().all(|it| it.is_ascii_alphanumeric() || "-_.:/".contains(it));
+    if is_plain && !text.is_empty() { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn numbers_keep_four_digits_at_any_size() {
+        assert_eq!([0.98123, 312.456, 123456.7, 1.5e-7].map(number), ["0.9812", "312.5", "123457", "1.500e-7"]);
+        assert_eq!(mean_and_deviation(3.0, Some(7_f64.sqrt())), "3.000 ± 2.646");
+    }
+
+    #[test]
+    fn a_length_of_time_has_two_units_at_most() {
+        assert_eq!([-3.0, 0.44, 59.6, 3725.0, 90_000.0].map(seconds), ["0s", "0.4s", "1m 0s", "1h 2m", "1d 1h"]);
+    }
+
+    #[test]
+    fn a_name_cannot_add_to_a_command() {
+        assert_eq!(shell_word("a'; rm $x"), r"'a'\''; rm $x'");
+    }
 
     #[test]
     fn only_a_close_name_is_suggested() {

@@ -1,0 +1,90 @@
+//! Charts in SVG. Positions are percentages, so a chart fills any width while its text and marks keep their size.
+
+mod scale;
+
+use std::fmt::Write;
+
+use maud::{Markup, html};
+
+pub use self::scale::Scale;
+use super::text;
+
+/// Characters that the labels along the bottom of a small chart have between them.
+const LABEL_ROOM: usize = 42;
+
+/// Two labelled axes.
+pub struct Plot<'a> {
+    pub x: &'a Scale,
+    pub y: &'a Scale,
+    pub x_title: &'a str,
+    pub y_title: &'a str,
+}
+
+impl Plot<'_> {
+    /// A position from the top left.
+    pub fn at(&self, x: f64, y: f64) -> (f64, f64) {
+        (self.x.at(x), 100.0 - self.y.at(y))
+    }
+
+    pub fn around(&self, marks: Markup) -> Markup {
+        html! {
+            figure.plot {
+                span.y-title { (title(self.y_title, self.y)) }
+                svg role="img" aria-label={ (self.y_title) " against " (self.x_title) } {
+                    @for (value, label) in &self.y.ticks {
+                        @let y = percent(100.0 - self.y.at(*value));
+                        line.grid x2="100%" y1=(y) y2=(y) {}
+                        text.y-tick x="-8" y=(y) { (label) }
+                    }
+                    (x_axis(self.x))
+                    (marks)
+                }
+                figcaption { (title(self.x_title, self.x)) }
+            }
+        }
+    }
+}
+
+pub fn x_axis(scale: &Scale) -> Markup {
+    let room = (LABEL_ROOM / scale.ticks.len().max(1)).max(7);
+    html! {
+        line.axis x2="100%" y1="100%" y2="100%" {}
+        @for (value, label) in &scale.ticks {
+            @let x = percent(scale.at(*value));
+            line.grid x1=(x) x2=(x) y2="100%" {}
+            text.x-tick x=(x) y="100%" dy="16" { (text::clipped(label, room)) }
+        }
+    }
+}
+
+fn title(name: &str, scale: &Scale) -> Markup {
+    html! { (name) @if scale.is_log { " (log scale)" } }
+}
+
+pub fn percent(position: f64) -> String {
+    format!("{position:.2}%")
+}
+
+/// A layer for lines, which take no percentages: its own units run from 0 to 100.
+pub fn stretched(lines: Markup) -> Markup {
+    html! { svg.stretched viewBox="0 0 100 100" preserveAspectRatio="none" { (lines) } }
+}
+
+/// The `points` of a polyline.
+pub fn points(positions: impl IntoIterator<Item = (f64, f64)>) -> String {
+    positions.into_iter().fold(String::new(), |mut text, (x, y)| {
+        let _ = write!(text, "{x:.2},{y:.2} ");
+        text
+    })
+}
+
+/// What each colour means, as pairs of a class and a label.
+pub fn legend<C: AsRef<str>, L: AsRef<str>>(entries: impl IntoIterator<Item = (C, L)>) -> Markup {
+    html! { ul.legend { @for (class, label) in entries { li { i class=(class.as_ref()) {} (label.as_ref()) } } } }
+}
+
+/// At most `most` items, evenly spread, with the first and the last among them.
+pub fn thinned<T>(items: &[T], most: usize) -> impl Iterator<Item = &T> {
+    let count = items.len().min(most);
+    (0..count).map(move |index| &items[index * (items.len() - 1) / (count - 1).max(1)])
+}

@@ -1,0 +1,119 @@
+//! The frame of every page, the links between them, and the small parts that they share.
+
+use maud::{DOCTYPE, Markup, html};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use tuner_core::spec::StudySpec;
+use tuner_core::{Tally, Trial, hint};
+
+use super::chart::percent;
+use super::text;
+
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
+/// A browser drops `.` and `..` from a path, so such a name gets this character, which no name can hold.
+const PADDING: char = '\t';
+
+/// `section` is the path of the link at the top that leads here.
+pub fn around(title: &str, section: &str, body: Markup) -> Markup {
+    html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                title { (title) " · Tuner Oracle" }
+                link rel="icon" href="/assets/icon.svg";
+                link rel="stylesheet" href="/assets/page.css";
+                link rel="stylesheet" href="/assets/charts.css";
+                script type="module" src="/assets/live.js" {}
+                script type="module" src="/assets/charts.js" {}
+            }
+            body {
+                header {
+                    nav {
+                        a.brand href="/" aria-label="Tuner Oracle" {
+                            img src="/assets/icon.svg" alt="" width="22" height="22";
+                            span { "Tuner Oracle" }
+                        }
+                        @for (path, name) in [("/", "Studies"), ("/workers", "Workers")] {
+                            a href=(path) aria-current=[(path == section).then_some("true")] { (name) }
+                        }
+                        span #pulse role="status" {}
+                    }
+                }
+                main { (body) }
+                div #tip role="tooltip" hidden {}
+            }
+        }
+    }
+}
+
+pub fn encoded(text: &str) -> String {
+    utf8_percent_encode(text, RESERVED).to_string()
+}
+
+pub fn study_path(name: &str) -> String {
+    let padding = if matches!(name, "." | "..") { PADDING.to_string() } else { String::new() };
+    format!("/studies/{}{}", encoded(name), encoded(&padding))
+}
+
+/// The name of the study in a decoded part of a path.
+pub fn named(segment: &str) -> &str {
+    segment.trim_end_matches(PADDING)
+}
+
+pub fn trial_path(study: &str, number: u32) -> String {
+    format!("{}/trials/{number}", study_path(study))
+}
+
+/// A state in its colour.
+pub fn badge(word: &str) -> Markup {
+    html! { span class={ "badge " (word) } { (text::words(word)) } }
+}
+
+/// A figure with its name and whatever explains it.
+pub fn tile(name: &str, figure: Markup, below: Markup) -> Markup {
+    html! { section.tile { h2 { (name) } strong { (figure) } (below) } }
+}
+
+/// A bar of amounts, each in the colour of its class, out of `whole`.
+pub fn meter(parts: &[(&str, f64)], whole: f64) -> Markup {
+    let share = |amount: f64| percent(if whole > 0.0 { 100.0 * amount / whole } else { 0.0 });
+    html! {
+        svg.meter aria-hidden="true" {
+            @for (index, (class, amount)) in parts.iter().enumerate() {
+                @let before = parts[..index].iter().map(|part| part.1).sum();
+                rect class=(class) x=(share(before)) width=(share(*amount)) height="100%" {}
+            }
+        }
+    }
+}
+
+/// A bar of the trials in each state, out of those that are planned, and their counts.
+pub fn progress(spec: &StudySpec, tally: Tally) -> Markup {
+    let counts = [
+        ("completed", tally.completed),
+        ("pruned", tally.pruned),
+        ("failed", tally.failed),
+        ("paused", tally.paused),
+        ("running", tally.running),
+    ];
+    let named = counts.iter().filter(|(_, count)| *count > 0).map(|(state, count)| format!("{count} {state}"));
+    let whole = spec.planned_trials().unwrap_or(0).max(tally.trials.into());
+    html! {
+        (meter(&counts.map(|(state, count)| (state, count.into())), whole as f64))
+        small { (named.collect::<Vec<_>>().join(", ")) }
+    }
+}
+
+/// The trials that have ended, out of those that are planned.
+pub fn ended(spec: &StudySpec, tally: Tally) -> Markup {
+    html! { (tally.ended()) @if let Some(planned) = spec.planned_trials() { span.muted { " of " (planned) } } }
+}
+
+/// A trial's mean with its deviation, or a dash.
+pub fn score(trial: Option<&Trial>) -> Markup {
+    let Some((mean, trial)) = trial.and_then(|trial| Some((trial.score?, trial))) else { return html! { "–" } };
+    let both = hint::mean_and_deviation(mean, trial.stddev);
+    let (mean, deviation) = both.split_at(both.find(' ').unwrap_or(both.len()));
+    html! { (mean) span.muted { (deviation) } }
+}

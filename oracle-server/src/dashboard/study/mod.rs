@@ -1,0 +1,134 @@
+//! One study: where it stands, what its trials show, who trained them, and their table.
+
+mod analysis;
+mod history;
+mod parameters;
+mod table;
+
+use maud::{Markup, html};
+use tuner_core::activity::{TrainingTime, WorkerView};
+use tuner_core::advice::advise;
+use tuner_core::hint::{counted, seconds, shell_word};
+use tuner_core::outlook::{self, Presence, Standstill};
+use tuner_core::spec::StudySpec;
+use tuner_core::{Overview, StudyState};
+
+pub use self::analysis::Analyses;
+pub use self::table::View;
+use super::{Result, Visit, page, text, timeline, workers};
+use crate::Reader;
+
+const MOST_ATTEMPTS: u32 = 400;
+
+pub async fn page(visit: &Visit, reader: &Reader, name: &str, view: &View) -> Result<Markup> {
+    let study = reader.study(name).await?;
+    let Overview { spec, status, .. } = &study;
+    let workers = visit.workers(reader, Some(name)).await?;
+    let attempts = reader.attempts(name, None, MOST_ATTEMPTS).await?;
+    let advice = advise(spec, &reader.best_trials(name, 2).await?);
+    let charts = visit.site.analyses.of(reader, name).await?;
+    let table = table::draw(reader, &study, view).await?;
+
+    let body = html! {
+        div.heading { h1 { (name) } (page::badge(status.state.as_str())) p { (plan(spec)) } }
+        (standstill(visit, &study, &workers))
+        div.tiles #summary { (tiles(&study, &workers)) }
+        div.stack #findings data-trials={ (page::study_path(name)) "/trials" } {
+            (charts.history)
+            @if !advice.is_empty() {
+                div.notice.advice #advice { @for doubt in &advice { p { (text::sentence(&doubt.to_string())) } } }
+            }
+            @if !attempts.is_empty() {
+                section.card #timeline {
+                    header {
+                        h2 { "Attempts on each worker" }
+                        @if attempts.len() == MOST_ATTEMPTS as usize { small { "The latest " (MOST_ATTEMPTS) } }
+                        (timeline::legend())
+                    }
+                    (timeline::draw(&attempts))
+                }
+            }
+            (charts.parameters)
+        }
+        @if status.tally.trials > 0 { (table) }
+    };
+    Ok(page::around(name, "/", body))
+}
+
+fn plan(spec: &StudySpec) -> Markup {
+    let (goal, metric) = (spec.objective.goal, &spec.objective.metric);
+    html! {
+        (text::sentence(goal.as_str())) " " (metric) " · "
+        (counted(spec.executions_per_trial, "execution")) " a trial · "
+        (spec.sampler.as_str()) " sampler"
+    }
+}
+
+fn tiles(study: &Overview, workers: &[WorkerView]) -> Markup {
+    let Overview { spec, status, best, .. } = study;
+    let TrainingTime { kept, lost } = status.time;
+    let busy = workers.iter().filter(|worker| Presence::of(worker) == Presence::Busy).count();
+    let left = outlook::time_left(study, workers, text::now());
+    html! {
+        (page::tile(&format!("Best {}", spec.objective.metric), page::score(best.as_ref()), html! {
+            @if let Some(best) = best {
+                small {
+                    a href=(page::trial_path(&spec.name, best.number)) { "Trial " (best.number) }
+                    ", over " (counted(best.scores().len() as u64, "execution"))
+                }
+            } @else { small { "No trial has completed" } }
+        }))
+        (page::tile("Trials", page::ended(spec, status.tally), page::progress(spec, status.tally)))
+        (page::tile("Training time", html! { (seconds(kept)) span.muted { " kept" } }, html! {
+            (page::meter(&[("kept", kept), ("lost", lost)], kept + lost))
+            small {
+                @if lost > 0.0 {
+                    (seconds(lost)) " lost to interruptions (" (format!("{:.1}%", 100.0 * lost / (kept + lost))) ")"
+                } @else { "None lost" }
+            }
+        }))
+        @if let (StudyState::Finished, Some(reason)) = (status.state, &status.reason) {
+            (page::tile("Search", html! { "Finished" }, html! { small { (text::sentence(reason)) } }))
+        } @else {
+            (page::tile("Workers", html! { (busy) span.muted { " training" } }, html! {
+                small { a href="/workers" { (workers::counts(workers)) } }
+                @if let Some(left) = left { small { "About " (seconds(left.as_secs_f64().ceil())) " to go" } }
+            }))
+        }
+    }
+}
+
+/// Why nothing is training, and the command that mends it.
+fn standstill(visit: &Visit, study: &Overview, workers: &[WorkerView]) -> Markup {
+    let Overview { spec, status, .. } = study;
+    let (name, oracle) = (shell_word(&spec.name), visit.oracle_options());
+    let in_folder = || format!("--dir {}", shell_word(&visit.site.folder.path().to_string_lossy()));
+    let place = oracle.clone().unwrap_or_else(in_folder);
+    let resume = Some(format!("tuner resume {name} {place}"));
+    let start_worker = |why: &str| match spec.train {
+        None => (format!("{why} This study has no `train`, so it waits for clients that call `CreateTrial`."), None),
+        Some(_) => {
+            let flag = if spec.command().is_some() { " --allow-commands" } else { "" };
+            (format!("{why} Start one on each node:"), Some(format!("tuner-worker {place} --study {name}{flag}")))
+        }
+    };
+    let (words, command) = match (status.state, outlook::standstill(study, workers)) {
+        (StudyState::Finished, _) => return html! {},
+        (StudyState::Halted, _) => (format!("Halted: {}", status.reason.as_deref().unwrap_or_default()), resume),
+        (StudyState::Paused, _) => ("The study is paused. To go on:".to_owned(), resume),
+        _ if oracle.is_none() => {
+            ("No oracle is running in this folder. To go on:".to_owned(), Some(format!("tuner run STUDY.yaml {place}")))
+        }
+        (_, Some(Standstill::NoWorkers)) => start_worker("No worker serves this study."),
+        (_, Some(Standstill::SilentWorkers)) => start_worker("Every worker has fallen silent."),
+        // Workers are idle for a moment between any two trials.
+        _ if status.tally.trials > 0 => return html! {},
+        _ => start_worker("No worker has taken a trial yet."),
+    };
+    html! {
+        div #standstill class={ "stack notice " (status.state.as_str()) } {
+            p { (text::sentence(&words)) }
+            @if let Some(command) = command { pre { (command) } }
+        }
+    }
+}

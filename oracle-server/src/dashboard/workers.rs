@@ -1,0 +1,68 @@
+//! The list of workers.
+
+use maud::{Markup, html};
+use tuner_core::activity::WorkerView;
+use tuner_core::outlook::Presence;
+
+use super::{Result, Visit, page, text};
+use crate::Reader;
+
+const MOST_SHOWN: usize = 1_000;
+const COLUMNS: [&str; 5] = ["Worker", "Device", "State", "Last seen", "Current work"];
+const PRESENCES: [Presence; 4] = [Presence::Busy, Presence::Idle, Presence::Silent, Presence::Left];
+
+pub async fn page(visit: &Visit, reader: &Reader) -> Result<Markup> {
+    let mut workers = visit.workers(reader, None).await?;
+    workers.sort_by_key(|worker| PRESENCES.iter().position(|presence| *presence == Presence::of(worker)));
+    let body = html! {
+        div.heading { h1 { "Workers" } p { (counts(&workers)) } }
+        section.card {
+            @if workers.is_empty() {
+                p { "No worker has called in the last week." }
+                @if let Some(oracle) = visit.oracle_options() { pre { "tuner-worker " (oracle) } }
+            } @else {
+                div.scroll {
+                    table {
+                        thead { tr { @for name in COLUMNS { th { (name) } } } }
+                        tbody { @for worker in workers.iter().take(MOST_SHOWN) { (row(worker)) } }
+                    }
+                }
+                @if workers.len() > MOST_SHOWN { small { "Only the first " (MOST_SHOWN) " are listed." } }
+            }
+        }
+    };
+    Ok(page::around("Workers", "/workers", body))
+}
+
+fn row(worker: &WorkerView) -> Markup {
+    html! {
+        tr id={ "worker-" (worker.id) } {
+            td title=(worker.id) { (name(&worker.host, &worker.id)) }
+            td { (worker.device) }
+            td { (page::badge(Presence::of(worker).as_str())) }
+            td title=(text::moment(worker.seen_at)) { (text::ago(worker.seen_at)) }
+            td.prose {
+                @if let Some(work) = &worker.work {
+                    a href=(page::trial_path(&work.study, work.trial)) { (work.study) ", trial " (work.trial) }
+                    span.muted {
+                        " execution " (work.execution)
+                        @if let Some(step) = work.step { ", step " (step) }
+                        ", started " (text::ago(work.started_at))
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// A host has many slots, which the start of their ids tells apart. An outside client may have only an id.
+pub fn name(host: &str, id: &str) -> Markup {
+    html! { @if host.is_empty() { (id) } @else { (host) " " span.muted { (id.chars().take(6).collect::<String>()) } } }
+}
+
+/// As in "3 busy, 1 silent".
+pub fn counts(workers: &[WorkerView]) -> String {
+    let count = |presence| workers.iter().filter(|worker| Presence::of(worker) == presence).count();
+    let counts = PRESENCES.map(|presence| (count(presence), presence)).into_iter().filter(|(count, _)| *count > 0);
+    counts.map(|(count, presence)| format!("{count} {presence}")).collect::<Vec<_>>().join(", ")
+}

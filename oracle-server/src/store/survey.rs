@@ -1,0 +1,130 @@
+//! What the dashboard draws: a little of every trial, or all of a few.
+
+use sqlx::Row;
+use sqlx::sqlite::{SqlitePoolOptions, SqliteRow};
+use sqlx::types::Json;
+use tuner_core::space::Space;
+use tuner_core::{Params, Snapshot};
+
+use super::{Reader, Result, StudyId, metrics, options, snapshots};
+use crate::Folder;
+
+/// What became of a trial that has been trained.
+#[derive(Debug, Clone, Copy)]
+pub struct Spent {
+    pub number: u32,
+    pub score: Option<f64>,
+    pub seconds: f64,
+    /// The last sign of life of its attempts.
+    pub seen_at: f64,
+}
+
+/// A completed trial, without its executions.
+#[derive(Debug)]
+pub struct Scored {
+    pub number: u32,
+    pub params: Params,
+    pub score: f64,
+    pub stddev: Option<f64>,
+}
+
+/// One value on a learning curve.
+#[derive(Debug)]
+pub struct Reading {
+    pub metric: String,
+    pub execution: u32,
+    pub step: u64,
+    pub value: f64,
+}
+
+impl Reader {
+    /// A reader for a moment, which leaves the folder as it is.
+    pub(crate) async fn glance(folder: &Folder) -> Result<Self> {
+        let path = folder.database();
+        // Without a log, nobody is writing, and SQLite would create one just to read. An oracle that starts meanwhile
+        // writes to its new log, not to the file that this reads.
+        let is_at_rest = !folder.database_log().exists();
+        let options = options(&path).read_only(true).immutable(is_at_rest);
+        let pool = SqlitePoolOptions::new().max_connections(1).test_before_acquire(false);
+        Ok(Self::new(pool.connect_with(options).await?))
+    }
+
+    /// Every trial that has an attempt, in order. Indexes give the order, and no trial's parameters are read.
+    pub(crate) async fn spent(&self, study: StudyId) -> Result<Vec<Spent>> {
+        // Two arrays, since handing over a row costs sqlx more than finding it costs SQLite. A score is clamped so
+        // that rounding it to text cannot overflow.
+        let query = sqlx::query_as(
+            "SELECT (
+                 SELECT json_group_array(json_array(trial, seconds, seen_at)) FROM (
+                     SELECT trial, total(max(0, seen_at - started_at)) AS seconds, max(seen_at) AS seen_at
+                     FROM attempts WHERE study = ?1 GROUP BY trial ORDER BY trial
+                 )
+             ), (
+                 SELECT json_group_array(json_array(number, max(-1e308, min(score, 1e308))))
+                 FROM trials INDEXED BY trials_by_score WHERE study = ?1 AND state = 'completed'
+             )",
+        );
+        let (Json::<Vec<_>>(times), Json::<Vec<(u32, f64)>>(scores)) = query.bind(study).fetch_one(&self.pool).await?;
+        let unscored = |(number, seconds, seen_at)| Spent { number, score: None, seconds, seen_at };
+        let mut spent: Vec<_> = times.into_iter().map(unscored).collect();
+        for (number, score) in scores {
+            if let Ok(index) = spent.binary_search_by_key(&number, |trial| trial.number) {
+                spent[index].score = Some(score);
+            }
+        }
+        Ok(spent)
+    }
+
+    /// The completed ones among some trials, in order.
+    pub(crate) async fn scored(&self, study: StudyId, space: &Space, numbers: Vec<u32>) -> Result<Vec<Scored>> {
+        let sql = "SELECT number, params, score, stddev FROM trials
+                   WHERE study = ? AND number IN (SELECT value FROM json_each(?)) AND score IS NOT NULL ORDER BY number";
+        let rows = sqlx::query_as(sql).bind(study).bind(Json(numbers)).fetch_all(&self.pool).await?;
+        let scored = |(number, Json(mut params), score, stddev): (_, Json<Params>, _, _)| {
+            space.complete(&mut params);
+            Scored { number, params, score, stddev }
+        };
+        Ok(rows.into_iter().map(scored).collect())
+    }
+
+    /// The names of the metrics in a trial's steps, in order.
+    pub(crate) async fn curve_names(&self, study: StudyId, trial: u32) -> Result<Vec<String>> {
+        let sql = "SELECT DISTINCT name FROM metrics WHERE study = ? AND trial = ? AND step >= 0 ORDER BY name";
+        sqlx::query_scalar(sql).bind(study).bind(trial).fetch_all(&self.pool).await
+    }
+
+    /// The curves of a trial's first `executions`, in order. Each is thinned to about `points` and its scored step.
+    pub(crate) async fn curves(
+        &self,
+        study: StudyId,
+        trial: u32,
+        names: &[&str],
+        executions: u32,
+        points: u32,
+    ) -> Result<Vec<Reading>> {
+        let query = sqlx::query(
+            "WITH spans AS MATERIALIZED (
+                 SELECT number, best_step, 1 + (
+                     SELECT max(step) - min(step) FROM metrics
+                     WHERE (metrics.study, metrics.trial, execution) = (?1, ?2, number) AND step >= 0
+                 ) / ?5 AS width
+                 FROM executions WHERE study = ?1 AND trial = ?2 AND number <= ?4
+             )
+             SELECT name, execution, max(step) AS step, value
+             FROM spans CROSS JOIN metrics ON (study, trial, execution) = (?1, ?2, number)
+             WHERE step >= 0 AND name IN (SELECT value FROM json_each(?3))
+             GROUP BY name, execution, iif(step IS best_step, -1, step / width) ORDER BY 1, 2, 3",
+        );
+        let rows = query.bind(study).bind(trial).bind(Json(names)).bind(executions).bind(points).fetch_all(&self.pool);
+        let reading = |row: &SqliteRow| {
+            let value = metrics::value(row)?;
+            Ok(Reading { metric: row.try_get(0)?, execution: row.try_get(1)?, step: row.try_get(2)?, value })
+        };
+        rows.await?.iter().map(reading).collect()
+    }
+
+    /// A trial's models, with the numbers of their executions.
+    pub(crate) async fn models(&self, study: StudyId, trial: u32) -> Result<Vec<(u32, Snapshot)>> {
+        snapshots::models(&mut *self.pool.acquire().await?, study, trial).await
+    }
+}
