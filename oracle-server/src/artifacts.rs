@@ -5,11 +5,12 @@
 //! a row without its file. Only the writer renames and removes, which keeps the two from racing.
 
 use std::collections::HashSet;
+use std::fs::TryLockError;
 use std::io;
 use std::path::PathBuf;
 
 use sha2::{Digest as _, Sha256};
-use tempfile::TempPath;
+use tempfile::{NamedTempFile, TempPath};
 use tokio::fs::{self, File};
 use tokio::io::AsyncWriteExt;
 use tuner_core::{Artifact, Digest};
@@ -53,8 +54,8 @@ impl Artifacts {
             fs::remove_dir_all(self.incoming()).await?;
         }
         fs::create_dir_all(self.incoming()).await?;
-        let mut entries = fs::read_dir(&self.0).await?;
-        while let Some(entry) = entries.next_entry().await? {
+        let (mut entries, is_held) = (fs::read_dir(&self.0).await?, self.is_held());
+        while !is_held && let Some(entry) = entries.next_entry().await? {
             if entry.file_name().to_string_lossy().parse().is_ok_and(|digest| !kept.contains(&digest)) {
                 fs::remove_file(entry.path()).await?;
             }
@@ -62,9 +63,13 @@ impl Artifacts {
         File::open(self.0.join("..")).await?.sync_all().await
     }
 
+    /// A file that goes when it is dropped, or else with the next sweep.
+    pub fn scratch_file(&self) -> io::Result<NamedTempFile> {
+        tempfile::Builder::new().make_in(self.incoming(), |path| std::fs::File::create_new(path))
+    }
+
     pub fn receive(&self) -> io::Result<Incoming> {
-        let (file, path) =
-            tempfile::Builder::new().make_in(self.incoming(), |path| std::fs::File::create_new(path))?.into_parts();
+        let (file, path) = self.scratch_file()?.into_parts();
         Ok(Incoming { file: file.into(), path, hasher: Sha256::new(), bytes: 0 })
     }
 
@@ -72,6 +77,26 @@ impl Artifacts {
     pub async fn install(&self, received: Received) -> io::Result<()> {
         received.path.persist(self.path(&received.artifact.sha256))?;
         File::open(&self.0).await?.sync_all().await
+    }
+
+    /// Asks the oracle, which may be another process, to remove nothing for as long as the file is open.
+    pub async fn hold(&self) -> io::Result<Option<std::fs::File>> {
+        let folder = match File::open(&self.0).await {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+            folder => folder?.into_std().await,
+        };
+        tokio::task::spawn_blocking(move || folder.lock_shared().map(|()| Some(folder))).await?
+    }
+
+    /// Whether a backup holds the files. One that begins later needs none that is unused by now.
+    pub fn is_held(&self) -> bool {
+        std::fs::File::open(&self.0).is_ok_and(|folder| matches!(folder.try_lock(), Err(TryLockError::WouldBlock)))
+    }
+
+    /// The size of all that are in place.
+    pub fn bytes(&self) -> u64 {
+        let files = std::fs::read_dir(&self.0).into_iter().flatten().filter_map(|entry| entry.ok()?.metadata().ok());
+        files.filter(|file| file.is_file()).map(|file| file.len()).sum()
     }
 
     /// Frees the name at once, and the space, which can take a while, in the background.

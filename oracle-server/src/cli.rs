@@ -4,10 +4,13 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Duration;
 
-use clap::Parser;
+use clap::builder::{BoolishValueParser, RangedU64ValueParser};
+use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser};
+use tuner_process::Logging;
 use tuner_proto::Token;
 
-use crate::{Access, Config, Folder, KerasTuner, Oracle};
+use crate::{Access, Config, Folder, KerasTuner, Oracle, StartError, Tls};
 
 /// Serves hyperparameter studies over gRPC, and keeps them in SQLite.
 #[derive(Parser)]
@@ -18,7 +21,8 @@ struct Options {
     dir: PathBuf,
 
     /// The address to listen on; port 0 picks a free one
-    #[arg(long, env = "TUNER_LISTEN", default_value = "127.0.0.1:50051", value_name = "HOST:PORT", value_parser = listen)]
+    #[arg(long, env = "TUNER_LISTEN", default_value = "127.0.0.1:50051", value_name = "HOST:PORT")]
+    #[arg(value_parser = listen)]
     listen: String,
 
     /// How long a worker may be silent before another can take its execution
@@ -29,11 +33,51 @@ struct Options {
     #[arg(long, env = "TUNER_TOKEN_FILE", value_name = "FILE", value_parser = |file: &str| Token::read(file))]
     token_file: Option<Token>,
 
+    /// A file with a second token, which can query but not write
+    #[arg(long, env = "TUNER_READ_TOKEN_FILE", value_name = "FILE", value_parser = |file: &str| Token::read(file))]
+    #[arg(requires = "token_file")]
+    read_token_file: Option<Token>,
+
+    /// A PEM file with the oracle's certificate, and then any intermediate ones
+    #[arg(long, env = "TUNER_TLS_CERT", value_name = "FILE", requires = "tls_key")]
+    tls_cert: Option<PathBuf>,
+
+    /// A PEM file with the certificate's private key
+    #[arg(long, env = "TUNER_TLS_KEY", value_name = "FILE", requires = "tls_cert")]
+    tls_key: Option<PathBuf>,
+
+    /// Serve other machines without a token. Whoever reaches the port can then read, change and delete every study
+    #[arg(long, env = "TUNER_INSECURE", value_parser = BoolishValueParser::new())]
+    insecure: bool,
+
+    /// The most connections to serve; a worker takes two
+    #[arg(long, env = "TUNER_MAX_CONNECTIONS", value_name = "N", default_value_t = Config::MAX_CONNECTIONS)]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
+    max_connections: usize,
+
+    #[command(flatten)]
+    logging: Logging,
+
     #[command(flatten)]
     kerastuner: KerasTuner,
 }
 
-pub(crate) fn listen(text: &str) -> Result<String, &'static str> {
+impl Options {
+    fn access(&self) -> Access {
+        match (self.token_file.clone(), self.read_token_file.clone()) {
+            (None, _) => Access::Open,
+            (Some(token), None) => Access::Token(token),
+            (Some(write), Some(read)) if write.reveal() == read.reveal() => {
+                let problem = "`--token-file` and `--read-token-file` hold the same token";
+                Self::command().error(ErrorKind::ArgumentConflict, problem).exit()
+            }
+            (Some(write), Some(read)) => Access::Tokens { write, read },
+        }
+    }
+}
+
+/// Reads the value of a `--listen` option.
+pub fn listen(text: &str) -> Result<String, &'static str> {
     match text.rsplit_once(':') {
         Some((host, port)) if !host.is_empty() && port.parse::<u16>().is_ok() => Ok(text.to_owned()),
         _ => Err("expected a host and a port, such as `127.0.0.1:50051`"),
@@ -50,12 +94,18 @@ pub(crate) fn lease_ttl(text: &str) -> Result<Duration, &'static str> {
 #[tokio::main]
 pub async fn main() -> ExitCode {
     let options = Options::parse();
-    tuner_process::init_logging("info", std::io::stderr);
+    options.logging.init();
+    tuner_process::raise_file_limit();
     match serve(options).await {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             tracing::error!("{error:#}");
-            ExitCode::FAILURE
+            match error.downcast_ref() {
+                Some(StartError::Exposed { .. } | StartError::Unguarded { .. } | StartError::Tls { .. }) => {
+                    ExitCode::from(2)
+                }
+                _ => ExitCode::FAILURE,
+            }
         }
     }
 }
@@ -63,9 +113,12 @@ pub async fn main() -> ExitCode {
 async fn serve(options: Options) -> anyhow::Result<()> {
     let shutdown = tuner_process::shutdown_token()?;
     let mut config = Config::new(Folder::new(&options.dir));
+    config.access = options.access();
     config.listen = options.listen;
     config.lease_ttl = options.lease_ttl;
-    config.access = options.token_file.map_or(Access::Open, Access::Token);
+    config.insecure = options.insecure;
+    config.tls = options.tls_cert.zip(options.tls_key).map(|(chain, key)| Tls::read(&chain, &key)).transpose()?;
+    config.max_connections = options.max_connections;
     config.kerastuner = options.kerastuner.clone();
     let oracle = Oracle::start(config).await?;
     for (port, address) in options.kerastuner.ports.iter().zip(oracle.kerastuner_addresses()) {

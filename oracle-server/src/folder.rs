@@ -2,16 +2,17 @@
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
-use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::net::{Ipv4Addr, Ipv6Addr};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use tuner_core::Digest;
-use tuner_proto::{Address, Token};
+use tuner_proto::{Address, Token, Trust};
 
 use crate::artifacts::Artifacts;
-use crate::{Access, StartError};
+use crate::port::Port;
+use crate::{Config, StartError};
 
 /// A killed oracle keeps its lock until the kernel has cleared it away.
 const LOCK_PATIENCE: Duration = Duration::from_secs(2);
@@ -34,8 +35,21 @@ impl Folder {
         self.0.join("oracle.db")
     }
 
+    pub(crate) fn database_log(&self) -> PathBuf {
+        self.0.join("oracle.db-wal")
+    }
+
+    /// What the database is called while a backup is being written into this folder.
+    pub(crate) fn unfinished_backup(&self) -> PathBuf {
+        self.0.join("oracle.db.unfinished")
+    }
+
+    pub(crate) fn artifacts_path(&self) -> PathBuf {
+        self.0.join("artifacts")
+    }
+
     pub(crate) fn artifacts(&self) -> Artifacts {
-        Artifacts::new(self.0.join("artifacts"))
+        Artifacts::new(self.artifacts_path())
     }
 
     /// The file of an artifact, for a reader of the folder.
@@ -47,34 +61,41 @@ impl Folder {
         self.0.join("oracle.lock")
     }
 
-    fn token_file(&self) -> PathBuf {
+    pub(crate) fn token_file(&self) -> PathBuf {
         self.0.join("oracle.token")
     }
 
-    /// Where the oracle that is running in this folder listens, if there is one.
+    fn certificate_file(&self) -> PathBuf {
+        self.0.join("oracle.der")
+    }
+
+    /// How to reach the oracle that is running in this folder, if there is one.
     pub fn running_oracle(&self) -> Option<Address> {
         let file = File::open(self.lock_file()).ok()?;
         let is_held = matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock));
         let address: Address = is_held.then(|| io::read_to_string(file).ok()?.parse().ok())??;
-        Some(address.with_token(Token::read(self.token_file()).ok()))
+        // Its certificate need not name the address at which this machine reaches it.
+        let trust = fs::read(self.certificate_file()).ok().map(Trust::exactly);
+        Some(address.with_token(Token::read(self.token_file()).ok()).with_trust(trust))
     }
 
-    /// Tells commands that are given the folder where to reach its oracle. A token that the oracle made up for
-    /// itself goes into a file that only its user can read.
-    pub(crate) fn publish(&self, lock: &mut Lock, mut address: SocketAddr, access: &Access) -> io::Result<()> {
-        let _ = fs::remove_file(self.token_file());
-        if let Access::ReadOnlyWithout(token) = access {
-            File::options()
-                .write(true)
-                .create_new(true)
-                .mode(0o600)
-                .open(self.token_file())?
-                .write_all(token.reveal().as_bytes())?;
+    /// Tells commands that are given the folder how to reach its oracle. The owner's token goes into a file that
+    /// only this user can read, who could write to the database anyway.
+    pub(crate) fn publish(&self, lock: &mut Lock, port: &Port, config: &Config) -> io::Result<()> {
+        let _ = (fs::remove_file(self.token_file()), fs::remove_file(self.certificate_file()));
+        if config.access.token().is_some() {
+            let mut file = File::options().write(true).create_new(true).mode(0o600).open(self.token_file())?;
+            file.write_all(port.owner.reveal().as_bytes())?;
         }
+        if let Some(tls) = &config.tls {
+            fs::write(self.certificate_file(), &tls.certificate)?;
+        }
+        let mut address = port.address;
         if address.ip().is_unspecified() {
             address.set_ip(if address.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
         }
-        lock.0.write_all(format!("{address}\n").as_bytes())
+        let scheme = if config.tls.is_some() { "https://" } else { "" };
+        lock.0.write_all(format!("{scheme}{address}\n").as_bytes())
     }
 
     pub(crate) async fn lock(&self) -> Result<Lock, StartError> {

@@ -2,26 +2,28 @@
 
 use std::io;
 use std::net::SocketAddr;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use tokio::net::TcpListener;
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 use tonic::service::Routes;
-use tonic::transport::Server;
-use tonic::transport::server::TcpIncoming;
+use tonic_health::pb::health_server::HealthServer;
+use tonic_health::server::{HealthReporter, HealthService};
 use tuner_proto::v1::oracle_server::OracleServer;
 
 use crate::engine::Engine;
 use crate::folder::Lock;
 use crate::kerastuner::{Listeners, Ports};
+use crate::port::{Port, Site};
 use crate::rpc::Service;
 use crate::store::Store;
-use crate::{Access, Error, Folder, KerasTuner, Reader};
+use crate::{Access, Error, Folder, KerasTuner, Reader, Tls, Unusable, dashboard, health, metrics};
 
 /// How long calls in progress get to finish. One that is cut off is as good as never answered.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
+/// A health probe takes no token, and holds only the name of a service.
+const LARGEST_PROBE: usize = 1024;
 
 /// How to run an oracle.
 #[derive(Debug, Clone)]
@@ -33,10 +35,18 @@ pub struct Config {
     /// How long a worker may be silent before another can take its execution.
     pub lease_ttl: Duration,
     pub access: Access,
+    /// Consent to serve other machines without a token.
+    pub insecure: bool,
+    pub tls: Option<Tls>,
+    /// The limit on open files may allow fewer.
+    pub max_connections: usize,
     pub kerastuner: KerasTuner,
 }
 
 impl Config {
+    /// A worker takes two connections.
+    pub(crate) const MAX_CONNECTIONS: usize = 65_536;
+
     /// An oracle on a free loopback port.
     pub fn new(folder: Folder) -> Self {
         Self {
@@ -44,6 +54,9 @@ impl Config {
             listen: "127.0.0.1:0".to_owned(),
             lease_ttl: Duration::from_secs(30),
             access: Access::Open,
+            insecure: false,
+            tls: None,
+            max_connections: Self::MAX_CONNECTIONS,
             kerastuner: KerasTuner::default(),
         }
     }
@@ -60,9 +73,16 @@ pub enum StartError {
     #[error("there are no studies in {path}; name an oracle's folder with `--dir`, or its address with `--oracle`")]
     Empty { path: PathBuf },
     #[error("cannot open {path}: {cause}")]
-    Database { path: PathBuf, cause: sqlx::Error },
+    Database { path: PathBuf, cause: Unusable },
     #[error("cannot listen on {address}")]
     Listen { address: String, source: io::Error },
+    #[error(
+        "other machines can reach {address}, and could run anything on the workers; guard it with `--token-file`, or \
+         allow that with `--insecure`"
+    )]
+    Exposed { address: String },
+    #[error("cannot use {path} for TLS: {problem}")]
+    Tls { path: PathBuf, problem: String },
     #[error("the KerasTuner port {address} takes no credentials, and {risk}; `--kerastuner-insecure` allows that")]
     Unguarded { address: String, risk: &'static str },
     #[error("cannot serve reflection")]
@@ -71,18 +91,12 @@ pub enum StartError {
     Load(#[from] Error),
 }
 
-impl StartError {
-    pub(crate) fn database(path: &Path, cause: sqlx::Error) -> Self {
-        Self::Database { path: path.to_owned(), cause }
-    }
-}
-
 /// A running oracle.
 #[derive(Debug)]
 pub struct Oracle {
     address: SocketAddr,
     engine: Engine,
-    server: JoinHandle<Result<(), tonic::transport::Error>>,
+    server: JoinHandle<()>,
     kerastuner: Ports,
     writer: JoinHandle<Result<(), Error>>,
     lock: Lock,
@@ -90,35 +104,43 @@ pub struct Oracle {
 
 impl Oracle {
     pub async fn start(config: Config) -> Result<Self, StartError> {
+        let cleared = Port::clear(&config).await?;
         let mut lock = config.folder.lock().await?;
-        let unbound = |source| StartError::Listen { address: config.listen.clone(), source };
-        let listener = TcpListener::bind(&config.listen).await.map_err(unbound)?;
-        let address = listener.local_addr().map_err(unbound)?;
+        let port = Port::bind(cleared, &config)?;
         let kerastuner = Listeners::bind(&config).await?;
 
         let store = Store::open(&config.folder.database()).await?;
         let reader = Reader::open(&config.folder).await?;
         let shutdown = CancellationToken::new();
-        let (engine, writer) =
-            Engine::start(store, reader, config.folder.artifacts(), config.lease_ttl, shutdown.clone()).await?;
+        let (engine, writer) = Engine::start(
+            store,
+            reader,
+            config.folder.artifacts(),
+            config.lease_ttl,
+            std::time::Instant::now,
+            shutdown.clone(),
+        )
+        .await?;
         let kerastuner = kerastuner.serve(&engine).await?;
-        let server = Server::builder()
-            .http2_keepalive_interval(Some(Duration::from_secs(30)))
-            .add_routes(routes(Service { engine: engine.clone(), access: config.access.clone() }).await?)
-            // The builder's own setting does not reach a listener that is passed in.
-            .serve_with_incoming_shutdown(
-                TcpIncoming::from(listener).with_nodelay(Some(true)),
-                shutdown.cancelled_owned(),
-            );
+        let reporter = HealthReporter::new();
+        health::announce(&reporter, true).await;
+        let site = site(&engine, &config, &reporter)?;
         config
             .folder
-            .publish(&mut lock, address, &config.access)
+            .publish(&mut lock, &port, &config)
             .map_err(|source| StartError::Folder { path: config.folder.path().to_owned(), source })?;
-        Ok(Self { address, engine, server: tokio::spawn(server), kerastuner, writer, lock })
+        tokio::spawn(health::follow(engine.clone(), reporter));
+        let (address, server) = (port.address, tokio::spawn(port.serve(site, shutdown)));
+        Ok(Self { address, engine, server, kerastuner, writer, lock })
     }
 
     pub fn address(&self) -> SocketAddr {
         self.address
+    }
+
+    /// The path of a study's page in the dashboard, which is served at [`Self::address`].
+    pub fn page_of(study: &str) -> String {
+        dashboard::study_path(study)
     }
 
     /// The addresses of the ports in [`Config::kerastuner`], in their order.
@@ -152,16 +174,20 @@ impl Oracle {
     }
 }
 
-async fn routes(service: Service) -> Result<Routes, StartError> {
-    let (health, health_service) = tonic_health::server::health_reporter();
-    health.set_serving::<OracleServer<Service>>().await;
+/// All that the port serves. Its guard stands before every route, so none needs a check of its own.
+fn site(engine: &Engine, config: &Config, reporter: &HealthReporter) -> Result<Site, StartError> {
     let reflection = || {
         tonic_reflection::server::Builder::configure()
             .register_encoded_file_descriptor_set(tuner_proto::DESCRIPTORS)
             .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
     };
-    Ok(Routes::new(OracleServer::new(service))
-        .add_service(health_service)
+    let probes = HealthServer::new(HealthService::from_health_reporter(reporter.clone()));
+    let calls = Routes::new(OracleServer::new(Service { engine: engine.clone() }))
+        .add_service(probes.max_decoding_message_size(LARGEST_PROBE))
         .add_service(reflection().build_v1()?)
-        .add_service(reflection().build_v1alpha()?))
+        .add_service(reflection().build_v1alpha()?);
+    let pages = health::page(engine.clone()).merge(metrics::page(engine.clone(), config.folder.clone()));
+    let host = dashboard::Host::Oracle { has_tls: config.tls.is_some(), has_token: config.access.token().is_some() };
+    let pages = pages.merge(dashboard::router(config.folder.clone(), host));
+    Ok(Site { calls, pages, metrics: engine.metrics().clone() })
 }

@@ -173,21 +173,40 @@ mod tests {
         }
     }
 
+    /// Unpacks an archive of one entry into a folder of its own within `outer`. A link in it points at `outer`.
+    fn unpack_entry(kind: EntryType, name: &str, outer: &Path) -> Result<PathBuf, UnpackError> {
+        let mut header = header(kind, 0o644, 0);
+        header.as_old_mut().name[..name.len()].copy_from_slice(name.as_bytes());
+        header.set_link_name("..").unwrap();
+        header.set_cksum();
+        let mut archive = tar::Builder::new(Hashing::new(Vec::new()));
+        archive.append(&header, io::empty()).unwrap();
+        let written = archive.into_inner().unwrap();
+        fs::create_dir(outer.join("folder")).unwrap();
+        unpack(written.inner.clone().as_slice(), &written.artifact(), &outer.join("folder"))
+    }
+
     #[test]
     fn an_archive_cannot_write_outside_its_folder() {
-        for (kind, name) in [(EntryType::Regular, &b"../escaped"[..]), (EntryType::Symlink, b"link")] {
-            let mut header = header(kind, 0o644, 0);
-            header.as_old_mut().name[..name.len()].copy_from_slice(name);
-            header.set_link_name("..").unwrap();
-            header.set_cksum();
-            let mut archive = tar::Builder::new(Hashing::new(Vec::new()));
-            archive.append(&header, io::empty()).unwrap();
-            let written = archive.into_inner().unwrap();
+        for (kind, name) in [
+            (EntryType::Regular, "../escaped"),
+            (EntryType::Directory, "inner/../../escaped"),
+            (EntryType::Symlink, "link"),
+            (EntryType::Link, "link"),
+            (EntryType::Fifo, "pipe"),
+        ] {
             let outer = tempdir().unwrap();
-            let folder = tempfile::tempdir_in(&outer).unwrap();
-            let error = unpack(written.inner.clone().as_slice(), &written.artifact(), folder.path()).unwrap_err();
+            let error = unpack_entry(kind, name, outer.path()).unwrap_err();
             assert!(error.to_string().contains("not a plain file"), "{error}");
             assert_eq!(walk(outer.path()).count(), 2);
         }
+    }
+
+    #[test]
+    fn an_absolute_name_is_taken_as_within_the_folder() {
+        let outer = tempfile::tempdir_in("/tmp").unwrap();
+        let target = outer.path().join("escaped");
+        let top = unpack_entry(EntryType::Regular, target.to_str().unwrap(), outer.path()).unwrap();
+        assert_eq!((top, target.exists()), (outer.path().join("folder/tmp"), false));
     }
 }

@@ -5,6 +5,7 @@ use std::pin::Pin;
 use std::time::Duration;
 
 use rustix::io::Errno;
+use tokio_stream::wrappers::ReceiverStream;
 use tokio_stream::{Stream, StreamExt};
 use tokio_util::io::ReaderStream;
 use tonic::{Status, Streaming};
@@ -12,7 +13,7 @@ use tuner_core::work::SnapshotKind;
 use tuner_core::{Artifact, Digest, limits};
 use tuner_proto::convert::{self, Invalid};
 use tuner_proto::v1::upload_artifact_request::{Owner, Part};
-use tuner_proto::v1::{DownloadArtifactResponse, UploadArtifactRequest};
+use tuner_proto::v1::{BackupResponse, DownloadArtifactResponse, UploadArtifactRequest};
 
 use crate::Error;
 use crate::artifacts::Received;
@@ -22,6 +23,8 @@ const CHUNK_BYTES: usize = 256 * 1024;
 const LONGEST_SILENCE: Duration = Duration::from_secs(300);
 
 pub(super) type Chunks = Pin<Box<dyn Stream<Item = Result<DownloadArtifactResponse, Status>> + Send>>;
+
+pub(super) type Pieces = Pin<Box<dyn Stream<Item = Result<BackupResponse, Status>> + Send>>;
 
 pub(super) async fn upload(engine: &Engine, mut parts: Streaming<UploadArtifactRequest>) -> Result<Artifact, Status> {
     let (kind, Owner { lease, step }) = match next(&mut parts).await? {
@@ -86,6 +89,11 @@ pub(super) async fn download(engine: &Engine, digest: Digest) -> Result<Chunks, 
     Ok(Box::pin(
         chunks.map(|chunk| chunk.map(|chunk| DownloadArtifactResponse { chunk }).map_err(|error| unreadable(&error))),
     ))
+}
+
+pub(super) fn backup(engine: &Engine) -> Pieces {
+    let pieces = crate::backup::pieces(engine.reader.clone(), engine.artifacts.clone(), engine.artifacts.clone());
+    Box::pin(ReceiverStream::new(pieces).map(|piece| Ok(piece?.into())))
 }
 
 fn unreadable(error: &io::Error) -> Status {

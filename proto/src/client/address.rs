@@ -1,18 +1,28 @@
-//! Where an oracle is.
+//! Where an oracle is, and how it is reached.
 
 use std::fmt;
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 use std::str::FromStr;
+use std::time::Duration;
 
-use tonic::transport::Uri;
+use tokio_rustls::rustls::pki_types::ServerName;
+use tonic::transport::{ClientTlsConfig, Endpoint, Uri};
 
-use super::Token;
+use super::{Token, Trust};
 
-/// An oracle's address: `http://host:port`, or plain `host:port`.
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(20);
+const PING_INTERVAL: Duration = Duration::from_secs(10);
+const PING_TIMEOUT: Duration = Duration::from_secs(20);
+
+/// An oracle's address: `http://host:port`, `https://host:port`, or plain `host:port`.
 #[derive(Debug, Clone)]
 pub struct Address {
-    pub(super) uri: Uri,
+    uri: Uri,
+    /// It was written without a scheme.
+    is_plain: bool,
     pub(super) token: Option<Token>,
+    trust: Option<Trust>,
 }
 
 impl Address {
@@ -20,6 +30,48 @@ impl Address {
     pub fn with_token(self, token: Option<Token>) -> Self {
         Self { token, ..self }
     }
+
+    /// The same oracle, with what vouches for its certificate. That makes a plain `host:port` mean TLS.
+    pub fn with_trust(mut self, trust: Option<Trust>) -> Self {
+        if self.is_plain && trust.is_some() {
+            self.uri = self.uri.to_string().replacen("http", "https", 1).parse().unwrap_or(self.uri);
+            self.is_plain = false;
+        }
+        Self { trust, ..self }
+    }
+
+    /// Takes a user's `--token-file` and `--tls-ca`, and warns if the network would see the token.
+    pub fn with_options(self, token: Option<Token>, trust: Option<Trust>) -> Self {
+        let address = self.with_token(token).with_trust(trust);
+        let host = host(&address.uri);
+        let is_local = host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.to_canonical().is_loopback());
+        if address.token.is_some() && !address.is_tls() && !is_local {
+            tracing::warn!("the token goes to {address} unencrypted; give the oracle `--tls-cert`, and use `https://`");
+        }
+        address
+    }
+
+    fn is_tls(&self) -> bool {
+        self.uri.scheme_str() == Some("https")
+    }
+
+    pub(super) fn endpoint(&self) -> Endpoint {
+        let endpoint = Endpoint::from(self.uri.clone())
+            .connect_timeout(CONNECT_TIMEOUT)
+            .http2_keep_alive_interval(PING_INTERVAL)
+            .keep_alive_timeout(PING_TIMEOUT);
+        if !self.is_tls() {
+            return endpoint;
+        }
+        let Trust(verifier) = self.trust.clone().unwrap_or_else(Trust::system);
+        let tls = ClientTlsConfig::new().timeout(HANDSHAKE_TIMEOUT);
+        // Only a bad host name fails here, which parsing rules out. Without TLS, the endpoint would refuse to connect.
+        endpoint.clone().tls_config_with_verifier(tls, verifier).unwrap_or(endpoint)
+    }
+}
+
+fn host(uri: &Uri) -> &str {
+    uri.host().unwrap_or_default().trim_matches(['[', ']'])
 }
 
 impl FromStr for Address {
@@ -27,13 +79,20 @@ impl FromStr for Address {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let text = text.trim();
-        let url = if text.contains("://") { text.to_owned() } else { format!("http://{text}") };
-        match url.parse::<Uri>() {
-            Ok(uri) if uri.scheme_str() == Some("https") => Err("the oracle does not speak TLS; use `http://`".into()),
-            Ok(uri) if uri.scheme_str() == Some("http") && uri.port().is_some() && uri.path() == "/" => {
-                Ok(Self { uri, token: None })
-            }
-            _ => Err(format!("expected `host:port` or `http://host:port`, found `{text}`")),
+        if text.contains('@') {
+            return Err("an address holds no credentials; pass the token with `--token-file`".to_owned());
+        }
+        let is_plain = !text.contains("://");
+        let url = if is_plain { format!("http://{text}") } else { text.to_owned() };
+        let is_sound = |uri: &Uri| match uri.scheme_str() {
+            _ if uri.path() != "/" || uri.query().is_some() => false,
+            Some("http") => uri.port().is_some(),
+            Some("https") => ServerName::try_from(host(uri)).is_ok(),
+            _ => false,
+        };
+        match url.parse().ok().filter(is_sound) {
+            Some(uri) => Ok(Self { uri, is_plain, token: None, trust: None }),
+            None => Err(format!("expected `host:port`, `http://host:port` or `https://host:port`, found `{text}`")),
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use tokio_rustls::rustls::{self, CertificateError};
 use tonic::{Code, Status};
 
 use super::Address;
@@ -23,7 +24,7 @@ pub enum Error {
     /// The same request would be refused again.
     #[error("{0}")]
     Refused(String),
-    /// The token is missing or wrong.
+    /// The token is missing, wrong or read-only, or the two sides do not agree on TLS.
     #[error("{0}")]
     Denied(String),
     /// The oracle cannot store an artifact.
@@ -60,9 +61,26 @@ impl Error {
             _ => {
                 // A transport error's own text is vague, and its deepest cause is not.
                 let causes = std::iter::successors(std::error::Error::source(status), |error| error.source());
+                if let Some(problem) = causes.clone().find_map(tls_problem) {
+                    return Self::Denied(format!("no TLS with the oracle at {address}: {problem}"));
+                }
                 let cause = causes.last().map_or(message, ToString::to_string);
                 Self::Unavailable { address: address.to_string(), cause }
             }
         }
+    }
+}
+
+/// What to do about a handshake that would fail again.
+fn tls_problem(error: &(dyn std::error::Error + 'static)) -> Option<String> {
+    match error.downcast_ref::<io::Error>()?.get_ref()?.downcast_ref()? {
+        rustls::Error::InvalidCertificate(
+            CertificateError::UnknownIssuer | CertificateError::BadSignature | CertificateError::Other(_),
+        ) => Some("no trusted authority vouches for its certificate; name the right one with `--tls-ca`".to_owned()),
+        rustls::Error::InvalidCertificate(problem) => Some(problem.to_string()),
+        rustls::Error::InvalidMessage(rustls::InvalidMessage::InvalidContentType) => {
+            Some("it speaks plain HTTP; use `http://`, or give it `--tls-cert`".to_owned())
+        }
+        _ => None,
     }
 }

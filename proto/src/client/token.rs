@@ -1,11 +1,15 @@
 //! The secret that lets a caller in.
 
+use std::fmt;
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
-use std::{fmt, fs};
 
 use tonic::metadata::{Ascii, MetadataValue};
 use tonic::service::Interceptor;
 use tonic::{Request, Status};
+
+const LONGEST: usize = 1024;
 
 /// An oracle's token. It never shows in a log.
 #[derive(Clone)]
@@ -18,10 +22,11 @@ impl Token {
 
     /// Reads a file that holds the token, and perhaps white space around it.
     pub fn read(file: impl AsRef<Path>) -> Result<Self, String> {
-        let text = fs::read_to_string(file).map_err(|error| format!("cannot read the token: {error}"))?;
+        let text = File::open(file).and_then(|file| io::read_to_string(file.take(LONGEST as u64 + 1)));
+        let text = text.map_err(|error| format!("cannot read the token: {error}"))?;
         let token = text.trim_start_matches('\u{feff}').trim();
-        if token.is_empty() || !token.bytes().all(|byte| byte.is_ascii_graphic()) {
-            return Err("expected a token of visible ASCII characters, as `openssl rand -hex 32` prints".to_owned());
+        if token.is_empty() || text.len() > LONGEST || !token.bytes().all(|byte| byte.is_ascii_graphic()) {
+            return Err(format!("expected up to {LONGEST} visible ASCII characters, as `openssl rand -hex 32` prints"));
         }
         Ok(Self(token.to_owned()))
     }

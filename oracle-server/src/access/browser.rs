@@ -1,0 +1,59 @@
+//! Keeping out web pages, which can make the user's browser send requests to any address that it reaches.
+
+use std::net::IpAddr;
+
+use axum::http::header::{HOST, ORIGIN, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS, X_FRAME_OPTIONS};
+use axum::http::uri::Authority;
+use axum::http::{HeaderMap, HeaderName, HeaderValue, Method, Request};
+
+use super::{Kind, Refusal};
+
+static FETCH_SITE: HeaderName = HeaderName::from_static("sec-fetch-site");
+static FETCH_DEST: HeaderName = HeaderName::from_static("sec-fetch-dest");
+
+/// Refuses what a page of another origin asks for, unless it is only a link that the user follows.
+pub(super) fn check_origin<B>(request: &Request<B>, kind: Kind) -> Result<(), Refusal> {
+    let header = |name| request.headers().get(name).map(HeaderValue::as_bytes);
+    let is_fine = match (kind, header(&FETCH_SITE), header(&ORIGIN)) {
+        (_, None, None) => true,
+        // A browser names the origin of every POST, and none of our pages makes a call.
+        (Kind::Call, ..) => false,
+        (Kind::Page, Some(b"same-origin" | b"none"), _) => true,
+        (Kind::Page, Some(_), _) => request.method() == Method::GET && header(&FETCH_DEST) == Some(b"document"),
+        // Over plain HTTP, a browser sends `sec-fetch-site` only to loopback.
+        (Kind::Page, None, Some(origin)) => {
+            let origin = origin.strip_prefix(b"http://").or_else(|| origin.strip_prefix(b"https://"));
+            origin.zip(authority(request)).is_some_and(|(origin, own)| origin.eq_ignore_ascii_case(own.as_bytes()))
+        }
+    };
+    is_fine.then_some(()).ok_or(Refusal::WebPage)
+}
+
+/// Refuses a host name that a stranger could have pointed at loopback, to make the port part of their own site.
+pub(super) fn check_host<B>(request: &Request<B>, own_name: &str) -> Result<(), Refusal> {
+    // Every browser names the host.
+    let Some(authority) = authority(request) else { return Ok(()) };
+    let authority: Authority = authority.parse().map_err(|_| Refusal::ForeignHost)?;
+    let host = authority.host();
+    let is_fine = host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok()
+        || host.rsplit('.').next().is_some_and(|domain| domain.eq_ignore_ascii_case("localhost"))
+        || host.eq_ignore_ascii_case(own_name);
+    is_fine.then_some(()).ok_or(Refusal::ForeignHost)
+}
+
+fn authority<B>(request: &Request<B>) -> Option<&str> {
+    let header = || request.headers().get(HOST).map(|host| host.to_str().unwrap_or_default());
+    request.uri().authority().map(Authority::as_str).or_else(header)
+}
+
+/// Tells a browser to let no other site frame or embed a page.
+pub(crate) fn shield(headers: &mut HeaderMap) {
+    for (name, value) in [
+        (X_FRAME_OPTIONS, "DENY"),
+        (X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        (REFERRER_POLICY, "same-origin"),
+        (HeaderName::from_static("cross-origin-resource-policy"), "same-origin"),
+    ] {
+        headers.entry(name).or_insert(HeaderValue::from_static(value));
+    }
+}

@@ -1,0 +1,66 @@
+//! The sending side of a backup.
+
+use std::io;
+use std::path::Path;
+use std::time::Duration;
+
+use tokio::sync::mpsc;
+use tokio_stream::StreamExt;
+use tokio_util::io::ReaderStream;
+use tuner_proto::BackupPiece;
+
+use crate::Reader;
+use crate::artifacts::Artifacts;
+use crate::error::Result;
+
+const CHUNK_BYTES: usize = 256 * 1024;
+/// A receiver that stalls must not keep artifacts from being removed for ever.
+const LONGEST_PAUSE: Duration = Duration::from_secs(300);
+
+struct Sender(mpsc::Sender<Result<BackupPiece>>);
+
+/// The pieces of a backup of the folder with `reader` and `artifacts`. The database is copied into `scratch` first.
+pub(crate) fn pieces(reader: Reader, artifacts: Artifacts, scratch: Artifacts) -> mpsc::Receiver<Result<BackupPiece>> {
+    let (sender, receiver) = mpsc::channel(2);
+    tokio::spawn(async move {
+        let sender = Sender(sender);
+        if let Err(error) = sender.send_all(&reader, &artifacts, &scratch).await {
+            let _ = sender.0.send_timeout(Err(error), LONGEST_PAUSE).await;
+        }
+    });
+    receiver
+}
+
+impl Sender {
+    async fn send_all(&self, reader: &Reader, artifacts: &Artifacts, scratch: &Artifacts) -> Result<()> {
+        // Before the copy, so that every artifact that it names is still there.
+        let hold = artifacts.hold().await?;
+        let copy = scratch.scratch_file()?.into_temp_path();
+        let named = reader.copy_into(&copy).await?;
+        self.send_file(&copy).await?;
+        drop(copy);
+        for digest in named {
+            let path = artifacts.path(&digest);
+            self.send(BackupPiece::Artifact(digest)).await?;
+            match self.send_file(&path).await {
+                // The receiver sees that by the hash.
+                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+                sent => sent?,
+            }
+        }
+        drop(hold);
+        Ok(self.send(BackupPiece::End).await?)
+    }
+
+    async fn send_file(&self, path: &Path) -> io::Result<()> {
+        let mut chunks = ReaderStream::with_capacity(tokio::fs::File::open(path).await?, CHUNK_BYTES);
+        while let Some(chunk) = chunks.next().await {
+            self.send(BackupPiece::Chunk(chunk?)).await?;
+        }
+        Ok(())
+    }
+
+    async fn send(&self, piece: BackupPiece) -> io::Result<()> {
+        self.0.send_timeout(Ok(piece), LONGEST_PAUSE).await.map_err(|_| io::Error::other("the backup was given up"))
+    }
+}

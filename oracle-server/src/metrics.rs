@@ -1,0 +1,186 @@
+//! Prometheus metrics. No label holds anything that a caller chose, so their number is fixed.
+
+use std::path::Path;
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use axum::Router;
+use axum::extract::State;
+use axum::http::HeaderMap;
+use axum::http::header::CONTENT_TYPE;
+use axum::response::IntoResponse;
+use axum::routing::get;
+use prometheus_client::metrics::counter::Counter;
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::Gauge;
+use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
+use prometheus_client::registry::{Metric, Registry};
+use prost::Message as _;
+use tuner_core::activity::{Fate, TrainingTime};
+
+use crate::Folder;
+use crate::access::Refusal;
+use crate::engine::Engine;
+
+const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+
+const CODES: [&str; 17] = [
+    "ok",
+    "cancelled",
+    "unknown",
+    "invalid_argument",
+    "deadline_exceeded",
+    "not_found",
+    "already_exists",
+    "permission_denied",
+    "resource_exhausted",
+    "failed_precondition",
+    "aborted",
+    "out_of_range",
+    "unimplemented",
+    "internal",
+    "unavailable",
+    "data_loss",
+    "unauthenticated",
+];
+
+/// The names of the oracle's RPCs, in order.
+static METHODS: LazyLock<Vec<String>> = LazyLock::new(|| {
+    let files = prost_types::FileDescriptorSet::decode(tuner_proto::DESCRIPTORS).unwrap_or_default().file;
+    let methods = files.into_iter().flat_map(|file| file.service).flat_map(|service| service.method);
+    let mut names: Vec<_> = methods.filter_map(|method| method.name).collect();
+    names.sort();
+    names
+});
+
+type Labels<const N: usize> = [(&'static str, &'static str); N];
+type Seconds = Counter<f64, std::sync::atomic::AtomicU64>;
+
+/// One oracle's metrics.
+#[derive(Debug)]
+pub(crate) struct Metrics {
+    registry: Registry,
+    pub connections: Gauge,
+    latency: Family<Labels<1>, Histogram>,
+    errors: Family<Labels<2>, Counter>,
+    refusals: Family<Labels<1>, Counter>,
+    batch_size: Histogram,
+    batch_time: Histogram,
+    failed_batches: Counter,
+    attempts: Family<Labels<1>, Counter>,
+    kept_time: Seconds,
+    lost_time: Seconds,
+    // The rest is measured when it is asked for.
+    serving: Gauge,
+    leases: Gauge,
+    studies: Family<Labels<1>, Gauge>,
+    disk: Family<Labels<1>, Gauge>,
+    free_disk: Gauge,
+}
+
+impl Default for Metrics {
+    fn default() -> Self {
+        fn add<M: Metric + Clone>(registry: &mut Registry, name: &str, help: &str, metric: M) -> M {
+            registry.register(name, help, metric.clone());
+            metric
+        }
+        let durations: fn() -> Histogram = || Histogram::new(exponential_buckets(0.000_125, 2.0, 18));
+        let (latency, sizes) = (Family::new_with_constructor(durations), exponential_buckets(1.0, 2.0, 9));
+        let mut registry = Registry::with_prefix("tuner");
+        let r = &mut registry;
+        let metrics = Self {
+            connections: add(r, "connections", "Open connections", Gauge::default()),
+            latency: add(r, "rpc_duration_seconds", "Time until a call's answer begins", latency),
+            errors: add(r, "rpc_errors", "Calls that were answered with an error", Family::default()),
+            refusals: add(r, "refused_requests", "Requests that were turned away at the port", Family::default()),
+            batch_size: add(r, "commit_batch_size", "Writes in one transaction", Histogram::new(sizes)),
+            batch_time: add(r, "commit_duration_seconds", "Time to run a batch and sync it", durations()),
+            failed_batches: add(r, "commit_failures", "Batches that could not be stored", Counter::default()),
+            attempts: add(r, "attempts", "Attempts that have ended", Family::default()),
+            kept_time: add(r, "training_kept_seconds", "Training that led to a result", Seconds::default()),
+            lost_time: add(r, "training_lost_seconds", "Training that interruptions undid", Seconds::default()),
+            serving: add(r, "serving", "Whether the oracle is healthy", Gauge::default()),
+            leases: add(r, "leases", "Attempts that hold a lease", Gauge::default()),
+            studies: add(r, "studies", "Studies in each state", Family::default()),
+            disk: add(r, "disk_used_bytes", "Size of the oracle's files", Family::default()),
+            free_disk: add(r, "disk_free_bytes", "Room left on the folder's file system", Gauge::default()),
+            registry,
+        };
+        // A rate misses the first event of a series that appears with it.
+        for fate in [Fate::Completed, Fate::Paused, Fate::Pruned, Fate::Failed, Fate::HandedBack, Fate::Lost] {
+            metrics.attempts.get_or_create(&[("outcome", fate.as_str())]).inc_by(0);
+        }
+        metrics
+    }
+}
+
+/// The label for the call at `path`.
+pub(crate) fn method(path: &str) -> &'static str {
+    let name = path.strip_prefix("/tuner.v1.Oracle/").unwrap_or_default();
+    METHODS.binary_search_by(|known| known.as_str().cmp(name)).map_or("other", |index| &METHODS[index])
+}
+
+impl Metrics {
+    /// A call that fails has its status among the headers.
+    pub fn answered(&self, method: &'static str, headers: &HeaderMap, took: Duration) {
+        self.latency.get_or_create(&[("method", method)]).observe(took.as_secs_f64());
+        let code = headers.get("grpc-status").map(|code| tonic::Code::from_bytes(code.as_bytes()));
+        if let Some(code) = code.filter(|code| *code != tonic::Code::Ok) {
+            self.errors.get_or_create(&[("method", method), ("code", CODES[code as usize])]).inc();
+        }
+    }
+
+    pub fn refused(&self, refusal: Refusal) {
+        self.refusals.get_or_create(&[("reason", refusal.word())]).inc();
+    }
+
+    pub fn batch_ended(&self, size: usize, took: Duration, is_stored: bool) {
+        self.batch_size.observe(size as f64);
+        self.batch_time.observe(took.as_secs_f64());
+        self.failed_batches.inc_by((!is_stored).into());
+    }
+
+    pub fn attempts_ended(&self, fates: impl Iterator<Item = Fate>, times: impl Iterator<Item = TrainingTime>) {
+        for fate in fates {
+            self.attempts.get_or_create(&[("outcome", fate.as_str())]).inc();
+        }
+        for time in times {
+            self.kept_time.inc_by(time.kept);
+            self.lost_time.inc_by(time.lost);
+        }
+    }
+
+    fn measure_disk(&self, folder: &Folder) {
+        let size = |path: &Path| path.metadata().map_or(0, |file| file.len());
+        let database = size(&folder.database()) + size(&folder.database_log());
+        for (part, bytes) in [("database", database), ("artifacts", folder.artifacts().bytes())] {
+            self.disk.get_or_create(&[("part", part)]).set(bytes.cast_signed());
+        }
+        if let Ok(disk) = rustix::fs::statvfs(folder.path()) {
+            self.free_disk.set(disk.f_bavail.saturating_mul(disk.f_frsize).cast_signed());
+        }
+    }
+}
+
+/// `GET /metrics`.
+pub(crate) fn page(engine: Engine, folder: Folder) -> Router {
+    Router::new().route("/metrics", get(scrape)).with_state((engine, folder))
+}
+
+async fn scrape(State((engine, folder)): State<(Engine, Folder)>) -> impl IntoResponse {
+    let metrics = engine.metrics();
+    metrics.serving.set(engine.is_serving().into());
+    // The other figures matter most when the database is in trouble.
+    if let Ok(census) = engine.reader.census().await {
+        metrics.leases.set(census.leases);
+        for (state, count) in census.studies {
+            metrics.studies.get_or_create(&[("state", state.as_str())]).set(count);
+        }
+    }
+    let shared = metrics.clone();
+    let _ = tokio::task::spawn_blocking(move || shared.measure_disk(&folder)).await;
+    let mut text = String::new();
+    // Writing to a string cannot fail.
+    let _ = prometheus_client::encoding::text::encode(&mut text, &metrics.registry);
+    ([(CONTENT_TYPE, OPEN_METRICS)], text)
+}

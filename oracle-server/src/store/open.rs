@@ -1,0 +1,205 @@
+//! Opening the database. It is first looked at read-only, so that one which we cannot use stays as it is.
+
+use std::path::Path;
+
+use sqlx::sqlite::{SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
+use sqlx::{ConnectOptions, Connection, SqliteConnection};
+
+use super::{Reader, Store, options};
+use crate::{Folder, StartError};
+
+type Result<T> = std::result::Result<T, StartError>;
+
+/// A larger database would hold up the start, so damage in one shows only when a query meets it.
+const LARGEST_CHECKED: u64 = 64 << 20;
+
+static MIGRATOR: sqlx::migrate::Migrator = sqlx::migrate!("../migrations");
+
+/// Why a database cannot be used.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Unusable {
+    #[error("it is from a newer version of this program (schema {found}, where this one knows {known}); upgrade")]
+    Newer { found: i64, known: i64 },
+    #[error("it is from an older version of this program; start `oracle-server` in its folder to bring it up to date")]
+    Older,
+    #[error("it is from a build of this program with another schema; use that build")]
+    OtherSchema,
+    #[error("it is not an oracle's database, or its header is damaged; choose another `--dir`, or restore a backup")]
+    Foreign,
+    #[error("it is damaged ({0}); restore a backup")]
+    Damaged(String),
+    #[error("it is missing, since the backup into its folder did not finish")]
+    UnfinishedBackup,
+    #[error("{0}")]
+    Other(sqlx::Error),
+}
+
+impl From<sqlx::Error> for Unusable {
+    fn from(error: sqlx::Error) -> Self {
+        match primary_code(&error) {
+            Some(libsqlite3_sys::SQLITE_NOTADB) => Self::Foreign,
+            Some(libsqlite3_sys::SQLITE_CORRUPT) => Self::Damaged(error.to_string()),
+            _ => Self::Other(error),
+        }
+    }
+}
+
+fn primary_code(error: &sqlx::Error) -> Option<i32> {
+    Some(error.as_database_error()?.code()?.parse::<i32>().ok()? & 0xff)
+}
+
+/// Whether a query has met damage.
+pub fn is_damage(error: &sqlx::Error) -> bool {
+    matches!(primary_code(error), Some(libsqlite3_sys::SQLITE_CORRUPT | libsqlite3_sys::SQLITE_NOTADB))
+}
+
+/// How far a database of ours has been migrated.
+#[derive(Debug, PartialEq)]
+enum Schema {
+    Blank,
+    Older,
+    Current,
+}
+
+impl Store {
+    /// Opens the database, creating it or bringing it up to date.
+    pub async fn open(path: &Path) -> Result<Self> {
+        warn_if_shared(path);
+        let open = async {
+            if inspect(path).await? != Schema::Blank {
+                check_pages(path).await?;
+            }
+            let options = options(path)
+                .create_if_missing(true)
+                .journal_mode(SqliteJournalMode::Wal)
+                // Anything less would let a power cut take back what was acknowledged.
+                .synchronous(SqliteSynchronous::Full);
+            // On a bare connection, the migrator's future is not `Send`.
+            let pool = SqlitePoolOptions::new().max_connections(1).connect_with(options).await?;
+            MIGRATOR.run(&pool).await.map_err(sqlx::Error::from)?;
+            Ok(pool.acquire().await?.detach())
+        };
+        let connection = open.await.map_err(|cause| StartError::Database { path: path.to_owned(), cause })?;
+        Ok(Self::new(connection))
+    }
+}
+
+impl Reader {
+    /// Checks that a folder has a database which this program can read.
+    pub(crate) async fn check(folder: &Folder) -> Result<()> {
+        let unusable = |cause| StartError::Database { path: folder.database(), cause };
+        match inspect(&folder.database()).await.map_err(unusable)? {
+            Schema::Blank => Err(StartError::Empty { path: folder.path().to_owned() }),
+            Schema::Older => Err(unusable(Unusable::Older)),
+            Schema::Current => Ok(()),
+        }
+    }
+
+    pub async fn open(folder: &Folder) -> Result<Self> {
+        Self::check(folder).await?;
+        let path = folder.database();
+        let unusable = |cause| StartError::Database { path: path.clone(), cause };
+        let pool = SqlitePoolOptions::new()
+            .max_connections(4)
+            .test_before_acquire(false)
+            .idle_timeout(None)
+            .max_lifetime(None)
+            .connect_with(options(&path).read_only(true));
+        Ok(Self::new(pool.await.map_err(|error| unusable(error.into()))?))
+    }
+}
+
+async fn inspect(path: &Path) -> std::result::Result<Schema, Unusable> {
+    let folder = Folder::new(path.parent().unwrap_or(path));
+    let size = |path: &Path| path.metadata().map(|file| file.len()).ok();
+    // The log first: by the time it has content, so has the database.
+    let (log, database) = (size(&folder.database_log()), size(path));
+    match database {
+        None if folder.unfinished_backup().exists() => return Err(Unusable::UnfinishedBackup),
+        None => return Ok(Schema::Blank),
+        // Taking it for a new one would delete the log, and sweep away the artifacts.
+        Some(0) if log > Some(0) || folder.artifacts().bytes() > 0 => {
+            return Err(Unusable::Damaged("the file is empty".to_owned()));
+        }
+        // SQLite would take so short a file for an empty one, and write over it.
+        Some(1) => return Err(Unusable::Foreign),
+        Some(_) => {}
+    }
+    let mut connection = look_at(path).await?;
+    let schema = schema(&mut connection).await;
+    connection.close().await?;
+    schema
+}
+
+async fn check_pages(path: &Path) -> std::result::Result<(), Unusable> {
+    if path.metadata().is_ok_and(|file| file.len() > LARGEST_CHECKED) {
+        return Ok(());
+    }
+    let mut connection = look_at(path).await?;
+    let verdict: sqlx::Result<String> = sqlx::query_scalar("PRAGMA quick_check(1)").fetch_one(&mut connection).await;
+    connection.close().await?;
+    match verdict?.lines().last().unwrap_or_default() {
+        "ok" => Ok(()),
+        problem => Err(Unusable::Damaged(problem.to_owned())),
+    }
+}
+
+async fn look_at(path: &Path) -> sqlx::Result<SqliteConnection> {
+    // Even a reader would leave a log beside a database that has none.
+    let has_log = Folder::new(path.parent().unwrap_or(path)).database_log().exists();
+    options(path).read_only(true).immutable(!has_log).connect().await
+}
+
+async fn schema(connection: &mut SqliteConnection) -> std::result::Result<Schema, Unusable> {
+    let mut snapshot = connection.begin().await?;
+    let tables = sqlx::query_scalar("SELECT name FROM sqlite_schema WHERE type = 'table'");
+    let tables: Vec<String> = tables.fetch_all(&mut *snapshot).await?;
+    let has = |name| tables.iter().any(|table| table == name);
+    if tables.iter().all(|table| table == "_sqlx_migrations") {
+        return Ok(Schema::Blank);
+    } else if !has("_sqlx_migrations") || !has("oracle") {
+        return Err(Unusable::Foreign);
+    }
+    let applied = sqlx::query_as("SELECT version, checksum FROM _sqlx_migrations ORDER BY version");
+    let applied: Vec<(i64, Vec<u8>)> = applied.fetch_all(&mut *snapshot).await?;
+    let (found, known) = (applied.last().map_or(0, |last| last.0), MIGRATOR.iter().last().map_or(0, |it| it.version));
+    if found > known {
+        Err(Unusable::Newer { found, known })
+    } else if applied.iter().zip(MIGRATOR.iter()).any(|((_, checksum), ours)| **checksum != *ours.checksum) {
+        Err(Unusable::OtherSchema)
+    } else {
+        Ok(if found < known { Schema::Older } else { Schema::Current })
+    }
+}
+
+/// Comes before the database is opened, since that may be the first thing to fail there.
+fn warn_if_shared(path: &Path) {
+    let found = rustix::fs::statfs(path).or_else(|_| rustix::fs::statfs(path.parent().unwrap_or(path)));
+    if let Some(kind) = found.ok().and_then(|found| network_file_system(found.f_type as u32)) {
+        // Under a target of its own, since `tuner run` hides the oracle's other warnings.
+        tracing::warn!(
+            target: "storage",
+            "{} is on a network file system ({kind}), where SQLite can lose or damage data; use a local disk",
+            path.display()
+        );
+    }
+}
+
+/// The name of a file system that other machines share, by the number that `statfs` gives it.
+fn network_file_system(magic: u32) -> Option<&'static str> {
+    Some(match magic {
+        0x0000_6969 => "NFS",
+        0x0000_517b | 0xff53_4d42 | 0xfe53_4d42 => "SMB",
+        0x0bd0_0bd0 => "Lustre",
+        0x4750_4653 => "GPFS",
+        0x1983_0326 => "BeeGFS",
+        0x00c3_6400 => "CephFS",
+        0x5346_414f | 0x6b41_4653 => "AFS",
+        0x0102_1997 => "9P",
+        0x0116_1970 => "GFS2",
+        0x7461_636f => "OCFS2",
+        0x6573_5546 => "FUSE, as of sshfs or a bucket",
+        _ => return None,
+    })
+}
