@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use crate::support::{LONG_TTL, Rig, Signal, column, is_alive, pid, signal, wait_until};
+use crate::support::{LONG_TTL, Rig, Role, Signal, column, is_alive, pid, signal, wait_until};
 
 fn one_trial_of_three() -> Rig {
     Rig::scripted("max_trials: 1, executions_per_trial: 3", "", "")
@@ -54,11 +54,6 @@ fn a_worker_trains_on_while_the_oracle_is_dead_and_delivers_when_it_returns() {
     assert_mean_of_exactly_three(&rig);
 }
 
-fn has_parcel(rig: &Rig) -> bool {
-    let oracles = std::fs::read_dir(rig.path("node")).unwrap();
-    oracles.flatten().any(|oracle| oracle.path().join("slot-1/outbox.json").exists())
-}
-
 /// Leaves the result of the second execution in the outbox, with neither oracle nor worker alive.
 fn strand_a_result(rig: &Rig) {
     let (oracle, hold) = (rig.serve(LONG_TTL), rig.hold(2, 2));
@@ -66,7 +61,7 @@ fn strand_a_result(rig: &Rig) {
     hold.reached();
     oracle.kill();
     drop(hold);
-    wait_until("the result to reach the outbox", || has_parcel(rig));
+    wait_until("the result to reach the outbox", || rig.has_parcel("node"));
     worker.kill();
 }
 
@@ -88,7 +83,7 @@ fn a_result_goes_only_to_the_oracle_that_gave_its_lease() {
     let _other = rig.serve(LONG_TTL);
     rig.worker("node").finish().expect(0, &[]);
     assert_eq!(rig.journal("start").len(), 2 + 3);
-    assert!(has_parcel(&rig));
+    assert!(rig.has_parcel("node"));
 }
 
 #[test]
@@ -164,4 +159,50 @@ fn a_childs_descendants_die_with_the_worker_even_in_a_session_of_their_own() {
     assert!(is_alive(daemons[1]));
     run.kill();
     wait_until("the descendants to die", || !is_alive(child) && !is_alive(daemons[1]));
+}
+
+#[test]
+fn descendants_are_gone_before_the_slot_is_used_again_even_if_their_keeper_is_killed() {
+    for is_worker_killed in [false, true] {
+        let rig = Rig::scripted("max_trials: 1", "daemon: true", "");
+        let (_oracle, first) = (rig.serve(LONG_TTL), rig.hold(1, 1));
+        let mut worker = rig.worker("node");
+        first.reached();
+        let (daemon, second) = (pid(&rig.journal("daemon")[0]), rig.hold(2, 1));
+        wait_until("a session of its own", || rig.read(&format!("/proc/{daemon}/comm")) == "sleep\n");
+        if is_worker_killed {
+            worker.signal(Signal::STOP);
+        }
+        rig.members().iter().find(|member| member.role == Role::Keeper).unwrap().signal(Signal::KILL);
+        if is_worker_killed {
+            worker.kill();
+            worker = rig.worker("node");
+        }
+        second.reached();
+        wait_until("the daemon to die", || !is_alive(daemon));
+        drop(second);
+        worker.finish().expect(0, &[]);
+    }
+}
+
+#[test]
+fn a_stopped_keeper_does_not_hold_its_slot_past_the_time_limit() {
+    let rig = Rig::shell("max_trials: 1, max_retries: 0", "stall_timeout: 200ms, grace: 100ms", "kill -STOP 0");
+    rig.run("tuner run study.yaml").expect(1, &["no trial completed"]);
+}
+
+#[test]
+fn an_oracle_killed_with_two_of_three_executions_done_shows_its_sampler_one_result() {
+    let study = || Rig::scripted("max_trials: 14, executions_per_trial: 3, sampler: tpe", "", "");
+    let (unbroken, broken) = (study(), study());
+    unbroken.run("tuner run study.yaml --workers 1").expect(0, &[]);
+    let (oracle, hold) = (broken.serve(LONG_TTL), broken.hold(33, 1));
+    let worker = broken.worker("node");
+    hold.reached();
+    oracle.kill();
+    let _oracle = broken.oracle(LONG_TTL);
+    drop(hold);
+    worker.finish().expect(0, &[]);
+    assert_eq!(broken.starts(), [1; 42]);
+    assert_eq!(column(&broken.trials(), "params"), column(&unbroken.trials(), "params"));
 }

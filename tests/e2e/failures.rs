@@ -86,3 +86,16 @@ fn a_slot_that_fails_where_others_succeed_retires_and_fails_no_trial() {
     broken.finish();
     assert_eq!(column(&rig.trials(), "state"), ["completed"; 8]);
 }
+
+#[test]
+fn a_search_completes_though_high_rates_give_nan_and_tries_them_less_and_less() {
+    let script = r#"awk -v lr="${1#--lr=}" 'BEGIN { print "loss=" (lr + 0 > 0.1 ? "nan" : log(lr / 0.001) ^ 2) }'"#;
+    let rig = Rig::shell("max_trials: 40", "", script);
+    rig.edit("study.yaml", "x: {type: int, min: 1, max: 99}", "lr: {type: float, min: 1e-5, max: 10, log: true}");
+    rig.run("tuner run study.yaml --workers 1").expect(0, &[]);
+    assert_eq!(rig.executions("attempts"), [1; 40]);
+    let trials = rig.trials();
+    let failed =
+        |range: std::ops::Range<usize>| trials[range].iter().filter(|trial| trial["state"] == "failed").count();
+    assert!(failed(20..40) < failed(0..10), "{} and then {}", failed(0..10), failed(20..40));
+}

@@ -37,7 +37,10 @@ pub struct Scripted {
 impl Scripted {
     fn record(&self, event: &str, pid: u32) -> Result<()> {
         let gpus = std::env::var("CUDA_VISIBLE_DEVICES").ok();
-        journal::append(&json!({"event": event, "seed": self.seed, "step": self.step, "pid": pid, "gpus": gpus}))
+        let (seed, step, attempt) = (self.seed, self.step, std::env::var("TUNER_ATTEMPT")?.parse::<u32>()?);
+        journal::append(
+            &json!({"event": event, "seed": seed, "attempt": attempt, "step": step, "pid": pid, "gpus": gpus}),
+        )
     }
 }
 

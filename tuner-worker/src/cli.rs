@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::Parser;
 use clap::builder::BoolishValueParser;
-use tuner_proto::{Address, Token};
+use tuner_process::Logging;
+use tuner_proto::{Address, Token, Trust};
 
 use crate::{Commands, Devices, Settings};
 
@@ -14,7 +15,7 @@ use crate::{Commands, Devices, Settings};
 #[derive(Parser)]
 #[command(name = "tuner-worker", version)]
 pub struct Options {
-    /// The oracle's address, as `host:port` or `http://host:port`
+    /// The oracle's address, as `host:port`, `http://host:port` or `https://host:port`
     #[arg(long, env = "TUNER_ORACLE", value_name = "URL")]
     oracle: Address,
 
@@ -38,9 +39,20 @@ pub struct Options {
     #[arg(long, env = "TUNER_WORKDIR", value_name = "FOLDER", value_parser = folder)]
     workdir: Option<PathBuf>,
 
+    /// The exit status after SIGTERM or Ctrl-C, by which a scheduler can tell a stopped worker from one that is done
+    #[arg(long, env = "TUNER_STOP_STATUS", value_name = "N", default_value_t = 0)]
+    pub stop_status: u8,
+
     /// A file with the oracle's token
     #[arg(long, env = "TUNER_TOKEN_FILE", value_name = "FILE", value_parser = |file: &str| Token::read(file))]
     token_file: Option<Token>,
+
+    /// A PEM file with the authority of the oracle's certificate; makes `host:port` mean TLS [default: this machine's]
+    #[arg(long, env = "TUNER_TLS_CA", value_name = "FILE", value_parser = |file: &str| Trust::read(file))]
+    tls_ca: Option<Trust>,
+
+    #[command(flatten)]
+    pub logging: Logging,
 }
 
 impl Options {
@@ -51,7 +63,7 @@ impl Options {
             devices: self.devices,
             commands: if self.allow_commands { Commands::Any } else { Commands::None },
             workdir: self.workdir,
-            ..Settings::new(self.oracle.with_token(self.token_file), dir)
+            ..Settings::new(self.oracle.with_options(self.token_file, self.tls_ca), dir)
         })
     }
 }

@@ -139,6 +139,19 @@ mod tests {
         assert_eq!((device.to_string().as_str(), device.visible().as_str()), ("cuda:1+0", "GPU-bbbb,3"));
     }
 
+    proptest::proptest! {
+        #[test]
+        fn a_damaged_list_is_refused_or_has_a_slot_for_each_entry(
+            bytes in crate::damage::damaged(&[b"cpu,cuda:0+1,cuda", b"auto"], "cpu cuda: auto + GPU- MIG-"),
+        ) {
+            let text = String::from_utf8_lossy(&bytes);
+            assert!(select_gpus(Some(&text), Some(LISTING)).len() <= text.split(',').count());
+            if let Ok(Devices(Some(slots))) = text.parse() {
+                assert_eq!(slots.len(), text.split(',').count());
+            }
+        }
+    }
+
     #[test]
     fn a_bad_entry_is_named() {
         assert!("cpu,gpu0".parse::<Devices>().unwrap_err().contains("`gpu0`"));

@@ -1,5 +1,6 @@
 //! A slot's folder, which holds its id, its outbox and the files of its current attempt.
 
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -50,6 +51,20 @@ impl SlotFolder {
 
     pub fn id(&self) -> &str {
         &self.id
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Names this slot on its host, even beside a copy of its folder.
+    pub fn mark(&self) -> OsString {
+        fs::canonicalize(&self.path).unwrap_or_else(|_| self.path.clone()).join(&self.id).into()
+    }
+
+    /// Whether a child may have run since the folder was last cleared.
+    pub fn has_attempt(&self) -> bool {
+        self.path.join("attempts").exists()
     }
 
     pub fn outbox(&self) -> Outbox {

@@ -3,6 +3,9 @@
 mod attempt;
 mod cli;
 mod collect;
+#[cfg(test)]
+#[path = "../../tests/damage.rs"]
+mod damage;
 mod data;
 mod device;
 mod folder;
@@ -12,6 +15,7 @@ mod link;
 mod outbox;
 mod pool;
 mod process;
+mod room;
 mod slot;
 
 use std::process::ExitCode;
@@ -64,14 +68,17 @@ impl Worker {
             return exit;
         }
         let options = cli::Options::parse();
-        tuner_process::init_logging("info", std::io::stderr);
+        options.logging.init();
         let serve = || {
             let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-            runtime
-                .block_on(async { self.pool(options.into_settings()?)?.run(&tuner_process::shutdown_token()?).await })
+            runtime.block_on(async {
+                let (shutdown, stop_status) = (tuner_process::shutdown_token()?, options.stop_status);
+                self.pool(options.into_settings()?)?.run(&shutdown).await?;
+                anyhow::Ok(if shutdown.is_cancelled() { stop_status } else { 0 })
+            })
         };
         match serve() {
-            Ok(()) => ExitCode::SUCCESS,
+            Ok(status) => ExitCode::from(status),
             Err(error) => {
                 tracing::error!("{error:#}");
                 ExitCode::FAILURE

@@ -11,13 +11,18 @@ pub struct Lines {
 impl Lines {
     /// Calls `line` with each line that `bytes` complete, without its line break.
     pub fn feed(&mut self, bytes: &[u8], mut line: impl FnMut(&[u8])) {
-        for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
+        self.cut_at(b"\n", bytes, |whole, _| line(whole));
+    }
+
+    /// Like [`Self::feed`] where any of `breaks` ends a line, and `line` is told which one did.
+    pub fn cut_at(&mut self, breaks: &[u8], bytes: &[u8], mut line: impl FnMut(&[u8], u8)) {
+        for piece in bytes.split_inclusive(|byte| breaks.contains(byte)) {
             self.partial.extend_from_slice(piece);
             if self.partial.len() > LONGEST_LINE {
                 self.partial.drain(..self.partial.len() - LONGEST_LINE / 2);
             }
-            if let Some(whole) = self.partial.strip_suffix(b"\n") {
-                line(whole);
+            if let Some((&end, whole)) = self.partial.split_last().filter(|(end, _)| breaks.contains(end)) {
+                line(whole, end);
                 self.partial.clear();
             }
         }

@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
@@ -17,8 +17,10 @@ use crate::link::Link;
 
 /// Keeps a request well below the 4 MiB that the oracle accepts.
 const METRICS_PER_REQUEST: usize = 5_000;
-const MODEL_TRIES: u32 = 12;
-const NO_ROOM_PAUSE: Duration = Duration::from_secs(10);
+/// Long enough for somebody to make room. A model that will never fit must not hold its score back for ever.
+const MODEL_PATIENCE: Duration = Duration::from_secs(3600);
+const FIRST_PAUSE: Duration = Duration::from_millis(250);
+const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 
 /// A checkpoint or a model that a child has left on this disk.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -32,18 +34,19 @@ impl Saved {
     /// Fails only if the lease is refused. A file that cannot be sent is not worth the execution.
     pub async fn upload(&self, link: &Link, lease: &str) -> Result<(), Error> {
         // There will be a later checkpoint, but no later model.
-        let mut tries = if self.kind == SnapshotKind::Model { MODEL_TRIES } else { 1 };
+        let patience = if self.kind == SnapshotKind::Model { MODEL_PATIENCE } else { Duration::ZERO };
+        let (start, mut pause) = (Instant::now(), FIRST_PAUSE);
         loop {
-            tries -= 1;
             match link.persist(|client| client.upload_snapshot(lease, self.kind, self.step, &self.path)).await {
                 Err(refusal @ (Error::Superseded(_) | Error::NotFound(_))) => return Err(refusal),
-                Err(error @ Error::NoRoom(_)) if tries > 0 => {
+                Err(error @ Error::NoRoom(_)) if start.elapsed() < patience => {
                     warn!("cannot send the {} yet: {error}", self.kind);
-                    tokio::time::sleep(NO_ROOM_PAUSE).await;
+                    tokio::time::sleep(pause).await;
+                    pause = (pause * 2).min(LONGEST_PAUSE);
                     continue;
                 }
                 Err(error) => warn!("giving up on the {} of step {}: {error}", self.kind, self.step),
-                Ok(artifact) => debug!(step = self.step, bytes = artifact.bytes, "{} stored", self.kind),
+                Ok(artifact) => debug!(lease, step = self.step, bytes = artifact.bytes, "{} stored", self.kind),
             }
             return Ok(());
         }
@@ -139,7 +142,10 @@ impl Parcel {
         }
         let next = match &self.report {
             Some(report) => {
-                link.persist(|client| client.report_execution(&self.lease, report.clone(), is_leaving())).await?
+                let next =
+                    link.persist(|client| client.report_execution(&self.lease, report.clone(), is_leaving())).await?;
+                debug!(lease = self.lease, "{} stored", if report.failure.is_some() { "failure" } else { "result" });
+                next
             }
             None => None,
         };

@@ -1,14 +1,14 @@
 //! All the slots of one worker.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
-use tracing::{Instrument, info, info_span, warn};
+use tracing::{Instrument, error_span, info, warn};
 use tuner_core::lifecycle;
 use tuner_core::spec::Command;
 use tuner_core::work::{Abilities, Request};
@@ -20,6 +20,7 @@ use crate::device::{Device, Devices};
 use crate::folder::SlotFolder;
 use crate::hooks::{HookRunner, Hooks};
 use crate::link::Link;
+use crate::room;
 use crate::slot::{self, End, Site, Slot};
 
 const WAIT_FOR_WORK: Duration = Duration::from_secs(10);
@@ -137,12 +138,12 @@ impl Pool {
     /// Takes folders that belong to the oracle which answers now, so that results go to no other.
     async fn slots(&self, shutdown: CancellationToken) -> Result<Vec<Slot>> {
         let link = Link::new(self.client.clone());
-        let oracle = link.persist(|client| client.oracle_id()).await?;
+        let oracle = link.enter().await?;
         if oracle.is_empty() || !oracle.bytes().all(|byte| byte.is_ascii_hexdigit()) {
             bail!("expected the oracle's id to be hexadecimal, found {oracle:?}");
         }
         let root = std::path::absolute(self.settings.dir.join(&oracle))?;
-        let folders = SlotFolder::take(&root, self.devices.len())?;
+        let folders = take_folders(&root, self.devices.len()).await?;
         for folder in &folders {
             slot::recover(folder, &link).await?;
         }
@@ -190,10 +191,26 @@ impl Pool {
     }
 }
 
+/// Waits for as long as the disk has no room for them.
+async fn take_folders(root: &Path, count: usize) -> Result<Vec<SlotFolder>> {
+    let mut has_warned = false;
+    loop {
+        match SlotFolder::take(root, count) {
+            Err(error) if error.downcast_ref().is_some_and(room::is_lacking) => {
+                if !std::mem::replace(&mut has_warned, true) {
+                    warn!("there is no room in {}: {}; waiting for some", root.display(), error.root_cause());
+                }
+                tokio::time::sleep(room::LOOK_EVERY).await;
+            }
+            taken => return taken,
+        }
+    }
+}
+
 async fn run_slots(slots: Vec<Slot>) -> Result<Vec<End>> {
     let mut running = JoinSet::new();
     for slot in slots {
-        let (span, shutdown) = (info_span!("slot", device = %slot.device), slot.shutdown.clone());
+        let (span, shutdown) = (error_span!("slot", device = %slot.device), slot.shutdown.clone());
         running.spawn(
             async move {
                 let end = slot.run().await;

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::Result;
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
-use tracing::{Instrument, error, info, info_span, warn};
+use tracing::{Instrument, error, error_span, info, warn};
 use tuner_core::StudyState;
 use tuner_core::work::{Answer, Assignment, Request};
 use tuner_proto::Error;
@@ -18,7 +18,10 @@ use crate::device::Device;
 use crate::folder::SlotFolder;
 use crate::hooks::{HookRunner, Work};
 use crate::link::Link;
+use crate::outbox::Parcel;
 use crate::pool::Commands;
+use crate::process::strays;
+use crate::room::{self, Shortage};
 
 const MISSING_STUDY_PAUSE: Duration = Duration::from_millis(500);
 /// After SIGTERM, how long an oracle that answers gets to take what is left. The rest stays in the outbox.
@@ -75,7 +78,7 @@ impl Slot {
                 hooks.end_searches(false).await;
             }
             let request = Request { id: Some(format!("{:016x}", rand::random::<u64>())), ..self.request.clone() };
-            let ask = self.site.link.persist(|client| client.create_trial(request.clone()));
+            let ask = self.site.link.ask(|client| client.create_trial(request.clone()));
             let Some(answer) = self.shutdown.run_until_cancelled(ask).await else { return Ok(End::Shutdown) };
             has_met_study |= answer.is_ok();
             let reason = match answer {
@@ -113,10 +116,13 @@ impl Slot {
         let (mut next, mut is_first, mut end) = (Some(first), true, None);
         while let Some(assignment) = next.take() {
             let Assignment { study, trial, execution, .. } = &assignment;
-            let span = info_span!("attempt", study = study.name, trial, execution);
+            // At this level, no filter takes the fields off a line that it lets through.
+            let span = error_span!("attempt", study = study.name, trial, execution);
             let hooks = self.site.hooks.as_ref().map(|hooks| (hooks, Work::new(&assignment, self.device.to_string())));
             if let Some((hooks, work)) = &hooks {
-                self.holding(Some(&assignment), hooks.begin(work, std::mem::take(&mut is_first))).await;
+                self.holding(Some(&assignment), hooks.begin(work, std::mem::take(&mut is_first)))
+                    .instrument(span.clone())
+                    .await;
             }
             match self.attempt(&assignment).instrument(span.clone()).await {
                 None => end = Some(End::Shutdown),
@@ -128,7 +134,7 @@ impl Slot {
                 }
             }
             if let Some((hooks, work)) = &hooks {
-                self.holding(next.as_ref(), hooks.end(work, next.is_none())).await;
+                self.holding(next.as_ref(), hooks.end(work, next.is_none())).instrument(span).await;
             }
         }
         end
@@ -137,25 +143,58 @@ impl Slot {
     /// Gives the next assignment, or `None` if a shutdown leaves no time to hear of it.
     async fn attempt(&self, assignment: &Assignment) -> Option<Result<Option<Assignment>, Error>> {
         info!(attempt = assignment.attempt, "training");
-        let parcel = match attempt::run(self, assignment).await {
-            Ok(parcel) => parcel,
+        let (parcel, shortage) = match attempt::run(self, assignment).await {
+            Ok(ended) => ended,
             Err(refusal) => return Some(Err(refusal)),
         };
-        let outbox = self.folder.outbox();
-        let deliver = async {
-            if let Err(error) = outbox.put(&parcel).await {
-                error!("{error:#}; the result is safe only once the oracle has it");
+        let next = self.holding(Some(assignment), self.deliver(&parcel)).await;
+        if matches!(next, Some(Ok(_))) {
+            self.folder.outbox().clear();
+            if let Some(shortage) = shortage {
+                self.shutdown.run_until_cancelled(self.wait_for_room(&shortage)).await;
             }
+        }
+        next
+    }
+
+    /// Puts a parcel in the outbox and sends it. While it does not fit there, both are tried.
+    async fn deliver(&self, parcel: &Parcel) -> Option<Result<Option<Assignment>, Error>> {
+        let (outbox, sent) = (self.folder.outbox(), CancellationToken::new());
+        let put = outbox.put(parcel).await;
+        let put_later = async {
+            let Err(error) = put else { return };
+            error!("{error:#}; the result is safe only once the oracle has it");
+            // A write is never cut off, or it could land after the outbox has been cleared.
+            while sent.run_until_cancelled(sleep(room::LOOK_EVERY)).await.is_some() {
+                if outbox.put(parcel).await.is_ok() {
+                    return info!("the result is in the outbox now");
+                }
+            }
+        };
+        let send = async {
+            let _guard = sent.drop_guard_ref();
             tokio::select! {
                 next = parcel.deliver(&self.site.link, || self.shutdown.is_cancelled()) => Some(next),
                 () = self.out_of_time() => None,
             }
         };
-        let next = self.holding(Some(assignment), deliver).await;
-        if matches!(next, Some(Ok(_))) {
-            outbox.clear();
+        tokio::join!(send, put_later).0
+    }
+
+    /// Takes no work until there is room for it, or until the study has ended without this slot.
+    async fn wait_for_room(&self, shortage: &Shortage) {
+        let _ = self.folder.clear_attempt().await;
+        error!("{shortage}");
+        while !shortage.is_over() {
+            if let Some(name) = &self.request.study {
+                let state = self.site.link.persist(|client| client.study(name)).await.map(|study| study.status.state);
+                if !matches!(state, Ok(StudyState::Running | StudyState::Paused)) {
+                    return;
+                }
+            }
+            sleep(room::LOOK_EVERY).await;
         }
-        next
+        info!("there is room again");
     }
 
     /// Keeps the lease of `assignment` alive during `work`.
@@ -186,6 +225,10 @@ impl Slot {
 
 /// Delivers what the folder's last slot left in its outbox, and frees whatever else it held.
 pub async fn recover(folder: &SlotFolder, link: &Link) -> Result<(), Error> {
+    if folder.has_attempt() {
+        // Its keeper may have been killed along with its worker.
+        strays::kill(&folder.mark()).await;
+    }
     let outbox = folder.outbox();
     match outbox.get() {
         Ok(None) => {}

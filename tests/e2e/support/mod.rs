@@ -1,5 +1,7 @@
 //! A folder in which a test runs an oracle, workers and commands.
 
+mod disk;
+mod members;
 mod process;
 
 use std::cell::{Cell, RefCell};
@@ -11,7 +13,9 @@ pub use rustix::process::Signal;
 use serde_json::Value as Json;
 use tempfile::TempDir;
 
-pub use self::process::{Output, Process, is_alive, signal, wait_for, wait_until};
+pub use self::disk::Disk;
+pub use self::members::{Member, Role};
+pub use self::process::{Log, Output, Process, is_alive, signal, wait_for, wait_until};
 
 /// Longer than any test, which therefore cannot pass by waiting for a lease to expire.
 pub const LONG_TTL: &str = "1h";
@@ -20,6 +24,9 @@ pub struct Rig {
     folder: TempDir,
     processes: Cell<u32>,
     address: RefCell<String>,
+    /// Variables for every program.
+    env: RefCell<Vec<(&'static str, PathBuf)>>,
+    relays_logs: Cell<bool>,
 }
 
 impl Rig {
@@ -27,7 +34,8 @@ impl Rig {
         // With a loopback address of its own, an oracle can come back on its port: nobody else can have taken it.
         let [a, b, c] = [(); 3].map(|()| rand::random_range(2..255_u8));
         let address = RefCell::new(format!("127.{a}.{b}.{c}:0"));
-        Self { folder: tempfile::tempdir().unwrap(), processes: Cell::new(0), address }
+        let folder = tempfile::tempdir().unwrap();
+        Self { folder, processes: Cell::new(0), address, env: RefCell::default(), relays_logs: Cell::new(false) }
     }
 
     /// A rig whose `study.yaml` trains the scripted model for four steps. `settings` are top-level keys.
@@ -101,12 +109,35 @@ impl Rig {
         let mut words = line.split_whitespace();
         let mut command = process::program(words.next().unwrap());
         command.args(words).current_dir(self.folder.path()).env("TEST_FOLDER", self.folder.path());
+        command.envs(self.env.borrow().iter().cloned());
         command
     }
 
+    pub fn set_env(&self, name: &'static str, value: PathBuf) {
+        self.env.borrow_mut().push((name, value));
+    }
+
     pub fn spawn(&self, command: &mut Command) -> Process {
+        self.spawn_with(command, if self.relays_logs.get() { Log::Relayed } else { Log::File })
+    }
+
+    pub fn spawn_with(&self, command: &mut Command, log: Log) -> Process {
         self.processes.set(self.processes.get() + 1);
-        Process::start(command, self.path(&format!("process-{}", self.processes.get())))
+        Process::start(command, self.path(&format!("process-{}", self.processes.get())), log)
+    }
+
+    /// What every process so far has logged, in whole lines.
+    pub fn logs(&self) -> String {
+        let log = |number| self.read(&format!("process-{number}.err"));
+        (1..=self.processes.get())
+            .map(log)
+            .map(|log| log[..log.rfind('\n').map_or(0, |end| end + 1)].to_owned())
+            .collect()
+    }
+
+    /// The live processes that stem from this rig.
+    pub fn members(&self) -> Vec<Member> {
+        members::in_folder(self.folder.path())
     }
 
     pub fn start(&self, line: &str) -> Process {
@@ -173,6 +204,11 @@ impl Rig {
             .collect()
     }
 
+    /// Whether the first slot of the worker in `dir` has a result in its outbox.
+    pub fn has_parcel(&self, dir: &str) -> bool {
+        fs::read_dir(self.path(dir)).unwrap().flatten().any(|oracle| oracle.path().join("slot-1/outbox.json").exists())
+    }
+
     /// The files that the oracle keeps.
     pub fn artifacts(&self) -> Vec<PathBuf> {
         let entries = fs::read_dir(self.path("tuner-data/artifacts")).unwrap().map(|entry| entry.unwrap().path());
@@ -189,6 +225,19 @@ impl Rig {
         let name = format!("hold-{attempt}-{step}");
         self.write(&name, "");
         Hold { rig: self, file: self.path(&name), earlier: self.journal("held").len() }
+    }
+}
+
+impl Drop for Rig {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            for member in self.members() {
+                eprintln!("--- killing {:?} {}", member.role, member.pid);
+                member.signal(Signal::KILL);
+            }
+            self.folder.disable_cleanup(true);
+            eprintln!("--- the test's files are kept in {}", self.folder.path().display());
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use std::fs::{self, File};
 use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process};
@@ -48,6 +49,16 @@ pub fn program(name: &str) -> Command {
 pub struct Process {
     child: Child,
     files: PathBuf,
+    relay: Option<JoinHandle<()>>,
+}
+
+/// Where a process writes its log.
+pub enum Log {
+    File,
+    /// To the same file through a pipe, which no limit on the process's files touches.
+    Relayed,
+    /// To a device that is always full.
+    Full,
 }
 
 /// What a process left behind.
@@ -60,9 +71,24 @@ pub struct Output {
 
 impl Process {
     /// Its output goes to `files`, with an extension for each stream.
-    pub fn start(command: &mut Command, files: PathBuf) -> Self {
+    pub fn start(command: &mut Command, files: PathBuf, log: Log) -> Self {
         let stream = |name| File::create(files.with_extension(name)).unwrap();
-        Self { child: command.stdin(Stdio::null()).stdout(stream("out")).stderr(stream("err")).spawn().unwrap(), files }
+        let (stderr, relay) = match (log, stream("err")) {
+            (Log::File, file) => (Stdio::from(file), None),
+            (Log::Relayed, file) => (Stdio::piped(), Some(file)),
+            (Log::Full, _) => (File::options().write(true).open("/dev/full").unwrap().into(), None),
+        };
+        let mut child = command.stdin(Stdio::null()).stdout(stream("out")).stderr(stderr).spawn().unwrap();
+        let relay = relay.zip(child.stderr.take()).map(|(mut file, mut pipe)| {
+            std::thread::spawn(move || {
+                std::io::copy(&mut pipe, &mut file).unwrap();
+            })
+        });
+        Self { child, files, relay }
+    }
+
+    pub fn stdout(&self) -> String {
+        fs::read_to_string(self.files.with_extension("out")).unwrap()
     }
 
     pub fn stderr(&self) -> String {
@@ -82,13 +108,18 @@ impl Process {
         signal(self.id(), which);
     }
 
+    pub fn has_ended(&mut self) -> bool {
+        self.child.try_wait().unwrap().is_some()
+    }
+
     /// `kill -9`.
     pub fn kill(self) {}
 
     #[track_caller]
     pub fn finish(mut self) -> Output {
         let code = wait_for("a process to end", || self.child.try_wait().unwrap()).code();
-        Output { code, stdout: fs::read_to_string(self.files.with_extension("out")).unwrap(), stderr: self.stderr() }
+        self.relay.take().into_iter().for_each(|relay| relay.join().unwrap());
+        Output { code, stdout: self.stdout(), stderr: self.stderr() }
     }
 }
 

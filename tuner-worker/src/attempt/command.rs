@@ -13,9 +13,9 @@ use super::ledger::{Ledger, Source};
 use super::output::{Output, visible};
 use super::supervisor::{Listener, Wish};
 use super::{Prepared, Told};
-use crate::collect::{self, Collector, Findings, Hypertune, JsonLines, Record, TensorBoard};
+use crate::collect::{Collector, Findings, Hypertune, JsonLines, Printed, Record, TensorBoard};
 use crate::outbox::Saved;
-use crate::process;
+use crate::{process, room};
 
 const METRICS_FILE: &str = "metrics.jsonl";
 const HYPERTUNE_FILE: &str = "hypertune.metrics";
@@ -84,7 +84,7 @@ pub(super) struct Reports<'a> {
     courier: &'a Courier,
     collectors: [(Source, Box<dyn Collector>); 3],
     /// Lines of stdout wait for the files to be read, which may take their names.
-    printed: Vec<Record>,
+    printed: Printed,
     findings: Findings,
     ledger: Ledger<'a>,
     output: Output<'a>,
@@ -107,7 +107,7 @@ impl<'a> Reports<'a> {
                 (Source::Hypertune, Box::new(Hypertune::new(folder.join(HYPERTUNE_FILE)))),
                 (Source::TensorBoard, Box::new(TensorBoard::new(folder.join(LOGS), &study.objective.metric))),
             ],
-            printed: Vec::new(),
+            printed: Printed::default(),
             findings: Findings::default(),
             ledger: Ledger::new(study, prepared.progress, prepared.assignment.pause_at),
             output: Output::new(courier),
@@ -183,10 +183,12 @@ impl<'a> Reports<'a> {
 }
 
 impl Listener for Reports<'_> {
+    fn raw_stdout(&mut self, bytes: &[u8]) {
+        self.printed.feed(bytes);
+    }
+
     fn stdout(&mut self, line: &[u8]) {
-        let line = visible(line);
-        self.printed.extend(collect::read_pairs(&line));
-        self.output.stdout(&line);
+        self.output.stdout(&visible(line));
     }
 
     fn stderr(&mut self, line: &[u8]) {
@@ -201,7 +203,8 @@ impl Listener for Reports<'_> {
             let (source, records) = (*source, std::mem::take(&mut self.findings.records));
             checkpoints.extend(self.enter(source, records));
         }
-        let printed = std::mem::take(&mut self.printed);
+        self.printed.collect(&mut self.findings, has_exited);
+        let printed = std::mem::take(&mut self.findings.records);
         self.enter(Source::Stdout, printed);
         // Last, since any source may hold the objective that tells which checkpoint is best.
         self.take_checkpoints(&checkpoints);
@@ -217,6 +220,8 @@ impl Listener for Reports<'_> {
         if self.ledger.is_paused() {
             return (Some(Told::Paused), String::new());
         }
+        // Loggers swallow their errors, so on a full disk a curve in a file may lack its end.
+        let has_finished = has_finished && (self.ledger.is_objective_printed() || !room::is_full(self.folder));
         let told = (has_finished || self.ledger.is_out_of_patience())
             .then(|| Told::Result(Report { metrics: self.ledger.take_finals(true), failure: None }, self.model.take()));
         (told, self.output.tail())

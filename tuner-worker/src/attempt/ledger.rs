@@ -131,6 +131,10 @@ impl<'a> Ledger<'a> {
         self.recent.get(&step).copied()
     }
 
+    pub fn is_objective_printed(&self) -> bool {
+        self.sources.get(&self.study.objective.metric) == Some(&Source::Stdout)
+    }
+
     pub fn scored_step(&self) -> Option<u64> {
         self.progress.scored_step
     }

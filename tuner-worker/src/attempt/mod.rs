@@ -28,6 +28,7 @@ use self::supervisor::{Interruption, Listener, supervise};
 use self::trainer::Events;
 use crate::outbox::{Parcel, Saved};
 use crate::process::{Ended, Exit};
+use crate::room::Shortage;
 use crate::slot::Slot;
 
 /// Slurm and systemd signal every process of a job, and may reach the child before the worker.
@@ -58,7 +59,8 @@ enum Told {
 }
 
 /// Trains until the child is gone, and gives what is left to tell the oracle, unless it has refused the lease.
-pub async fn run(slot: &Slot, assignment: &Assignment) -> Result<Parcel, Error> {
+/// An attempt that failed for lack of room on this disk is handed back, since the trial is not to blame.
+pub async fn run(slot: &Slot, assignment: &Assignment) -> Result<(Parcel, Option<Shortage>), Error> {
     let (courier, disowned) = (Courier::default(), CancellationToken::new());
     let told = {
         let mut training = std::pin::pin!(train(slot, assignment, &courier, &disowned));
@@ -74,10 +76,15 @@ pub async fn run(slot: &Slot, assignment: &Assignment) -> Result<Parcel, Error> 
     };
     let told =
         told.unwrap_or_else(|error| Told::Result(Failure::new(FailureKind::Setup, format!("{error:#}")).into(), None));
+    let mut shortage = None;
     let (mut report, model) = match told {
         Told::Result(report, model) => {
-            report.failure.iter().for_each(|failure| warn!("{}", failure.message));
-            (Some(report), model)
+            if let Some(Failure { message, .. }) = &report.failure {
+                warn!("{message}");
+                shortage = Shortage::behind(message, slot.folder.path());
+                shortage.iter().for_each(|shortage| courier.log(&format!("tuner: {message}\ntuner: {shortage}")));
+            }
+            (shortage.is_none().then_some(report), model)
         }
         Told::Interrupted => {
             info!("handing the attempt back");
@@ -103,7 +110,7 @@ pub async fn run(slot: &Slot, assignment: &Assignment) -> Result<Parcel, Error> 
         // The next attempt goes on from the last step that was saved, and not just the last that was sent.
         Some(Some(_)) | None => checkpoints,
     };
-    Ok(Parcel { lease: assignment.lease.clone(), steps, log, files, report })
+    Ok((Parcel { lease: assignment.lease.clone(), steps, log, files, report }, shortage))
 }
 
 async fn train(slot: &Slot, assignment: &Assignment, courier: &Courier, disowned: &CancellationToken) -> Result<Told> {
@@ -131,8 +138,8 @@ async fn train(slot: &Slot, assignment: &Assignment, courier: &Courier, disowned
             (command::command(&prepared, spec)?, Box::new(Reports::new(&prepared, courier)), name)
         }
     };
-    child.env("CUDA_VISIBLE_DEVICES", slot.device.visible());
-    let watched = supervise(child, train, &mut *listener, || courier.steps_so_far(), interruption);
+    child.env("CUDA_VISIBLE_DEVICES", slot.device.visible()).env("TUNER_ATTEMPT", assignment.attempt.to_string());
+    let watched = supervise(child, slot.folder.mark(), train, &mut *listener, || courier.steps_so_far(), interruption);
     let (Ended { exit, was_signalled }, mut cause) = watched.await.context("cannot start a child")?;
 
     let was_told_to_end = was_signalled || exit.is_by_request();

@@ -1,5 +1,6 @@
 //! Watching a child until it is gone: its output, its time limits, and requests to end it.
 
+use std::ffi::OsString;
 use std::io;
 use std::time::Duration;
 
@@ -14,8 +15,10 @@ use crate::process::{Child, Ended};
 
 /// How often the files that a child writes are read.
 const LOOK_EVERY: Duration = Duration::from_millis(25);
-/// The pipes close with the child's last descendant, unless one has escaped a killed keeper.
+/// The pipes close with the child's last descendant, unless one has escaped both the keeper and the worker.
 const LAST_READ: Duration = Duration::from_secs(1);
+/// More than a pipe holds, so only such a descendant can write it after the child's end.
+const LARGEST_PIPE: usize = 16 << 20;
 
 /// Why the worker ended a child.
 #[derive(Debug)]
@@ -41,6 +44,9 @@ pub enum Wish {
 
 /// Takes in what a child reports.
 pub(super) trait Listener: Send {
+    /// Stdout as it comes, for a listener that cannot wait for a progress bar to end its line.
+    fn raw_stdout(&mut self, _bytes: &[u8]) {}
+
     fn stdout(&mut self, line: &[u8]);
 
     fn stderr(&mut self, line: &[u8]);
@@ -58,24 +64,26 @@ pub(super) trait Listener: Send {
 /// `steps` counts what it has reported, which is a sign of life as good as output.
 pub(super) async fn supervise(
     command: Command,
+    slot: OsString,
     limits: &Train,
     listener: &mut dyn Listener,
     steps: impl Fn() -> usize,
     interruption: impl Future<Output = Interruption>,
 ) -> io::Result<(Ended, Option<Interruption>)> {
-    let (mut child, stdout, stderr) = Child::spawn(command)?;
+    let (mut child, stdout, stderr) = Child::spawn(command, slot)?;
     let (mut stdout, mut stderr) = (Pipe::new(stdout), Pipe::new(stderr));
     let mut interruption = std::pin::pin!(interruption);
     let started = Instant::now();
     let (mut next_look, mut silence) = (started + LOOK_EVERY, Duration::ZERO);
     let (mut cause, mut kill_at) = (None, None);
-    let ended = loop {
+    loop {
         let (limit, steps_before) = (limits.timeout.filter(|_| cause.is_none()), steps());
         let (mut has_spoken, mut reason) = (false, None);
         tokio::select! {
-            ended = child.wait() => break ended?,
+            () = child.wait() => break,
             Some(()) = stdout.fill() => {
                 has_spoken = true;
+                listener.raw_stdout(&stdout.buffer);
                 stdout.lines(|line| listener.stdout(line));
             }
             Some(()) = stderr.fill() => {
@@ -120,9 +128,13 @@ pub(super) async fn supervise(
             }
             (cause, kill_at) = (Some(reason), Some(Instant::now() + grace));
         }
-    };
-    let _ = timeout(LAST_READ, stdout.drain(|line| listener.stdout(line))).await;
-    let _ = timeout(LAST_READ, stderr.drain(|line| listener.stderr(line))).await;
+    }
+    let ended = child.bury().await?;
+    let _ = timeout(LAST_READ, stdout.fill_to_end()).await;
+    let _ = timeout(LAST_READ, stderr.fill_to_end()).await;
+    listener.raw_stdout(&stdout.buffer);
+    stdout.last_lines(|line| listener.stdout(line));
+    stderr.last_lines(|line| listener.stderr(line));
     while listener.look_around(true) {
         // Heartbeats go on while a large file is read.
         sleep(LOOK_EVERY / 10).await;
@@ -151,10 +163,12 @@ impl<R: AsyncRead + Unpin> Pipe<R> {
         self.buffer.clear();
     }
 
-    async fn drain(&mut self, mut line: impl FnMut(&[u8])) {
-        while self.fill().await.is_some() {
-            self.lines(&mut line);
-        }
+    async fn fill_to_end(&mut self) {
+        while self.buffer.len() < LARGEST_PIPE && self.fill().await.is_some() {}
+    }
+
+    fn last_lines(mut self, mut line: impl FnMut(&[u8])) {
+        self.lines(&mut line);
         self.lines.take_rest().iter().for_each(|rest| line(rest));
     }
 }

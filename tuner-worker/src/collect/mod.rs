@@ -2,6 +2,8 @@
 
 mod hypertune;
 mod json_lines;
+#[cfg(test)]
+mod properties;
 mod stdout;
 mod tensorboard;
 
@@ -9,7 +11,7 @@ use tuner_core::Metrics;
 
 pub use self::hypertune::Hypertune;
 pub use self::json_lines::JsonLines;
-pub use self::stdout::read_pairs;
+pub use self::stdout::Printed;
 pub use self::tensorboard::TensorBoard;
 
 /// About the most that a collector reads in one call, which keeps its memory bounded and the worker responsive.

@@ -1,11 +1,72 @@
-//! `name=value` pairs in a line of stdout.
+//! `name=value` pairs in the lines of stdout.
 
-use tuner_core::Metrics;
+use tuner_core::{Metrics, limits};
 
-use super::{Record, step};
+use super::{Collector, Findings, Record, step};
+use crate::lines::Lines;
+
+/// A line break, and the two ways in which a progress bar goes back to redraw its line.
+const BREAKS: &[u8] = b"\n\r\x08";
+
+/// Reads stdout as it comes. Of a line that is redrawn it keeps the last state of each step, since the earlier
+/// ones are from within that step.
+#[derive(Default)]
+pub struct Printed {
+    lines: Lines,
+    line: Line,
+    records: Vec<Record>,
+}
+
+/// What the states of an unfinished line have said.
+#[derive(Default)]
+struct Line {
+    step: Option<Record>,
+    /// Those of the latest state alone, so that a running value cannot pass for a final one.
+    finals: Option<Record>,
+}
+
+impl Printed {
+    pub fn feed(&mut self, bytes: &[u8]) {
+        self.lines.cut_at(BREAKS, bytes, |state, end| {
+            let text = anstream::adapter::strip_str(&String::from_utf8_lossy(state)).to_string();
+            if !text.trim().is_empty() {
+                self.records.extend(self.line.redraw(read_pairs(&text)));
+            }
+            if end == b'\n' {
+                let Line { step, finals } = std::mem::take(&mut self.line);
+                self.records.extend(step.into_iter().chain(finals));
+            }
+        });
+    }
+}
+
+impl Line {
+    /// Gives the step that this state leaves behind, if it begins another.
+    fn redraw(&mut self, mut state: Option<Record>) -> Option<Record> {
+        self.finals = state.take_if(|state| state.step.is_none());
+        let state = state?;
+        match &mut self.step {
+            Some(same) if same.step == state.step && same.metrics.len() <= limits::METRICS_PER_REPORT => {
+                same.metrics.merge(state.metrics);
+                None
+            }
+            earlier => earlier.replace(state),
+        }
+    }
+}
+
+impl Collector for Printed {
+    fn collect(&mut self, findings: &mut Findings, has_exited: bool) -> bool {
+        if has_exited {
+            self.feed(b"\n");
+        }
+        findings.records.append(&mut self.records);
+        false
+    }
+}
 
 /// The pairs in a line, if it has any. `step=3` or, failing that, `epoch=3` makes them a point of a curve.
-pub fn read_pairs(line: &str) -> Option<Record> {
+fn read_pairs(line: &str) -> Option<Record> {
     let mut pairs: Vec<(&str, &str)> = line
         .match_indices('=')
         .filter_map(|(at, _)| Some((name_before(&line[..at])?, word_after(&line[at + 1..]))))
@@ -53,6 +114,20 @@ mod tests {
         assert_eq!(read("[INFO] epoch=3/10, val/loss=0.21,hits@10 = 1e-5 (acc=nan)."), Some((Some(3), metrics)));
         assert_eq!(read("epoch=1 step=0 loss=-.5"), Some((Some(0), [("epoch", 1.0), ("loss", -0.5)].into())));
         assert_eq!(read("Done: accuracy=0.98."), Some((None, [("accuracy", 0.98)].into())));
+    }
+
+    #[test]
+    fn a_progress_bar_gives_the_last_state_of_each_step_once_it_has_moved_on() {
+        let mut printed = Printed::default();
+        let mut print = |text: &str, has_exited| {
+            let mut findings = Findings::default();
+            printed.feed(text.as_bytes());
+            printed.collect(&mut findings, has_exited);
+            findings.records.iter().map(|record| (record.step, record.metrics.get("loss").unwrap())).collect::<Vec<_>>()
+        };
+        assert_eq!(print("step=1 loss=9\rstep=1 loss=\x1b[1m1\x1b[0m\r", false), []);
+        assert_eq!(print("step=2 loss=2\x08\x08loss=7\rstep=3 loss=3\r", false), [(Some(1), 1.0), (Some(2), 2.0)]);
+        assert_eq!(print("\nloss=8\rloss=4\r \r", true), [(Some(3), 3.0), (None, 4.0)]);
     }
 
     #[test]

@@ -14,7 +14,7 @@ use rustix::io::Errno;
 use rustix::process::{self, Pid, Signal, WaitOptions};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGUSR1, SIGUSR2};
 
-use super::{Ended, Exit, THIS_PROGRAM, oom};
+use super::{Ended, Exit, THIS_PROGRAM, everyone, oom};
 
 pub const NAME: &str = "tuner-keeper";
 /// The first argument, which makes a program a keeper.
@@ -107,11 +107,10 @@ fn kill_descendants() {
 
 fn children() -> impl Iterator<Item = Pid> {
     let keeper = std::process::id().to_string();
-    fs::read_dir("/proc").into_iter().flatten().flatten().filter_map(move |entry| {
-        let pid = Pid::from_raw(entry.file_name().to_str()?.parse().ok()?)?;
-        let stat = fs::read(entry.path().join("stat")).ok()?;
+    everyone().filter(move |pid| {
+        let stat = fs::read(format!("/proc/{}/stat", pid.as_raw_nonzero())).unwrap_or_default();
         // The line reads `pid (name) state parent ...`, and a name may hold anything.
         let stat = String::from_utf8_lossy(&stat);
-        (stat.rsplit_once(')')?.1.split_whitespace().nth(1)? == keeper).then_some(pid)
+        stat.rsplit_once(')').and_then(|(_, rest)| rest.split_whitespace().nth(1)) == Some(&keeper)
     })
 }

@@ -3,11 +3,13 @@
 //! A parent-death signal reaches only one level, and a process group misses whatever starts a session of
 //! its own, as torchrun's ranks do. So a small [`keeper`] process stands between the worker and each child.
 //! It adopts every orphan, and kills them all when the child ends or its socket to the worker closes.
+//! If the keeper itself is killed, the worker hunts down the [`strays`].
 
 pub mod keeper;
 mod oom;
+pub mod strays;
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::io;
 use std::os::fd::OwnedFd;
 use std::os::unix::process::ExitStatusExt;
@@ -84,45 +86,66 @@ pub fn default_env(command: &mut Command, name: &str, value: usize) {
     }
 }
 
+/// Every process that this one can see.
+fn everyone() -> impl Iterator<Item = Pid> {
+    let entries = std::fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(|entry| Pid::from_raw(entry.file_name().to_str()?.parse().ok()?))
+}
+
 /// A running child. Dropping it kills the child and its descendants.
 #[derive(Debug)]
 pub struct Child {
     keeper: tokio::process::Child,
-    group: Option<Pid>,
+    slot: OsString,
     lifeline: UnixStream,
     last_words: Vec<u8>,
 }
 
 impl Child {
-    pub fn spawn(mut command: Command) -> io::Result<(Self, ChildStdout, ChildStderr)> {
+    /// `slot` marks the child and its descendants, and no other live child may have it.
+    pub fn spawn(mut command: Command, slot: OsString) -> io::Result<(Self, ChildStdout, ChildStderr)> {
         let (ours, theirs) = std::os::unix::net::UnixStream::pair()?;
         ours.set_nonblocking(true)?;
         // In a group of its own, the keeper outlives a signal to the worker's group, and cleans up.
         command.process_group(0).stdin(OwnedFd::from(theirs)).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut keeper = command.spawn()?;
+        let mut keeper = command.env(strays::MARK, &slot).spawn()?;
         let (stdout, stderr) = keeper.stdout.take().zip(keeper.stderr.take()).ok_or(io::ErrorKind::BrokenPipe)?;
-        let group = keeper.id().and_then(|id| Pid::from_raw(id.cast_signed()));
-        Ok((Self { keeper, group, lifeline: UnixStream::from_std(ours)?, last_words: Vec::new() }, stdout, stderr))
+        Ok((Self { keeper, slot, lifeline: UnixStream::from_std(ours)?, last_words: Vec::new() }, stdout, stderr))
     }
 
     /// Asks the child to end, with SIGTERM.
     pub async fn terminate(&mut self) {
         // Only a keeper that has already ended cannot hear this.
         let _ = self.lifeline.write_all(b"T").await;
+        self.signal_group(Signal::CONT);
     }
 
     pub async fn kill(&mut self) {
         let _ = self.lifeline.shutdown().await;
+        // A stopped keeper would never obey. A child that reads the terminal stops its whole group.
+        self.signal_group(Signal::CONT);
     }
 
-    /// Waits until the child and all its descendants are gone. May be cancelled and called again.
-    pub async fn wait(&mut self) -> io::Result<Ended> {
+    fn signal_group(&self, signal: Signal) {
+        // The keeper has an id only until it is reaped, and until then that cannot come to mean another group.
+        if let Some(group) = self.keeper.id().and_then(|id| Pid::from_raw(id.cast_signed())) {
+            let _ = kill_process_group(group, signal);
+        }
+    }
+
+    /// Waits until the keeper has ended. May be cancelled and called again.
+    pub async fn wait(&mut self) {
         // A keeper that ends with a request unread resets the socket, after its last words.
         while self.lifeline.read_buf(&mut self.last_words).await.is_ok_and(|count| count > 0) {}
+    }
+
+    /// After [`Self::wait`], makes sure that the child and all its descendants are gone.
+    pub async fn bury(mut self) -> io::Result<Ended> {
         let ended = serde_json::from_slice(&self.last_words).ok();
-        if let (None, Some(group)) = (&ended, self.group.take()) {
-            // The keeper was killed. Until it is reaped, its id cannot come to mean another group.
-            let _ = kill_process_group(group, Signal::KILL);
+        if ended.is_none() {
+            // The keeper was killed.
+            self.signal_group(Signal::KILL);
+            strays::kill(&self.slot).await;
         }
         let status = self.keeper.wait().await?;
         let exit = status.signal().map_or(Exit::Code(status.code().unwrap_or(1).max(1)), Exit::Signal);

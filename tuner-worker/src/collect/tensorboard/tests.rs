@@ -1,8 +1,11 @@
 use std::io::Write;
 
+use proptest::prelude::*;
+
 use super::event::Scalar;
 use super::records::{LONGEST_PAYLOAD, checksum};
 use super::*;
+use crate::damage::damaged;
 
 const WRITER: &[u8] = include_bytes!("../../../fixtures/tensorboard/writer/events.out.tfevents.0");
 
@@ -166,4 +169,29 @@ fn a_long_file_is_read_over_several_calls() {
     assert!(collector.collect(&mut findings, true) && findings.records.len() < 4 * copies);
     assert!(!collector.collect(&mut findings, true));
     assert_eq!((findings.records.len(), findings.warnings.len()), (4 * copies, 0));
+}
+
+/// The payloads of a file that has a scalar of every type.
+fn payloads() -> Vec<&'static [u8]> {
+    let mut rest: &[u8] = include_bytes!("../../../fixtures/tensorboard/dtypes/events.out.tfevents.0");
+    Vec::from_iter(std::iter::from_fn(|| {
+        let length = u64::from_le_bytes(*rest.first_chunk()?) as usize;
+        let payload = &rest[12..12 + length];
+        rest = &rest[16 + length..];
+        Some(payload)
+    }))
+}
+
+proptest! {
+    #[test]
+    fn a_damaged_event_costs_no_later_one(payload in damaged(&payloads(), "\x01 \x08 \x12 \x7f")) {
+        let (whole, after) = (read_bytes(&[WRITER]).records, read_bytes(&[&framed(&payload), WRITER]).records);
+        prop_assert!(after.ends_with(&whole));
+    }
+
+    #[test]
+    fn a_damaged_file_gives_no_value_that_was_never_written(bytes in damaged(&[WRITER], "\x01 \x7f")) {
+        let whole = read_bytes(&[WRITER]).records;
+        prop_assert!(read_bytes(&[&bytes]).records.iter().all(|record| whole.contains(record)));
+    }
 }
