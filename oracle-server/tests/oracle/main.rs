@@ -2,12 +2,17 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod access;
+mod activity;
 mod artifacts;
+mod backup;
 mod bad_requests;
 mod durability;
 mod failures;
 mod kerastuner;
 mod leases;
+mod monitoring;
+mod port;
 mod queries;
 mod schedulers;
 mod scores;
@@ -16,4 +21,5 @@ mod spaces;
 mod steering;
 mod studies;
 mod support;
+mod versions;
 mod watch;

@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Debug;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use oracle_server::{Config, Folder, Oracle};
+use sha2::{Digest, Sha256};
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{Connection, SqliteConnection};
 use tempfile::TempDir;
@@ -12,6 +14,7 @@ use tonic::transport::Channel;
 use tonic::{Code, Status};
 use tuner_proto::v1::create_trial_response::Answer;
 use tuner_proto::v1::oracle_client::OracleClient;
+use tuner_proto::v1::upload_artifact_request::{Data, Part};
 use tuner_proto::v1::{self, Assignment, Decision, FailureKind};
 
 /// No lease expires within a test.
@@ -77,7 +80,7 @@ impl Rig {
 
     /// A connection of the test's own to the oracle's database.
     pub async fn database(&self) -> SqliteConnection {
-        let options = SqliteConnectOptions::new().filename(self.folder.path().join("oracle.db"));
+        let options = SqliteConnectOptions::new().filename(self.config.folder.path().join("oracle.db"));
         SqliteConnection::connect_with(&options).await.unwrap()
     }
 
@@ -150,6 +153,15 @@ impl Rig {
 
     pub async fn release(&self, worker: &str) {
         self.grpc().release_worker(v1::ReleaseWorkerRequest { worker_id: worker.into() }).await.unwrap();
+    }
+
+    /// Uploads data that no study uses, and gives its file.
+    pub async fn upload(&self, bytes: Vec<u8>) -> PathBuf {
+        let digest = tuner_core::Digest::from(<[u8; 32]>::from(Sha256::digest(&bytes)));
+        let parts = [Part::Data(Data {}), Part::Chunk(bytes.into()), Part::Sha256(digest.to_string())];
+        let messages = parts.map(|part| v1::UploadArtifactRequest { part: Some(part) });
+        self.grpc().upload_artifact(tokio_stream::iter(messages)).await.unwrap();
+        self.folder().artifact(&digest)
     }
 
     /// Takes a trial of one execution, and finishes it.
