@@ -2,11 +2,16 @@
 
 mod cli;
 mod commands;
+#[cfg(test)]
+#[path = "../tests/damage.rs"]
+mod damage;
 mod import;
+mod init;
 mod oracle;
 mod output;
 mod source;
 mod study_file;
+mod yaml;
 
 use std::process::ExitCode;
 
@@ -29,6 +34,7 @@ pub fn main(worker: Worker) -> ExitCode {
     let run = || tokio::runtime::Runtime::new()?.block_on(commands::dispatch(command, worker));
     match run() {
         Ok(()) => ExitCode::SUCCESS,
+        Err(error) if error.is::<output::Closed>() => ExitCode::SUCCESS,
         Err(error) => {
             output::note(format_args!("error: {error:#}"));
             ExitCode::from(if error.is::<BadInput>() { 2 } else { 1 })

@@ -7,17 +7,17 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
-use tuner_proto::{Address, Token};
+use tuner_proto::{Address, Token, Trust};
 use tuner_worker::Devices;
 
-pub use self::reports::Logs;
+pub use self::reports::{Logs, Report, Trace, Trials};
 pub use self::steer::Steer;
 
 pub const DEFAULT_DIR: &str = "tuner-data";
 
 /// A distributed hyperparameter tuner that never loses finished work.
 #[derive(Parser)]
-#[command(name = "tuner", version, after_help = "Start with:  tuner run study.yaml")]
+#[command(name = "tuner", version, after_help = "Start with:  tuner init && tuner run study.yaml")]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
@@ -25,10 +25,19 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Write a study file that runs: an example with its data, or one for your table or command
+    Init(crate::init::Options),
+
     /// Run a study on this machine, or go on with it where it stopped
+    #[command(after_help = "Examples:
+  tuner run study.yaml
+  tuner run study.yaml --devices cuda:0,cuda:1
+  tuner run study.yaml --dry-run")]
     Run(Run),
 
     /// Create a study on an oracle, or apply the changes in its file
+    #[command(after_help = "Examples:
+  tuner create study.yaml --oracle chief:50051")]
     Create {
         /// The study file: YAML, TOML or JSON
         file: PathBuf,
@@ -39,6 +48,8 @@ pub enum Command {
     },
 
     /// Check a study file and its data, and train nothing
+    #[command(after_help = "Examples:
+  tuner check study.yaml")]
     Check {
         /// The study file: YAML, TOML or JSON
         file: PathBuf,
@@ -47,56 +58,47 @@ pub enum Command {
     },
 
     /// Print the study file that is equivalent to an AI Platform or Vertex AI tuning config
+    #[command(after_help = "Examples:
+  tuner import hptuning_config.yaml > study.yaml")]
     Import {
         /// The config: YAML or JSON
         file: PathBuf,
     },
 
-    /// Show where a study stands
-    Status {
-        #[command(flatten)]
-        study: Named,
-        #[command(flatten)]
-        format: Json,
-    },
+    #[command(flatten)]
+    Report(Report),
 
-    /// Show a study's parameters
-    Space {
-        #[command(flatten)]
-        study: Named,
-        #[command(flatten)]
-        format: Format,
-    },
-
-    /// List a study's trials
-    Trials {
-        #[command(flatten)]
-        study: Named,
-        #[command(flatten)]
-        format: Format,
-    },
-
-    /// Show a study's best trials, best first
-    Best {
-        #[command(flatten)]
-        study: Named,
-        /// How many to show
-        #[arg(long, short = 'n', default_value_t = 5, value_parser = clap::value_parser!(u32).range(1..=1000))]
-        count: u32,
-        #[command(flatten)]
-        format: Format,
-    },
+    /// Show a folder's studies in a browser, whether or not an oracle is running there
+    #[command(after_help = "Examples:
+  tuner dashboard
+  tuner dashboard --dir backups/monday --listen 127.0.0.1:8080")]
+    Dashboard(Dashboard),
 
     #[command(flatten)]
     Steer(Steer),
 
-    /// Show what the attempts of a study printed
-    Logs(Logs),
-
     /// Write the best model into a folder, with its parameters
+    #[command(after_help = "Examples:
+  tuner model digits --out model
+  tuner model digits --out model --trial 7")]
     Model(Model),
 
+    /// Copy an oracle's studies and artifacts, while it runs, into a folder that `--dir` opens
+    #[command(after_help = "Examples:
+  tuner backup backups/monday
+  tuner backup backups/monday --oracle chief:50051")]
+    Backup {
+        /// A new or empty folder
+        destination: PathBuf,
+        #[command(flatten)]
+        place: Place,
+        #[command(flatten)]
+        format: Json,
+    },
+
     /// Apply a built-in model that `tuner model` wrote to new data, and print CSV
+    #[command(after_help = "Examples:
+  tuner predict model new.csv > predictions.csv")]
     Predict {
         /// The model's folder
         folder: PathBuf,
@@ -105,6 +107,35 @@ pub enum Command {
         #[command(flatten)]
         format: Format,
     },
+
+    /// Print the script that completes these commands in a shell
+    #[command(after_help = "Examples:
+  tuner completions bash > ~/.local/share/bash-completion/completions/tuner
+  tuner completions zsh > ~/.zfunc/_tuner
+  tuner completions fish > ~/.config/fish/completions/tuner.fish")]
+    Completions {
+        /// The shell to write it for
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Args)]
+pub struct Dashboard {
+    /// The oracle's folder
+    #[arg(long, env = "TUNER_DIR", default_value = DEFAULT_DIR)]
+    pub dir: PathBuf,
+
+    /// The address to listen on; port 0 picks a free one
+    #[arg(long, default_value = "127.0.0.1:0", value_name = "HOST:PORT", value_parser = oracle_server::listen)]
+    pub listen: String,
+
+    /// A file with the token that a browser must give as its password
+    #[arg(long, env = "TUNER_TOKEN_FILE", value_name = "FILE", value_parser = |file: &str| Token::read(file))]
+    pub token_file: Option<Token>,
+
+    /// Serve other machines without a token
+    #[arg(long)]
+    pub insecure: bool,
 }
 
 #[derive(Args)]
@@ -168,7 +199,7 @@ pub struct Named {
 /// The first two read their variables by hand, so that either flag overrides both variables.
 #[derive(Args, Clone)]
 pub struct Place {
-    /// The oracle's address, as `host:port` or `http://host:port` [env: TUNER_ORACLE]
+    /// The oracle's address, as `host:port`, `http://host:port` or `https://host:port` [env: TUNER_ORACLE]
     #[arg(long, value_name = "URL")]
     pub oracle: Option<Address>,
 
@@ -179,6 +210,10 @@ pub struct Place {
     /// A file with the oracle's token
     #[arg(long, env = "TUNER_TOKEN_FILE", value_name = "FILE", value_parser = |file: &str| Token::read(file))]
     pub token_file: Option<Token>,
+
+    /// A PEM file with the authority of the oracle's certificate; makes `host:port` mean TLS [default: this machine's]
+    #[arg(long, env = "TUNER_TLS_CA", value_name = "FILE", value_parser = |file: &str| Trust::read(file))]
+    pub tls_ca: Option<Trust>,
 }
 
 #[derive(Args, Clone, Copy)]
@@ -198,4 +233,32 @@ pub struct Format {
     /// Print CSV
     #[arg(long)]
     pub csv: bool,
+}
+
+impl Format {
+    pub fn is_for_people(self) -> bool {
+        !self.json && !self.csv
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    #[test]
+    fn every_command_has_examples_and_they_parse() {
+        for command in Cli::command().get_subcommands() {
+            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            let examples: Vec<_> = help.lines().filter(|line| line.starts_with("  tuner ")).collect();
+            assert!(!examples.is_empty(), "`{command}` has no example");
+            for example in examples {
+                // A remark follows two spaces.
+                let line = example.trim().split("  ").next().unwrap();
+                let words = line.split(' ').take_while(|word| *word != ">");
+                assert_eq!(Cli::try_parse_from(words).err().map(|error| error.to_string()), None, "{example}");
+            }
+        }
+    }
 }

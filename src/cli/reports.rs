@@ -1,8 +1,144 @@
 //! The commands that show a study.
 
-use clap::Args;
+use clap::{Args, Subcommand, value_parser};
+use tuner_core::TrialState;
 
-use super::{Json, Named};
+use super::{Format, Json, Named, Place};
+
+#[derive(Subcommand)]
+pub enum Report {
+    /// List the studies
+    #[command(after_help = "Examples:
+  tuner studies
+  tuner studies --oracle chief:50051 --json")]
+    Studies {
+        #[command(flatten)]
+        place: Place,
+        #[command(flatten)]
+        format: Format,
+    },
+
+    /// Show where a study stands, who trains it, and how long it has to go
+    #[command(after_help = "Examples:
+  tuner status digits
+  tuner status digits --watch --oracle chief:50051")]
+    Status {
+        #[command(flatten)]
+        study: Named,
+        /// Keep it up to date until the study ends
+        #[arg(long, short)]
+        watch: bool,
+        #[command(flatten)]
+        format: Json,
+    },
+
+    /// Show a study's parameters
+    #[command(after_help = "Examples:
+  tuner space digits --json")]
+    Space {
+        #[command(flatten)]
+        study: Named,
+        #[command(flatten)]
+        format: Format,
+    },
+
+    /// List a study's trials
+    #[command(after_help = "Examples:
+  tuner trials digits --where 'lr<0.01' --sort best -n 10
+  tuner trials digits --state failed,pruned --sort -number
+  tuner trials digits --csv")]
+    Trials(Trials),
+
+    /// Show one trial in full: its parameters, executions, attempts and failures
+    #[command(after_help = "Examples:
+  tuner trial digits 7")]
+    Trial {
+        #[command(flatten)]
+        study: Named,
+        /// The trial's number
+        #[arg(value_parser = value_parser!(u32).range(1..))]
+        number: u32,
+        #[command(flatten)]
+        format: Json,
+    },
+
+    /// Show a study's best trials, best first, and any doubts about the leader
+    #[command(after_help = "Examples:
+  tuner best digits
+  tuner best digits -n 1 --json")]
+    Best {
+        #[command(flatten)]
+        study: Named,
+        /// How many to show
+        #[arg(long, short = 'n', default_value_t = 5, value_parser = value_parser!(u32).range(1..=1000))]
+        count: u32,
+        #[command(flatten)]
+        format: Format,
+    },
+
+    /// Print every step of every execution, as JSON lines or CSV
+    #[command(after_help = "Examples:
+  tuner trace digits --csv
+  tuner trace digits --trial 7 --execution 2
+  tuner trace digits --follow --oracle chief:50051")]
+    Trace(Trace),
+
+    /// Show what the attempts of a study printed
+    #[command(after_help = "Examples:
+  tuner logs digits --trial 7
+  tuner logs digits --trial 7 --execution 2 --attempt 1")]
+    Logs(Logs),
+}
+
+#[derive(Args)]
+pub struct Trials {
+    #[command(flatten)]
+    pub study: Named,
+
+    /// Only trials in these states: pending, running, paused, completed, pruned or failed
+    #[arg(long, value_delimiter = ',')]
+    pub state: Vec<TrialState>,
+
+    /// Only trials that meet this, as in `lr<0.01`, `optimizer=adamw` or `score>=0.9`; may be repeated
+    #[arg(long = "where", visible_alias = "filter", value_name = "CONDITION")]
+    pub conditions: Vec<String>,
+
+    /// By `number`, `state`, `score`, `stddev`, `best` or a parameter; a leading `-` reverses it
+    #[arg(long, value_name = "KEY", default_value = "number", allow_hyphen_values = true)]
+    pub sort: String,
+
+    /// At most this many
+    #[arg(long, short = 'n', value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    pub limit: Option<u32>,
+
+    /// Leave out the first N
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub offset: u32,
+
+    #[command(flatten)]
+    pub format: Format,
+}
+
+#[derive(Args)]
+pub struct Trace {
+    #[command(flatten)]
+    pub study: Named,
+
+    /// Only this trial
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+    pub trial: Option<u32>,
+
+    /// Only this execution of that trial
+    #[arg(long, value_name = "N", requires = "trial", value_parser = value_parser!(u32).range(1..))]
+    pub execution: Option<u32>,
+
+    /// Go on printing new steps until the study, or that trial, ends
+    #[arg(long, short)]
+    pub follow: bool,
+
+    #[command(flatten)]
+    pub format: Format,
+}
 
 #[derive(Args)]
 pub struct Logs {
@@ -10,11 +146,11 @@ pub struct Logs {
     pub study: Named,
 
     /// Only this trial
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     pub trial: Option<u32>,
 
     /// Only this execution of each trial
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     pub execution: Option<u32>,
 
     /// Only this attempt at each execution

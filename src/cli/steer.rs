@@ -10,6 +10,8 @@ use super::{Json, Named};
 #[derive(Subcommand)]
 pub enum Steer {
     /// Wait until a study has ended
+    #[command(after_help = "Examples:
+  tuner wait digits --timeout 2h --oracle chief:50051")]
     Wait {
         #[command(flatten)]
         study: Named,
@@ -21,6 +23,8 @@ pub enum Steer {
     },
 
     /// Let running executions finish, and begin no others
+    #[command(after_help = "Examples:
+  tuner pause digits")]
     Pause {
         #[command(flatten)]
         study: Named,
@@ -29,6 +33,8 @@ pub enum Steer {
     },
 
     /// Let a paused or halted study go on
+    #[command(after_help = "Examples:
+  tuner resume digits")]
     Resume {
         #[command(flatten)]
         study: Named,
@@ -37,6 +43,9 @@ pub enum Steer {
     },
 
     /// Train the failed executions again, and keep the finished ones
+    #[command(after_help = "Examples:
+  tuner retry digits
+  tuner retry digits --trial 7 --trial 9")]
     Retry {
         #[command(flatten)]
         study: Named,
@@ -48,6 +57,8 @@ pub enum Steer {
     },
 
     /// Add a point to try next
+    #[command(after_help = "Examples:
+  tuner add digits lr=0.003 layers=2")]
     Add {
         #[command(flatten)]
         study: Named,
@@ -59,6 +70,8 @@ pub enum Steer {
     },
 
     /// Delete a study, with all its trials and models
+    #[command(after_help = "Examples:
+  tuner delete digits --yes")]
     Delete {
         #[command(flatten)]
         study: Named,

@@ -1,20 +1,26 @@
 //! What each command does.
 
+mod backup;
+mod dashboard;
 mod logs;
 mod model;
+mod reports;
 mod run;
+mod status;
 mod steer;
+mod trace;
 
 use std::path::Path;
 
 use anyhow::{Result, bail};
+use clap::CommandFactory;
 use serde_json::json;
 use tuner_core::StudyState;
 use tuner_worker::Worker;
 
-use crate::cli::{Command, Format, Named, Place};
+use crate::cli::{Cli, Command, Place};
 use crate::output::progress::Progress;
-use crate::output::{self, note, print, study, trials};
+use crate::output::{self, note, print, study};
 use crate::study_file::StudyFile;
 
 pub async fn dispatch(command: Command, worker: Worker) -> Result<()> {
@@ -23,22 +29,18 @@ pub async fn dispatch(command: Command, worker: Worker) -> Result<()> {
     // What an oracle in this process would log, the commands say in their own words.
     tuner_process::init_logging("warn,oracle_server=error", move || logs.clone());
     match command {
+        Command::Init(options) => crate::init::run(&options),
         Command::Run(options) => run::run(options, &worker, &progress).await,
         Command::Create { file, place, format } => create(&file, place, format.json, &worker).await,
         Command::Check { file, format } => check(&file, format.json, &worker),
         Command::Import { file } => crate::import::run(&file),
-        Command::Status { study: Named { name, place }, format } => {
-            Ok(study::print_status(&place.read().await?.study(&name).await?, format.json)?)
-        }
-        Command::Space { study: Named { name, place }, format } => {
-            Ok(study::print_space(&place.read().await?.study(&name).await?.spec, format)?)
-        }
-        Command::Trials { study, format } => list_trials(study, format).await,
-        Command::Best { study, count, format } => best(study, count, format).await,
+        Command::Report(command) => reports::dispatch(command).await,
+        Command::Dashboard(options) => dashboard::serve(options).await,
         Command::Steer(command) => steer::dispatch(command).await,
-        Command::Logs(options) => logs::show(options).await,
         Command::Model(options) => model::export(options).await,
+        Command::Backup { destination, place, format } => backup::run(&destination, place, format.json).await,
         Command::Predict { folder, data, format } => model::predict(&folder, &data, format.json),
+        Command::Completions { shell } => completions(shell),
     }
 }
 
@@ -82,25 +84,9 @@ fn check(path: &Path, json: bool, worker: &Worker) -> Result<()> {
     Ok(())
 }
 
-async fn list_trials(Named { name, place }: Named, format: Format) -> Result<()> {
-    let source = place.read().await?;
-    let spec = source.study(&name).await?.spec;
-    let found = source.trials(&name).await?;
-    if found.is_empty() && !format.json && !format.csv {
-        note(format_args!("study `{name}` has no trials yet"));
-        return Ok(());
-    }
-    Ok(trials::print(&spec, found, format)?)
-}
-
-async fn best(Named { name, place }: Named, count: u32, format: Format) -> Result<()> {
-    let source = place.read().await?;
-    let study = source.study(&name).await?;
-    if study.best.is_some() || format.json || format.csv {
-        trials::print(&study.spec, source.best_trials(&name, count).await?, format)?;
-    }
-    if study.best.is_none() {
-        bail!("no trial of `{name}` has completed");
-    }
-    Ok(())
+fn completions(shell: clap_complete::Shell) -> Result<()> {
+    // Straight to stdout, a closed pipe would be a panic.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "tuner", &mut script);
+    Ok(print(String::from_utf8(script)?.trim_end())?)
 }

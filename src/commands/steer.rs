@@ -4,12 +4,14 @@ use std::io::{self, IsTerminal};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
-use tuner_core::{Overview, Params, StudyState};
+use tuner_core::Params;
 use tuner_proto::{Client, Error};
 
+use super::status::{has_ended, verdict};
 use crate::BadInput;
 use crate::cli::{Named, Steer};
 use crate::output::{counted, note, study};
+use crate::source::Outage;
 
 const POLL: Duration = Duration::from_millis(200);
 
@@ -83,21 +85,14 @@ async fn delete(study: Named, is_sure: bool) -> Result<()> {
 /// Polls, since a folder has nobody to tell of a change, and an oracle may restart in the meantime.
 async fn wait(Named { name, place }: Named, timeout: Option<Duration>, json: bool) -> Result<()> {
     let (source, start) = (place.read().await?, Instant::now());
-    let mut study: Overview = source.study(&name).await?;
-    while matches!(study.status.state, StudyState::Running | StudyState::Paused) {
+    let (mut study, mut outage) = (source.study(&name).await?, Outage::default());
+    while !has_ended(&study) {
         if timeout.is_some_and(|timeout| start.elapsed() >= timeout) {
             bail!("`{name}` is still {}: {}", study.status.state, study::counts(study.status.tally));
         }
         tokio::time::sleep(POLL).await;
-        match source.study(&name).await {
-            Err(error) if matches!(error.downcast_ref(), Some(Error::Unavailable { .. })) => {}
-            latest => study = latest?,
-        }
+        study = outage.ride_out(source.study(&name).await)?.unwrap_or(study);
     }
     study::print_status(&study, json)?;
-    match study.status.state {
-        StudyState::Halted => bail!("the study halted"),
-        _ if study.best.is_none() => bail!("no trial completed"),
-        _ => Ok(()),
-    }
+    verdict(&study)
 }

@@ -1,36 +1,45 @@
 //! Printing. Results go to stdout, and everything else to stderr.
 
+mod json;
 pub mod progress;
+pub mod situation;
 pub mod study;
 mod table;
+pub mod trial;
 pub mod trials;
 
 use std::fmt::Display;
 use std::io::{self, Write};
 
-use serde::Serialize;
-pub use tuner_core::hint::counted;
+pub use tuner_core::hint::{counted, mean_and_deviation, number, seconds};
 
-pub use self::table::{Cell, Table};
+pub use self::json::{JsonArray, json_line, print_json};
+pub use self::table::{Cell, Table, column_name, to_csv};
+
+/// The reader of stdout has all it wants, as `head` does. That is no failure.
+#[derive(Debug, thiserror::Error)]
+#[error("stdout is closed")]
+pub struct Closed;
 
 /// Prints a result.
 pub fn print(text: impl Display) -> io::Result<()> {
-    to_stdout(|stdout| writeln!(stdout, "{}", printable(&text.to_string())))
+    write(&(printable(&text.to_string()) + "\n"))
 }
 
-pub fn print_json(value: &impl Serialize) -> io::Result<()> {
-    to_stdout(|stdout| {
-        serde_json::to_writer_pretty(&mut *stdout, value)?;
-        writeln!(stdout)
-    })
+/// Prints a part of a long result, which is already safe for a terminal. Gives [`Closed`] if no more is wanted.
+pub fn stream(part: &str) -> anyhow::Result<()> {
+    if is_read(part)? { Ok(()) } else { Err(Closed.into()) }
 }
 
-/// A reader that has all it wants, such as `head`, is no failure.
-fn to_stdout(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
-    let mut stdout = io::BufWriter::new(io::stdout().lock());
-    match write(&mut stdout).and_then(|()| stdout.flush()) {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        written => written,
+fn write(safe: &str) -> io::Result<()> {
+    is_read(safe).map(drop)
+}
+
+fn is_read(safe: &str) -> io::Result<bool> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(safe.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
+        written => written.map(|()| true),
     }
 }
 
@@ -40,10 +49,10 @@ pub fn note(text: impl Display) {
 }
 
 /// Users' text with its control characters spelled out, so that it cannot drive the terminal.
-fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for character in text.chars() {
-        if character.is_control() && !matches!(character, '\n' | '\t') {
+        if drives_terminal(character) {
             safe.extend(character.escape_default());
         } else {
             safe.push(character);
@@ -52,39 +61,15 @@ fn printable(text: &str) -> String {
     safe
 }
 
-/// A number to four significant digits, or as a whole number where it has more than those.
-pub fn number(value: f64) -> String {
-    match value.abs() {
-        0.0 => "0".to_owned(),
-        size if (1e-4..1e9).contains(&size) => format!("{value:.*}", decimals(value)),
-        _ => format!("{value:.3e}"),
-    }
-}
-
-fn decimals(value: f64) -> usize {
-    (3.0 - value.abs().log10().floor()).max(0.0) as usize
-}
-
-/// A mean with its deviation, to the same decimal place.
-pub fn mean_and_deviation(mean: f64, deviation: Option<f64>) -> String {
-    match deviation {
-        None => number(mean),
-        Some(deviation) if (1e-4..1e9).contains(&mean.abs()) && deviation < 1e9 => {
-            format!("{mean:.0$} ± {deviation:.0$}", decimals(mean))
-        }
-        Some(deviation) => format!("{} ± {}", number(mean), number(deviation)),
-    }
+/// The controls, with those that reorder a line.
+fn drives_terminal(character: char) -> bool {
+    (character.is_control() && !matches!(character, '\n' | '\t'))
+        || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn numbers_keep_four_digits_at_any_size() {
-        assert_eq!([0.98123, 312.456, 123456.7, 1.5e-7].map(number), ["0.9812", "312.5", "123457", "1.500e-7"]);
-        assert_eq!(mean_and_deviation(3.0, Some(7_f64.sqrt())), "3.000 ± 2.646");
-    }
 
     #[test]
     fn control_characters_are_spelled_out() {

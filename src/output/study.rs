@@ -2,36 +2,79 @@
 
 use std::io;
 
-use serde_json::json;
+use serde_json::{Value as Json, json};
 use tuner_core::spec::StudySpec;
 use tuner_core::{Overview, Tally};
 
-use super::{Table, counted, print, print_json, trials};
+use super::{Cell, Table, counted, note, print, print_json, trials};
 use crate::cli::Format;
 
+const LABEL_WIDTH: usize = 12;
+
 pub fn print_status(study: &Overview, json: bool) -> io::Result<()> {
-    let Overview { spec, status, best, .. } = study;
-    if json {
-        let mut object = json!({"name": spec.name, "objective": spec.objective, "max_trials": spec.max_trials});
-        if let (Some(object), serde_json::Value::Object(status)) = (object.as_object_mut(), json!(status)) {
-            object.extend(status);
-            object.insert("best".to_owned(), json!(best));
-        }
-        return print_json(&object);
+    if json { print_json(&to_json(study)) } else { print(labelled(&lines(study))) }
+}
+
+pub fn to_json(Overview { spec, status, best, .. }: &Overview) -> Json {
+    let mut object = json!({"name": spec.name, "objective": spec.objective, "max_trials": spec.max_trials});
+    if let (Some(object), Json::Object(status)) = (object.as_object_mut(), json!(status)) {
+        object.extend(status);
     }
+    let mut best = best.clone();
+    best.iter_mut().for_each(|best| spec.space.arrange(&mut best.params));
+    object["best"] = json!(best);
+    object
+}
+
+/// Where a study stands, for [`labelled`].
+pub fn lines(Overview { spec, status, best, .. }: &Overview) -> Vec<(&'static str, String)> {
     let reason = status.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
-    print(format_args!("study       {}\nstate       {}{reason}", spec.name, status.state))?;
-    print(format_args!("objective   {} {}", spec.objective.goal, spec.objective.metric))?;
     let planned = spec.planned_trials().map(|planned| format!(" of {planned}")).unwrap_or_default();
-    print(format_args!("trials      {}{planned} ended: {}", status.tally.ended(), counts(status.tally)))?;
-    print(format_args!("executions  {} completed", status.tally.completed_executions))?;
-    match best.as_ref().and_then(|best| Some((best, trials::score(best)?))) {
-        Some((best, score)) => {
-            let settings = trials::settings(&spec.space, &best.params);
-            print(format_args!("best        {score} in trial {}: {settings}", best.number))
-        }
-        None => Ok(()),
+    let mut lines = vec![
+        ("study", spec.name.clone()),
+        ("state", format!("{}{reason}", status.state)),
+        ("objective", format!("{} {}", spec.objective.goal, spec.objective.metric)),
+        ("trials", format!("{}{planned} ended: {}", status.tally.ended(), counts(status.tally))),
+        ("executions", format!("{} completed", status.tally.completed_executions)),
+    ];
+    lines.extend(best.as_ref().and_then(|best| {
+        let settings = trials::settings(&spec.space, &best.params);
+        Some(("best", format!("{} in trial {}: {settings}", trials::score(best)?, best.number)))
+    }));
+    lines
+}
+
+/// Texts beside their labels. A text's later lines are indented, so that none can pass for a label.
+pub fn labelled(lines: &[(&str, String)]) -> String {
+    let indent = format!("\n{:LABEL_WIDTH$}", "");
+    let line =
+        |(label, text): &(&str, String)| format!("{label:LABEL_WIDTH$}{}", text.trim_end().replace('\n', &indent));
+    lines.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+pub fn print_list(studies: &[Overview], format: Format) -> io::Result<()> {
+    if format.json {
+        return print_json(&studies.iter().map(to_json).collect::<Vec<_>>());
     }
+    if studies.is_empty() && !format.csv {
+        note("There are no studies yet; `tuner create` makes one.");
+        return Ok(());
+    }
+    let mut table = Table::new(["study", "state", "ended", "planned", "goal", "metric", "best", "stddev", "reason"]);
+    for Overview { spec, status, best, .. } in studies {
+        table.push([
+            Cell::from(spec.name.as_str()),
+            status.state.as_str().into(),
+            status.tally.ended().into(),
+            spec.planned_trials().into(),
+            spec.objective.goal.as_str().into(),
+            spec.objective.metric.as_str().into(),
+            best.as_ref().and_then(|best| best.score).into(),
+            best.as_ref().and_then(|best| best.stddev).into(),
+            status.reason.clone().into(),
+        ]);
+    }
+    table.print(format.csv)
 }
 
 /// As in "7 completed, 2 failed". Counts of zero are left out, but for the first.

@@ -5,6 +5,7 @@ use std::io;
 use tuner_core::Value;
 
 const WIDEST_CELL: usize = 72;
+const FORMULA_SIGNS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 
 /// One cell. People get numbers rounded and text shortened; a spreadsheet gets both whole.
 #[derive(Debug, Clone)]
@@ -28,6 +29,12 @@ impl From<Value> for Cell {
 impl From<u32> for Cell {
     fn from(int: u32) -> Self {
         Self::Int(int.into())
+    }
+}
+
+impl From<u64> for Cell {
+    fn from(int: u64) -> Self {
+        int.try_into().map_or(Self::Float(int as f64), Self::Int)
     }
 }
 
@@ -77,12 +84,28 @@ impl Cell {
     fn for_spreadsheets(&self) -> String {
         match self {
             Self::Float(float) => format!("{float:?}"),
-            // The apostrophe keeps a spreadsheet from running the text as a formula.
-            Self::Text(text) if text.starts_with(['=', '+', '-', '@', '\t', '\r']) => format!("'{text}"),
-            Self::Text(text) => text.clone(),
+            Self::Text(text) => {
+                let text = super::printable(text);
+                // The apostrophe keeps a spreadsheet from running the text as a formula.
+                if text.trim_start().starts_with(FORMULA_SIGNS) { format!("'{text}") } else { text }
+            }
             Self::Empty | Self::Int(_) => self.for_people(),
         }
     }
+}
+
+pub fn to_csv(rows: impl IntoIterator<Item: AsRef<[Cell]>>) -> io::Result<String> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    for row in rows {
+        writer.write_record(row.as_ref().iter().map(Cell::for_spreadsheets))?;
+    }
+    String::from_utf8(writer.into_inner().map_err(csv::IntoInnerError::into_error)?).map_err(io::Error::other)
+}
+
+/// A user's name for a column, with its `group` before it where it could be taken for another.
+pub fn column_name(group: &str, name: &str, taken: &[&str]) -> String {
+    let is_ambiguous = taken.contains(&name) || name.starts_with("params.") || name.starts_with("metrics.");
+    if is_ambiguous { format!("{group}.{name}") } else { name.to_owned() }
 }
 
 /// Rows of cells, of which the first is the header.
@@ -99,19 +122,11 @@ impl Table {
     }
 
     pub fn print(&self, csv: bool) -> io::Result<()> {
-        if csv { super::to_stdout(|stdout| stdout.write_all(&self.to_csv()?)) } else { super::print(self.to_text()) }
-    }
-
-    fn to_csv(&self) -> io::Result<Vec<u8>> {
-        let mut writer = csv::Writer::from_writer(Vec::new());
-        for row in &self.0 {
-            writer.write_record(row.iter().map(Cell::for_spreadsheets))?;
-        }
-        writer.into_inner().map_err(csv::IntoInnerError::into_error)
+        if csv { super::write(&to_csv(&self.0)?) } else { super::print(self.to_text()) }
     }
 
     /// Leaves out the columns that hold nothing.
-    fn to_text(&self) -> String {
+    pub fn to_text(&self) -> String {
         let is_used = |column: usize| self.0.iter().skip(1).any(|row| !matches!(row.get(column), Some(Cell::Empty)));
         let used: Vec<bool> = (0..self.0.first().map_or(0, Vec::len)).map(is_used).collect();
         let mut table = comfy_table::Table::new();
@@ -134,6 +149,7 @@ mod tests {
     fn text_stays_text_in_a_spreadsheet_and_numbers_stay_whole() {
         let mut table = Table::new(["=name", "value"]);
         table.push(["@SUM(A1),x".into(), (-0.1 - 0.2).into()]);
-        assert_eq!(table.to_csv().unwrap(), b"'=name,value\n\"'@SUM(A1),x\",-0.30000000000000004\n");
+        table.push(["\t=1".into(), "\r=1".into()]);
+        assert_eq!(to_csv(&table.0).unwrap(), "'=name,value\n\"'@SUM(A1),x\",-0.30000000000000004\n'\t=1,\\r=1\n");
     }
 }

@@ -2,19 +2,60 @@
 
 use std::io;
 
+use tuner_core::advice::advise;
 use tuner_core::space::{Domain, Space};
 use tuner_core::spec::StudySpec;
 use tuner_core::{Params, Trial};
 
-use super::{Cell, Table, mean_and_deviation, print_json};
+use super::{Cell, JsonArray, Table, column_name, mean_and_deviation, note, print, to_csv, write};
 use crate::cli::Format;
 
-pub fn print(spec: &StudySpec, mut trials: Vec<Trial>, format: Format) -> io::Result<()> {
-    if format.json {
-        trials.iter_mut().for_each(|trial| spec.space.arrange(&mut trial.params));
-        return print_json(&trials);
+const OWN_COLUMNS: [&str; 6] = ["number", "state", "score", "stddev", "executions", "message"];
+
+/// Prints the first `count` of a study's best trials, and any doubts about the leader, which JSON and CSV leave to stderr.
+pub fn print_best(spec: &StudySpec, best: &[Trial], count: u32, format: Format) -> io::Result<()> {
+    let mut listing = Listing::new(spec, format);
+    write(&(listing.page(best.iter().take(count as usize).cloned().collect())? + &listing.end()?))?;
+    let doubts = advise(spec, best).iter().map(ToString::to_string).collect::<Vec<_>>().join("\n");
+    match (doubts.is_empty(), format.is_for_people()) {
+        (true, _) => {}
+        (false, true) => print(format_args!("\n{doubts}"))?,
+        (false, false) => note(doubts),
     }
-    if format.csv { for_spreadsheets(spec, &trials) } else { for_people(spec, &trials) }.print(format.csv)
+    Ok(())
+}
+
+/// A list of trials that is printed a page at a time.
+pub struct Listing<'a> {
+    spec: &'a StudySpec,
+    format: Format,
+    array: JsonArray,
+    has_begun: bool,
+}
+
+impl<'a> Listing<'a> {
+    pub fn new(spec: &'a StudySpec, format: Format) -> Self {
+        Self { spec, format, array: JsonArray::default(), has_begun: false }
+    }
+
+    /// For people, each page is a table of its own.
+    pub fn page(&mut self, mut trials: Vec<Trial>) -> io::Result<String> {
+        let (space, is_first) = (&self.spec.space, !std::mem::replace(&mut self.has_begun, true));
+        if self.format.json {
+            trials.iter_mut().for_each(|trial| space.arrange(&mut trial.params));
+            self.array.part(&trials)
+        } else if self.format.csv {
+            to_csv(is_first.then(|| header(space)).into_iter().chain(trials.iter().map(|trial| row(space, trial))))
+        } else if trials.is_empty() {
+            Ok(String::new())
+        } else {
+            Ok(format!("{}{}\n", if is_first { "" } else { "\n" }, for_people(self.spec, &trials).to_text()))
+        }
+    }
+
+    pub fn end(mut self) -> io::Result<String> {
+        if self.format.json { Ok(self.array.end().to_owned()) } else { self.page(Vec::new()) }
+    }
 }
 
 fn for_people(spec: &StudySpec, trials: &[Trial]) -> Table {
@@ -29,23 +70,21 @@ fn for_people(spec: &StudySpec, trials: &[Trial]) -> Table {
     table
 }
 
-fn for_spreadsheets(spec: &StudySpec, trials: &[Trial]) -> Table {
-    const OWN: [&str; 6] = ["number", "state", "score", "stddev", "executions", "message"];
-    let column = |name: &str| if OWN.contains(&name) { format!("params.{name}") } else { name.to_owned() };
-    let columns: Vec<String> = spec.space.names().map(column).collect();
-    let mut table = Table::new(OWN.into_iter().chain(columns.iter().map(String::as_str)));
-    for trial in trials {
-        let own = [
-            trial.number.into(),
-            trial.state.as_str().into(),
-            trial.score.into(),
-            trial.stddev.into(),
-            Cell::Int(trial.scores().len() as i64),
-            trial.message.clone().into(),
-        ];
-        table.push(own.into_iter().chain(values(spec.space.names(), &trial.params)));
-    }
-    table
+fn header(space: &Space) -> Vec<Cell> {
+    let params = space.names().map(|name| column_name("params", name, &OWN_COLUMNS).into());
+    OWN_COLUMNS.into_iter().map(Cell::from).chain(params).collect()
+}
+
+fn row(space: &Space, trial: &Trial) -> Vec<Cell> {
+    let own = [
+        trial.number.into(),
+        trial.state.as_str().into(),
+        trial.score.into(),
+        trial.stddev.into(),
+        Cell::Int(trial.scores().len() as i64),
+        trial.message.clone().into(),
+    ];
+    own.into_iter().chain(values(space.names(), &trial.params)).collect()
 }
 
 /// The names of the parameters that are not fixed.

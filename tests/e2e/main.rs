@@ -2,14 +2,24 @@
 
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail by panicking")]
 
+mod chaos;
 mod checkpoints;
 mod cli;
+mod clock;
 mod commands;
 mod crashes;
+mod damaged;
 mod data;
+mod disk;
 mod failures;
+mod init;
+mod limits;
 mod models;
+mod operation;
+mod releases;
 mod reports;
 mod schedulers;
 mod support;
+mod terminal;
+mod trace;
 mod worker;

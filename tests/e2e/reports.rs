@@ -88,3 +88,11 @@ fn patience_that_ran_out_on_one_source_stands_when_a_better_one_reports() {
     rig.run("tuner run study.yaml").expect(0, &[]);
     assert_eq!((rig.executions("attempts"), rig.executions("score")), (vec![json!(1)], vec![json!(0.502)]));
 }
+
+#[test]
+fn a_progress_bar_keeps_each_step_and_the_log_only_its_last_state() {
+    let rig = run(r"printf 'step=1 loss=0.1\rstep=1 loss=0.5\rstep=2 loss=0.2\rstep=3 loss=0.3\r'");
+    assert_eq!((rig.executions("steps"), rig.executions("score")), (vec![json!(3)], vec![json!(0.2)]));
+    let log = rig.run("tuner logs demo").expect(0, &[]).stdout;
+    assert!(log.contains("step=3") && !log.contains("step=2"), "{log}");
+}

@@ -54,6 +54,7 @@ pub struct AttemptView {
     /// The step of the checkpoint that it went on from.
     pub resumed_from: Option<u64>,
     /// The seconds before `seen_at` whose training was lost.
+    #[serde(rename = "lost_seconds")]
     pub lost: f64,
 }
 
@@ -66,8 +67,10 @@ pub struct WorkerView {
     /// When it last called, to within a few seconds.
     pub seen_at: f64,
     /// Whether it said that it was leaving. One that was killed only falls silent.
+    #[serde(skip)]
     pub has_left: bool,
     /// Whether it has not called for longer than the oracle's lease TTL.
+    #[serde(skip)]
     pub is_silent: bool,
     pub work: Option<Work>,
 }

@@ -1,20 +1,21 @@
 //! Queries, on connections of their own, so that they never delay a write.
 
-use sqlx::sqlite::SqlitePoolOptions;
 use sqlx::{SqliteConnection, SqlitePool};
 use tuner_core::space::Space;
 use tuner_core::work::AttemptLog;
 use tuner_core::{KeptModel, Overview, Trial};
 
 use super::trials::{self, Selection};
-use super::{StoredStudy, StudyId, logs, options, snapshots, studies};
+use super::{StoredStudy, StudyId, logs, snapshots, studies};
+use crate::Error;
 use crate::error::Result;
-use crate::{Error, Folder, StartError};
 
 /// Read-only access to an oracle's folder, whether or not an oracle is running there.
 #[derive(Debug, Clone)]
 pub struct Reader {
     pub(super) pool: SqlitePool,
+    /// For the samplers alone, so that no worker waits for its trial behind watchers and reports.
+    reserve: SqlitePool,
 }
 
 /// A study, with the trials that changed after some revision.
@@ -29,18 +30,9 @@ pub struct Changed {
 }
 
 impl Reader {
-    pub async fn open(folder: &Folder) -> std::result::Result<Self, StartError> {
-        let path = folder.database();
-        if !path.exists() {
-            return Err(StartError::Empty { path: folder.path().to_owned() });
-        }
-        let pool = SqlitePoolOptions::new()
-            .max_connections(4)
-            .test_before_acquire(false)
-            .idle_timeout(None)
-            .max_lifetime(None)
-            .connect_with(options(&path).read_only(true));
-        Ok(Self { pool: pool.await.map_err(|source| StartError::database(&path, source))? })
+    pub(super) fn new(pool: SqlitePool) -> Self {
+        let reserve = pool.options().clone().connect_lazy_with(pool.connect_options().as_ref().clone());
+        Self { pool, reserve }
     }
 
     pub async fn studies(&self) -> Result<Vec<Overview>> {
@@ -129,12 +121,12 @@ impl Reader {
         revision: i64,
         limit: u32,
     ) -> Result<(Vec<Trial>, Option<i64>)> {
-        let mut snapshot = self.pool.begin().await?;
+        let mut snapshot = self.reserve.begin().await?;
         Ok(trials::select(&mut snapshot, study, space, Selection::ChangedAfter { revision, limit }).await?)
     }
 
     pub(crate) async fn close(&self) {
-        self.pool.close().await;
+        tokio::join!(self.pool.close(), self.reserve.close());
     }
 
     async fn select(
@@ -153,4 +145,24 @@ async fn overview(connection: &mut SqliteConnection, study: StoredStudy) -> Resu
     let selection = Selection::Best { goal: study.spec.objective.goal, limit: 1 };
     let (mut best, _) = trials::select(connection, study.id, &study.spec.space, selection).await?;
     Ok(Overview { spec: study.spec, status: study.status, elapsed: study.standing.elapsed, best: best.pop() })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Folder;
+    use crate::store::Store;
+
+    #[tokio::test]
+    async fn a_sampler_reads_while_queries_hold_every_connection() {
+        let path = tempfile::tempdir().unwrap();
+        let folder = Folder::new(path.path());
+        let _store = Store::open(&folder.database()).await.unwrap();
+        let reader = Reader::open(&folder).await.unwrap();
+        let mut queries = Vec::new();
+        for _ in 0..reader.pool.options().get_max_connections() {
+            queries.push(reader.pool.begin().await.unwrap());
+        }
+        assert_eq!(reader.changed_trials(StudyId(1), &Space::default(), 0, 1).await.unwrap(), (Vec::new(), None));
+    }
 }

@@ -5,7 +5,12 @@ use tuner_proto::v1::{self, StudyState};
 use crate::support::*;
 
 async fn pages(rig: &Rig, page_size: i32) -> Vec<Vec<u32>> {
-    let mut request = v1::ListTrialsRequest { study: STUDY.into(), page_size, ..Default::default() };
+    pages_of(rig, page_size, "", "").await
+}
+
+async fn pages_of(rig: &Rig, page_size: i32, filter: &str, order: &str) -> Vec<Vec<u32>> {
+    let (study, filter, order_by) = (STUDY.into(), filter.into(), order.into());
+    let mut request = v1::ListTrialsRequest { study, page_size, filter, order_by, ..Default::default() };
     let mut pages = Vec::new();
     loop {
         let page = rig.grpc().list_trials(request.clone()).await.unwrap().into_inner();
@@ -26,6 +31,44 @@ async fn pages_hold_every_trial_once_and_in_order() {
     assert_eq!(pages(&rig, 2).await, [[1, 2], [3, 4]]);
     assert_eq!(pages(&rig, 0).await, [[1, 2, 3, 4]]);
     assert_eq!(pages(&rig, i32::MAX).await, [[1, 2, 3, 4]]);
+}
+
+#[tokio::test]
+async fn pages_follow_a_filter_and_an_order_in_which_trials_without_a_value_come_last() {
+    let rig = Rig::new(ENDLESS).await;
+    for loss in [3.0, 1.0, 4.0, 1.0] {
+        rig.run(loss).await;
+    }
+    rig.work("w").await;
+    assert_eq!(pages_of(&rig, 2, "", "best").await, [vec![2, 4], vec![1, 3], vec![5]]);
+    assert_eq!(pages_of(&rig, 3, "", "-score").await, [vec![3, 1, 2], vec![4, 5]]);
+    assert_eq!(pages_of(&rig, 2, "score<4 x>=0", "-number").await, [vec![4, 2], vec![1]]);
+}
+
+#[tokio::test]
+async fn a_trial_from_before_a_parameter_is_found_by_its_default() {
+    let rig = Rig::new(ENDLESS).await;
+    rig.run(1.0).await;
+    let space = "space: {x: {type: float, min: 0, max: 1}, a.b: {type: choice, values: [0.1, y], default: 0.1}}";
+    rig.update(file(STUDY, space)).await.unwrap();
+    for (filter, found) in [("a.b=0.1", &[1][..]), ("a.b<1", &[1]), ("a.b=y", &[])] {
+        assert_eq!(pages_of(&rig, 0, filter, "a.b").await, [found], "{filter}");
+    }
+}
+
+#[tokio::test]
+async fn pages_of_steps_hold_every_step_once_and_whole() {
+    let rig = Rig::new(ENDLESS).await;
+    let (work, names) = (rig.work("w").await, Vec::from_iter((0..500).map(|number| format!("{number:0100}"))));
+    for step in 0..12 {
+        rig.step(&work, Some(step), &Vec::from_iter(names.iter().map(|name| (name.as_str(), 1.0)))).await.unwrap();
+    }
+    let mut request = v1::ListStepsRequest { study: STUDY.into(), ..Default::default() };
+    let first = rig.grpc().list_steps(request.clone()).await.unwrap().into_inner();
+    request.start = Some(first.next.unwrap());
+    let second = rig.grpc().list_steps(request).await.unwrap().into_inner();
+    let steps = first.steps.iter().chain(&second.steps).map(|step| (step.id.unwrap().step, step.metrics.len()));
+    assert_eq!((Vec::from_iter(steps), second.next), (Vec::from_iter((0..12).map(|step| (step, 500))), None));
 }
 
 #[tokio::test]

@@ -81,3 +81,16 @@ async fn a_watcher_is_told_when_the_oracle_stops() {
     rig.stop().await;
     assert_refused(next(&mut watch).await, Code::Unavailable, "shutting down");
 }
+
+#[tokio::test]
+async fn nothing_queues_up_for_a_watcher_that_has_stalled() {
+    // These trials alone are more than the connection holds.
+    let rig = with_large_trials().await;
+    let mut stalled = watch(&rig, false).await;
+    for _ in 0..3 {
+        rig.run(2.0).await;
+    }
+    assert_eq!(backlog(&mut stalled).await, [1, 2, 3, 4, 5, 6]);
+    // Each was pending, running and completed in turn, and only the last is told.
+    assert_eq!(backlog(&mut stalled).await, [7, 8, 9]);
+}

@@ -65,8 +65,8 @@ impl Client {
         Ok(each(self.call(self.grpc().list_attempts(request)).await?.attempts)?)
     }
 
-    pub async fn workers(&self, study: &str) -> Result<Vec<WorkerView>> {
-        let request = v1::ListWorkersRequest { study: study.to_owned() };
+    pub async fn workers(&self, study: Option<&str>) -> Result<Vec<WorkerView>> {
+        let request = v1::ListWorkersRequest { study: study.unwrap_or_default().to_owned() };
         Ok(self.call(self.grpc().list_workers(request)).await?.workers.into_iter().map(Into::into).collect())
     }
 

@@ -1,0 +1,189 @@
+//! The reports that `tuner` prints.
+
+use std::process::Command;
+
+use serde_json::{Value as Json, json};
+
+use crate::support::{LONG_TTL, Rig, Signal, column, wait_until};
+
+#[track_caller]
+fn shows(rig: &Rig, command: &str, parts: &[&str]) -> String {
+    let text = rig.run(&format!("tuner {command}")).expect(0, &[]).stdout;
+    for part in parts {
+        assert!(text.contains(part), "expected `{part}` in:\n{text}");
+    }
+    text
+}
+
+fn status(rig: &Rig) -> Json {
+    rig.run("tuner status demo --json").json()
+}
+
+#[test]
+fn studies_are_listed_with_their_progress_and_the_reason_for_a_halt() {
+    let rig = Rig::shell("max_trials: 2", "", "echo loss=0.25");
+    rig.run("tuner run study.yaml").expect(0, &[]);
+    rig.edit("study.yaml", "name: demo", "name: broken");
+    rig.edit("study.yaml", "metric: loss", "metric: lost");
+    rig.run("tuner run study.yaml").expect(1, &[]);
+    let csv = shows(&rig, "studies --csv", &["\nbroken,halted,0,2,", "\ndemo,finished,2,2,minimize,loss,0.25,"]);
+    assert!(csv.starts_with("study,state,ended,planned,goal,metric,best,stddev,reason\n"), "{csv}");
+    shows(&rig, "studies", &["halted", "`lost`"]);
+    assert_eq!(column(rig.run("tuner studies --json").json().as_array().unwrap(), "name"), ["broken", "demo"]);
+    shows(&rig, "status broken", &["`tuner resume broken`"]);
+    rig.run("tuner status broken --watch").expect(1, &["the study halted"]);
+}
+
+#[test]
+fn status_says_why_nothing_runs() {
+    let rig = Rig::scripted("max_trials: 1", "", "");
+    let cause = || status(&rig)["standstill"]["cause"].clone();
+    let oracle = rig.serve("1s");
+    assert_eq!(cause(), "no_workers");
+    shows(&rig, "status demo --oracle ORACLE", &["`tuner-worker --oracle http://127."]);
+    rig.run("tuner pause demo").expect(0, &[]);
+    assert_eq!(cause(), "paused");
+    rig.run("tuner resume demo").expect(0, &[]);
+
+    let (hold, worker) = (rig.hold(1, 2), rig.worker("node"));
+    hold.reached();
+    wait_until("the worker to count as busy", || cause().is_null());
+    worker.kill();
+    wait_until("the worker to count as silent", || cause() == "silent_workers");
+    oracle.kill();
+    assert_eq!(cause(), "no_oracle");
+}
+
+#[test]
+fn a_watch_shows_the_workers_and_the_time_left_and_outlasts_a_restart_of_the_oracle() {
+    let rig = Rig::scripted("max_trials: 3", "", "");
+    let oracle = rig.serve(LONG_TTL);
+    let [text, lines] = ["", "--json"].map(|json| rig.start(&format!("tuner status demo -w --oracle ORACLE {json}")));
+    let (hold, worker) = (rig.hold(2, 3), rig.worker("node"));
+    hold.reached();
+    wait_until("the second step", || status(&rig)["workers"][0]["work"]["step"] == 2);
+    let busy = status(&rig);
+    assert_eq!((&busy["workers"][0]["state"], &busy["workers"][0]["work"]["trial"]), (&json!("busy"), &json!(2)));
+    assert!(busy["seconds_left"].as_f64().unwrap() > 0.0, "{busy}");
+    wait_until("the watches", || text.stdout().contains("time left") && lines.stdout().contains("\"busy\""));
+    assert!(text.stdout().contains("1 busy"), "{}", text.stdout());
+
+    oracle.kill();
+    text.wait_for_log("waiting for it");
+    let _oracle = rig.oracle(LONG_TTL);
+    drop(hold);
+    worker.finish().expect(0, &[]);
+    assert!(text.finish().expect(0, &[]).stdout.contains("3 of 3 ended"));
+    let last: Json = serde_json::from_str(lines.finish().expect(0, &[]).stdout.lines().last().unwrap()).unwrap();
+    assert_eq!((&last["state"], &last["seconds_left"]), (&json!("finished"), &Json::Null));
+}
+
+#[test]
+fn a_watcher_that_is_frozen_or_killed_holds_up_no_worker() {
+    let rig = Rig::scripted("max_trials: 3", "", "");
+    let _oracle = rig.serve(LONG_TTL);
+    let (hold, worker) = (rig.hold(2, 1), rig.worker("node"));
+    let [frozen, killed] = [(); 2].map(|()| rig.start("tuner trace demo --follow --oracle ORACLE"));
+    wait_until("the first trial's steps", || [&frozen, &killed].iter().all(|it| it.stdout().lines().count() == 4));
+    frozen.signal(Signal::STOP);
+    killed.kill();
+    drop(hold);
+    worker.finish().expect(0, &[]);
+    frozen.signal(Signal::CONT);
+    assert_eq!(frozen.finish().expect(0, &[]).stdout.lines().count(), 12);
+}
+
+#[test]
+fn trials_are_filtered_and_sorted_alike_by_address_and_by_folder() {
+    let points = "[{x: 30, a: p}, {x: 10, a: q}, {x: 95, a: p}, {x: 20, a: p}]";
+    let settings = format!("max_trials: 4, max_retries: 0, points: {points}");
+    let rig = Rig::scripted(&settings, "crash_from: 90, a: {type: choice, values: [p, q]}", "");
+    let _oracle = rig.serve(LONG_TTL);
+    rig.worker("node").finish().expect(0, &[]);
+    for place in ["--oracle ORACLE", "--dir tuner-data"] {
+        for (options, numbers) in [
+            ("--sort best", &[2, 4, 1, 3][..]),
+            ("--sort -loss", &[1, 4, 2, 3]),
+            ("--sort -x --offset 1 -n 2", &[1, 4]),
+            ("--sort -number --offset 1", &[3, 2, 1]),
+            ("--state failed,pruned", &[3]),
+            ("--where a=p --where x<=30", &[1, 4]),
+            ("--where score<5", &[]),
+        ] {
+            let found = rig.run(&format!("tuner trials demo --json {place} {options}")).json();
+            assert_eq!(column(found.as_array().unwrap(), "number"), numbers, "{options}");
+        }
+        rig.run(&format!("tuner trials demo {place} --sort scor")).expect(2, &["did you mean `score`?"]);
+    }
+    let csv = shows(&rig, "trials demo --csv --where x=10", &["\n2,completed,10."]);
+    assert!(csv.starts_with("number,state,score,stddev,executions,message,x,crash_from,a\n"), "{csv}");
+    rig.run("tuner trials demo --where x=11").expect(0, &["no such trials"]);
+}
+
+#[test]
+fn one_trial_shows_its_crash_and_where_it_went_on() {
+    let script = r#"[ -z "$TUNER_RESUME_STEP" ] && { save 1 0.5; echo oops >&2; exit 3; }; save 2 0.25"#;
+    let rig = Rig::shell("max_trials: 1, points: [{x: 7}]", "", script);
+    rig.run("tuner run study.yaml").expect(0, &[]);
+    shows(&rig, "trial demo 1", &["loss 0.25", "x=7", "failed: crash", "step 1", "exited with status 3", "oops"]);
+    let mut trial = rig.run("tuner trial demo 1 --json").json();
+    let attempts = trial.as_object_mut().unwrap().shift_remove("attempts").unwrap();
+    assert_eq!(column(attempts.as_array().unwrap(), "outcome"), ["failed", "completed"]);
+    assert_eq!((&attempts[1]["resumed_from"], &attempts[1]["lost_seconds"]), (&json!(1), &json!(0.0)));
+    assert_eq!(rig.trials(), [trial]);
+    rig.run("tuner trial demo 2").expect(2, &["no trial 2"]);
+}
+
+#[test]
+fn best_doubts_a_lead_within_seed_noise_and_a_value_on_the_edge() {
+    let best = |points: &str| {
+        let settings = format!("max_trials: 2, executions_per_trial: 2, points: {points}");
+        let rig = Rig::shell(&settings, "", r#"echo loss=$((${1#--x=} + TUNER_EXECUTION))"#);
+        rig.run("tuner run study.yaml").expect(0, &[]);
+        rig
+    };
+    let doubts = ["Trial 2 is within seed noise of trial 1", "`x` lies on the lower edge"];
+    let close = best("[{x: 2}, {x: 1}]");
+    shows(&close, "best demo -n 1", &doubts);
+    assert_eq!(close.run("tuner best demo -n 1 --json").expect(0, &doubts).json().as_array().unwrap().len(), 1);
+    assert_eq!(shows(&best("[{x: 40}, {x: 60}]"), "best demo", &["41.50 ± 0.71"]).lines().count(), 3);
+}
+
+#[test]
+fn users_text_drives_neither_a_terminal_nor_a_spreadsheet() {
+    let script = r#"
+        say '{"step": 1, "loss": 1, "@metric": 2}'; printf '=log\033]0;title\007\302\2332J\n' >&2
+        [ "$TUNER_TRIAL" = 1 ]"#;
+    let rig = Rig::shell("max_trials: 2, max_retries: 0, sampler: grid", "", script);
+    let space = r#"{"+name": {type: choice, values: ["=1+1\e[2J\r", "-2\u009b2J\u202e"]}}"#;
+    rig.edit("study.yaml", "{x: {type: int, min: 1, max: 99}}", space);
+    let tables = ["studies", "space demo", "trials demo", "best demo", "trace demo"];
+    let others = ["run study.yaml", "status demo", "trial demo 1", "trial demo 2", "logs demo"];
+    let formats = others.map(|it| (it, &["", "--json"][..])).into_iter();
+    for (command, formats) in formats.chain(tables.map(|it| (it, &["", "--json", "--csv"][..]))) {
+        for format in formats {
+            let output = rig.run(&format!("tuner {command} {format}")).expect(0, &[]);
+            let text = output.stdout + &output.stderr;
+            let is_harmful = |it: char| (it.is_control() && it != '\n') || it == '\u{202e}';
+            assert!(!text.contains(is_harmful), "{command} {format}: {text:?}");
+        }
+    }
+    shows(&rig, "trace demo --csv", &[",'+name,'@metric,", r",'=1+1\u{1b}[2J\r,", r",'-2\u{9b}2J\u{202e},"]);
+    let values = column(&column(&rig.trials(), "params"), "+name");
+    assert!(values.contains(&json!("=1+1\u{1b}[2J\r")), "{values:?}");
+}
+
+#[test]
+fn bash_completes_commands_and_their_options() {
+    let rig = Rig::new();
+    let script = shows(&rig, "completions bash", &[]);
+    let complete = |line: &str| {
+        let call = format!(
+            r#"COMP_WORDS=({line}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
+               _tuner tuner "${{COMP_WORDS[-1]}}" "${{COMP_WORDS[-2]}}"; echo "${{COMPREPLY[@]}}""#
+        );
+        rig.write("complete.sh", &format!("{script}\n{call}"));
+        rig.spawn(Command::new("bash").arg(rig.path("complete.sh"))).finish().expect(0, &[]).stdout
+    };
+    assert_eq!([complete("tuner tra"), complete("tuner trace demo --fo")], ["trace\n", "--follow\n"]);
+}
