@@ -101,6 +101,8 @@ pub fn read_text(path: &Path) -> std::io::Result<String> {
     let mut bytes = Vec::new();
     File::open(path)?.take(4 * limits::SPEC_BYTES as u64).read_to_end(&mut bytes)?;
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(&bytes);
+    // A file that is too long may be cut within a character, and is refused for its length.
+    let is_malformed = is_malformed && text.len() <= limits::SPEC_BYTES;
     match text.lines().position(|line| is_malformed && line.contains(char::REPLACEMENT_CHARACTER)) {
         Some(index) => Err(std::io::Error::other(format!("line {} is not UTF-8; save the file as UTF-8", index + 1))),
         None => Ok(text.into_owned()),

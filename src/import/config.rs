@@ -6,7 +6,7 @@ use std::fmt::Display;
 
 use serde_json::Value as Json;
 use tuner_core::spec::SpecError;
-use tuner_core::{Value, hint, limits};
+use tuner_core::{Value, hint};
 
 pub type Result<T> = std::result::Result<T, SpecError>;
 
@@ -93,18 +93,12 @@ impl<'a> Node<'a> {
 
     /// A list of text that a script will be given.
     pub fn texts(&self) -> Result<Vec<String>> {
-        self.list(|item| {
-            // The spelling of `True` or `1e-3` is lost in parsing, and the script may compare it.
-            if item.json.is_boolean() || item.json.is_f64() {
-                item.note(format_args!("has no quotes, so the script gets it spelt `{}`", item.json));
-            }
-            item.text()
-        })
+        self.list(Self::text)
     }
 
     /// A number, which may be in quotes. A whole one has no point, so that a script can read it as an int.
     pub fn number(&self) -> Result<Json> {
-        let number = self.text().ok().and_then(|text| text.trim().parse::<f64>().ok());
+        let number = self.text().ok().and_then(|text| text.trim().replace('_', "").parse::<f64>().ok());
         let number = number.filter(|number| number.is_finite()).ok_or_else(|| self.expected("a finite number"))?;
         Ok(Value::Float(number).as_i64().map_or(number.into(), Json::from))
     }
@@ -139,7 +133,7 @@ impl<'a> Node<'a> {
             Json::Null => "nothing".to_owned(),
             Json::Array(_) => "a list".to_owned(),
             Json::Object(_) => "a mapping".to_owned(),
-            _ => format!("`{}`", limits::clip(&self.text().unwrap_or_default())),
+            _ => hint::quoted(&self.text().unwrap_or_default()),
         };
         self.error(format!("expected {what}, found {found}"))
     }

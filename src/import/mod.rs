@@ -6,7 +6,6 @@ mod draft;
 #[cfg(test)]
 mod tests;
 mod vertex;
-mod yaml;
 
 use std::path::Path;
 
@@ -14,9 +13,9 @@ use anyhow::Result;
 use tuner_core::spec::{Document, SpecError, StudySpec};
 
 use self::config::Config;
-use crate::BadInput;
 use crate::output::{note, print};
 use crate::study_file::read_text;
+use crate::{BadInput, yaml};
 
 #[derive(Debug)]
 struct Imported {
@@ -37,7 +36,7 @@ pub fn run(path: &Path) -> Result<()> {
 /// The study is called `name` unless the config names its job.
 fn import(text: &str, name: &str) -> Result<Imported, SpecError> {
     let document = Document::from_yaml(text)?;
-    let config = Config::new(document.root());
+    let config = Config::new(document.written());
     let root = config.root();
     let read = match (root.get("studySpec"), root.get("trainingInput").or_else(|| root.get("hyperparameters"))) {
         (Some(_), _) => vertex::read,

@@ -3,6 +3,7 @@ use tuner_core::spec::Program;
 use tuner_core::{Params, Value};
 
 use super::*;
+use crate::damage::damaged;
 
 fn study(config: &str) -> StudySpec {
     StudySpec::parse(&import(config, "imported").unwrap().study_file).unwrap()
@@ -46,9 +47,9 @@ fn a_bare_config_gets_the_service_defaults_and_names_its_gaps_and_slips() {
 }
 
 #[test]
-fn a_value_whose_spelling_may_have_changed_is_named() {
-    let config = "{pythonModule: t, args: [--wide, True, --epochs, 3], hyperparameters: {goal: MINIMIZE, params: []}}";
-    assert_eq!(import(config, "s").unwrap().notes, ["`args.1` has no quotes, so the script gets it spelt `true`"]);
+fn an_argument_without_quotes_keeps_its_spelling() {
+    let config = "{pythonModule: t, args: [True, 3.10, 1e-3, 007], hyperparameters: {goal: MINIMIZE, params: []}}";
+    assert_eq!(arguments(&study(config), &[])[3..], ["True", "3.10", "1e-3", "007"]);
 }
 
 #[test]
@@ -113,5 +114,19 @@ fn a_bad_config_is_refused_with_its_cause() {
     ] {
         let error = import(&config, "s").unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
+    }
+}
+
+proptest::proptest! {
+    #[test]
+    fn a_damaged_config_is_refused_or_makes_a_study(
+        config in damaged(
+            &[include_bytes!("fixtures/hptuning_config.yaml"), include_bytes!("fixtures/vertex_job.json")],
+            "DOUBLE INTEGER DISCRETE CATEGORICAL UNIT_LOG_SCALE GRID_SEARCH minValue values parameterId seed {seed}",
+        ),
+    ) {
+        if let Ok(imported) = import(&String::from_utf8_lossy(&config), "imported") {
+            assert!(StudySpec::parse(&imported.study_file).unwrap().command().is_some());
+        }
     }
 }

@@ -6,16 +6,26 @@ pub const NAME_BYTES: usize = 256;
 pub const PARAMETERS: usize = 1_000;
 /// Values of one choice.
 pub const CHOICES: usize = 10_000;
+/// Points that a study file lists.
+pub const POINTS: usize = 10_000;
 /// Executions of one trial.
 pub const EXECUTIONS: u32 = 1_000;
 /// Metrics in one report.
 pub const METRICS_PER_REPORT: usize = 1_000;
+/// Steps in one report.
+pub const STEPS_PER_REPORT: usize = 10_000;
+/// Models that a worker says it can train.
+pub const MODELS: usize = 1_000;
 /// Bytes kept of a failure's message.
 pub const MESSAGE_BYTES: usize = 8 * 1024;
 /// Bytes kept of the end of an attempt's output.
 pub const LOG_BYTES: u64 = 256 * 1024;
 /// Bytes in a study file.
 pub const SPEC_BYTES: usize = 1024 * 1024;
+/// Keys and values in a YAML file, with its aliases written out.
+pub const SPEC_VALUES: usize = 250_000;
+/// Lists and mappings within each other in a YAML file.
+pub const NESTING: usize = 64;
 /// Bytes of a data file or folder that travel through the oracle. Larger data is read from its path.
 pub const STORED_DATA_BYTES: u64 = 256 << 20;
 /// Bytes in a checkpoint or a model.

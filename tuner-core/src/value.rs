@@ -60,7 +60,7 @@ impl Value {
         let Self::Text(text) = self else { return Some(Self::Text(self.to_string())) };
         let text = text.trim();
         let number = || text.parse().map(Self::Int).or_else(|_| text.parse().map(Self::Float)).ok();
-        text.parse().map(Self::Bool).ok().or_else(number)
+        text.to_ascii_lowercase().parse().map(Self::Bool).ok().or_else(number)
     }
 
     /// Equality as a user means it, where `1` and `1.0` are the same.

@@ -4,7 +4,7 @@ use crate::hint;
 
 /// A word that names no variant.
 #[derive(Debug, thiserror::Error)]
-#[error("unknown value `{found}`; {}", hint::alternatives(.found, "values", *.expected))]
+#[error("unknown value {}; {}", hint::quoted(.found), hint::alternatives(.found, "values", *.expected))]
 pub struct UnknownWord {
     pub(crate) found: String,
     pub(crate) expected: &'static [&'static str],

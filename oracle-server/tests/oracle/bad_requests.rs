@@ -79,3 +79,24 @@ async fn a_bad_study_file_creates_nothing() {
     assert_refused(rig.create(file("new", "max_trails: 3")).await, InvalidArgument, "line 3: `max_trails`");
     assert_eq!(rig.count("SELECT count(*) FROM studies").await, 1);
 }
+
+#[tokio::test]
+async fn a_report_past_a_limit_is_refused_whole() {
+    let rig = Rig::new("").await;
+    let work = rig.work("w").await;
+    let step = |names: usize, erased: &str| v1::Step {
+        step: Some(1),
+        metrics: (0..names).map(|name| (name.to_string(), 1.0)).collect(),
+        erase: vec![erased.to_owned()],
+    };
+    for (steps, code, part) in [
+        (vec![step(1, "a"); 10_001], InvalidArgument, "`steps`: expected at most 10000, found 10001"),
+        (vec![step(1, "a"), step(1_001, "a")], InvalidArgument, "may hold 1000 metrics"),
+        (vec![step(1, &"a".repeat(257))], InvalidArgument, "`erase`: a name may have 256 bytes"),
+        (vec![step(1, &"a".repeat(4 << 20))], tonic::Code::OutOfRange, "4194304"),
+    ] {
+        let request = v1::ReportStepsRequest { lease: work.lease.clone(), steps, log: None };
+        assert_refused(rig.grpc().report_steps(request).await, code, part);
+    }
+    assert_eq!(rig.count("SELECT count(*) FROM metrics").await, 0);
+}

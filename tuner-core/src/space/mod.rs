@@ -102,6 +102,11 @@ impl Space {
         self.0.iter().map(|(name, parameter)| (name.as_str(), parameter))
     }
 
+    /// The parameters that have more than one value.
+    pub fn searched(&self) -> impl Iterator<Item = (&str, &Parameter)> {
+        self.iter().filter(|(_, parameter)| parameter.domain.levels() != Some(1))
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.0.keys().map(String::as_str)
     }
@@ -151,6 +156,9 @@ impl Space {
                 admitted
                     .insert(name.to_owned(), parameter.domain.admit(value).map_err(|problem| fault(name, problem))?);
             }
+        }
+        if admitted.keys().all(|name| self.0[name].when.is_empty()) {
+            return Ok(admitted);
         }
         let implied = self.implied_by(&admitted);
         match self.iter().find(|(name, _)| admitted.contains_key(*name) && !implied.contains_key(*name)) {

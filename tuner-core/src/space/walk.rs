@@ -3,8 +3,9 @@
 use super::{Domain, Parameter, Space};
 use crate::{Params, Value};
 
-/// Counting branches on every parent's values, so it gives up after looking at this many parameters.
-const COUNTING_EFFORT: u32 = 1_000_000;
+/// Counting branches on every parent's values, so it gives up after looking at this many parameters and
+/// values of their conditions.
+const COUNTING_EFFORT: usize = 1_000_000;
 
 impl Space {
     /// The first point in grid order. `continuous` supplies the values that have no order of steps.
@@ -38,10 +39,10 @@ fn first_value(domain: &Domain, continuous: &mut impl FnMut(&Domain) -> Value) -
     if domain.levels().is_some() { domain.at(0) } else { continuous(domain) }
 }
 
-fn count(rest: &[(&str, &Parameter, bool)], parents: &mut Params, effort: &mut u32) -> Option<u64> {
+fn count(rest: &[(&str, &Parameter, bool)], parents: &mut Params, effort: &mut usize) -> Option<u64> {
     let mut product = 1_u64;
     for (index, &(name, parameter, is_parent)) in rest.iter().enumerate() {
-        *effort = effort.checked_sub(1)?;
+        *effort = effort.checked_sub(1 + parameter.when.values().map(Vec::len).sum::<usize>())?;
         if !parameter.is_active(parents) {
             continue;
         }

@@ -120,8 +120,10 @@ fn word(field: &Field<'_>) -> Result<String> {
 fn pieces<'a>(word: &'a str, is_known: impl Fn(&str) -> bool) -> Vec<Piece<'a>> {
     let (mut pieces, mut done) = (Vec::new(), 0);
     for (open, _) in word.match_indices('{') {
-        let Some((name, after)) = word[open + 1..].split_once('}').filter(|_| open >= done) else { continue };
-        let (before, end) = (&word[done..open], word.len() - after.len());
+        let inside = word[open + 1..].split('{').next().filter(|_| open >= done);
+        let Some((name, _)) = inside.and_then(|inside| inside.split_once('}')) else { continue };
+        let end = open + name.len() + 2;
+        let (before, after) = (&word[done..open], &word[end..]);
         if !is_known(name) || before.ends_with('$') {
             continue;
         }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
 use super::field::{Field, Result};
 use crate::word::words;
@@ -20,16 +20,15 @@ words! {
 #[non_exhaustive]
 pub struct Data {
     /// A file or, for a model that takes one, a folder.
-    #[serde(serialize_with = "lossy")]
     pub path: PathBuf,
     /// The labels of `path`, in a format that keeps them apart.
-    #[serde(serialize_with = "some_lossy", skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub labels: Option<PathBuf>,
     /// Data that is measured only once, after training.
-    #[serde(serialize_with = "some_lossy", skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub test: Option<PathBuf>,
     /// The labels of `test`.
-    #[serde(serialize_with = "some_lossy", skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub test_labels: Option<PathBuf>,
     /// The column to predict.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -93,14 +92,6 @@ impl Data {
     pub(super) fn resolve_paths(&mut self, folder: &Path) {
         self.files_mut().for_each(|(_, file)| *file = folder.join(&file));
     }
-}
-
-fn lossy<S: Serializer>(path: &Path, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-    serializer.collect_str(&path.display())
-}
-
-fn some_lossy<S: Serializer>(path: &Option<PathBuf>, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-    path.as_deref().map(Path::to_string_lossy).serialize(serializer)
 }
 
 fn shape(field: &Field<'_>) -> Result<[u32; 3]> {

@@ -6,6 +6,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use serde_json::Value as Json;
+use serde_json::value::Index;
 
 use super::SpecError;
 use crate::{UnknownWord, Value, hint, limits};
@@ -17,15 +18,18 @@ pub(super) type Result<T> = std::result::Result<T, SpecError>;
 pub(super) struct Field<'a> {
     path: Vec<String>,
     json: &'a Json,
+    /// The same value, with its numbers and booleans as they were written.
+    written: &'a Json,
 }
 
 impl<'a> Field<'a> {
-    pub fn root(json: &'a Json) -> Self {
-        Self { path: Vec::new(), json }
+    pub fn root(json: &'a Json, written: &'a Json) -> Self {
+        Self { path: Vec::new(), json, written }
     }
 
-    fn child(&self, key: impl Display, json: &'a Json) -> Self {
-        Self { path: [self.path.as_slice(), &[key.to_string()]].concat(), json }
+    fn child(&self, key: impl Display + Index) -> Self {
+        let path = [self.path.as_slice(), &[key.to_string()]].concat();
+        Self { path, json: &self.json[&key], written: &self.written[&key] }
     }
 
     pub fn error(&self, problem: impl Into<String>) -> SpecError {
@@ -33,11 +37,11 @@ impl<'a> Field<'a> {
     }
 
     pub fn expected(&self, what: impl Display) -> SpecError {
-        let found = match self.json {
+        let found = match self.written {
             Json::Null => "nothing".to_owned(),
             Json::Array(_) => "a list".to_owned(),
             Json::Object(_) => "a mapping".to_owned(),
-            Json::String(text) => format!("`{}`", limits::clip(text)),
+            Json::String(text) => hint::quoted(text),
             scalar => format!("`{scalar}`"),
         };
         self.error(format!("expected {what}, found {found}"))
@@ -54,7 +58,12 @@ impl<'a> Field<'a> {
     /// The entries of a mapping whose keys the user chooses.
     pub fn entries(&self) -> Result<impl Iterator<Item = (&'a str, Self)>> {
         let map = self.json.as_object().ok_or_else(|| self.expected("a mapping of `key: value`"))?;
-        Ok(map.iter().map(|(key, json)| (key.as_str(), self.child(key, json))))
+        if let Some(key) = map.keys().find(|key| key.len() > limits::NAME_BYTES) {
+            let problem =
+                format!("a key may have {} bytes, and {} has {}", limits::NAME_BYTES, hint::quoted(key), key.len());
+            return Err(self.error(problem));
+        }
+        Ok(map.keys().map(|key| (key.as_str(), self.child(key))))
     }
 
     /// Checks that this is a mapping with no keys but `known`.
@@ -67,7 +76,7 @@ impl<'a> Field<'a> {
 
     /// The value at `key`. A key with no value counts as absent.
     pub fn get(&self, key: &str) -> Option<Self> {
-        self.json.get(key).filter(|json| !json.is_null()).map(|json| self.child(key, json))
+        self.json.get(key).filter(|json| !json.is_null()).map(|_| self.child(key))
     }
 
     pub fn optional<T>(&self, key: &str, read: impl FnOnce(&Self) -> Result<T>) -> Result<Option<T>> {
@@ -81,7 +90,7 @@ impl<'a> Field<'a> {
 
     pub fn list<T>(&self, read: impl Fn(&Self) -> Result<T>) -> Result<Vec<T>> {
         let items = self.json.as_array().ok_or_else(|| self.expected("a list, such as `[a, b]`"))?;
-        items.iter().enumerate().map(|(index, json)| read(&self.child(index, json))).collect()
+        (0..items.len()).map(|index| read(&self.child(index))).collect()
     }
 
     /// A list, or a single item written without brackets.
@@ -99,8 +108,12 @@ impl<'a> Field<'a> {
         .ok_or_else(|| self.expected("a number, text, `true` or `false`"))
     }
 
+    /// Text, even where it looks like a number: an argument `3.10` is not `3.1`.
     pub fn text(&self) -> Result<String> {
-        self.value().map(|value| value.to_string()).map_err(|_| self.expected("text"))
+        match self.written {
+            Json::String(text) => Ok(text.clone()),
+            _ => self.value().map(|value| value.to_string()).map_err(|_| self.expected("text")),
+        }
     }
 
     pub fn name(&self) -> Result<String> {
@@ -128,7 +141,8 @@ impl<'a> Field<'a> {
     }
 
     pub fn int(&self) -> Result<i64> {
-        let int = self.json.as_i64().or_else(|| Value::Float(self.number().ok()?).as_i64());
+        let exact = self.json.as_i64().or_else(|| self.json.as_str()?.trim().parse().ok());
+        let int = exact.or_else(|| Value::Float(self.number().ok()?).as_i64());
         int.ok_or_else(|| self.expected("a whole number"))
     }
 
@@ -144,15 +158,23 @@ impl<'a> Field<'a> {
         self.count(1..=u32::MAX)
     }
 
-    /// A duration such as `90s` or `1h 30m`. A bare number counts seconds.
+    /// A duration such as `90s`, `1h 30m` or `01:30:00`. A bare number counts seconds.
     pub fn duration(&self) -> Result<Duration> {
         const CENTURY: Duration = Duration::from_secs(100 * 365 * 86_400);
         let duration = match self.number() {
             Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
-            Err(_) => self.json.as_str().and_then(|text| humantime::parse_duration(text.trim()).ok()),
+            Err(_) => self.json.as_str().and_then(|text| humantime::parse_duration(&in_units(text.trim())).ok()),
         };
         duration
             .filter(|duration| !duration.is_zero() && *duration <= CENTURY)
             .ok_or_else(|| self.expected("a duration above 0 and within a century, such as `90s`, `30m` or `2h`"))
+    }
+}
+
+/// A duration in the words of `humantime`, which knows no clock's notation and takes `30M` for months.
+fn in_units(text: &str) -> String {
+    match text.split(':').collect::<Vec<_>>()[..] {
+        [hours, minutes, seconds] => format!("{hours}h {minutes}m {seconds}s"),
+        _ => text.to_lowercase(),
     }
 }

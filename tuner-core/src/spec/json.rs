@@ -10,6 +10,13 @@ pub(super) fn parse(text: &str) -> Option<serde_json::Value> {
     serde_json::from_str::<NoRepeats>(text).and_then(|_| serde_json::from_str(text)).ok()
 }
 
+/// The line of a comment, if that is the first thing that keeps `text` from being JSON.
+pub(super) fn comment_line(text: &str) -> Option<u64> {
+    let error = serde_json::from_str::<de::IgnoredAny>(text).err()?;
+    let rest = text.lines().nth(error.line().checked_sub(1)?)?.get(error.column().checked_sub(1)?..)?;
+    (rest.starts_with("//") || rest.starts_with("/*")).then_some(error.line() as u64)
+}
+
 /// Any value in which no mapping has a key twice.
 struct NoRepeats;
 

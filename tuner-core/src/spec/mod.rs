@@ -9,7 +9,10 @@ mod field;
 mod json;
 mod read;
 mod scheduler;
+mod slip;
 mod train;
+mod tree;
+mod yaml;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -71,7 +74,7 @@ impl StudySpec {
     pub fn parse(text: &str) -> Result<Self, SpecError> {
         document::check_size(text)?;
         // Finding the lines is slow, and only an error needs them.
-        let sound = json::parse(text).and_then(|root| read::study(&root).ok());
+        let sound = json::parse(text).and_then(|root| read::file(&root, &root).ok());
         sound.map_or_else(|| Document::from_yaml(text)?.spec(), Ok)
     }
 

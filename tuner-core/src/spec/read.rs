@@ -8,8 +8,31 @@ use crate::space::{Domain, Parameter, Space};
 use crate::word::words;
 use crate::{Params, limits};
 
+/// A study as a user gives it. The limits here are not those of a stored one, which may have grown since.
+pub(super) fn file(json: &Json, written: &Json) -> Result<StudySpec> {
+    if let Some(points) = json["points"].as_array().filter(|points| points.len() > limits::POINTS) {
+        let problem = format!("a study file may list {} points, found {}", limits::POINTS, points.len());
+        return Err(SpecError::new(["points"], problem));
+    }
+    let spec = from_root(&Field::root(json, written))?;
+    // That is the form in which it goes to the oracle.
+    match spec.to_json().len() {
+        ..=limits::SPEC_BYTES => Ok(spec),
+        bytes => Err(SpecError::syntax(
+            None,
+            format!(
+                "as JSON with its defaults, a study may have {} bytes, and this one has {bytes}",
+                limits::SPEC_BYTES
+            ),
+        )),
+    }
+}
+
 pub(super) fn study(json: &Json) -> Result<StudySpec> {
-    let root = Field::root(json);
+    from_root(&Field::root(json, json))
+}
+
+fn from_root(root: &Field<'_>) -> Result<StudySpec> {
     if !root.is_mapping() {
         return Err(root.expected("a study, with keys such as `name`, `objective` and `space`"));
     }

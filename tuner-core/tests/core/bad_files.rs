@@ -1,6 +1,5 @@
 //! A bad study file names its line, its key and the mend.
 
-use tuner_core::limits;
 use tuner_core::spec::{Document, StudySpec};
 
 use crate::support::{assert_mentions, file};
@@ -132,9 +131,22 @@ fn text_that_is_no_study_says_what_one_looks_like() {
 }
 
 #[test]
-fn a_huge_or_deeply_nested_file_is_refused() {
-    assert_refused(&"#".repeat(limits::SPEC_BYTES), &["may have 1048576 bytes"]);
-    let nested = format!("{}{}", "[".repeat(50_000), "]".repeat(50_000));
-    assert!(StudySpec::parse(&nested).is_err());
-    assert!(Document::from_toml(&format!("space = {nested}")).is_err());
+fn what_only_looks_right_is_named() {
+    for rest in ["space:\n\tx: 1", "space:\n\tx:\n\t\ttype: bool", "points:\n\t- {}"] {
+        assert_refused(rest, &["line 4", "indented with a tab", "use spaces"]);
+    }
+    assert_refused("seed:\u{a0}1\nracing: true", &["line 3", "has a no-break space"]);
+    assert_mentions(Document::from_toml("seed = 1\nname =\u{a0}'a'").unwrap_err(), &["line 2", "has a no-break space"]);
+    for json in ["{\n// note\n\"name\": \"a\"}", "{\"train\": {\"command\":\n[\"é\", /* note */\n\"b\"]}}"] {
+        assert_mentions(StudySpec::parse(json).unwrap_err(), &["line 2", "not `//`"]);
+    }
+    assert_mentions(StudySpec::parse("```yaml\nname: a\n```").unwrap_err(), &["line 1", "a fence from Markdown"]);
+    assert_refused("space:\n\u{a0}\u{a0}x: 1", &["line 4", "no-break spaces"]);
+}
+
+#[test]
+fn a_duration_that_could_mean_two_things_is_refused() {
+    for duration in ["1:30", "1h30", "'1,5h'", "1-00:00:00"] {
+        assert_refused(&format!("max_duration: {duration}"), &["line 3: `max_duration`", "`90s`"]);
+    }
 }

@@ -7,6 +7,8 @@ mod bench;
 mod edits;
 mod importance;
 mod lifecycle;
+mod limits;
+mod properties;
 mod reports;
 mod samplers;
 mod seeds;

@@ -9,7 +9,7 @@ use tuner_core::spec::{Document, Goal, OnError, SamplerKind, ScoredStep, StudySp
 
 use crate::support::{file, spec};
 
-const YAML: &str = "\
+pub const YAML: &str = "\
 name: digits
 objective: {metric: val_accuracy, goal: maximize, score: last}
 max_trials: 1000
@@ -32,7 +32,7 @@ train:
   timeout: 1h 30m
 ";
 
-const JSON: &str = r#"{
+pub const JSON: &str = r#"{
 	"name": "digits",
 	"objective": {"metric": "val_accuracy", "goal": "maximize", "score": "last"},
 	"max_trials": 1000, "executions_per_trial": 3, "seed": 7,
@@ -52,7 +52,7 @@ const JSON: &str = r#"{
 	}
 }"#;
 
-const TOML: &str = r#"
+pub const TOML: &str = r#"
 name = "digits"
 objective = { metric = "val_accuracy", goal = "maximize", score = "last" }
 max_trials = 1_000
@@ -182,6 +182,35 @@ fn a_point_finds_a_text_choice_that_looks_like_a_number() {
 fn words_are_read_in_any_case() {
     let spec = StudySpec::parse("name: a\nobjective: {metric: m, goal: Maximize}\nsampler: GRID").unwrap();
     assert_eq!((spec.objective.goal, spec.sampler), (Goal::Maximize, SamplerKind::Grid));
+    for goal in ["max", "MAX", "maximise"] {
+        assert_eq!(read(Document::from_yaml(&YAML.replace("maximize", goal))), read(Document::from_yaml(YAML)));
+    }
+}
+
+#[test]
+fn tabs_between_words_change_nothing() {
+    let tabbed = YAML.replace(": ", ":\t").replace('\n', "\t# note\n");
+    assert_eq!(read(Document::from_yaml(&tabbed)), read(Document::from_yaml(YAML)));
+}
+
+#[test]
+fn a_duration_may_be_written_in_many_ways() {
+    for duration in
+        ["5400", "'5400'", "5400s", "90m", "90M", "90 min", "1.5h", "1h30m", "1 Hour 30 Minutes", "01:30:00"]
+    {
+        assert_eq!(spec(&format!("max_duration: {duration}")).max_duration, Some(Duration::from_secs(5400)));
+    }
+}
+
+#[test]
+fn text_that_looks_like_a_number_keeps_its_spelling() {
+    let study = spec("train:\n  command: [t, &v 3.10, 1e-3, 0x1F, 007, 1_000, True, +1] # é\n  env:\n    V: *v");
+    let command = study.command().unwrap();
+    assert_eq!(command.words, ["t", "3.10", "1e-3", "0x1F", "007", "1_000", "True", "+1"]);
+    assert_eq!(command.env["V"], "3.10");
+    let id = "9".repeat(30);
+    assert_eq!(spec(&format!("train: {{command: [t, {id}]}}")).command().unwrap().words[1], id);
+    assert_eq!(domain("{type: choice, values: [007, 7]}"), Domain::Choice { values: vec!["007".into(), 7.into()] });
 }
 
 #[test]
