@@ -1,7 +1,8 @@
-//! Every worker trains on the bytes that the study was created with.
+//! Every worker trains on the bytes that the study was created with, however they were saved.
 
 use std::fs::{self, File};
 
+use crate::limits::gzip;
 use crate::support::{LONG_TTL, Rig};
 
 fn with_data() -> Rig {
@@ -55,4 +56,33 @@ fn large_data_stays_at_its_path_and_a_different_copy_is_refused() {
     rig.write("data/part.txt", "first");
     rig.run("tuner create study.yaml").expect(0, &[]);
     rig.worker("node").finish().expect(0, &[]);
+}
+
+#[test]
+fn a_table_trains_to_the_same_score_however_it_was_saved() {
+    let clean = Rig::example("penguins").read("penguins.csv").replace("Dream", "Île Rêve");
+    let (header, rows) = clean.split_once('\n').unwrap();
+    let indexed: String = rows.lines().enumerate().map(|(index, row)| format!("{index},{row}\n\n")).collect();
+    let european = format!("sep=,\nPenguins\n\n{}\n{rows},,,,,,,\n", header.to_uppercase().replace('_', " "));
+    let european = european.replace(',', ";").replace('.', ",").replace(";NA", ";#N/A").replace('\n', "\r\n");
+    let quoted: String = clean.lines().map(|row| format!("\"{}\"\n", row.replace(',', "\"\t\""))).collect();
+    let files = [
+        clean.clone().into_bytes(),
+        // Latin-1, which has these letters where the Western code page of Windows does.
+        european.chars().map(|letter| letter as u8).collect(),
+        format!("\u{feff}{quoted}").encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        gzip(format!("\u{feff},{header}\n{indexed}").replace("NA", "").as_bytes()),
+    ];
+    let scores = files.map(|file| {
+        let rig = Rig::new();
+        rig.write(
+            "study.yaml",
+            "{name: demo, objective: {metric: val_rmse, goal: minimize}, max_trials: 1,
+              train: {model: mlp, data: {path: table, target: body_mass_g, ignore: year}, max_steps: 2}}",
+        );
+        fs::write(rig.path("table"), file).unwrap();
+        rig.run("tuner run study.yaml").expect(0, &[]);
+        rig.trials()[0]["score"].as_f64().unwrap()
+    });
+    assert_eq!(scores, [scores[0]; 4]);
 }

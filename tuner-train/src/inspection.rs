@@ -29,6 +29,13 @@ pub fn inspect(study: &StudySpec) -> Result<Option<Inspection>, SpecError> {
     Ok(Some(Inspection { model: kind.name(), metrics, data }))
 }
 
+impl Inspection {
+    #[doc(hidden)]
+    pub fn data(&self) -> &Summary {
+        &self.data
+    }
+}
+
 /// Several lines, with no line break after the last.
 impl fmt::Display for Inspection {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

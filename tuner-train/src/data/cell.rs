@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-const MISSING: [&str; 12] = ["", "na", "n/a", "n.a.", "nan", "-nan", "null", "<na>", "#n/a", "#null!", "\\n", "?"];
+const MISSING: [&str; 16] = [
+    "", "na", "n/a", "n.a.", "n.a", "nan", "-nan", "null", "(null)", "(blank)", "<na>", "#n/a", "#na", "#null!", "\\n",
+    "?",
+];
 const PLACEHOLDERS: [&str; 8] = ["none", "nil", "missing", "-", "--", "–", "—", "."];
 
 const CURRENCIES: [char; 4] = ['$', '€', '£', '¥'];
@@ -32,6 +35,13 @@ pub fn is_number(cell: &str) -> bool {
     number(cell, DecimalMark::Point).or_else(|| number(cell, DecimalMark::Comma)).is_some()
 }
 
+/// What stands around the number in a cell such as `5 kg`, `'5'` or `="5"`.
+pub fn wrapping(cell: &str) -> Option<(&str, &str)> {
+    let rest = cell.trim_start_matches(['\'', '"', '=']);
+    let number = rest.trim_end_matches(|c: char| !c.is_ascii_digit());
+    is_number(number).then(|| (&cell[..cell.len() - rest.len()], &rest[number.len()..]))
+}
+
 /// The only decimal mark under which the cell is a number, if there is just one.
 pub fn mark(cell: &str) -> Option<DecimalMark> {
     match (number(cell, DecimalMark::Point), number(cell, DecimalMark::Comma)) {
@@ -52,7 +62,7 @@ pub fn number(cell: &str, mark: DecimalMark) -> Option<f64> {
     plain.or_else(|| formatted(cell, mark)).filter(|number: &f64| number.abs() <= f32::MAX.into())
 }
 
-/// A number as a spreadsheet shows it, such as `−1 234,5`, `$1,200`, `(3.50)` or `12%`.
+/// A number as a spreadsheet shows it, such as `−1 234,5`, `$1,200`, `(3.50)`, `3.50-` or `12%`.
 fn formatted(cell: &str, mark: DecimalMark) -> Option<f64> {
     let (point, group) = match mark {
         DecimalMark::Point => ('.', ','),
@@ -60,7 +70,8 @@ fn formatted(cell: &str, mark: DecimalMark) -> Option<f64> {
     };
     let (cell, divisor) = cell.strip_suffix('%').map_or((cell, 1.0), |rest| (rest, 100.0));
     let cell = without_currency(cell);
-    let negative = cell.strip_prefix(['-', '−']).or_else(|| cell.strip_prefix('(')?.strip_suffix(')'));
+    let in_accounts = || cell.strip_suffix('-').or_else(|| cell.strip_prefix('(')?.strip_suffix(')'));
+    let negative = cell.strip_prefix(['-', '−']).or_else(in_accounts);
     let sign = if negative.is_some() { "-" } else { "" };
     let digits = without_currency(negative.unwrap_or(cell));
 
@@ -86,12 +97,6 @@ fn without_currency(cell: &str) -> &str {
     cell.trim_matches(CURRENCIES).trim()
 }
 
-/// A cell as a message shows it.
-pub fn quoted(cell: &str) -> String {
-    let shown = cell[..cell.floor_char_boundary(40)].lines().next().unwrap_or_default();
-    format!("`{shown}{}`", if shown.len() < cell.len() { "…" } else { "" })
-}
-
 #[cfg(test)]
 mod tests {
     use DecimalMark::{Comma, Point};
@@ -108,6 +113,7 @@ mod tests {
             ("−1\u{a0}234,5 €", Comma, -1234.5),
             ("-$1,200", Point, -1200.0),
             ("(3.50)", Point, -3.5),
+            ("1.234,5-", Comma, -1234.5),
             ("12.5 %", Point, 0.125),
         ] {
             assert_eq!(number(cell, mark), Some(value), "{cell}");
@@ -116,7 +122,7 @@ mod tests {
 
     #[test]
     fn what_only_resembles_a_number_is_none() {
-        for cell in ["1.2.3", "12 34", "2024-01-02", "--1", "inf", "1e99", "$", "1,2,3", "e", "5 kg"] {
+        for cell in ["1.2.3", "12 34", "2024-01-02", "--1", "-1-", "-", "inf", "1e99", "$", "1,2,3", "e", "5 kg"] {
             assert!(!is_number(cell), "{cell}");
         }
     }

@@ -13,6 +13,8 @@ use super::text::Text;
 
 /// The most that a file may hold, once unpacked.
 const MOST_BYTES: u64 = 1 << 30;
+/// The most that is unpacked into memory before the whole is known to fit.
+const UNMEASURED_BYTES: u64 = 64 << 20;
 
 /// What a file holds. Its bytes tell, not its name.
 pub enum Content {
@@ -45,22 +47,37 @@ fn unpack(path: &Path) -> Result<Vec<u8>, String> {
     if !bytes.starts_with(b"\x1f\x8b") {
         return Ok(bytes);
     }
-    read_bounded(MultiGzDecoder::new(&bytes[..])).map_err(|error| format!("cannot unpack it: {error}"))
+    inflate(&bytes).map_err(|error| format!("cannot unpack it: {error}"))
 }
 
 fn read_file(path: &Path) -> io::Result<Vec<u8>> {
     // Opening a pipe could wait for ever, and every attempt must find the same bytes.
-    if !fs::metadata(path)?.is_file() {
+    let metadata = fs::metadata(path)?;
+    if !metadata.is_file() {
         return Err(io::Error::other("expected a file, found a folder or a device"));
     }
-    read_bounded(File::open(path)?)
+    read_sized(File::open(path)?, metadata.len())
 }
 
-fn read_bounded(reader: impl Read) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    if reader.take(MOST_BYTES + 1).read_to_end(&mut bytes)? as u64 > MOST_BYTES {
+fn inflate(packed: &[u8]) -> io::Result<Vec<u8>> {
+    let (mut decoder, mut start) = (MultiGzDecoder::new(packed), Vec::new());
+    decoder.by_ref().take(UNMEASURED_BYTES).read_to_end(&mut start)?;
+    match io::copy(&mut decoder.take(MOST_BYTES), &mut io::sink())? {
+        0 => Ok(start),
+        rest => {
+            drop(start);
+            read_sized(MultiGzDecoder::new(packed), UNMEASURED_BYTES + rest)
+        }
+    }
+}
+
+fn read_sized(reader: impl Read, size: u64) -> io::Result<Vec<u8>> {
+    if size > MOST_BYTES {
         return Err(io::Error::other(format!("it holds over {} GiB; use a sample of the rows", MOST_BYTES >> 30)));
     }
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(size as usize)?;
+    reader.take(size).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 

@@ -3,8 +3,8 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+use tuner_core::hint::quoted;
 
-use super::cell::quoted;
 use super::feature::Scale;
 use super::idx::{Array, Idx};
 use super::numbers::NumberReader;

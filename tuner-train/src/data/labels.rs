@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 
 use indexmap::IndexSet;
+use tuner_core::hint::quoted;
 use unicode_normalization::UnicodeNormalization;
 
-use super::cell::quoted;
 use super::table::Table;
 
 /// With more values than this a column is ids or prose, where two are alike by chance.
@@ -45,6 +45,24 @@ impl Labels {
             quoted(second),
             line(second.as_str())
         ))
+    }
+}
+
+/// The labels that a model knows, by what training would have refused to tell apart.
+pub struct Spellings<'a>(HashMap<String, Option<&'a str>>);
+
+impl<'a> Spellings<'a> {
+    pub fn new(known: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut alike = HashMap::new();
+        for name in known {
+            alike.entry(folded(name)).and_modify(|only| *only = None).or_insert(Some(name));
+        }
+        Self(alike)
+    }
+
+    /// The one known label that `cell` resembles, or else `cell`. A spreadsheet saves `true` as `TRUE`.
+    pub fn of(&self, cell: &'a str) -> &'a str {
+        self.0.get(&folded(cell)).copied().flatten().unwrap_or(cell)
     }
 }
 

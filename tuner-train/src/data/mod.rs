@@ -12,6 +12,8 @@ mod idx;
 mod images;
 mod labels;
 mod numbers;
+#[cfg(test)]
+mod properties;
 mod roles;
 mod sample;
 mod schema;

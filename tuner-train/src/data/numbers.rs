@@ -3,8 +3,13 @@
 use std::cell::OnceCell;
 use std::collections::HashSet;
 
-use super::cell::{self, DecimalMark, quoted};
+use tuner_core::hint::quoted;
+
+use super::cell::{self, DecimalMark};
 use super::table::Table;
+
+/// The most distinct cells such as `36 months` that are taken for labels without being told so.
+const FEW_LABELS: usize = 20;
 
 /// Reads a table's columns as numbers, where they are.
 pub struct NumberReader<'a> {
@@ -32,7 +37,27 @@ impl<'a> NumberReader<'a> {
     pub fn read(&self, column: usize) -> Result<Option<Vec<f64>>, String> {
         let mend = "mend or empty the cell or, if the column holds labels, list it in `train.data.categorical`";
         let numbers = self.whole(column).map(Ok);
-        numbers.or_else(|| self.is_numeric(column).then(|| self.parse(column, mend))).transpose()
+        match numbers.or_else(|| self.is_numeric(column).then(|| self.parse(column, mend))) {
+            Some(numbers) => numbers.map(Some),
+            None => self.check_unwrapped(column).map(|()| None),
+        }
+    }
+
+    /// Measurements that all have the same unit, or the same odd quotes, would lose their order as labels.
+    fn check_unwrapped(&self, column: usize) -> Result<(), String> {
+        let present = || self.table.cells(column).filter(|cell| !cell::is_blank(cell));
+        let Some((first, wrapping)) = present().next().and_then(|cell| Some((cell, cell::wrapping(cell)?))) else {
+            return Ok(());
+        };
+        if present().any(|cell| cell::wrapping(cell) != Some(wrapping)) || distinct(present()) <= FEW_LABELS {
+            return Ok(());
+        }
+        Err(format!(
+            "column {} holds numbers with a unit or in quotes, such as {}; \
+             leave only the numbers or, if they are labels, list it in `train.data.categorical`",
+            quoted(&self.table.names[column]),
+            quoted(first)
+        ))
     }
 
     /// The numbers of a column that must hold some, with NaN for a missing one.
@@ -64,8 +89,11 @@ impl<'a> NumberReader<'a> {
     fn is_numeric(&self, column: usize) -> bool {
         let present = self.table.cells(column).filter(|cell| !cell::is_blank(cell));
         let (numbers, words): (Vec<_>, Vec<_>) = present.partition(|cell| cell::is_number(cell));
-        let distinct = |cells: &[&str]| cells.iter().collect::<HashSet<_>>().len();
-        numbers.len() >= words.len() || distinct(&numbers) > 4 * distinct(&words)
+        if numbers.len() >= words.len() {
+            return true;
+        }
+        let (values, are_wrapped) = (distinct(numbers), words.iter().all(|word| cell::wrapping(word).is_some()));
+        (values > FEW_LABELS && are_wrapped) || values > 4 * distinct(words)
     }
 
     fn mark(&self, column: usize) -> Result<DecimalMark, String> {
@@ -103,4 +131,8 @@ impl<'a> NumberReader<'a> {
         let mut marks = columns.filter_map(|column| self.proven_in(column));
         self.declared.or_else(|| marks.next().filter(|first| marks.all(|mark| mark == *first)))
     }
+}
+
+fn distinct<'a>(cells: impl IntoIterator<Item = &'a str>) -> usize {
+    cells.into_iter().collect::<HashSet<_>>().len()
 }

@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use tuner_core::{Value, hint};
+use tuner_core::Value;
+use tuner_core::hint::{self, quoted};
 
-use super::cell::{self, quoted};
+use super::cell;
 use super::feature::{Encoder, Feature};
 use super::file::Content;
 use super::images::Images;
-use super::labels::Labels;
+use super::labels::{Labels, Spellings};
 use super::numbers::NumberReader;
 use super::schema::{Column, InputSchema, OutputSchema, Schema};
 use super::table::Table;
@@ -58,7 +59,7 @@ impl Sample {
     }
 
     fn from_table(table: &Table, schema: &Schema) -> Result<Self, String> {
-        let target = table.find(&schema.target).ok();
+        let target = table.column(&schema.target);
         let places = match &schema.inputs {
             InputSchema::Columns(columns) => find_all(table, columns.iter().map(|column| &column.name))?,
             InputSchema::Image { columns, .. } if !columns.is_empty() => find_all(table, columns)?,
@@ -91,7 +92,9 @@ impl Sample {
         match (target, &schema.outputs) {
             (None, _) => {}
             (Some(column), OutputSchema::Classes(classes)) if classes.iter().all(|class| class.as_str().is_some()) => {
-                let cells = table.cells(column).map(|cell| (!cell::is_missing(cell)).then(|| cell.to_owned()));
+                let spellings = Spellings::new(classes.iter().filter_map(Value::as_str));
+                let cells =
+                    table.cells(column).map(|cell| (!cell::is_missing(cell)).then(|| spellings.of(cell).to_owned()));
                 sample.set_classes(cells, classes);
             }
             (Some(column), outputs) => sample.set_numbers(&reader.numbers(column, MEND)?, outputs),
@@ -144,7 +147,7 @@ impl Sample {
 }
 
 fn find_all<'a>(table: &Table, names: impl IntoIterator<Item = &'a String>) -> Result<Vec<usize>, String> {
-    let found: Vec<_> = names.into_iter().map(|name| table.find(name).map_err(|_| name)).collect();
+    let found: Vec<_> = names.into_iter().map(|name| table.column(name).ok_or(name)).collect();
     let missing: Vec<_> = found.iter().filter_map(|place| place.err()).collect();
     if missing.is_empty() {
         return Ok(found.into_iter().flatten().collect());
@@ -170,7 +173,9 @@ fn read_feature(
         }
         Encoder::Text { vocabulary } => {
             let is_known = |cell: &str| cell::is_blank(cell) || vocabulary.iter().any(|known| known == cell);
-            let unknown: Vec<_> = table.cells(place).filter(|cell| !is_known(cell)).collect();
+            let spellings = Spellings::new(vocabulary.iter().map(String::as_str));
+            let cells: Vec<_> = table.cells(place).map(|cell| spellings.of(cell)).collect();
+            let unknown: Vec<_> = cells.iter().filter(|cell| !is_known(cell)).collect();
             if let Some(first) = unknown.first() {
                 let (name, first, count, rows) = (quoted(name), quoted(first), unknown.len(), table.rows.len());
                 warnings.push(format!(
@@ -178,7 +183,7 @@ fn read_feature(
                      counts as missing in {count} of {rows} rows"
                 ));
             }
-            Ok(Feature::in_vocabulary(Labels::new(table.cells(place).map(Some)), vocabulary))
+            Ok(Feature::in_vocabulary(Labels::new(cells.into_iter().map(Some)), vocabulary))
         }
     }
 }

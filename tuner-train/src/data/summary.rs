@@ -101,8 +101,12 @@ impl ColumnSummary {
         Self { name: name.to_owned(), kind, missing: feature.missing(), inputs: feature.width() }
     }
 
+    pub fn is_number(&self) -> bool {
+        self.kind == Kind::Number
+    }
+
     fn is_plain(&self) -> bool {
-        self.kind == Kind::Number && self.missing == 0
+        self.is_number() && self.missing == 0
     }
 
     fn title(&self) -> &str {

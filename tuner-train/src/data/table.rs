@@ -1,17 +1,21 @@
 //! From text to named columns of cells: the delimiter, the header and the rows.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use csv::StringRecord;
-use tuner_core::hint;
+use tuner_core::hint::{self, quoted};
 use unicode_normalization::UnicodeNormalization;
 
-use super::cell::{self, quoted};
+use super::cell;
 
 /// Rarest first, which settles a tie: a file with semicolons may well have commas in its numbers.
 const DELIMITERS: [u8; 4] = *b"\t;|,";
 /// The rows from which the delimiter and the header are told.
 const SAMPLE: usize = 50;
+/// Each takes eight bytes of memory, even if it is empty.
+const MOST_CELLS: usize = 250_000_000;
+/// How a spreadsheet's closing row of sums or means starts.
+const SUMMARIES: [&str; 8] = ["total", "totals", "grandtotal", "subtotal", "sum", "average", "mean", "summe"];
 
 pub const ONE_COLUMN: &str = "it has only one column; part the columns with commas, semicolons or tabs";
 
@@ -21,6 +25,8 @@ pub struct Table {
     /// One for each column. That of an index, or of a column without any content, is empty.
     pub names: Vec<String>,
     pub rows: Vec<Row>,
+    /// The named columns, by their names without letter case or spacing.
+    alike: HashMap<String, Vec<usize>>,
 }
 
 pub struct Row {
@@ -54,13 +60,17 @@ fn bare(cell: &str) -> &str {
     {
         return cell;
     }
-    let cell = cell.trim();
+    // Files that were joined end to end have their byte order marks within.
+    let cell = cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'));
     cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).map_or(cell, str::trim)
 }
 
 impl Table {
     pub fn parse(text: &str) -> Result<Self, String> {
         let declared = declared_delimiter(text);
+        if text.bytes().filter(|byte| DELIMITERS.contains(byte) || Some(*byte) == declared).nth(MOST_CELLS).is_some() {
+            return Err(format!("it has over {MOST_CELLS} cells; use a sample of the rows, or fewer columns"));
+        }
         let delimiter = declared.unwrap_or_else(|| guess_delimiter(text));
         let mut rows: Vec<Row> = rows(text, delimiter).collect();
         rows.drain(..usize::from(declared.is_some()).min(rows.len()));
@@ -81,32 +91,35 @@ impl Table {
         if rows.is_empty() {
             return Err(format!("there are no rows below the header on line {}", header.line));
         }
-        check_totals(&rows)?;
-        let names = names(&header)?;
-        rows.iter().try_for_each(|row| check_row(row, &names, header.line))?;
-        Ok(Self { delimiter: delimiter.into(), header_line: header.line, names, rows })
+        let (names, indexes) = names(&header)?;
+        check_last_row(&rows, names.len() - indexes)?;
+        rows.iter().try_for_each(|row| check_row(row, &names, indexes, header.line))?;
+        let mut alike = HashMap::<_, Vec<_>>::new();
+        for (column, name) in names.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
+            alike.entry(folded(name)).or_default().push(column);
+        }
+        Ok(Self { delimiter: delimiter.into(), header_line: header.line, names, rows, alike })
     }
 
     /// The column that `name` means. Letter case and spacing count only where they tell two apart.
+    pub fn column(&self, name: &str) -> Option<usize> {
+        match self.alike.get(&folded(name))?[..] {
+            [only] => Some(only),
+            ref several => several.iter().copied().find(|&column| self.names[column] == name),
+        }
+    }
+
+    /// Like [`Self::column`], with words on the columns that there are.
     pub fn find(&self, name: &str) -> Result<usize, String> {
-        let named = || self.names.iter().enumerate().filter(|(_, known)| !known.is_empty());
-        if let Some((column, _)) = named().find(|(_, known)| *known == name) {
-            return Ok(column);
-        }
-        let alike: Vec<_> = named().filter(|(_, known)| folded(known) == folded(name)).collect();
-        match alike[..] {
-            [(column, _)] => Ok(column),
-            _ => {
-                let known = hint::alternatives(name, "columns", named().map(|(_, known)| known));
-                let line = self.header_line;
-                Err(match named().find(|(_, known)| cell::is_number(known)) {
-                    Some(_) => {
-                        format!("no column `{name}`; line {line} holds numbers, so is the header missing? {known}")
-                    }
-                    None => format!("no column `{name}` in the header on line {line}; {known}"),
-                })
+        self.column(name).ok_or_else(|| {
+            let names = || self.named_columns().map(|column| self.names[column].as_str());
+            let (known, line) = (hint::alternatives(name, "columns", names()), self.header_line);
+            if names().any(cell::is_number) {
+                format!("no column `{name}`; line {line} holds numbers, so is the header missing? {known}")
+            } else {
+                format!("no column `{name}` in the header on line {line}; {known}")
             }
-        }
+        })
     }
 
     pub fn named_columns(&self) -> impl Iterator<Item = usize> {
@@ -183,21 +196,33 @@ fn check_last_quote(text: &str, rows: &[Row]) -> Result<(), String> {
     }
 }
 
-/// A spreadsheet's closing row of sums would train as one huge example.
-fn check_totals(rows: &[Row]) -> Result<(), String> {
+/// A spreadsheet's closing row of sums would train as one huge example, and a note below it as a class.
+fn check_last_row(rows: &[Row], width: usize) -> Result<(), String> {
     let Some((last, others)) = rows.split_last() else { return Ok(()) };
     let label = last.cell(0);
-    let is_sum = ["total", "totals", "grandtotal", "sum"].contains(&folded(label).trim_end_matches(':'));
-    if is_sum && others.iter().all(|row| row.cell(0) != label) {
-        return Err(format!("line {} starts with {}, like a row of sums; take it out", last.line, quoted(label)));
+    let likeness = if SUMMARIES.contains(&folded(label).trim_end_matches(':')) {
+        "a row of sums"
+    } else if width > 2 && last.extent() == 1 && !cell::is_number(label) && !cell::is_blank(label) {
+        "a note below the table"
+    } else {
+        return Ok(());
+    };
+    if others.iter().any(|row| row.cell(0) == label) {
+        return Ok(());
     }
-    Ok(())
+    Err(format!("line {} starts with {}, like {likeness}; take it out", last.line, quoted(label)))
 }
 
-fn names(header: &Row) -> Result<Vec<String>, String> {
+/// The names, and how many columns at the start are indexes.
+fn names(header: &Row) -> Result<(Vec<String>, usize), String> {
     let mut names: Vec<String> = (0..header.extent()).map(|column| header.cell(column).to_owned()).collect();
-    // What pandas calls an index that it has read back and saved again.
-    names.iter_mut().take(1).filter(|name| *name == "Unnamed: 0").for_each(String::clear);
+    // Each time that pandas or R reads an index back and saves it, it gets a name and another index before it.
+    let is_index = |(column, name): &(usize, &String)| {
+        let number = name.strip_prefix("Unnamed: ").or_else(|| name.strip_prefix("..."));
+        number.is_some_and(cell::is_number) || (*column == 0 && name.is_empty())
+    };
+    let indexes = names.iter().enumerate().take_while(is_index).count();
+    names[..indexes].iter_mut().for_each(String::clear);
     let mut seen = HashSet::new();
     match names.iter().find(|name| !name.is_empty() && !seen.insert(*name)) {
         Some(name) if header.has_numbers() => Err(format!(
@@ -206,11 +231,11 @@ fn names(header: &Row) -> Result<Vec<String>, String> {
             quoted(name)
         )),
         Some(name) => Err(format!("line {} names two columns {}; rename one", header.line, quoted(name))),
-        None => Ok(names),
+        None => Ok((names, indexes)),
     }
 }
 
-fn check_row(row: &Row, names: &[String], header_line: u64) -> Result<(), String> {
+fn check_row(row: &Row, names: &[String], indexes: usize, header_line: u64) -> Result<(), String> {
     let (line, found, expected) = (row.line, row.cells.len(), names.len());
     let mismatch = |mend| {
         let start = quoted(row.filled().next().unwrap_or_default());
@@ -224,8 +249,7 @@ fn check_row(row: &Row, names: &[String], header_line: u64) -> Result<(), String
     if row.extent() > expected {
         return Err(mismatch("name every column, and put quotes around any cell that holds the delimiter"));
     }
-    // Only the first column may have content and no name: it is then an index.
-    match (1..expected).find(|&column| names[column].is_empty() && !row.cell(column).is_empty()) {
+    match (indexes..expected).find(|&column| names[column].is_empty() && !row.cell(column).is_empty()) {
         Some(column) => Err(format!(
             "line {line} has {} in column {}, which has no name; name it on line {header_line}",
             quoted(row.cell(column)),

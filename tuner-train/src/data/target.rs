@@ -1,9 +1,10 @@
 //! The column to predict: classes or numbers, and which rows resemble each other in it.
 
 use tuner_core::Value;
+use tuner_core::hint::quoted;
 use tuner_core::spec::Task;
 
-use super::cell::{self, quoted};
+use super::cell;
 use super::feature::Scale;
 use super::labels::Labels;
 use super::schema::OutputSchema;

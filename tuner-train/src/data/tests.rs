@@ -4,11 +4,10 @@ use tuner_core::spec::Task;
 
 use super::summary::Kind;
 use super::target::Target;
-use super::{Dataset, Examples};
-use crate::random::Generator;
+use super::{Dataset, Examples, Sample};
 use crate::testing::{dataset, gzip};
 
-const CLEAN: &str = "\
+pub const CLEAN: &str = "\
 size,place,weight,final grade
 1.5,Zürich,1200,good
 2.25,Genève,NA,bad
@@ -17,7 +16,7 @@ size,place,weight,final grade
 NA,Zürich,700,good
 3.125,NA,1100,bad
 ";
-const TARGET: &str = "target: final grade";
+pub const TARGET: &str = "target: final grade";
 
 fn content(dataset: &Dataset) -> [Examples; 2] {
     [dataset.training(), dataset.validation()]
@@ -27,7 +26,7 @@ fn each_line(change: impl Fn(usize, &str) -> String) -> String {
     CLEAN.lines().enumerate().map(|(index, line)| change(index, line) + "\n").collect()
 }
 
-fn european() -> String {
+pub fn european() -> String {
     CLEAN.replace(',', ";").replace('.', ",")
 }
 
@@ -53,16 +52,19 @@ fn a_file_reads_the_same_however_it_was_saved() {
         CLEAN.replace('\n', ",,\n"),
         CLEAN.replace("1200", "\"1,200\""),
         CLEAN.replace("final grade", " Final_Grade "),
-        CLEAN.replace("4,Gen", "size,place,weight,final grade\n4,Gen"),
+        CLEAN.replace("4,Gen", "\u{feff}size,place,weight,final grade\n4,Gen"),
         each_line(|_, line| format!("\"{}\"", line.replace(',', "\", \""))),
         each_line(|row, line| if row == 0 { format!(",{line}") } else { format!("{row},{line}") }),
+        each_line(|row, line| if row == 0 { format!(",Unnamed: 0,{line}") } else { format!("{row},{row},{line}") }),
+        each_line(|row, line| if row == 0 { format!("...1,{line}") } else { format!("{row},{line}") }),
     ];
     let spellings = ["", "n/a", "NaN", "null", "None", "?", "-", "#N/A"].map(|missing| CLEAN.replace("NA", missing));
     let encodings = [
         gzip(CLEAN),
         encoding_rs::WINDOWS_1252.encode(CLEAN).0.into_owned(),
         format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        CLEAN.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        format!("\u{feff}{}", european()).encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        [gzip(&CLEAN[..40]), gzip(&CLEAN[40..])].concat(),
     ];
     let clean = content(&dataset(CLEAN, TARGET).unwrap());
     for file in texts.into_iter().chain(spellings).map(String::into_bytes).chain(encodings) {
@@ -95,6 +97,7 @@ fn a_file_that_cannot_be_read_safely_names_the_line_and_the_value() {
         (CLEAN.replace("size,place,weight,final grade\n", ""), "is the header missing?"),
         (CLEAN.replace("900,good", "900,Good."), "`good` on line 2 and `Good.` on line 4"),
         (format!("{CLEAN}Total,,5400,\n"), "line 8 starts with `Total`"),
+        (format!("{CLEAN}Source: a survey,,,\n"), "line 8 starts with `Source: a survey`, like a note"),
         (CLEAN.replace("bad", "good"), "every row has the class `good`"),
         (CLEAN.replace(',', " "), "only one column"),
         ("size,final grade\n".to_owned(), "no rows below the header"),
@@ -151,19 +154,49 @@ fn the_task_is_told_from_the_target_unless_the_study_names_it() {
 }
 
 #[test]
-fn a_damaged_file_is_refused_or_gives_finite_inputs() {
-    const NOISE: &[u8] = b",;\t\"\n\r.-e9 \0\xff\xc3%(";
-    let mut generator = Generator::new(0);
-    let mut below = |bound: usize| (generator.unit() * bound as f32) as usize;
-    let originals = [CLEAN.into(), european().into(), format!("sep=,\n{CLEAN}").into(), gzip(CLEAN)];
-    for mut file in originals.into_iter().cycle().take(3_000) {
-        for _ in 0..=below(4) {
-            let place = below(file.len());
-            file[place] = NOISE[below(NOISE.len())];
-        }
-        file.truncate(below(4 * file.len()));
-        if let Ok(dataset) = dataset(&file, TARGET) {
-            assert!(dataset.training().inputs.iter().all(|input| input.is_finite()), "{file:?}");
+fn one_stray_word_never_turns_a_column_of_numbers_into_labels() {
+    for (rows, values) in [(6, 2), (100, 1), (100, 2), (100, 100)] {
+        for stray in [0, rows - 1] {
+            let cell = |row: u32| if row == stray { "unknown".to_owned() } else { (row % values).to_string() };
+            let file: String = (0..rows).map(|row| format!("{},{row}.5\n", cell(row))).collect();
+            for target in ["target: x", "target: y"] {
+                let error = refusal(format!("x,y\n{file}"), target);
+                assert!(error.contains(&format!("line {}: ", stray + 2)) && error.contains("`unknown`"), "{error}");
+            }
         }
     }
+}
+
+#[test]
+fn many_numbers_with_one_unit_are_no_labels_until_the_study_says_so() {
+    let file = |cell: &str, values: u32| {
+        let row = |row: u32| format!("{},{row}.5\n", cell.replace('#', &(row % values).to_string()));
+        format!("x,y\n{}", String::from_iter((0..100).map(row)))
+    };
+    for cell in ["#.5 kg", "#°C", "'#'", "=\"#\""] {
+        assert!(refusal(file(cell, 30), "target: y").contains("column `x` holds numbers with a unit or in quotes"));
+        assert!(dataset(file(cell, 30), "target: y, categorical: x").is_ok());
+    }
+    assert!(dataset(file("# months", 3), "target: y").is_ok() && dataset(file("A#", 30), "target: y").is_ok());
+}
+
+#[test]
+fn many_numbers_of_which_most_have_a_unit_are_no_labels() {
+    let rows: String = (0..100).map(|row| format!("{row}{},{row}.5\n", ["", " g", " kg"][row % 3])).collect();
+    assert!(refusal(format!("x,y\n{rows}"), "target: y").contains("in column `x`, found `1 g`"));
+}
+
+#[test]
+fn a_new_file_may_spell_labels_in_another_case_unless_that_tells_two_apart() {
+    let read = |training: &str, new: &str| {
+        let schema = dataset(training, &format!("{TARGET}, categorical: place")).unwrap().schema;
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, new).unwrap();
+        let sample = Sample::read(file.path(), &schema).unwrap();
+        (sample.examples().unwrap(), sample.warnings)
+    };
+    let training = CLEAN.repeat(4);
+    assert_eq!(read(&training, &CLEAN.to_uppercase()), read(&training, CLEAN));
+    let (_, warnings) = read(&training.replace("Genève", "zürich"), &CLEAN.replace("Genève", "ZÜRICH"));
+    assert!(warnings[0].contains("such as `ZÜRICH`, counts as missing in 2 of 6 rows"), "{warnings:?}");
 }

@@ -1,7 +1,7 @@
 //! From a file's bytes to its text, however it was encoded.
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::Encoding;
 use unicode_normalization::UnicodeNormalization;
 
 /// The openings of files that people mistake for CSV.
@@ -11,6 +11,12 @@ const OTHER_FORMATS: [(&[u8], &str); 4] = [
     (b"PAR1\x15", "a Parquet file"),
     (b"SQLite format 3\0", "an SQLite database"),
 ];
+
+/// The bytes from which the encoding is told, after any opening in ASCII.
+const SAMPLE_BYTES: usize = 256 << 10;
+/// A row or a cell takes far more memory than its bytes, so a small archive could otherwise fill any machine.
+const MOST_LINES: usize = 10_000_000;
+const LONGEST_LINE: usize = 16 << 20;
 
 /// A file's text, with every line ending in `\n` alone.
 pub struct Text {
@@ -23,8 +29,9 @@ impl Text {
         if let Some((_, format)) = OTHER_FORMATS.iter().find(|(opening, _)| bytes.starts_with(opening)) {
             return Err(format!("expected CSV, found {format}; save the table as CSV"));
         }
-        let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(|| (guess_encoding(bytes), 0));
-        let (content, is_malformed) = encoding.decode_without_bom_handling(&bytes[mark..]);
+        check_lines(bytes)?;
+        // A byte order mark overrules the guess.
+        let (content, encoding, is_malformed) = guess_encoding(bytes).decode(bytes);
         // Old Windows programs end a file with Ctrl-Z.
         let content = content.trim_start_matches('\u{feff}').trim_end_matches('\x1a');
         let content =
@@ -42,18 +49,19 @@ impl Text {
 }
 
 fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
-    // In UTF-16 every digit and delimiter has a zero byte, always on the same side.
-    let zeros = |side| bytes.iter().take(4096).skip(side).step_by(2).filter(|byte| **byte == 0).count();
-    let many = bytes.len().min(4096) / 8;
-    if zeros(1) > many {
-        UTF_16LE
-    } else if zeros(0) > many {
-        UTF_16BE
-    } else if str::from_utf8(bytes).is_ok() {
-        UTF_8
-    } else {
-        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-        detector.feed(bytes, true);
-        detector.guess(None, Utf8Detection::Deny)
+    let sample = &bytes[..bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES)];
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(sample, sample.len() == bytes.len());
+    detector.guess(None, Utf8Detection::Allow)
+}
+
+/// Comes before decoding, which makes copies. A file may end its lines in `\n`, in `\r` or in both.
+fn check_lines(bytes: &[u8]) -> Result<(), String> {
+    if b"\n\r".iter().any(|end| bytes.iter().filter(|byte| *byte == end).nth(MOST_LINES).is_some()) {
+        return Err(format!("it has over {MOST_LINES} lines; use a sample of the rows"));
     }
+    if bytes.split(|byte| matches!(byte, b'\n' | b'\r')).any(|line| line.len() > LONGEST_LINE) {
+        return Err(format!("it has a line of over {} MiB; expected one row of a table a line", LONGEST_LINE >> 20));
+    }
+    Ok(())
 }
