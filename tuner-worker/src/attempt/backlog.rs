@@ -3,11 +3,12 @@
 use std::collections::VecDeque;
 
 use tuner_core::limits;
+use tuner_core::spec::Objective;
 use tuner_core::work::{LogChunk, Step};
 
 use crate::outbox::{Saved, batch_size};
 
-/// Past this many waiting steps only the objective is kept, and past twice as many nothing.
+/// Past this many waiting steps only the objective is kept, and past twice as many only its best and last.
 const MOST_STEPS: usize = 100_000;
 const MOST_VALUES: usize = 1_000_000;
 
@@ -32,17 +33,33 @@ pub struct Backlog {
 
 impl Backlog {
     /// Says whether the whole step was kept.
-    pub fn add_step(&mut self, mut step: Step, objective: &str) -> bool {
+    pub fn add_step(&mut self, mut step: Step, objective: &Objective) -> bool {
         let has_room = self.steps.len() < MOST_STEPS && self.values < MOST_VALUES;
         if !has_room {
-            let value = step.metrics.get(objective).filter(|_| self.steps.len() < 2 * MOST_STEPS);
-            step.metrics = value.map(|value| (objective, value)).into_iter().collect();
+            let name = objective.metric.as_str();
+            step.metrics = step.metrics.get(name).map(|value| (name, value)).into_iter().collect();
+        }
+        if !step.metrics.is_empty() && self.steps.len() >= 2 * MOST_STEPS {
+            self.drop_worse_of_last_two(objective);
         }
         if has_room || !step.metrics.is_empty() || !step.erase.is_empty() {
             self.values += step.metrics.len();
             self.steps.push_back(step);
         }
         has_room
+    }
+
+    /// Thins the curve without changing its score.
+    fn drop_worse_of_last_two(&mut self, objective: &Objective) {
+        let loss = |index: usize| {
+            let value = self.steps[index].metrics.get(&objective.metric).filter(|value| value.is_finite());
+            value.map_or(f64::INFINITY, |value| objective.goal.loss(value))
+        };
+        let last = self.steps.len() - 1;
+        let worse = if loss(last) < loss(last - 1) { last - 1 } else { last };
+        if self.steps[worse].erase.is_empty() {
+            self.values -= self.steps.remove(worse).map_or(0, |step| step.metrics.len());
+        }
     }
 
     /// Of the checkpoints that wait their turn only the best and the latest stay, so a slow oracle fills no disk.
@@ -117,6 +134,7 @@ impl Backlog {
 
 #[cfg(test)]
 mod tests {
+    use tuner_core::spec::StudySpec;
     use tuner_core::work::SnapshotKind;
 
     use super::*;
@@ -133,16 +151,16 @@ mod tests {
     }
 
     #[test]
-    fn a_flood_is_bounded_and_the_objective_goes_last() {
-        let mut backlog = Backlog::default();
-        for step in 0..3 * MOST_STEPS as u64 {
-            backlog.add_step(
-                Step { step: Some(step), metrics: [("loss", 1.0), ("lr", 1.0)].into(), erase: vec![] },
-                "loss",
-            );
+    fn a_flood_is_bounded_and_keeps_its_best_and_last_step() {
+        let study = StudySpec::parse("{name: s, objective: {metric: loss, goal: minimize}}").unwrap();
+        let (mut backlog, best, last) = (Backlog::default(), 5 * MOST_STEPS as u64 / 2, 3 * MOST_STEPS as u64 - 1);
+        for step in 0..=last {
+            let metrics = [("loss", step.abs_diff(best) as f64), ("lr", 1.0)].into();
+            backlog.add_step(Step { step: Some(step), metrics, erase: vec![] }, &study.objective);
             backlog.add_log("a line of output");
         }
         assert_eq!((backlog.steps.len(), backlog.values), (2 * MOST_STEPS, 3 * MOST_STEPS));
+        assert!(backlog.steps.iter().rev().take(2).map(|step| step.step).eq([Some(last), Some(best)]));
         let log = backlog.next_log().unwrap();
         assert_eq!((log.bytes.len() as u64, log.end()), (limits::LOG_BYTES, 17 * 3 * MOST_STEPS as u64));
     }

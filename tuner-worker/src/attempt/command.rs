@@ -131,7 +131,7 @@ impl<'a> Reports<'a> {
     }
 
     fn send(&mut self, step: Step) {
-        if !self.courier.step(step, &self.study.objective.metric) {
+        if !self.courier.step(step, &self.study.objective) {
             self.findings.warn("metrics come faster than the oracle takes them, so some are dropped");
         }
     }

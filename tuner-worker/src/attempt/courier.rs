@@ -5,6 +5,7 @@ use std::time::Duration;
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
+use tuner_core::spec::Objective;
 use tuner_core::work::{Assignment, Decision, Step};
 use tuner_proto::Error;
 
@@ -25,7 +26,7 @@ pub struct Courier {
 
 impl Courier {
     /// Says whether there was room for all of it.
-    pub fn step(&self, step: Step, objective: &str) -> bool {
+    pub fn step(&self, step: Step, objective: &Objective) -> bool {
         let mut has_room = true;
         self.backlog.send_modify(|backlog| has_room = backlog.add_step(step, objective));
         has_room

@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result};
 use tokio::process::Command;
+use tuner_core::spec::Objective;
 use tuner_core::work::{Report, SnapshotKind, Step};
 use tuner_train::child::{Event, Job};
 
@@ -40,14 +41,14 @@ pub(super) fn command(prepared: &Prepared<'_>) -> Result<Command> {
 /// Reads the child's events.
 pub(super) struct Events<'a> {
     courier: &'a Courier,
-    objective: &'a str,
+    objective: &'a Objective,
     output: Output<'a>,
     told: Option<Told>,
 }
 
 impl<'a> Events<'a> {
     pub fn new(prepared: &'a Prepared<'a>, courier: &'a Courier) -> Self {
-        Self { courier, objective: &prepared.study.objective.metric, output: Output::new(courier), told: None }
+        Self { courier, objective: &prepared.study.objective, output: Output::new(courier), told: None }
     }
 }
 

@@ -33,16 +33,20 @@ pub struct Record {
 pub struct Findings {
     pub records: Vec<Record>,
     pub warnings: Vec<String>,
-    warned: usize,
+    warned: Vec<String>,
 }
 
 impl Findings {
-    /// Only an attempt's first few warnings are kept.
+    /// Only an attempt's first few warnings are kept, each once.
     pub fn warn(&mut self, warning: impl std::fmt::Display) {
-        self.warned += 1;
-        if self.warned <= MOST_WARNINGS {
-            let last = if self.warned == MOST_WARNINGS { "; no more warnings will be shown" } else { "" };
-            self.warnings.push(format!("{warning:.300}{last}", warning = warning.to_string()));
+        if self.warned.len() == MOST_WARNINGS {
+            return;
+        }
+        let warning = format!("{:.300}", warning.to_string());
+        if !self.warned.contains(&warning) {
+            let last = if self.warned.len() + 1 == MOST_WARNINGS { "; no more warnings will be shown" } else { "" };
+            self.warnings.push(format!("{warning}{last}"));
+            self.warned.push(warning);
         }
     }
 }
