@@ -51,3 +51,17 @@ impl FromStr for Lease {
         Self::parse(text).ok_or(Error::NoLease)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    proptest::proptest! {
+        #[test]
+        fn any_text_is_refused_or_reads_back(text in "([0-9]{1,10}-){4}[0-9a-f]{1,17}|[-+0-9é ]{0,20}|.*") {
+            if let Ok(lease) = text.parse::<Lease>() {
+                assert_eq!(Lease::parse(&lease.to_string()), Some(lease));
+            }
+        }
+    }
+}
