@@ -50,7 +50,7 @@ struct Options {
     #[arg(long, env = "TUNER_INSECURE", value_parser = BoolishValueParser::new())]
     insecure: bool,
 
-    /// The most connections to serve; a worker takes two
+    /// The most connections to serve; a worker keeps one
     #[arg(long, env = "TUNER_MAX_CONNECTIONS", value_name = "N", default_value_t = Config::MAX_CONNECTIONS)]
     #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
     max_connections: usize,

@@ -44,7 +44,6 @@ pub struct Config {
 }
 
 impl Config {
-    /// A worker takes two connections.
     pub(crate) const MAX_CONNECTIONS: usize = 65_536;
 
     /// An oracle on a free loopback port.

@@ -115,6 +115,25 @@ fn the_read_only_token_shows_a_study_and_cannot_steer_train_or_copy_it() {
 }
 
 #[test]
+fn a_change_of_token_loses_no_result() {
+    let rig = guarded();
+    let (oracle, hold) = (rig.oracle(&format!("{LONG_TTL} --token-file token")), rig.hold(1, 1));
+    rig.run("tuner create study.yaml").expect(0, &[]);
+    let start_worker = || rig.start("tuner-worker --oracle ORACLE --study demo --dir node --token-file token");
+    let worker = start_worker();
+    hold.reached();
+    oracle.kill();
+    rig.write("token", "another");
+    let _oracle = rig.oracle(&format!("{LONG_TTL} --token-file token"));
+    drop(hold);
+    worker.wait_for_log("this is not the oracle's token");
+    wait_until("the result to reach the outbox", || rig.has_parcel("node"));
+    worker.kill();
+    start_worker().finish().expect(0, &["delivered a result"]);
+    assert_eq!(rig.starts(), [1]);
+}
+
+#[test]
 fn json_logs_name_the_study_trial_and_execution_and_never_the_token() {
     let rig = guarded();
     // Only to learn an address.

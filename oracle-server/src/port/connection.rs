@@ -113,7 +113,8 @@ impl Visit {
     async fn answer(self: Arc<Self>, request: Request<Incoming>) -> Result<Response, Infallible> {
         let (door, kind) = (&self.door, Kind::of(&request));
         let admitted = if self.lacks_tls { Err(Refusal::Plaintext) } else { door.guard.admit(&request, kind) };
-        let mut response = match (admitted.and_then(|right| self.ticket.pass(right)), kind) {
+        let is_transfer = kind == Kind::Call && request.uri().path().ends_with("Artifact");
+        let mut response = match (admitted.and_then(|right| self.ticket.pass(right, is_transfer)), kind) {
             (Ok(()), Kind::Call) => {
                 let (method, start) = (metrics::method(request.uri().path()), Instant::now());
                 let response = door.calls.clone().call(request).await?;

@@ -71,19 +71,21 @@ impl Lobby {
 }
 
 impl Ticket {
-    /// Notes a request that the guard has let pass. A health probe is answered even at the cap.
-    pub fn pass(&self, right: Right) -> Result<(), Refusal> {
+    /// Notes a request that the guard has let pass. Even at the cap, a health probe is answered, and so is a transfer:
+    /// it comes on a connection of its own, from a worker that has its place and could not go on without.
+    pub fn pass(&self, right: Right, is_transfer: bool) -> Result<(), Refusal> {
         if self.is_known.load(Relaxed) {
             return Ok(());
         }
         let mut census = self.lobby.census();
         if right > Right::Probe && !self.is_known.load(Relaxed) {
-            if census.known >= self.lobby.most_known {
+            if census.known < self.lobby.most_known {
+                census.known += 1;
+                census.strangers.remove(&self.number);
+                self.is_known.store(true, Relaxed);
+            } else if !is_transfer {
                 return Err(Refusal::Full);
             }
-            census.known += 1;
-            census.strangers.remove(&self.number);
-            self.is_known.store(true, Relaxed);
         }
         self.has_passed.store(true, Relaxed);
         Ok(())
@@ -114,14 +116,14 @@ mod tests {
         let lobby = Arc::new(Lobby { most_known: 1, most_strangers: 2, census: Mutex::default() });
         let enter = || lobby.enter(CancellationToken::new());
         let known = enter();
-        known.pass(Right::Write).unwrap();
+        known.pass(Right::Write, false).unwrap();
         let strangers = [enter(), enter(), enter()];
         assert_eq!(strangers.each_ref().map(|ticket| ticket.closing.is_cancelled()), [true, false, false]);
         assert!(!known.closing.is_cancelled());
 
-        assert_eq!(strangers[2].pass(Right::Read), Err(Refusal::Full));
-        assert_eq!(strangers[2].pass(Right::Probe), Ok(()));
+        assert_eq!(strangers[2].pass(Right::Read, false), Err(Refusal::Full));
+        assert_eq!(strangers[2].pass(Right::Probe, false), Ok(()));
         drop(known);
-        assert_eq!(strangers[2].pass(Right::Read), Ok(()));
+        assert_eq!(strangers[2].pass(Right::Read, false), Ok(()));
     }
 }

@@ -232,6 +232,7 @@ async fn past_the_cap_a_connection_is_told_so_until_another_closes() {
     assert_eq!(refusal.code(), Code::Unavailable);
     assert_mentions(refusal.message(), &["--max-connections"]);
     assert_eq!(rig.page("GET /healthz", &[]).await.status, 200);
+    assert!(rig.upload(vec![7]).await.exists(), "a worker that has its place must get its checkpoints through");
     drop(first);
     while call(&mut second, LIST_STUDIES, &[]).await.code() != Code::Ok {}
 }

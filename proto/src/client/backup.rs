@@ -32,7 +32,9 @@ pub struct BackupPieces {
 
 impl Client {
     pub async fn backup(&self) -> Result<BackupPieces> {
-        Ok(BackupPieces { client: self.clone(), stream: self.call(self.bulk.clone().backup(BackupRequest {})).await? })
+        let client = self.apart();
+        let stream = client.call(client.grpc().backup(BackupRequest {})).await?;
+        Ok(BackupPieces { client, stream })
     }
 }
 
