@@ -33,7 +33,7 @@ pub enum Error {
     BadChange(SpecError),
     #[error("{0}")]
     Unable(String),
-    #[error("the oracle cannot use its database: {0}")]
+    #[error("{}: {}", trouble(.0), .0)]
     Store(Arc<sqlx::Error>),
     #[error("the oracle cannot use its folder of artifacts: {0}")]
     Disk(Arc<io::Error>),
@@ -42,6 +42,16 @@ pub enum Error {
 }
 
 pub(crate) type Result<T> = std::result::Result<T, Error>;
+
+fn trouble(error: &sqlx::Error) -> &'static str {
+    if crate::store::is_damage(error) {
+        "the oracle's database is damaged, and should be restored from a backup"
+    } else if crate::store::is_disk_fault(error) {
+        "the oracle cannot use its database, since its disk is full or failing"
+    } else {
+        "the oracle cannot use its database"
+    }
+}
 
 impl From<sqlx::Error> for Error {
     fn from(error: sqlx::Error) -> Self {

@@ -1,5 +1,7 @@
 //! A full disk under the oracle or a worker. No study here may retry, so none can pass by spending a retry.
 
+use std::process::Command;
+
 use crate::support::{Disk, LONG_TTL, Log, Process, Rig, Signal, column, wait_until};
 
 const ONE_TRY: &str = "max_trials: 1, max_retries: 0";
@@ -31,10 +33,10 @@ fn an_oracle_that_cannot_write_acknowledges_nothing_and_goes_on_once_it_can() {
         hold.reached();
         disk.fill(oracle.id(), 0);
         drop(hold);
-        oracle.wait_for_log("cannot use its database");
-        worker.wait_for_log("cannot use its database");
+        oracle.wait_for_log("its disk is full");
+        worker.wait_for_log("its disk is full");
         wait_until("the result to reach the outbox", || rig.has_parcel("node"));
-        rig.run("tuner pause demo --oracle ORACLE").expect(1, &["cannot use its database"]);
+        rig.run("tuner pause demo --oracle ORACLE").expect(1, &["its disk is full"]);
         assert_eq!(rig.run("tuner status demo --oracle ORACLE --json").json()["completed"], 0, "reading still works");
         if is_killed {
             oracle.signal(Signal::STOP);
@@ -48,6 +50,22 @@ fn an_oracle_that_cannot_write_acknowledges_nothing_and_goes_on_once_it_can() {
         assert_eq!((rig.starts(), rig.executions("steps")), (vec![1], vec![4.into()]));
         oracle.kill();
     }
+}
+
+#[test]
+fn an_oracle_that_starts_on_a_full_disk_says_so_and_keeps_what_it_has() {
+    let rig = Rig::scripted(ONE_TRY, "", "");
+    let disk = Disk::under(&rig, "tuner-data");
+    rig.run("tuner run study.yaml").expect(0, &[]);
+    let mut shell = Command::new("bash");
+    let script = r#"until [ -e go ]; do sleep 0.01; done; exec -a oracle-server "$0" --listen 127.0.0.1:0"#;
+    let oracle = rig.spawn(shell.args(["-c", script, env!("CARGO_BIN_EXE_tuner-test-rig")]).current_dir(rig.path("")));
+    let pid = oracle.id();
+    disk.fill(pid, 0);
+    rig.write("go", "");
+    oracle.finish().expect(1, &["its disk is full", "make room"]);
+    disk.free(pid);
+    assert_eq!(column(&rig.trials(), "state"), ["completed"]);
 }
 
 #[test]

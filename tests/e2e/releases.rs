@@ -17,6 +17,7 @@ use serde_json::{Value as Json, json};
 
 use crate::support::{LONG_TTL, Rig, Signal, column, is_alive, wait_until};
 
+/// Those of the scripted model, whose every number is exact.
 const STUDIES: [&str; 2] = ["demo", "ladder"];
 
 fn fixtures() -> PathBuf {
@@ -41,9 +42,8 @@ fn contents(rig: &Rig) -> Json {
     STUDIES.into_iter().map(|name| (name.to_owned(), study(name))).collect()
 }
 
-/// Ends both studies, and gives the results and the steps that it took.
+/// Ends the scripted studies, and gives the results and the steps that it took.
 fn resume(rig: &Rig) -> Json {
-    let _oracle = rig.oracle("300ms");
     rig.worker("node").finish().expect(0, &["delivered a result", "resuming after step 2"]);
     rig.run("tuner resume ladder").expect(0, &[]);
     rig.run("tuner-worker --oracle ORACLE --study ladder --dir node").expect(0, &["resuming after step 1"]);
@@ -55,6 +55,19 @@ fn resume(rig: &Rig) -> Json {
         ["params", "state", "score"].map(|field| column(trials.as_array().unwrap(), field))
     };
     json!({"results": STUDIES.map(result), "steps": steps})
+}
+
+/// Ends the built-in model's study, and gives the classes that its model and an old one predict.
+fn resume_built_in(rig: &Rig) -> Json {
+    rig.run("tuner resume halted").expect(0, &[]);
+    rig.run("tuner-worker --oracle ORACLE --study halted --dir node").expect(0, &["resuming after step 1"]);
+    rig.write("new.csv", "size,colour\n1,red\n13,blue\n");
+    let predict = |name| {
+        rig.run(&format!("tuner model {name} --out {name}")).expect(0, &[]);
+        let table = rig.run(&format!("tuner predict {name} new.csv")).expect(0, &[]).stdout;
+        Vec::from_iter(table.lines().skip(1).map(|line| line.split(',').next().unwrap().to_owned()))
+    };
+    json!(["finished", "halted"].map(predict))
 }
 
 /// A later release may add keys to an object, and nothing else.
@@ -80,7 +93,9 @@ fn observe(fixture: &Path) -> Json {
     tar::Archive::new(GzDecoder::new(archive)).unpack(rig.path("")).unwrap();
     // Only an oracle brings a database up to date.
     rig.oracle(LONG_TTL).kill();
-    json!({"opened": contents(&rig), "resumed": resume(&rig)})
+    let opened = contents(&rig);
+    let _oracle = rig.oracle("300ms");
+    json!({"opened": opened, "resumed": resume(&rig), "predicted": resume_built_in(&rig)})
 }
 
 #[test]
@@ -92,10 +107,30 @@ fn the_folders_of_every_release_open_whole_and_resume_to_the_same_end() {
     }
 }
 
+/// Leaves a built-in model, its data, and its checkpoint at a rung, behind a trial that has halted the study.
+fn built_in_studies(rig: &Rig) {
+    let row =
+        |row: usize| format!("{},{},{}\n", row % 2 * 10 + row % 5, ["red", "blue"][row / 2 % 2], ["a", "b"][row % 2]);
+    rig.write("table.csv", &format!("size,colour,kind\n{}", String::from_iter((0..40).map(row))));
+    for (name, settings, status) in [
+        ("finished", "points: [{lr: 0.1}]", 0),
+        ("halted", "points: [{lr: 0.1}, {lr: 1e30}], scheduler: hyperband, on_error: abort", 1),
+    ] {
+        let study = format!(
+            "{{name: {name}, objective: {{metric: val_loss, goal: minimize}}, sampler: manual, {settings},
+              space: {{units: 4, lr: {{type: choice, values: [0.1, 1e30]}}}},
+              train: {{model: mlp, data: {{path: table.csv, target: kind}}, max_steps: 9}}}}"
+        );
+        rig.write("table.yaml", &study);
+        rig.run("tuner run table.yaml --workers 1").expect(status, &[]);
+    }
+}
+
 /// Leaves executions that are completed, failed, interrupted, in an outbox, and paused at a rung.
 fn interrupted_studies() -> Rig {
     let points = "sampler: manual, points: [{x: 5}, {x: 95}, {x: 1}, {x: 7}, {x: 9}]";
     let rig = Rig::scripted(&format!("max_retries: 0, {points}"), "crash_from: 90", "checkpoint_every: 1");
+    built_in_studies(&rig);
     let oracle = rig.serve(LONG_TTL);
     let (third, fourth) = (rig.hold(3, 3), rig.hold(4, 2));
     let lost = rig.worker("lost");
@@ -144,5 +179,6 @@ fn write_fixture() {
     assert_eq!(states("demo"), ["completed", "failed", "running", "running"]);
     assert_eq!(states("ladder"), ["paused", "paused"]);
     assert_ne!(recorded["opened"]["demo"]["model"], "");
+    assert_eq!(recorded["predicted"], json!([["a", "b"], ["a", "b"]]));
     fs::write(fixture.join("recorded.json"), format!("{recorded:#}\n")).unwrap();
 }

@@ -27,6 +27,24 @@ fn sigterm_hands_the_attempt_back_without_spending_a_retry() {
 }
 
 #[test]
+fn a_scheduler_can_tell_a_stopped_worker_from_one_that_is_done_however_often_it_signals() {
+    let script = r#"[ -n "$TUNER_RESUME_FROM" ] && save 3 0 && exit
+        trap 'echo > told' TERM; save 1 2; echo > began; until [ -e go ]; do sleep 0.01; done; save 2 1"#;
+    let rig = Rig::shell("max_trials: 1", "grace: 5m", script);
+    let _oracle = rig.serve(LONG_TTL);
+    let start = || rig.spawn(rig.worker_command("node").args(["--stop-status", "75"]));
+    let worker = start();
+    for file in ["began", "told"] {
+        wait_until(file, || rig.path(file).exists());
+        worker.signal(Signal::TERM);
+    }
+    rig.write("go", "");
+    worker.finish().expect(75, &["handing the attempt back"]);
+    assert_eq!(rig.executions("checkpoint_step"), [2]);
+    start().finish().expect(0, &["finished"]);
+}
+
+#[test]
 fn a_worker_waits_for_the_oracle_and_then_for_its_study() {
     let rig = Rig::scripted("max_trials: 1", "", "");
     rig.oracle(LONG_TTL).kill();

@@ -73,11 +73,14 @@ impl Slot {
 
     async fn serve(&self) -> Result<End> {
         let (mut waiting_for, mut has_met_study) = (None, false);
+        // The first request does not wait, so that a new worker can say at once why it has no work.
+        let mut wait = Duration::ZERO;
         loop {
             if let Some(hooks) = self.site.hooks.as_ref().filter(|_| self.request.study.is_none()) {
                 hooks.end_searches(false).await;
             }
-            let request = Request { id: Some(format!("{:016x}", rand::random::<u64>())), ..self.request.clone() };
+            let id = Some(format!("{:016x}", rand::random::<u64>()));
+            let request = Request { id, wait: std::mem::replace(&mut wait, self.request.wait), ..self.request.clone() };
             let ask = self.site.link.ask(|client| client.create_trial(request.clone()));
             let Some(answer) = self.shutdown.run_until_cancelled(ask).await else { return Ok(End::Shutdown) };
             has_met_study |= answer.is_ok();

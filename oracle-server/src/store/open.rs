@@ -31,6 +31,8 @@ pub enum Unusable {
     Damaged(String),
     #[error("it is missing, since the backup into its folder did not finish")]
     UnfinishedBackup,
+    #[error("its disk is full or failing ({0}); make room, and try again")]
+    Disk(sqlx::Error),
     #[error("{0}")]
     Other(sqlx::Error),
 }
@@ -40,6 +42,7 @@ impl From<sqlx::Error> for Unusable {
         match primary_code(&error) {
             Some(libsqlite3_sys::SQLITE_NOTADB) => Self::Foreign,
             Some(libsqlite3_sys::SQLITE_CORRUPT) => Self::Damaged(error.to_string()),
+            _ if is_disk_fault(&error) => Self::Disk(error),
             _ => Self::Other(error),
         }
     }
@@ -52,6 +55,11 @@ fn primary_code(error: &sqlx::Error) -> Option<i32> {
 /// Whether a query has met damage.
 pub fn is_damage(error: &sqlx::Error) -> bool {
     matches!(primary_code(error), Some(libsqlite3_sys::SQLITE_CORRUPT | libsqlite3_sys::SQLITE_NOTADB))
+}
+
+/// SQLite reports a quota, and a lack of room for its index of the log, as mere errors of I/O.
+pub fn is_disk_fault(error: &sqlx::Error) -> bool {
+    matches!(primary_code(error), Some(libsqlite3_sys::SQLITE_FULL | libsqlite3_sys::SQLITE_IOERR))
 }
 
 /// How far a database of ours has been migrated.

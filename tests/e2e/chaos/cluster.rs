@@ -1,6 +1,5 @@
 //! An oracle and its workers, which are struck at random and brought back as a supervisor would.
 
-use std::fs;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
@@ -73,13 +72,14 @@ impl<'a> Cluster<'a> {
             Blow::PausePastTtl => TTL_MS * 5 / 4..2 * TTL_MS,
         };
         let (until, is_for_good) = (self.after(outage) + (not_before - Instant::now()), self.random.random_ratio(1, 8));
-        // Most faults wait for some training, so that a slow machine is not buried. The others pile up.
-        let trained = self.random.random_ratio(3, 4).then(|| self.trained());
+        // Most faults wait for a few steps, so that they meet results and checkpoints on their way. The others pile up.
+        let steps = if self.random.random_ratio(3, 4) { self.random.random_range(1..=12) } else { 0 };
+        let due = self.trained() + steps;
 
         let mut has_struck = false;
         wait_until("training to go on, and a process to strike", || {
             self.tend();
-            if Instant::now() >= not_before && trained != Some(self.trained()) {
+            if Instant::now() >= not_before && self.trained() >= due {
                 let mut victims = self.rig.members();
                 victims.retain(|member| member.role == role);
                 let victim = (!victims.is_empty()).then(|| victims.swap_remove(choice % victims.len()));
@@ -114,8 +114,8 @@ impl<'a> Cluster<'a> {
         Instant::now() + Duration::from_millis(self.random.random_range(milliseconds))
     }
 
-    fn trained(&self) -> u64 {
-        fs::metadata(self.rig.path("journal")).map_or(0, |journal| journal.len())
+    fn trained(&self) -> usize {
+        self.rig.read("journal").matches(r#""step","#).count()
     }
 
     /// Ends the outages that are over, and notes the workers that have seen the study's end.

@@ -10,7 +10,7 @@ use std::os::unix::fs::symlink;
 use rustix::process::{Pid, Resource, Rlimit, getrlimit, prlimit};
 use tempfile::TempDir;
 
-use super::Rig;
+use super::{Rig, is_alive};
 
 pub struct Disk(Option<TempDir>);
 
@@ -42,10 +42,12 @@ impl Disk {
         }
     }
 
+    /// Gives the room back, also to the process `pid` if that still runs.
     pub fn free(&self, pid: u32) {
         match &self.0 {
             Some(real) => fs::remove_file(real.path().join("filler")).unwrap(),
-            None => limit(pid, getrlimit(Resource::Fsize).current),
+            None if is_alive(pid) => limit(pid, getrlimit(Resource::Fsize).current),
+            None => {}
         }
     }
 }
