@@ -4,8 +4,10 @@
 pub mod archive;
 mod client;
 pub mod convert;
+#[cfg(test)]
+mod properties;
 
-pub use client::{Address, Client, Error, Token, Update, Watch};
+pub use client::{Address, BackupPiece, BackupPieces, Client, Error, Token, Trust, Update, Watch};
 
 /// The code generated from the package `tuner.v1`.
 #[allow(clippy::all, reason = "generated")]

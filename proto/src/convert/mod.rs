@@ -13,6 +13,7 @@ use tuner_core::{Metrics, limits};
 
 pub use self::artifact::digest;
 pub use self::space::parameters;
+pub use self::work::steps;
 
 /// A message that breaks the rules of the interface.
 #[derive(Debug, thiserror::Error)]

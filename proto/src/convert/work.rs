@@ -9,7 +9,7 @@ use tuner_core::spec::StudySpec;
 use tuner_core::work::{Abilities, Answer, Assignment, AttemptLog, Decision, LogChunk, Report, Request, Step};
 
 use super::trial::{decode_params, encode_params};
-use super::{Invalid, checked_metrics, name, optional_name, present, twin_enum};
+use super::{Invalid, checked_metrics, each, name, optional_name, present, twin_enum};
 use crate::v1::{self, create_trial_response};
 
 const LONGEST_WAIT_SECONDS: f64 = 60.0;
@@ -19,6 +19,22 @@ twin_enum!(Decision, "decision": Continue, Stop, Pause);
 fn seconds(field: &'static str, seconds: f64) -> Result<Duration, Invalid> {
     Duration::try_from_secs_f64(seconds)
         .map_err(|_| Invalid::new(field, format!("expected 0 or more, found {seconds}")))
+}
+
+fn at_most<T>(field: &'static str, items: Vec<T>, most: usize) -> Result<Vec<T>, Invalid> {
+    match items.len() {
+        count if count > most => Err(Invalid::new(field, format!("expected at most {most}, found {count}"))),
+        _ => Ok(items),
+    }
+}
+
+fn names(field: &'static str, names: Vec<String>, most: usize) -> Result<Vec<String>, Invalid> {
+    at_most(field, names, most)?.into_iter().map(|each| name(field, each)).collect()
+}
+
+/// The steps of one report.
+pub fn steps(steps: Vec<v1::Step>) -> Result<Vec<Step>, Invalid> {
+    each(at_most("steps", steps, limits::STEPS_PER_REPORT)?)
 }
 
 impl From<Request> for v1::CreateTrialRequest {
@@ -50,9 +66,17 @@ impl TryFrom<v1::CreateTrialRequest> for Request {
                 device: optional_name("device", request.device)?.unwrap_or_default(),
             },
             id: optional_name("request_id", request.request_id)?,
-            abilities: request.abilities.map(|v1::Abilities { models, commands }| Abilities { models, commands }),
+            abilities: request.abilities.map(TryInto::try_into).transpose()?,
             wait: seconds("wait_seconds", request.wait_seconds.clamp(f64::MIN, LONGEST_WAIT_SECONDS))?,
         })
+    }
+}
+
+impl TryFrom<v1::Abilities> for Abilities {
+    type Error = Invalid;
+
+    fn try_from(v1::Abilities { models, commands }: v1::Abilities) -> Result<Self, Invalid> {
+        Ok(Self { models: names("models", models, limits::MODELS)?, commands })
     }
 }
 
@@ -143,13 +167,10 @@ impl TryFrom<v1::Step> for Step {
     type Error = Invalid;
 
     fn try_from(step: v1::Step) -> Result<Self, Invalid> {
-        if step.erase.len() > limits::METRICS_PER_REPORT {
-            return Err(Invalid::new("erase", format!("expected at most {} names", limits::METRICS_PER_REPORT)));
-        }
         Ok(Self {
             step: step.step.map(super::step).transpose()?,
             metrics: checked_metrics(step.metrics)?,
-            erase: step.erase,
+            erase: names("erase", step.erase, limits::METRICS_PER_REPORT)?,
         })
     }
 }
