@@ -3,12 +3,11 @@
 //! An argument sets the number of trials, which is otherwise 100,000.
 
 #![allow(clippy::unwrap_used, reason = "a benchmark fails by panicking")]
-#![allow(dead_code, unused_imports, reason = "the tests and the oracle's benchmark use the rest of these modules")]
+#![allow(dead_code, reason = "the oracle's benchmark uses the rest of its modules")]
 
+mod common;
 #[path = "oracle/daemon.rs"]
 mod daemon;
-#[path = "../tests/e2e/support/mod.rs"]
-mod support;
 #[path = "oracle/throughput.rs"]
 mod throughput;
 

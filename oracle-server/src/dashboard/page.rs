@@ -3,7 +3,7 @@
 use maud::{DOCTYPE, Markup, html};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use tuner_core::spec::StudySpec;
-use tuner_core::{Tally, Trial, hint};
+use tuner_core::{Tally, Trial};
 
 use super::chart::percent;
 use super::text;
@@ -112,8 +112,6 @@ pub fn ended(spec: &StudySpec, tally: Tally) -> Markup {
 
 /// A trial's mean with its deviation, or a dash.
 pub fn score(trial: Option<&Trial>) -> Markup {
-    let Some((mean, trial)) = trial.and_then(|trial| Some((trial.score?, trial))) else { return html! { "–" } };
-    let both = hint::mean_and_deviation(mean, trial.stddev);
-    let (mean, deviation) = both.split_at(both.find(' ').unwrap_or(both.len()));
-    html! { (mean) span.muted { (deviation) } }
+    let Some((mean, deviation)) = trial.and_then(text::score) else { return html! { "–" } };
+    html! { (mean) " " span.muted { (deviation) } }
 }

@@ -24,6 +24,7 @@ pub async fn page(visit: &Visit, reader: &Reader) -> Result<Markup> {
 
 fn card(Overview { spec, status, best, .. }: &Overview) -> Markup {
     let path = page::study_path(&spec.name);
+    let is_one = spec.planned_trials().unwrap_or(status.tally.ended().into()) == 1;
     html! {
         section.card.study id=(path) {
             div {
@@ -31,7 +32,7 @@ fn card(Overview { spec, status, best, .. }: &Overview) -> Markup {
                 small { (spec.objective.goal.as_str()) " " (spec.objective.metric) }
             }
             div {
-                strong { (page::ended(spec, status.tally)) } small { " trials" }
+                strong { (page::ended(spec, status.tally)) } small { " trial" @if !is_one { "s" } }
                 (page::progress(spec, status.tally))
             }
             div {
@@ -39,7 +40,7 @@ fn card(Overview { spec, status, best, .. }: &Overview) -> Markup {
                 @if let Some(best) = best {
                     @let link = page::trial_path(&spec.name, best.number);
                     p.muted { "best, in " a href=(link) { "trial " (best.number) } }
-                }
+                } @else { p.muted { "no score yet" } }
             }
             div { strong { (seconds(status.time.kept + status.time.lost)) } p.muted { "of training" } }
             @if let (StudyState::Halted, Some(reason)) = (status.state, &status.reason) {

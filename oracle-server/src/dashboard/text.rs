@@ -3,8 +3,8 @@
 use std::time::{Duration, SystemTime};
 
 use maud::{Markup, html};
-use tuner_core::Value;
-use tuner_core::hint::{number, seconds};
+use tuner_core::hint::{mean_and_deviation, number, seconds};
+use tuner_core::{Trial, Value};
 
 /// A number to four significant digits, without trailing zeros.
 pub fn short(value: f64) -> String {
@@ -37,6 +37,13 @@ pub fn value(value: &Value) -> String {
         Value::Float(float) => short(*float),
         other => printable(&other.to_string()),
     }
+}
+
+/// A trial's mean, and its deviation if it has one, to the same decimal place.
+pub fn score(trial: &Trial) -> Option<(String, String)> {
+    let both = mean_and_deviation(trial.score?, trial.stddev);
+    let (mean, deviation) = both.split_once(' ').unwrap_or((&both, ""));
+    Some((mean.to_owned(), deviation.to_owned()))
 }
 
 /// A label on an axis of time whose ticks are `step` seconds apart.

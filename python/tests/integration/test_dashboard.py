@@ -93,7 +93,7 @@ def check_table(page, trials):
     expect(shown).to_have_text([f"Trial {trial['number']}" for trial in ranked[:25]])
     mean, deviation, count = page.locator("#trials tr.leader td").all_inner_texts()[2:5]
     assert float(mean) == pytest.approx(ranked[0]["score"], rel=1e-3)
-    assert float(deviation.removeprefix("± ")) == pytest.approx(ranked[0]["stddev"], rel=1e-3)
+    assert float(deviation.removeprefix("± ")) == pytest.approx(ranked[0]["stddev"], abs=1e-4)
     assert count == "2 of 2"
 
     page.get_by_label("Filter").fill("optimiser=sgd")
@@ -189,7 +189,7 @@ def test_run_prints_the_address_and_its_folder_opens_afterwards(cluster, browser
     before, address = files(), open_folder(cluster, "--dir", "tuner-data")
     with tab(browser) as page:
         page.goto(address)
-        expect(page.locator(".study")).to_contain_text("1 of 1 trials")
+        expect(page.locator(".study")).to_contain_text("1 of 1 trial")
         page.get_by_role("link", name="trial 1").click()
         expect(page.locator("#curves > figure polyline")).to_have_count(1)
     assert files() == before

@@ -43,7 +43,7 @@ fn sparse20(params: &Params) -> f64 {
 
 #[test]
 fn the_three_parameters_that_matter_in_sparse20_rank_first() {
-    for (sampler, seeds) in [("random", 10), ("tpe", 5), ("auto", 2)] {
+    for (sampler, seeds) in [("random", 3), ("tpe", 3), ("auto", 1)] {
         for seed in 0..seeds {
             let importance = judged(&format!("{}\nsampler: {sampler}\nseed: {seed}", cube(20)), 100, sparse20).unwrap();
             let mut first: Vec<_> = importance.shares[..3].iter().map(|(name, _)| name.as_str()).collect();

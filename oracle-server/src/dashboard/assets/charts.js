@@ -55,7 +55,6 @@ function heightOf(event) {
 }
 
 document.addEventListener("pointerover", showTip);
-document.addEventListener("scroll", hideTip, true);
 document.addEventListener("refreshed", applyBrushes);
 
 document.addEventListener("pointerdown", (event) => {

@@ -80,7 +80,7 @@ impl Scale {
     fn stepped(low: f64, high: f64, step: f64, label: impl Fn(f64, f64) -> String) -> Self {
         let first = (low / step - 1e-9).ceil();
         let values = (0..=2 * TICKS as u32).map(|index| (first + f64::from(index)) * step + 0.0);
-        let mut ticks: Vec<_> = values.filter(|it| *it <= high + step * 1e-9).map(|it| (it, label(it, step))).collect();
+        let mut ticks: Vec<_> = values.filter(|it| *it - high <= step * 1e-9).map(|it| (it, label(it, step))).collect();
         if ticks.is_empty() || low == high {
             ticks = vec![(low, text::short(low))];
         }

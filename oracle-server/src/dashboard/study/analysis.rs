@@ -1,12 +1,12 @@
 //! The charts that take a look at every trial, and are therefore drawn once for all watchers.
 
-use std::collections::{HashSet, VecDeque};
+use std::collections::VecDeque;
 use std::time::Instant;
 
 use maud::{Markup, html};
 use tokio::sync::Mutex;
 use tuner_core::hint::mean_and_deviation;
-use tuner_core::importance::{self, Importance};
+use tuner_core::importance::Importance;
 use tuner_core::spec::StudySpec;
 
 use super::{history, parameters};
@@ -64,7 +64,7 @@ impl Analyses {
 pub(super) struct Sample<'a> {
     pub spec: &'a StudySpec,
     /// The worst first, so that the best are drawn on top.
-    pub trials: Vec<&'a Scored>,
+    pub trials: Vec<Scored>,
     pub scores: Scale,
     /// How many have completed in all.
     pub completed: usize,
@@ -75,7 +75,7 @@ impl Sample<'_> {
     pub fn ranked(&self) -> impl Iterator<Item = (&Scored, String)> {
         let count = self.trials.len();
         let class = move |index| format!("rank-{}", (count - 1 - index) * RANKS / count);
-        self.trials.iter().enumerate().map(move |(index, trial)| (*trial, class(index)))
+        self.trials.iter().enumerate().map(move |(index, trial)| (trial, class(index)))
     }
 
     /// A trial's mark, which is hollow where its score is off the scale.
@@ -99,15 +99,12 @@ async fn draw(reader: &Reader, study: &StoredStudy) -> Result<Charts> {
     if completed.is_empty() {
         return Ok(Charts { history: html! {}, parameters: html! {} });
     }
-    let judged: Vec<u32> = thinned(&completed, importance::MOST_TRIALS).map(|trial| trial.0).collect();
-    let mut plotted: HashSet<u32> = thinned(&judged, PLOTTED).copied().collect();
+    let mut plotted: Vec<u32> = thinned(&completed, PLOTTED).map(|trial| trial.0).collect();
     completed.sort_by(|a, b| loss(a.1).total_cmp(&loss(b.1)));
     plotted.extend(completed.iter().take(BEST_PLOTTED).map(|trial| trial.0));
-    let trials = reader.scored(study.id, &spec.space, judged.iter().chain(&plotted).copied().collect()).await?;
+    let mut trials = reader.scored(study.id, &spec.space, plotted).await?;
 
-    let judged = trials.iter().filter(|trial| judged.binary_search(&trial.number).is_ok());
-    let importance = Importance::of(spec, &judged.map(|trial| (&trial.params, trial.score)).collect::<Vec<_>>());
-    let mut trials: Vec<_> = trials.iter().filter(|trial| plotted.contains(&trial.number)).collect();
+    let importance = Importance::of(spec, &trials.iter().map(|trial| (&trial.params, trial.score)).collect::<Vec<_>>());
     trials.sort_by(|a, b| loss(b.score).total_cmp(&loss(a.score)));
     let scores = Scale::fitting(trials.iter().map(|trial| trial.score), Some(spec.objective.goal));
     let sample = Sample { spec, trials, scores, completed: completed.len() };

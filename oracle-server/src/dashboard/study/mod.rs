@@ -91,7 +91,10 @@ fn tiles(study: &Overview, workers: &[WorkerView]) -> Markup {
             (page::tile("Search", html! { "Finished" }, html! { small { (text::sentence(reason)) } }))
         } @else {
             (page::tile("Workers", html! { (busy) span.muted { " training" } }, html! {
-                small { a href="/workers" { (workers::counts(workers)) } }
+                small {
+                    @if workers.is_empty() { "None has called" }
+                    @else { a href="/workers" { (workers::counts(workers)) } }
+                }
                 @if let Some(left) = left { small { "About " (seconds(left.as_secs_f64().ceil())) " to go" } }
             }))
         }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use maud::{Markup, html};
 use tuner_core::Value;
-use tuner_core::importance::{FEWEST_TRIALS, Importance, MOST_TRIALS};
+use tuner_core::importance::{FEWEST_TRIALS, Importance, MOST_PARAMETERS, MOST_TRIALS};
 use tuner_core::space::{Domain, Parameter};
 
 use super::analysis::Sample;
@@ -55,7 +55,7 @@ impl<'a> Dimension<'a> {
 }
 
 pub(super) fn draw(sample: &Sample, importance: Option<&Importance>) -> Markup {
-    let mut searched: Vec<_> = sample.spec.space.iter().filter(|(_, it)| it.domain.levels() != Some(1)).collect();
+    let mut searched: Vec<_> = sample.spec.space.searched().collect();
     let count = searched.len();
     if count == 0 {
         return html! {};
@@ -94,20 +94,26 @@ pub(super) fn draw(sample: &Sample, importance: Option<&Importance>) -> Markup {
 
 fn shares(sample: &Sample, importance: Option<&Importance>) -> Markup {
     let Some(Importance { shares, explained }) = importance else {
-        return html! { p.muted { "This needs " (FEWEST_TRIALS) " completed trials, with different scores." } };
+        return html! {
+            @if sample.spec.space.searched().count() > MOST_PARAMETERS {
+                p.muted { "This is not estimated for more than " (MOST_PARAMETERS) " parameters." }
+            } @else {
+                p.muted { "This needs " (FEWEST_TRIALS) " completed trials, with different scores." }
+            }
+        };
     };
     let whole_percent = |share: f64| format!("{:.0}%", 100.0 * share);
     html! {
         div.shares {
             @for (name, share) in shares.iter().take(MOST_RANKED) {
                 span title=(name) { (name) }
-                (page::meter(&[("share", *share)], shares[0].1))
+                (page::meter(&[("share", *share)], 1.0))
                 small { (whole_percent(*share)) }
             }
         }
         small {
-            "Shares of the score's variance, by a model of " (sample.completed.min(MOST_TRIALS))
-            " trials that explains " (whole_percent(*explained)) " of it."
+            "Shares of the score's variance over the whole space, by a model of " (sample.completed.min(MOST_TRIALS))
+            " trials. In a test, it predicted " (whole_percent(*explained)) " of the variance."
             @if *explained < TRUSTED { strong { " That is too little to trust them." } }
         }
     }

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 use serde::Deserialize;
-use tuner_core::hint::{counted, number};
+use tuner_core::hint::counted;
 use tuner_core::query::{Field, Order, TrialQuery};
 use tuner_core::spec::Goal;
 use tuner_core::{Overview, Trial};
@@ -72,8 +72,7 @@ pub(super) async fn draw(reader: &Reader, study: &Overview, view: &View) -> Resu
 }
 
 fn table(Overview { spec, best, .. }: &Overview, view: &View, order: &Order, trials: &[Trial]) -> Markup {
-    let searched = spec.space.iter().filter(|(_, parameter)| parameter.domain.levels() != Some(1));
-    let names: Vec<_> = searched.map(|(name, _)| name).take(MOST_PARAMETERS).collect();
+    let names: Vec<_> = spec.space.searched().map(|(name, _)| name).take(MOST_PARAMETERS).collect();
     let heading = |label: &str, field: Field| {
         let is_sorted = order.field == field;
         // The first click on the score brings the best to the top.
@@ -87,14 +86,15 @@ fn table(Overview { spec, best, .. }: &Overview, view: &View, order: &Order, tri
         }
     };
     let row = |trial: &Trial| {
+        let (mean, deviation) = text::score(trial).unwrap_or_default();
         html! {
             tr id={ "trial-" (trial.number) } .leader[best.as_ref().is_some_and(|best| best.number == trial.number)] {
                 td { a href=(page::trial_path(&spec.name, trial.number)) { "Trial " (trial.number) } }
                 td title=[trial.message.as_deref().map(|it| text::clipped(it, 300))] {
                     (page::badge(trial.state.as_str()))
                 }
-                td.number { @if let Some(score) = trial.score { (number(score)) } }
-                td.number { @if let Some(stddev) = trial.stddev { "± " (text::short(stddev)) } }
+                td.number { (mean) }
+                td.number { (deviation) }
                 td.number { (trial.scores().len()) span.muted { " of " (trial.executions.len()) } }
                 @for name in &names {
                     td.number {

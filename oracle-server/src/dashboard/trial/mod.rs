@@ -6,7 +6,7 @@ use maud::{Markup, html};
 use tuner_core::activity::AttemptView;
 use tuner_core::hint::{counted, number};
 use tuner_core::spec::StudySpec;
-use tuner_core::{Execution, Snapshot, Trial};
+use tuner_core::{Execution, Failure, Snapshot, Trial};
 
 use super::{Result, page, text, timeline, workers};
 use crate::Reader;
@@ -135,11 +135,7 @@ fn report(path: &str, attempt: &AttemptView, output: &str) -> Markup {
                 span.muted { (timeline::story(attempt)) }
             }
             div.stack {
-                @if let Some(failure) = &attempt.failure {
-                    p.notice.failed {
-                        strong { (text::words(failure.kind.as_str())) ": " } (text::printable(&failure.message))
-                    }
-                }
+                @if let Some(failure) = &attempt.failure { (cause(failure, tail)) }
                 @if !output.is_empty() { div.log tabindex="0" { pre { (text::printable(tail)) } } }
                 small {
                     "Started " (text::moment(attempt.started_at)) ". "
@@ -148,6 +144,17 @@ fn report(path: &str, attempt: &AttemptView, output: &str) -> Markup {
                     }
                 }
             }
+        }
+    }
+}
+
+/// A failure's message, without the lines that the log below it repeats.
+fn cause(failure: &Failure, log: &str) -> Markup {
+    let (headline, rest) = failure.message.split_once('\n').unwrap_or((&failure.message, ""));
+    html! {
+        div.notice.failed.stack {
+            p { (text::sentence(&format!("{}: {headline}", text::words(failure.kind.as_str())))) }
+            @if !log.contains(rest.trim()) { pre { (text::printable(rest)) } }
         }
     }
 }

@@ -20,6 +20,7 @@ mod model;
 mod process;
 mod region;
 mod scores;
+mod surface;
 mod vector;
 
 use rand_chacha::ChaCha8Rng;
@@ -27,6 +28,7 @@ use rand_chacha::ChaCha8Rng;
 use self::climb::{Climber, Rated};
 use self::model::{Estimate, Model};
 use self::region::Region;
+pub(crate) use self::surface::Surface;
 use super::encoding::Kind;
 use super::history::Record;
 use super::sobol::Sobol;

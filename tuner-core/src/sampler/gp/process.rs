@@ -114,6 +114,12 @@ impl Process {
         self.values.iter().zip(&self.noises).zip(&self.weights).map(|((value, noise), weight)| value - noise * weight)
     }
 
+    /// The mean of a prediction, without the cost of its variance.
+    pub fn mean_at(&self, point: &[f64]) -> f64 {
+        let (covariances, _) = self.kernel.covariances(&self.kernel.squared_distances(point, &self.points, 0));
+        self.mean + dot(&covariances, &self.weights)
+    }
+
     pub fn predict<'a>(&'a self, point: &'a [f64]) -> Prediction<'a> {
         let distances = self.kernel.squared_distances(point, &self.points, 0);
         let (covariances, slopes) = self.kernel.covariances(&distances);
