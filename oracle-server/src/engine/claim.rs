@@ -3,13 +3,13 @@
 use std::sync::Arc;
 
 use tokio::time::Instant;
-use tuner_core::StudyState;
 use tuner_core::lifecycle::{Attempt, Claim, Offer, Worker};
 use tuner_core::work::{Answer, Assignment, Request};
+use tuner_core::{StudyState, sampler};
 
 use super::Engine;
 use super::search::Demand;
-use super::state::{State, now};
+use super::state::State;
 use crate::Error;
 use crate::error::Result;
 use crate::lease::Lease;
@@ -50,11 +50,11 @@ impl Engine {
     }
 }
 
-pub(super) fn claim_by(worker: &Worker) -> Claim<'_> {
-    Claim { worker, secret: rand::random(), now: now() }
-}
-
 impl State {
+    pub(super) fn claim_by<'a>(&self, worker: &'a Worker) -> Claim<'a> {
+        Claim { worker, secret: rand::random(), now: self.now() }
+    }
+
     async fn claim(&mut self, request: &Request) -> Result<Claimed> {
         let named = request.study.as_deref().map(|name| self.id_of(name)).transpose()?;
         self.see_worker(&request.worker, named).await?;
@@ -97,7 +97,16 @@ impl State {
     }
 
     async fn claim_in(&mut self, id: StudyId, request: &Request) -> Result<Claimed> {
-        let offer = self.study(id)?.claim(claim_by(&request.worker));
+        let claim = self.claim_by(&request.worker);
+        let study = self.study(id)?;
+        let mut offer = study.claim(claim);
+        // Such a point takes microseconds, and far less than leaving the transaction for it.
+        if offer == Offer::NeedsTrial
+            && let Some(point) = sampler::without_history(study.spec(), study.standing().tally.trials + 1)
+        {
+            study.add_trial(Some(point));
+            offer = study.claim(claim);
+        }
         self.save(id, request.id.as_deref()).await?;
         self.turn += 1;
         let turn = self.turn;

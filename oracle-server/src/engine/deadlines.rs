@@ -3,7 +3,7 @@
 use tokio::time::Instant;
 
 use super::Engine;
-use super::state::{State, now};
+use super::state::State;
 use crate::error::Result;
 use crate::lease::Lease;
 
@@ -16,11 +16,11 @@ impl Engine {
 
 impl State {
     fn set_deadlines(&mut self, deadlines: Vec<(Lease, Instant)>) -> Vec<Lease> {
-        let mut ended = Vec::new();
+        let (mut ended, now) = (Vec::new(), self.now());
         for (lease, deadline) in deadlines {
             match self.study(lease.study) {
                 Ok(study) if study.live(lease.attempt).is_some_and(|attempt| attempt.secret == lease.secret) => {
-                    study.renew_until(lease.execution(), now(), deadline.into_std());
+                    study.renew_until(lease.execution(), now, deadline.into_std());
                 }
                 _ => ended.push(lease),
             }

@@ -1,7 +1,7 @@
 //! The oracle's log of what happens to studies.
 
 use tracing::{debug, info, warn};
-use tuner_core::lifecycle::{Change, Outcome, Study};
+use tuner_core::lifecycle::{Attempt, Change, Outcome, Study};
 use tuner_core::{ExecutionId, StudyState};
 
 pub(super) fn change(study: &str, change: &Change) {
@@ -14,7 +14,7 @@ pub(super) fn change(study: &str, change: &Change) {
             let ExecutionId { trial, execution } = attempt.id.execution;
             debug!(study, trial, execution, attempt = attempt.id.number, worker = attempt.worker.id, "attempt started");
         }
-        Change::Ended(id, outcome) => {
+        Change::Ended(Attempt { id, .. }, outcome) => {
             let (ExecutionId { trial, execution }, attempt) = (id.execution, id.number);
             match outcome {
                 Outcome::Completed | Outcome::Paused | Outcome::Pruned => {

@@ -3,10 +3,13 @@
 mod claim;
 mod deadlines;
 mod growth;
+mod health;
 mod log;
-mod presence;
+mod recent;
 mod report;
 mod search;
+#[cfg(test)]
+mod simulation;
 mod snapshots;
 mod state;
 mod steering;
@@ -30,6 +33,9 @@ use crate::{Error, Reader};
 
 const QUEUED_COMMANDS: usize = 4096;
 
+/// The monotonic clock by which leases expire.
+pub type Clock = fn() -> std::time::Instant;
+
 /// A handle to the oracle's state. Clones share it.
 #[derive(Debug, Clone)]
 pub struct Engine {
@@ -49,9 +55,10 @@ impl Engine {
         reader: Reader,
         artifacts: Artifacts,
         lease_ttl: Duration,
+        clock: Clock,
         shutdown: CancellationToken,
     ) -> Result<(Self, JoinHandle<Result<()>>)> {
-        let state = State::new(store, artifacts.clone(), lease_ttl).await?;
+        let state = State::new(store, artifacts.clone(), lease_ttl, clock).await?;
         let (commands, queue) = mpsc::channel(QUEUED_COMMANDS);
         let engine = Self {
             reader,

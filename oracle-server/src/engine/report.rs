@@ -1,13 +1,12 @@
 //! Taking what the holder of a lease reports.
 
 use tuner_core::activity::Fate;
-use tuner_core::lifecycle::{Attempt, AttemptId, Ending};
+use tuner_core::lifecycle::{Attempt, AttemptId, Ending, Measured};
 use tuner_core::work::{Assignment, Decision, LogChunk, Report, Step};
 use tuner_core::{Metrics, Trial};
 
 use super::Engine;
-use super::claim::claim_by;
-use super::state::{State, now};
+use super::state::State;
 use crate::Error;
 use crate::error::Result;
 use crate::lease::Lease;
@@ -61,7 +60,8 @@ impl State {
             Holding::Reported { .. } => return Ok(false),
             Holding::HandedBack => return Err(Error::Superseded),
         };
-        self.study(lease.study)?.renew(lease.execution(), now());
+        let now = self.now();
+        self.study(lease.study)?.renew(lease.execution(), now);
         self.store.see_attempt(lease.study, lease.attempt, false).await?;
         self.see_worker(&attempt.worker, Some(lease.study)).await?;
         Ok(true)
@@ -82,7 +82,8 @@ impl State {
                     if lease.attempt.number == 1 { None } else { self.store.latest_checkpoint(study, id).await? };
                 self.store.erase_metric(study, id, &name, kept.map(|kept| kept.step)).await?;
             }
-            self.store.add_metrics(study, id, step, &metrics).await?;
+            self.store.add_metrics(study, id, step, &metrics);
+            self.entry(study)?.unreported.remove(&id);
             if let Some(step) = step {
                 self.schedule(lease, step, &metrics).await?;
             }
@@ -138,16 +139,24 @@ impl State {
     ) -> Result<Option<Attempt>> {
         let (id, execution) = (lease.study, lease.execution());
         self.see_worker(&attempt.worker, Some(id)).await?;
-        self.store.add_metrics(id, execution, None, &report.metrics).await?;
-        let spec = self.study(id)?.spec().clone();
-        let ending = match report.failure {
-            Some(failure) => Ending::Failed(failure),
-            None => Ending::Finished(self.store.measure(id, execution, &spec.objective).await?),
+        self.store.add_metrics(id, execution, None, &report.metrics);
+        let entry = self.entry(id)?;
+        let (spec, is_all) = (entry.study.spec().clone(), entry.unreported.contains(&execution));
+        let ending = match report {
+            Report { failure: Some(failure), .. } => Ending::Failed(failure),
+            Report { metrics, .. } if is_all => {
+                Ending::Finished(Measured { verdict: spec.objective.judge(&[], &metrics), steps: 0, metrics })
+            }
+            Report { .. } => Ending::Finished(self.store.measure(id, execution, &spec.objective).await?),
         };
+        let claim = self.claim_by(&attempt.worker);
         let study = self.study(id)?;
-        study.renew(execution, now());
+        study.renew(execution, claim.now);
         study.end(execution, ending);
-        let next = if leaving { None } else { study.carry_on(execution.trial, claim_by(&attempt.worker)) };
+        let next = if leaving { None } else { study.carry_on(execution.trial, claim) };
+        if let Some(trial) = study.just_completed(execution.trial).cloned() {
+            self.recent.completed.insert(lease, trial);
+        }
         self.save(id, None).await?;
         if let Some(next) = &next {
             self.store.link_attempts(id, attempt.id, next.id).await?;
@@ -156,6 +165,10 @@ impl State {
     }
 
     async fn end_trial(&mut self, lease: Lease) -> Result<Trial> {
+        if let Some(mut trial) = self.recent.completed.remove(&lease) {
+            self.study(lease.study)?.spec().space.complete(&mut trial.params);
+            return Ok(trial);
+        }
         let unfinished = match self.holding(lease).await? {
             Holding::Live(attempt) => Some(attempt.id),
             // The worker may never have heard of its next assignment.

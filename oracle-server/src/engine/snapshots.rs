@@ -84,11 +84,7 @@ impl State {
 
     /// Drops the files that a change to a trial has made useless.
     pub(super) async fn tidy(&mut self, study: StudyId, before: &Trial, after: &Trial) -> Result<()> {
-        let entry = self.entry(study)?;
-        if !entry.has_snapshots {
-            return Ok(());
-        }
-        let spec = entry.study.spec().clone();
+        let spec = self.study(study)?.spec().clone();
         for (before, execution) in before.executions.iter().zip(&after.executions) {
             if execution.state == ExecutionState::Completed && before.state != execution.state {
                 let id = ExecutionId { trial: after.number, execution: execution.number };

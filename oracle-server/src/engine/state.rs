@@ -2,17 +2,17 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use tokio::time::Instant;
-use tuner_core::Trial;
+use tuner_core::activity::Fate;
 use tuner_core::lifecycle::{Change, Standing, Study};
 use tuner_core::spec::StudySpec;
+use tuner_core::{ExecutionId, Trial};
 
-use super::log;
-use super::presence::Presence;
+use super::recent::Recent;
 use super::search::Searcher;
 use super::writer::Signals;
+use super::{Clock, log};
 use crate::Error;
 use crate::artifacts::Artifacts;
 use crate::error::Result;
@@ -27,6 +27,8 @@ pub(super) struct Entry {
     pub is_awaited: bool,
     /// Spares the studies that never upload anything the queries about it.
     pub has_snapshots: bool,
+    /// The running executions that are known to have no stored metrics.
+    pub unreported: HashSet<ExecutionId>,
     revision: i64,
     /// The standing as last written, to tell when it needs writing again.
     saved: Standing,
@@ -40,20 +42,18 @@ pub(super) struct State {
     pub turn: u64,
     pub studies: HashMap<StudyId, Entry>,
     pub names: BTreeMap<String, StudyId>,
-    pub presence: Presence,
+    pub recent: Recent,
+    clock: Clock,
     /// The studies whose rows this batch must write.
     dirty: HashSet<StudyId>,
+    /// How the attempts of this batch have ended.
+    ended: Vec<Fate>,
     /// Whether this batch wakes the waiting workers.
     pub has_news: bool,
 }
 
-/// The monotonic clock, which tests can pause.
-pub(super) fn now() -> std::time::Instant {
-    Instant::now().into_std()
-}
-
 impl State {
-    pub async fn new(mut store: Store, artifacts: Artifacts, lease_ttl: Duration) -> Result<Self> {
+    pub async fn new(mut store: Store, artifacts: Artifacts, lease_ttl: Duration, clock: Clock) -> Result<Self> {
         artifacts.sweep(&store.artifacts_in_use().await?).await?;
         let mut state = Self {
             oracle_id: store.oracle_id().await?,
@@ -63,12 +63,18 @@ impl State {
             turn: 0,
             studies: HashMap::new(),
             names: BTreeMap::new(),
-            presence: Presence::default(),
+            recent: Recent::default(),
+            clock,
             dirty: HashSet::new(),
+            ended: Vec::new(),
             has_news: false,
         };
         state.load().await?;
         Ok(state)
+    }
+
+    pub fn now(&self) -> Instant {
+        (self.clock)()
     }
 
     /// Replaces all that is in memory with what is on disk.
@@ -76,19 +82,21 @@ impl State {
         self.studies.clear();
         self.names.clear();
         self.dirty.clear();
-        self.presence = Presence::default();
+        self.ended.clear();
+        self.recent = Recent::default();
         for stored in self.store.studies().await? {
             let open = self.store.open_trials(stored.id, &stored.spec.space).await?;
             let attempts = self.store.open_attempts(stored.id).await?;
             let marks = self.store.marks(stored.id).await?;
             let has_snapshots = self.store.has_snapshots(stored.id).await?;
+            let now = self.now();
             let entry = self.admit(stored.id, stored.spec, stored.standing, open, stored.revision);
             entry.has_snapshots = has_snapshots;
             let study = &mut entry.study;
             study.restore_marks(&marks);
             for stored in attempts {
                 match stored.fate {
-                    None => study.restore_live(stored.attempt, now()),
+                    None => study.restore_live(stored.attempt, now),
                     Some(_) => study.restore_failed(&stored.attempt),
                 }
             }
@@ -113,6 +121,7 @@ impl State {
             served: 0,
             is_awaited: false,
             has_snapshots: false,
+            unreported: HashSet::new(),
             revision,
             saved,
         };
@@ -150,20 +159,25 @@ impl State {
                     let entry = self.entry(id)?;
                     entry.revision += 1;
                     let revision = entry.revision;
-                    self.store.save_trial(id, before.as_deref(), &after, revision).await?;
-                    if let Some(before) = before {
+                    let untidy = entry.has_snapshots.then(|| after.clone());
+                    self.store.save_trial(id, before.as_deref(), *after, revision);
+                    if let Some((before, after)) = before.zip(untidy) {
                         self.tidy(id, &before, &after).await?;
                     }
                 }
                 Change::Started(attempt) => {
-                    self.store.insert_attempt(id, &attempt, request).await?;
-                    if attempt.id.number > 1 {
-                        self.rewind(id, attempt.id).await?;
+                    let started = attempt.id;
+                    self.store.start_attempt(id, attempt, request);
+                    if started.number == 1 {
+                        self.entry(id)?.unreported.insert(started.execution);
+                    } else {
+                        self.rewind(id, started).await?;
                     }
                 }
                 Change::Ended(attempt, outcome) => {
-                    let time = self.store.end_attempt(id, attempt, &outcome).await?;
-                    self.study(id)?.count_time(time);
+                    self.entry(id)?.unreported.remove(&attempt.id.execution);
+                    self.ended.push(outcome.fate());
+                    self.store.end_attempt(id, attempt, outcome);
                 }
                 Change::Marked(mark) => self.store.add_mark(id, mark).await?,
                 Change::MarksCleared(trial) => self.store.clear_marks(id, trial).await?,
@@ -189,6 +203,12 @@ impl State {
     }
 
     pub async fn commit(&mut self, signals: &Signals) -> Result<()> {
+        let times = self.store.take_times().await?;
+        for &(id, time) in &times {
+            if let Some(entry) = self.studies.get_mut(&id) {
+                entry.study.count_time(time);
+            }
+        }
         for id in self.dirty.drain() {
             if let Some(entry) = self.studies.get_mut(&id) {
                 log::status(&entry.study);
@@ -198,9 +218,13 @@ impl State {
         }
         if self.store.commit().await? {
             signals.committed.send_replace(());
+            signals.failing.send_if_modified(std::mem::take);
+            signals.metrics.attempts_ended(self.ended.drain(..), times.iter().map(|(_, time)| *time));
             // The batch stands, whatever happens here. A file that stays is left for the next sweep.
-            for digest in self.store.take_unused().await.unwrap_or_default() {
-                self.artifacts.remove(&digest);
+            if self.store.has_released() && !self.artifacts.is_held() {
+                for digest in self.store.take_unused().await.unwrap_or_default() {
+                    self.artifacts.remove(&digest);
+                }
             }
         }
         if std::mem::take(&mut self.has_news) {

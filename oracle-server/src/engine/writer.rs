@@ -1,12 +1,16 @@
 //! The one task that writes: it runs all waiting commands in one transaction, commits, and only then replies.
 
 use std::pin::Pin;
+use std::sync::Arc;
+use std::time::Instant;
 
 use tokio::sync::{mpsc, oneshot, watch};
 
 use super::state::State;
 use crate::Error;
 use crate::error::Result;
+use crate::metrics::Metrics;
+use crate::store::is_damage;
 
 /// Bounds how long the first command of a batch waits for its reply.
 const LARGEST_BATCH: usize = 256;
@@ -51,6 +55,9 @@ pub(super) struct Signals {
     pub committed: watch::Sender<()>,
     /// A worker that was told to wait may now get another answer.
     pub work: watch::Sender<()>,
+    /// Whether the latest batch that wrote anything has failed.
+    pub failing: watch::Sender<bool>,
+    pub metrics: Arc<Metrics>,
 }
 
 /// Runs until every sender is gone.
@@ -58,7 +65,9 @@ pub(super) async fn run(mut state: State, mut commands: mpsc::Receiver<Command>,
     let mut batch = Vec::new();
     let mut health = Ok(());
     while commands.recv_many(&mut batch, LARGEST_BATCH).await > 0 {
-        if health.is_err() {
+        let start = Instant::now();
+        // Damage is final, since any further write could spread it.
+        if health.as_ref().is_err_and(|error| !matches!(error, Error::Store(cause) if is_damage(cause))) {
             // Memory went ahead of the disk when the last batch failed.
             health = state.load().await;
         }
@@ -74,7 +83,9 @@ pub(super) async fn run(mut state: State, mut commands: mpsc::Receiver<Command>,
         if let Err(error) = &health {
             tracing::error!("{error}; {} requests were refused, and can be sent again", replies.len());
             state.store.roll_back().await;
+            signals.failing.send_replace(true);
         }
+        signals.metrics.batch_ended(replies.len(), start.elapsed(), health.is_ok());
         for reply in replies {
             reply(health.clone());
         }

@@ -6,6 +6,7 @@ use tuner_core::activity::{AttemptView, Fate, TrainingTime};
 use tuner_core::lifecycle::{Attempt, AttemptId, Outcome, Worker};
 use tuner_core::{ExecutionId, Failure};
 
+use super::pending::{Cells, Upsert};
 use super::{Reader, Result, Store, StudyId, at, studies, word};
 
 /// A row of `attempts`.
@@ -98,20 +99,27 @@ pub(super) async fn numbered(
 
 impl Store {
     pub async fn attempt(&mut self, study: StudyId, id: AttemptId) -> Result<Option<StoredAttempt>> {
-        numbered(&mut self.connection, study, id).await
+        numbered(self.reading().await?, study, id).await
     }
 
+    /// The attempt that a worker's request has started, if any.
     pub async fn attempt_for_request(
         &mut self,
         study: Option<StudyId>,
         worker: &str,
         request: &str,
     ) -> Result<Option<StoredAttempt>> {
+        // Every claim asks this, and few find anything, so the waiting rows are written only if one may match.
+        let is_waiting = self
+            .pending
+            .attempts
+            .iter()
+            .any(|row| row.request.as_deref() == Some(request) && row.attempt.worker.id == worker);
         sqlx::query_as("SELECT * FROM attempts WHERE worker = ? AND request_id = ? AND study = coalesce(?, study)")
             .bind(worker)
             .bind(request)
             .bind(study)
-            .fetch_optional(&mut self.connection)
+            .fetch_optional(if is_waiting { self.reading().await? } else { &mut self.connection })
             .await
     }
 
@@ -130,23 +138,16 @@ impl Store {
                  )",
         )
         .bind(study)
-        .fetch_all(&mut self.connection)
+        .fetch_all(self.reading().await?)
         .await
     }
 
-    pub async fn insert_attempt(&mut self, study: StudyId, attempt: &Attempt, request: Option<&str>) -> Result<()> {
-        let sql = "INSERT INTO attempts (study, trial, execution, number, secret, worker, host, device, request_id)
-                   VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)";
-        at(sql, study, attempt.id.execution)
-            .bind(attempt.id.number)
-            .bind(attempt.secret.cast_signed())
-            .bind(&attempt.worker.id)
-            .bind(&attempt.worker.host)
-            .bind(&attempt.worker.device)
-            .bind(request)
-            .execute(self.writing().await?)
-            .await
-            .map(drop)
+    pub fn start_attempt(&mut self, study: StudyId, attempt: Attempt, request: Option<&str>) {
+        self.pending.attempts.push(AttemptRow { study, attempt, request: request.map(str::to_owned), outcome: None });
+    }
+
+    pub fn end_attempt(&mut self, study: StudyId, attempt: Attempt, outcome: Outcome) {
+        self.pending.attempts.push(AttemptRow { study, attempt, request: None, outcome: Some(outcome) });
     }
 
     /// Notes a sign of life, which may be a checkpoint.
@@ -162,38 +163,51 @@ impl Store {
         query.execute(self.writing().await?).await.map(drop)
     }
 
-    /// Ends an attempt, and gives its training time.
-    pub async fn end_attempt(&mut self, study: StudyId, id: AttemptId, outcome: &Outcome) -> Result<TrainingTime> {
-        let (fate, failure) = match outcome {
-            Outcome::Completed => (Fate::Completed, None),
-            Outcome::Paused => (Fate::Paused, None),
-            Outcome::Pruned => (Fate::Pruned, None),
-            Outcome::Failed(failure) => (Fate::Failed, Some(failure)),
-            Outcome::HandedBack => (Fate::HandedBack, None),
-            Outcome::Lost => (Fate::Lost, None),
-        };
-        // The other fates can also be those of an attempt whose worker has long been gone.
-        let has_just_called = matches!(fate, Fate::Completed | Fate::Failed | Fate::HandedBack);
-        let sql = "UPDATE attempts SET ended_at = unixepoch('subsec'), seen_at = iif(?8, unixepoch('subsec'), seen_at),
-                       outcome = ?5, failure_kind = ?6, message = ?7
-                   WHERE (study, trial, execution, number) = (?1, ?2, ?3, ?4)
-                   RETURNING CAST(seen_at - started_at AS REAL), CAST(lost_seconds AS REAL)";
-        let row = at(sql, study, id.execution)
-            .bind(id.number)
-            .bind(fate.as_str())
-            .bind(failure.map(|failure| failure.kind.as_str()))
-            .bind(failure.map(|failure| &failure.message))
-            .bind(has_just_called)
-            .fetch_one(self.writing().await?)
-            .await?;
-        let (all, lost): (f64, f64) = (row.try_get(0)?, row.try_get(1)?);
-        Ok(TrainingTime { kept: (all - lost).max(0.0), lost })
-    }
-
     pub async fn link_attempts(&mut self, study: StudyId, id: AttemptId, next: AttemptId) -> Result<()> {
         let sql = "UPDATE attempts SET next_execution = ?5, next_attempt = ?6
                    WHERE (study, trial, execution, number) = (?1, ?2, ?3, ?4)";
         let query = at(sql, study, id.execution).bind(id.number).bind(next.execution.execution).bind(next.number);
         query.execute(self.writing().await?).await.map(drop)
     }
+}
+
+/// The start of an attempt or, with an outcome, its end.
+#[derive(Debug)]
+pub(super) struct AttemptRow {
+    study: StudyId,
+    attempt: Attempt,
+    request: Option<String>,
+    outcome: Option<Outcome>,
+}
+
+impl Upsert for AttemptRow {
+    // Three outcomes come from a call of the worker. With the others, it may long have been gone.
+    const SQL: [&str; 2] = [
+        "INSERT INTO attempts (outcome, failure_kind, message, study, trial, execution, number, secret, worker, host,
+             device, request_id, ended_at)
+         SELECT *, iif(column1 IS NULL, NULL, unixepoch('subsec')) FROM (",
+        ") WHERE true
+         ON CONFLICT (study, trial, execution, number) DO UPDATE SET ended_at = excluded.ended_at,
+             outcome = excluded.outcome, failure_kind = excluded.failure_kind, message = excluded.message,
+             seen_at = iif(excluded.outcome IN ('completed', 'failed', 'handed_back'), excluded.ended_at, seen_at)
+         RETURNING study, CAST(seen_at - started_at AS REAL), CAST(lost_seconds AS REAL)",
+    ];
+
+    fn bind(self, cells: &mut Cells<'_>) {
+        let Self { study, attempt: Attempt { id, secret, worker }, request, outcome } = self;
+        let failure = if let Some(Outcome::Failed(failure)) = &outcome { Some(failure) } else { None };
+        cells.push_bind(outcome.as_ref().map(|outcome| outcome.fate().as_str()));
+        cells
+            .push_bind(failure.map(|failure| failure.kind.as_str()))
+            .push_bind(failure.map(|failure| &failure.message));
+        cells.push_bind(study).push_bind(id.execution.trial).push_bind(id.execution.execution).push_bind(id.number);
+        cells.push_bind(secret.cast_signed()).push_bind(worker.id).push_bind(worker.host).push_bind(worker.device);
+        cells.push_bind(request);
+    }
+}
+
+/// Reads what the statement of [`AttemptRow`] returns.
+pub(super) fn time(row: &SqliteRow) -> Result<(StudyId, TrainingTime)> {
+    let (study, all, lost): (_, f64, f64) = FromRow::from_row(row)?;
+    Ok((study, TrainingTime { kept: (all - lost).max(0.0), lost }))
 }

@@ -5,13 +5,16 @@ mod find;
 mod logs;
 mod lookup;
 mod metrics;
+mod open;
 mod pending;
 mod reader;
 mod rungs;
 mod snapshots;
 mod steps;
 mod studies;
+mod survey;
 mod trials;
+mod upkeep;
 mod workers;
 
 use std::collections::HashSet;
@@ -19,7 +22,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use sqlx::query::Query;
-use sqlx::sqlite::{SqliteArguments, SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
+use sqlx::sqlite::{SqliteArguments, SqliteConnectOptions};
 use sqlx::{ConnectOptions, Connection, Sqlite, SqliteConnection};
 use tuner_core::activity::TrainingTime;
 use tuner_core::{Digest, ExecutionId};
@@ -27,13 +30,12 @@ use tuner_core::{Digest, ExecutionId};
 pub use self::attempts::StoredAttempt;
 use self::pending::Pending;
 pub use self::find::Found;
+pub use self::open::{Unusable, is_damage, is_disk_fault};
 pub use self::reader::{Changed, Reader};
 pub use self::studies::StoredStudy;
-use crate::StartError;
+pub use self::survey::{Reading, Scored, Spent};
 
 type Result<T> = sqlx::Result<T>;
-
-static MIGRATOR: sqlx::migrate::Migrator = sqlx::migrate!("../migrations");
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, sqlx::Type)]
 #[sqlx(transparent)]
@@ -50,19 +52,8 @@ pub struct Store {
 }
 
 impl Store {
-    /// Opens the database, creating it or bringing it up to date.
-    pub async fn open(path: &Path) -> std::result::Result<Self, StartError> {
-        let failed = |source| StartError::database(path, source);
-        let options = options(path)
-            .create_if_missing(true)
-            .journal_mode(SqliteJournalMode::Wal)
-            // Anything less would let a power cut take back what was acknowledged.
-            .synchronous(SqliteSynchronous::Full);
-        // On a bare connection, the migrator's future is not `Send`.
-        let pool = SqlitePoolOptions::new().max_connections(1).connect_with(options).await.map_err(failed)?;
-        MIGRATOR.run(&pool).await.map_err(|error| failed(error.into()))?;
-        let connection = pool.acquire().await.map_err(failed)?.detach();
-        Ok(Self { connection, in_transaction: false, pending: Default::default(), released: HashSet::new() })
+    fn new(connection: SqliteConnection) -> Self {
+        Self { connection, in_transaction: false, pending: Pending::default(), released: HashSet::new() }
     }
 
     pub async fn oracle_id(&mut self) -> Result<String> {

@@ -7,7 +7,7 @@ use super::{Result, Store, StudyId};
 impl Store {
     pub async fn marks(&mut self, study: StudyId) -> Result<Vec<Mark>> {
         let query = sqlx::query_as("SELECT rung, trial, score FROM rungs WHERE study = ?").bind(study);
-        let rows: Vec<(u32, u32, Option<f64>)> = query.fetch_all(&mut self.connection).await?;
+        let rows: Vec<(u32, u32, Option<f64>)> = query.fetch_all(self.reading().await?).await?;
         Ok(rows.into_iter().map(|(rung, trial, score)| Mark { rung, trial, score }).collect())
     }
 

@@ -39,7 +39,11 @@ pub(super) async fn models(
 impl Store {
     pub async fn artifacts_in_use(&mut self) -> Result<HashSet<Digest>> {
         let query = sqlx::query("SELECT sha256 FROM snapshots UNION SELECT sha256 FROM study_data");
-        query.fetch_all(&mut self.connection).await?.iter().map(digest).collect()
+        query.fetch_all(self.reading().await?).await?.iter().map(digest).collect()
+    }
+
+    pub fn has_released(&self) -> bool {
+        !self.released.is_empty()
     }
 
     /// The artifacts that committed writes have left without any use.
@@ -47,7 +51,7 @@ impl Store {
         let mut unused = Vec::new();
         for digest in std::mem::take(&mut self.released) {
             let sql = "SELECT 1 FROM snapshots WHERE sha256 = ?1 UNION ALL SELECT 1 FROM study_data WHERE sha256 = ?1";
-            if sqlx::query(sql).bind(digest.as_str()).fetch_optional(&mut self.connection).await?.is_none() {
+            if sqlx::query(sql).bind(digest.as_str()).fetch_optional(self.reading().await?).await?.is_none() {
                 unused.push(digest);
             }
         }
@@ -64,13 +68,13 @@ impl Store {
 
     pub async fn has_snapshots(&mut self, study: StudyId) -> Result<bool> {
         let query = sqlx::query_scalar("SELECT EXISTS (SELECT 1 FROM snapshots WHERE study = ?)");
-        query.bind(study).fetch_one(&mut self.connection).await
+        query.bind(study).fetch_one(self.reading().await?).await
     }
 
     pub async fn latest_checkpoint(&mut self, study: StudyId, id: ExecutionId) -> Result<Option<Snapshot>> {
         let sql = "SELECT * FROM snapshots WHERE (study, trial, execution) = (?, ?, ?) AND kind = 'checkpoint'
                    ORDER BY step DESC LIMIT 1";
-        at(sql, study, id).fetch_optional(&mut self.connection).await?.as_ref().map(snapshot).transpose()
+        at(sql, study, id).fetch_optional(self.reading().await?).await?.as_ref().map(snapshot).transpose()
     }
 
     /// Adds a snapshot, in place of the one that it repeats and of the checkpoints that it outdates.
@@ -109,7 +113,7 @@ impl Store {
                    ORDER BY loss NULLS LAST, iif(loss IS NULL, -step, step) LIMIT 1";
         let metric = (objective.score == ScoredStep::Best).then_some(&objective.metric);
         let query = at(sql, study, id).bind(metric).bind(objective.goal == Goal::Maximize);
-        query.fetch_optional(&mut self.connection).await?.map(|row| row.try_get("step")).transpose()
+        query.fetch_optional(self.reading().await?).await?.map(|row| row.try_get("step")).transpose()
     }
 
     /// Leaves a completed execution only its model, which is its best checkpoint unless it sent another.

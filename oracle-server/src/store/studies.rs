@@ -72,7 +72,7 @@ pub(super) async fn named(connection: &mut SqliteConnection, name: &str) -> crat
 
 impl Store {
     pub async fn studies(&mut self) -> Result<Vec<StoredStudy>> {
-        all(&mut self.connection).await
+        all(self.reading().await?).await
     }
 
     pub async fn insert_study(&mut self, spec: &StudySpec) -> Result<StudyId> {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::time::Instant;
 
+use crate::activity::Fate;
 use crate::score::Verdict;
 use crate::{ExecutionId, Failure, Metrics};
 
@@ -60,6 +61,19 @@ pub enum Outcome {
     Failed(Failure),
     HandedBack,
     Lost,
+}
+
+impl Outcome {
+    pub fn fate(&self) -> Fate {
+        match self {
+            Self::Completed => Fate::Completed,
+            Self::Paused => Fate::Paused,
+            Self::Pruned => Fate::Pruned,
+            Self::Failed(_) => Fate::Failed,
+            Self::HandedBack => Fate::HandedBack,
+            Self::Lost => Fate::Lost,
+        }
+    }
 }
 
 /// The live attempts of a study: at most one for each execution, and one for each worker.

@@ -27,7 +27,7 @@ impl Study {
                 Outcome::Lost
             }
         };
-        self.changes.push(Change::Ended(attempt.id, outcome));
+        self.changes.push(Change::Ended(attempt, outcome));
     }
 
     pub(super) fn has_score(&self) -> bool {
@@ -91,7 +91,6 @@ impl Study {
     }
 
     fn fail(&mut self, id: ExecutionId, worker: &str, failure: Failure) -> Outcome {
-        let max_retries = self.spec.max_retries;
         match failure.kind {
             FailureKind::Setup if self.has_score() => {
                 let reason = format!("other workers have trained this study, but this one cannot: {}", failure.message);
@@ -101,6 +100,8 @@ impl Study {
             FailureKind::Diverged => {}
             FailureKind::Crash | FailureKind::OutOfMemory | FailureKind::TimeLimit => self.roster.failed(id, worker),
         }
+        // Without any retry, a broken slot could never be told from bad settings.
+        let max_retries = self.spec.max_retries.max(self.roster.is_suspect(worker).into());
         self.edit(id, |execution| {
             let is_final = match failure.kind {
                 FailureKind::Setup => false,

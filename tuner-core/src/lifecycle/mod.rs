@@ -34,7 +34,7 @@ pub enum Change {
         after: Box<Trial>,
     },
     Started(Attempt),
-    Ended(AttemptId, Outcome),
+    Ended(Attempt, Outcome),
     /// The execution's checkpoints no longer fit the study.
     Restarted(ExecutionId),
     Marked(Mark),
@@ -138,6 +138,16 @@ impl Study {
         });
     }
 
+    /// The trial, if it has completed since the changes were last taken.
+    pub fn just_completed(&self, number: u32) -> Option<&Trial> {
+        self.changes.iter().find_map(|change| match change {
+            Change::Trial { after, .. } if after.number == number && after.state == TrialState::Completed => {
+                Some(&**after)
+            }
+            _ => None,
+        })
+    }
+
     pub fn take_changes(&mut self) -> Vec<Change> {
         std::mem::take(&mut self.changes)
     }
@@ -215,7 +225,11 @@ impl Study {
         }
         self.standing.tally.running += running(&after);
         self.standing.tally.paused = self.paused.len() as u32;
-        self.changes.push(Change::Trial { before: before.map(Box::new), after: Box::new(after) });
+        match self.changes.last_mut() {
+            // Two changes in a row need only one write.
+            Some(Change::Trial { after: last, .. }) if last.number == after.number => **last = after,
+            _ => self.changes.push(Change::Trial { before: before.map(Box::new), after: Box::new(after) }),
+        }
     }
 
     fn index(&mut self, trial: Trial) {

@@ -21,6 +21,7 @@ pub(super) struct Roster {
 /// What a worker has failed since it last completed an execution.
 #[derive(Debug, Default)]
 struct Streak {
+    failures: usize,
     unfinished: HashSet<ExecutionId>,
     /// How many more of them other workers have since completed.
     strikes: usize,
@@ -56,7 +57,9 @@ impl Roster {
     }
 
     pub fn failed(&mut self, execution: ExecutionId, worker: &str) {
-        self.streaks.entry(worker.to_owned()).or_default().unfinished.insert(execution);
+        let streak = self.streaks.entry(worker.to_owned()).or_default();
+        streak.failures += 1;
+        streak.unfinished.insert(execution);
         let workers = self.failed_on.entry(execution).or_default();
         if !workers.iter().any(|known| known == worker) {
             workers.push(worker.to_owned());
@@ -80,10 +83,16 @@ impl Roster {
 
     pub fn trial_ended(&mut self, trial: u32) {
         self.failed_on.retain(|execution, _| execution.trial != trial);
-        self.streaks.retain(|_, streak| {
+        self.streaks.retain(|worker, streak| {
             streak.unfinished.retain(|execution| execution.trial != trial);
-            streak.strikes > 0 || !streak.unfinished.is_empty()
+            streak.strikes > 0 || !streak.unfinished.is_empty() || self.present.contains_key(worker)
         });
+    }
+
+    /// Whether `worker` fails so often that another, if there is one, should check its failures.
+    pub fn is_suspect(&self, worker: &str) -> bool {
+        self.streaks.get(worker).is_some_and(|streak| streak.failures >= STRIKES)
+            && self.present.keys().any(|other| other != worker)
     }
 
     /// Whether `worker` has failed this execution, and one that has not is about.

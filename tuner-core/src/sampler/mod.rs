@@ -18,10 +18,11 @@ use std::sync::Arc;
 
 use rand_chacha::ChaCha8Rng;
 
+pub(crate) use self::gp::Surface;
 use self::history::History;
 use self::listed::Listed;
 use self::sobol::Sobol;
-use crate::space::Space;
+use crate::space::{Parameter, Space};
 use crate::spec::{SamplerKind, StudySpec};
 use crate::{Params, seed};
 
@@ -89,6 +90,16 @@ impl Search {
     }
 }
 
+/// The point of a trial, where it depends on no other trial: [`Search`] would give the same. That is so when a
+/// sampler ignores scores, and a continuous parameter keeps it from ever drawing a point twice.
+pub fn without_history(spec: &StudySpec, trial: u32) -> Option<Params> {
+    let is_continuous =
+        |(_, parameter): (_, &Parameter)| parameter.when.is_empty() && parameter.domain.levels().is_none();
+    let is_blind =
+        spec.sampler == SamplerKind::Random && spec.points.is_empty() && spec.space.iter().any(is_continuous);
+    is_blind.then(|| random::point(&spec.space, &mut seed::for_sampling(spec.seed, trial)))
+}
+
 fn sampler(spec: &StudySpec) -> Option<Box<dyn Sampler>> {
     let sobol = Sobol::new(spec.seed);
     Some(match spec.sampler {
@@ -100,4 +111,29 @@ fn sampler(spec: &StudySpec) -> Option<Box<dyn Sampler>> {
         SamplerKind::Grid => Box::new(grid::Grid::default()),
         SamplerKind::Manual => return None,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn spec(rest: &str) -> Arc<StudySpec> {
+        Arc::new(StudySpec::parse(&format!("name: s\nobjective: {{metric: m, goal: minimize}}\n{rest}")).unwrap())
+    }
+
+    #[test]
+    fn a_point_without_history_is_the_one_that_the_search_gives() {
+        let space = "space: {on: {type: bool}, x: {type: float, min: 0, max: 1}}";
+        let blind = spec(&format!("sampler: random\n{space}"));
+        let mut search = Search::new(blind.clone());
+        (1..=50).for_each(|trial| assert_eq!(without_history(&blind, trial), search.suggest()));
+        for rest in [
+            format!("sampler: tpe\n{space}"),
+            format!("sampler: random\npoints: [{{x: 0.5}}]\n{space}"),
+            format!("sampler: random\n{}", space.replace("max: 1", "max: 1, step: 0.5")),
+            format!("sampler: random\n{}", space.replace("max: 1", "max: 1, when: {on: [true]}")),
+        ] {
+            assert_eq!(without_history(&spec(&rest), 1), None, "{rest}");
+        }
+    }
 }

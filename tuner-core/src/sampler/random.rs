@@ -14,7 +14,7 @@ impl Sampler for Random {
     fn suggest(&mut self, space: &Space, history: &History, rng: &mut ChaCha8Rng) -> Option<Params> {
         let mut point = Params::new();
         for _ in 0..DRAWS {
-            point = space.build(|_, parameter| draw(&parameter.domain, rng));
+            point = self::point(space, rng);
             if !history.contains(&point) {
                 return Some(point);
             }
@@ -33,6 +33,10 @@ impl Sampler for Random {
         }
         Some(point)
     }
+}
+
+pub(super) fn point(space: &Space, rng: &mut ChaCha8Rng) -> Params {
+    space.build(|_, parameter| draw(&parameter.domain, rng))
 }
 
 pub(super) fn draw(domain: &Domain, rng: &mut ChaCha8Rng) -> Value {

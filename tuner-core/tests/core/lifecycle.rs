@@ -116,6 +116,20 @@ fn a_slot_that_succeeds_between_its_failures_is_neither_held_up_nor_dismissed() 
 }
 
 #[test]
+fn a_broken_slot_is_dismissed_even_where_no_retry_is_allowed() {
+    let mut bench = Bench::new(&format!("{ENDLESS}\nmax_retries: 0"));
+    bench.run("sound", scored(1.0));
+    for _ in 0..5 {
+        bench.run("broken", failed(Crash));
+    }
+    for _ in 0..3 {
+        assert_eq!(bench.run("sound", scored(1.0)).number, 2);
+    }
+    assert!(matches!(bench.claim("broken"), Offer::Dismissed { .. }));
+    assert_eq!(bench.study.status().tally.failed, 2);
+}
+
+#[test]
 fn slots_that_all_fail_alike_are_not_dismissed_and_the_study_halts() {
     let mut bench = Bench::new(ENDLESS);
     for worker in ["a", "b", "c"].iter().cycle().take(1000) {

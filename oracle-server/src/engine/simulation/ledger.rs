@@ -1,0 +1,254 @@
+//! What the oracle has promised, kept apart from it, and the checks that it keeps its word.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fmt;
+use std::time::Instant;
+
+use tuner_core::activity::Fate;
+use tuner_core::spec::StudySpec;
+use tuner_core::work::{Answer, Assignment, Decision, Report};
+use tuner_core::{ExecutionId, ExecutionState, Overview, TrialState};
+
+use super::oracle::{Call, Reply};
+use super::worker::loss;
+use super::{STEPS, STUDY, TTL, now};
+use crate::error::Result;
+use crate::lease::Lease;
+use crate::{Error, Reader};
+
+/// What must happen in any dozen seeds, or the simulation has lost its teeth.
+const FAULTS: [&str; 8] = [
+    "expired leases",
+    "failed commits",
+    "fenced calls",
+    "repeated claims",
+    "repeated reports",
+    "restarts",
+    "resumes",
+    "rulings",
+];
+
+/// How often each thing happened.
+#[derive(Debug, Default, PartialEq)]
+pub struct Census(BTreeMap<&'static str, u64>);
+
+impl Census {
+    pub fn count(&mut self, what: &'static str) {
+        *self.0.entry(what).or_default() += 1;
+    }
+
+    pub fn assert_every_fault_was_met(&self) {
+        FAULTS.iter().for_each(|fault| assert!(self.0.contains_key(fault), "there were no {fault}"));
+    }
+}
+
+impl std::iter::Sum for Census {
+    fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
+        let mut sum = Self::default();
+        all.flat_map(|census| census.0).for_each(|(what, count)| *sum.0.entry(what).or_default() += count);
+        sum
+    }
+}
+
+impl fmt::Display for Census {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.iter().map(|(what, count)| format!("{count} {what}")).collect::<Vec<_>>().join(", "))
+    }
+}
+
+/// A lease that the oracle has given.
+struct Grant {
+    worker: String,
+    renewed_at: Instant,
+    /// Its worker has said or implied that it no longer holds it.
+    is_given_up: bool,
+    /// The step at which the scheduler ended it.
+    ruling: Option<u64>,
+    /// The answer to its report.
+    next: Option<Option<String>>,
+}
+
+#[derive(Default)]
+struct Execution {
+    /// The latest lease.
+    owner: Option<Lease>,
+    /// The highest checkpoint that was acknowledged.
+    saved: Option<u64>,
+    /// One that came under a ruled lease which may have ended, and so may have been dropped.
+    perhaps_saved: Option<u64>,
+    /// The attempt whose result was acknowledged.
+    completed_by: Option<u32>,
+}
+
+pub struct Ledger {
+    spec: StudySpec,
+    grants: HashMap<Lease, Grant>,
+    executions: BTreeMap<ExecutionId, Execution>,
+    claims: HashMap<(String, Option<String>), String>,
+    pub census: Census,
+}
+
+impl Ledger {
+    pub fn new(spec: StudySpec) -> Self {
+        let (grants, executions, claims) = Default::default();
+        Self { spec, grants, executions, claims, census: Census::default() }
+    }
+
+    /// Checks an answer against all earlier ones.
+    pub fn hear(&mut self, call: &Call, answer: &Result<Reply>, may_fail: bool) {
+        self.census.count("calls");
+        match call {
+            // Even a claim that fails may have committed its first part.
+            Call::Claim(request) if !self.claims.contains_key(&(request.worker.id.clone(), request.id.clone())) => {
+                self.give_up(&request.worker.id);
+            }
+            Call::Release(worker) if answer.is_ok() => self.give_up(worker),
+            _ => {}
+        }
+        match (call, answer) {
+            (_, Err(Error::Store(_))) if may_fail => self.census.count("failed commits"),
+            (Call::Claim(request), Ok(Reply::Claim(answer))) => {
+                self.claimed((request.worker.id.clone(), request.id.clone()), answer);
+            }
+            (Call::Steps(lease, steps), Ok(Reply::Steps(decision))) => {
+                if let Some(grant) = self.accepted(*lease).filter(|_| *decision != Decision::Continue)
+                    && grant.ruling.is_none()
+                {
+                    grant.ruling = steps[0].step;
+                    self.census.count("rulings");
+                }
+            }
+            (Call::Checkpoint(lease, step), Ok(_)) => {
+                if let Some(grant) = self.accepted(*lease).filter(|it| it.ruling.is_none_or(|ruled| *step <= ruled)) {
+                    let is_sure = grant.ruling.is_none() || !grant.is_given_up;
+                    let execution = self.executions.entry(lease.execution()).or_default();
+                    let saved = if is_sure { &mut execution.saved } else { &mut execution.perhaps_saved };
+                    *saved = (*saved).max(Some(*step));
+                }
+            }
+            (Call::Report(lease, report), Ok(Reply::Report(next))) => self.reported(*lease, report, next.as_deref()),
+            (Call::End(lease), Ok(_)) => {
+                let next = self.grants[lease].next.clone().flatten().map(|next| next.parse().unwrap());
+                self.grants.get_mut(&next.unwrap_or(*lease)).unwrap().is_given_up = true;
+            }
+            (Call::Release(_), Ok(_)) => {}
+            (
+                Call::Steps(lease, _) | Call::Checkpoint(lease, _) | Call::Report(lease, _) | Call::End(lease),
+                Err(Error::Superseded),
+            ) => {
+                let grant = &self.grants[lease];
+                assert!(grant.next.is_none(), "repeat-safety: {lease} was refused after its report was accepted");
+                assert!(grant.is_given_up || grant.renewed_at + TTL <= now(), "{lease} was refused while it was good");
+                self.census.count("fenced calls");
+            }
+            _ => panic!("`{call}` got the unexpected answer {answer:?}"),
+        }
+    }
+
+    fn give_up(&mut self, worker: &str) {
+        self.grants.values_mut().filter(|grant| grant.worker == worker).for_each(|grant| grant.is_given_up = true);
+    }
+
+    fn claimed(&mut self, request: (String, Option<String>), answer: &Answer) {
+        let work = if let Answer::Work(work) = answer { Some(work) } else { None };
+        if let Some(first) = self.claims.get(&request) {
+            assert_eq!(work.map(|work| &work.lease), Some(first), "repeat-safety: {request:?} got another answer");
+            self.census.count("repeated claims");
+        } else if let Some(work) = work {
+            self.granted(&request.0, work);
+            self.claims.insert(request, work.lease.clone());
+        }
+    }
+
+    fn granted(&mut self, worker: &str, work: &Assignment) {
+        let lease: Lease = work.lease.parse().unwrap();
+        let execution = self.executions.entry(lease.execution()).or_default();
+        assert_eq!(execution.completed_by, None, "{lease} trains an execution whose result was acknowledged");
+        let before = execution.owner.replace(lease);
+        assert_eq!(work.attempt, before.map_or(1, |it| it.attempt.number + 1), "{lease} is out of turn");
+        if let Some(held) = before.map(|it| &self.grants[&it]).filter(|it| it.next.is_none() && !it.is_given_up) {
+            assert!(held.renewed_at + TTL <= now(), "{lease} is a second live owner");
+            self.census.count("expired leases");
+        }
+        let resumed = work.resume.as_ref().map(|resume| resume.checkpoint.step);
+        if resumed == execution.perhaps_saved.take() {
+            execution.saved = execution.saved.max(resumed);
+        }
+        assert_eq!(resumed, execution.saved, "{lease} does not go on from the last acknowledged checkpoint");
+        if resumed.is_some() {
+            self.census.count("resumes");
+        }
+        let grant =
+            Grant { worker: worker.to_owned(), renewed_at: now(), is_given_up: false, ruling: None, next: None };
+        self.grants.insert(lease, grant);
+    }
+
+    /// The oracle has taken a write under this lease. Gives the grant, unless its report came first.
+    fn accepted(&mut self, lease: Lease) -> Option<&mut Grant> {
+        let grant = self.grants.get_mut(&lease).filter(|grant| grant.next.is_none())?;
+        // However an attempt with a ruling ends, it has done its part, and its late calls are ignored politely.
+        if grant.ruling.is_some() {
+            grant.is_given_up |= grant.renewed_at + TTL <= now();
+        }
+        if self.executions[&lease.execution()].owner != Some(lease) {
+            assert!(grant.ruling.is_some(), "fencing: {lease} could write after it was superseded");
+            grant.next = Some(None);
+            return None;
+        }
+        grant.renewed_at = now();
+        Some(grant)
+    }
+
+    fn reported(&mut self, lease: Lease, report: &Report, next: Option<&Assignment>) {
+        let answer = Some(next.map(|next| next.lease.clone()));
+        let Some(grant) = self.accepted(lease) else {
+            assert_eq!(self.grants[&lease].next, answer, "repeat-safety: the report of {lease} got another answer");
+            return self.census.count("repeated reports");
+        };
+        grant.next = answer;
+        let worker = grant.worker.clone();
+        if grant.ruling.is_none() && report.failure.is_none() {
+            self.executions.entry(lease.execution()).or_default().completed_by = Some(lease.attempt.number);
+            self.census.count("results");
+        }
+        if let Some(next) = next {
+            self.granted(&worker, next);
+        }
+    }
+
+    /// Checks what is stored at the end against what was acknowledged.
+    pub async fn audit(&self, study: &Overview, reader: &Reader) {
+        let (trials, tally) = (reader.trials(STUDY, 0, u32::MAX).await.unwrap(), study.status.tally);
+        assert_eq!(Some(trials.len() as u32), self.spec.max_trials, "the budget is not exact");
+        let count = |state| trials.iter().filter(|trial| trial.state == state).count() as u32;
+        let counted = [TrialState::Completed, TrialState::Pruned, TrialState::Failed].map(count);
+        assert_eq!(counted, [tally.completed, tally.pruned, tally.failed]);
+        assert_eq!((tally.ended(), tally.running, tally.paused), (trials.len() as u32, 0, 0));
+
+        let attempts = reader.attempts(STUDY, None, u32::MAX).await.unwrap();
+        assert_eq!(attempts.len(), self.grants.len(), "the stored attempts are not the acknowledged ones");
+        assert!(attempts.iter().all(|attempt| attempt.outcome.is_some()), "an attempt is still live");
+        let stored = attempts.iter().filter(|attempt| attempt.outcome == Some(Fate::Completed));
+        let stored: Vec<_> = stored.map(|it| (it.trial, it.execution, it.attempt)).collect();
+        let acknowledged =
+            self.executions.iter().filter_map(|(id, it)| Some((id.trial, id.execution, it.completed_by?)));
+        assert_eq!(stored, acknowledged.collect::<Vec<_>>(), "the stored results are not the acknowledged ones");
+        assert_eq!(tally.completed_executions as usize, stored.len());
+
+        for (trial, execution, attempt) in stored {
+            let found = &trials[trial as usize - 1].executions[execution as usize - 1];
+            let best = (1..=STEPS).map(|step| loss(found.seed, step)).reduce(f64::min);
+            let expected = (ExecutionState::Completed, best, STEPS, Some(attempt.into()));
+            assert_eq!(
+                (found.state, found.score, found.steps, found.metrics.get("attempt")),
+                expected,
+                "trial {trial}"
+            );
+        }
+        for trial in trials.iter().filter(|trial| trial.state == TrialState::Completed) {
+            let (scores, all) = (trial.scores(), self.spec.executions_per_trial);
+            assert_eq!(scores.len(), all as usize);
+            assert!((trial.score.unwrap() - scores.iter().sum::<f64>() / f64::from(all)).abs() < 1e-9);
+        }
+    }
+}

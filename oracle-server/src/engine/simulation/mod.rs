@@ -1,0 +1,201 @@
+//! A seeded simulation of the real engine and store, with a fake clock and a hostile network.
+//!
+//! Honest [`worker`]s crash, freeze and return. Their messages are lost, repeated and reordered, commits fail,
+//! and the oracle restarts. The [`ledger`] hears every answer that the oracle gives, delivered or not, and
+//! checks it against those before. Then the faults stop, and the study must end.
+//!
+//! `SEEDS=10000` runs more seeds, and `SEED=17` runs one, with every message printed.
+
+mod ledger;
+mod oracle;
+mod worker;
+
+use std::cell::Cell;
+use std::time::{Duration, Instant};
+
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use tuner_core::StudyState;
+use tuner_core::spec::StudySpec;
+
+use self::ledger::Ledger;
+use self::oracle::{Call, Oracle};
+use self::worker::{Message, Worker};
+
+const SEEDS_IN_CI: u64 = 16;
+const STUDY: &str = "simulated";
+const TTL: Duration = Duration::from_secs(30);
+const STEPS: u64 = 5;
+const STORMY_ROUNDS: u32 = 300;
+/// Far more than the largest study needs without faults.
+const CALM_ROUNDS: u32 = 5_000;
+
+thread_local! {
+    static NOW: Cell<Instant> = Cell::new(Instant::now());
+}
+
+fn now() -> Instant {
+    NOW.get()
+}
+
+fn study(seed: u64, rng: &mut ChaCha8Rng) -> StudySpec {
+    let ladder = |kind| format!("{{type: {kind}, min_steps: 1, max_steps: {STEPS}}}");
+    let schedulers =
+        ["none".to_owned(), ladder("asha, factor: 2"), ladder("hyperband, factor: 2"), ladder("median, min_trials: 2")];
+    let (sampler, x) = [
+        ("random", "float, min: 0, max: 1"),
+        ("random", "int, min: 1, max: 12"),
+        ("grid", "int, min: 1, max: 20"),
+        ("tpe", "float, min: 0, max: 1"),
+    ][rng.random_range(0..4)];
+    let executions = rng.random_range(1..=3);
+    let file = format!(
+        "{{name: {STUDY}, objective: {{metric: loss, goal: minimize}}, seed: {seed}, space: {{x: {{type: {x}}}}}, \
+         sampler: {sampler}, scheduler: {}, racing: {}, max_trials: {}, executions_per_trial: {}, \
+         max_parallel_trials: {}, max_retries: {}, max_consecutive_failures: 100}}",
+        schedulers[(seed % 4) as usize],
+        executions > 1 && rng.random_bool(0.3),
+        rng.random_range(2..=12),
+        executions,
+        rng.random_range(2..=16),
+        rng.random_range(0..=2),
+    );
+    StudySpec::parse(&file).unwrap()
+}
+
+struct World {
+    rng: ChaCha8Rng,
+    oracle: Oracle,
+    workers: Vec<Worker>,
+    network: Vec<Message>,
+    ledger: Ledger,
+    /// Scales the chance of every fault.
+    storm: f64,
+    is_traced: bool,
+}
+
+impl World {
+    async fn new(seed: u64, is_traced: bool) -> Self {
+        let mut rng = ChaCha8Rng::seed_from_u64(seed);
+        let spec = study(seed, &mut rng);
+        Self {
+            oracle: Oracle::start(spec.clone()).await,
+            workers: (0..rng.random_range(1..=12)).map(Worker::new).collect(),
+            network: Vec::new(),
+            ledger: Ledger::new(spec),
+            storm: rng.random_range(0.2..2.0),
+            rng,
+            is_traced,
+        }
+    }
+
+    fn fault(&mut self, chance: f64) -> bool {
+        self.rng.random_bool(chance * self.storm)
+    }
+
+    async fn run(mut self) -> Ledger {
+        for round in 0..STORMY_ROUNDS + CALM_ROUNDS {
+            if round == STORMY_ROUNDS {
+                self.storm = 0.0;
+            }
+            self.round().await;
+            if self.workers.iter().all(Worker::has_stopped) {
+                break;
+            }
+        }
+        // What is still on its way arrives after the end, and must change nothing.
+        while !self.network.is_empty() {
+            self.deliver().await;
+        }
+        self.oracle.restart().await;
+        let study = self.oracle.reader().study(STUDY).await.unwrap();
+        assert_eq!(study.status.state, StudyState::Finished, "the study did not end: {:?}", study.status);
+        self.ledger.audit(&study, self.oracle.reader()).await;
+        self.oracle.stop().await;
+        self.ledger
+    }
+
+    async fn round(&mut self) {
+        let pause = if self.fault(0.02) { TTL * 2 } else { TTL / 30 };
+        NOW.set(now() + pause.mul_f64(self.rng.random()));
+        for _ in 0..3 {
+            let worker = self.rng.random_range(0..self.workers.len());
+            self.network.extend(self.workers[worker].act(self.storm, &mut self.rng));
+        }
+        self.deliver().await;
+    }
+
+    /// Hands the oracle a few messages at once, so that they share a transaction.
+    async fn deliver(&mut self) {
+        let mut batch: Vec<Message> = Vec::new();
+        while !self.network.is_empty() && batch.len() < 4 {
+            let message = self.network.swap_remove(self.rng.random_range(0..self.network.len()));
+            if self.fault(0.15) {
+                self.network.push(message.clone());
+            }
+            if !self.fault(0.1) {
+                batch.push(message);
+            }
+            // These two reach the writer only after a detour, and a race would make the seed worthless.
+            if matches!(batch.last().map(|last| &last.call), Some(Call::Claim(_) | Call::Checkpoint(..))) {
+                break;
+            }
+        }
+        // A claim can take several commits, and any of them may be the one that fails.
+        let failing = self.fault(0.04).then(|| self.rng.random_range(0..3));
+        let answers = self.oracle.answer(batch.iter().map(|message| &message.call), failing).await;
+        for (message, answer) in batch.iter().zip(answers) {
+            if self.is_traced {
+                println!("{} -> {}", message.call, oracle::describe(&answer));
+            }
+            self.ledger.hear(&message.call, &answer, failing.is_some());
+            if !self.fault(0.1) {
+                self.workers[message.worker].hear(message.serial, answer);
+            }
+        }
+        if self.fault(if failing.is_some() { 0.4 } else { 0.015 }) {
+            if self.is_traced {
+                println!("the oracle restarts");
+            }
+            self.oracle.restart().await;
+            self.ledger.census.count("restarts");
+        }
+    }
+}
+
+/// Gives what the oracle acknowledged. On a thread of its own, so that a panic can be told with its seed.
+fn simulate(seed: u64, is_traced: bool) -> Ledger {
+    let run = move || {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        runtime.block_on(async { World::new(seed, is_traced).await.run().await })
+    };
+    std::thread::spawn(run).join().unwrap_or_else(|_| panic!("seed {seed} failed; `SEED={seed}` repeats it"))
+}
+
+fn setting(name: &str) -> Option<u64> {
+    std::env::var(name).ok().map(|text| text.parse().unwrap())
+}
+
+#[test]
+fn the_promises_hold_whatever_the_network_does() {
+    if let Some(seed) = setting("SEED") {
+        simulate(seed, true);
+        return;
+    }
+    let seeds = setting("SEEDS").unwrap_or(SEEDS_IN_CI);
+    let threads = std::thread::available_parallelism().unwrap().get() as u64;
+    let share = |first| (first..seeds).step_by(threads as usize).map(|seed| simulate(seed, false).census);
+    let census: ledger::Census = std::thread::scope(|scope| {
+        let threads: Vec<_> = (0..threads).map(|first| scope.spawn(move || share(first).collect::<Vec<_>>())).collect();
+        threads.into_iter().flat_map(|thread| thread.join().unwrap()).sum()
+    });
+    println!("{seeds} seeds: {census}");
+    census.assert_every_fault_was_met();
+}
+
+#[test]
+fn a_seed_repeats_its_history() {
+    for seed in 0..2 {
+        assert_eq!(simulate(seed, false).census, simulate(seed, false).census);
+    }
+}

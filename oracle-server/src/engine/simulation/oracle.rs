@@ -1,0 +1,137 @@
+//! The real engine on a real database, which can be made to fail a commit and to crash.
+
+use std::fmt;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicI32, Ordering};
+
+use tempfile::TempDir;
+use tokio::task::JoinHandle;
+use tokio_util::sync::CancellationToken;
+use tuner_core::spec::StudySpec;
+use tuner_core::work::{Answer, Assignment, Decision, Report, Request, SnapshotKind, Step};
+
+use super::{TTL, now};
+use crate::engine::{Engine, Put};
+use crate::error::Result;
+use crate::lease::Lease;
+use crate::store::Store;
+use crate::{Folder, Reader};
+
+#[derive(Debug, Clone)]
+pub enum Call {
+    Claim(Request),
+    Steps(Lease, Vec<Step>),
+    Checkpoint(Lease, u64),
+    Report(Lease, Report),
+    End(Lease),
+    Release(String),
+}
+
+#[derive(Debug, Clone)]
+pub enum Reply {
+    Claim(Answer),
+    Steps(Decision),
+    Report(Option<Box<Assignment>>),
+    Done,
+}
+
+pub struct Oracle {
+    running: Option<(Engine, JoinHandle<Result<()>>)>,
+    /// The commits that will succeed before one fails. Below zero, all do.
+    fuse: Arc<AtomicI32>,
+    folder: TempDir,
+}
+
+impl Oracle {
+    pub async fn start(spec: StudySpec) -> Self {
+        // Syncs in memory are free, and the faults here do not depend on them.
+        let folder = tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap();
+        let mut oracle = Self { running: None, fuse: Arc::new(AtomicI32::new(-1)), folder };
+        oracle.restart().await;
+        oracle.engine().put_study(spec, Put::Create).await.unwrap();
+        oracle
+    }
+
+    fn engine(&self) -> &Engine {
+        &self.running.as_ref().unwrap().0
+    }
+
+    pub fn reader(&self) -> &Reader {
+        &self.engine().reader
+    }
+
+    /// Ends the writer wherever it is, and with it all that only memory held.
+    pub async fn stop(&mut self) {
+        if let Some((engine, writer)) = self.running.take() {
+            writer.abort();
+            let _ = writer.await;
+            engine.reader.close().await;
+        }
+    }
+
+    pub async fn restart(&mut self) {
+        self.stop().await;
+        let folder = Folder::new(self.folder.path());
+        let mut store = Store::open(&folder.database()).await.unwrap();
+        let fuse = self.fuse.clone();
+        store.allow_commits(move || fuse.fetch_sub(1, Ordering::SeqCst) != 0).await;
+        let reader = Reader::open(&folder).await.unwrap();
+        let started = Engine::start(store, reader, folder.artifacts(), TTL, now, CancellationToken::new());
+        self.running = Some(started.await.unwrap());
+    }
+
+    /// Answers calls that arrive together. The commit after the first `failing` ones fails, if it comes to that.
+    pub async fn answer(&self, calls: impl Iterator<Item = &Call>, failing: Option<i32>) -> Vec<Result<Reply>> {
+        self.fuse.store(failing.unwrap_or(-1), Ordering::SeqCst);
+        let (checkpoints, others): (Vec<_>, Vec<_>) = calls.partition(|call| matches!(call, Call::Checkpoint(..)));
+        let mut answers = Vec::new();
+        // A checkpoint comes last, and waits for the others, since its file is written on another thread.
+        for calls in [others, checkpoints] {
+            let spawn = |call: &Call| tokio::spawn(answer(self.engine().clone(), call.clone()));
+            for task in calls.into_iter().map(spawn).collect::<Vec<_>>() {
+                answers.push(task.await.unwrap());
+            }
+        }
+        self.fuse.store(-1, Ordering::SeqCst);
+        answers
+    }
+}
+
+async fn answer(engine: Engine, call: Call) -> Result<Reply> {
+    match call {
+        Call::Claim(request) => engine.create_trial(request).await.map(Reply::Claim),
+        Call::Steps(lease, steps) => engine.report_steps(lease, steps, None).await.map(Reply::Steps),
+        Call::Checkpoint(lease, step) => {
+            let mut file = engine.artifacts.receive()?;
+            file.write(format!("{:?} {step}", lease.attempt).as_bytes()).await?;
+            engine.add_snapshot(lease, SnapshotKind::Checkpoint, step, file.finish().await?).await.map(|()| Reply::Done)
+        }
+        Call::Report(lease, report) => {
+            engine.report_execution(lease, report, false).await.map(|next| Reply::Report(next.map(Box::new)))
+        }
+        Call::End(lease) => engine.end_trial(lease).await.map(|_| Reply::Done),
+        Call::Release(worker) => engine.release_worker(worker).await.map(|()| Reply::Done),
+    }
+}
+
+impl fmt::Display for Call {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Claim(request) => write!(f, "{} claims with {:?}", request.worker.id, request.id),
+            Self::Steps(lease, steps) => write!(f, "{lease} steps {:?}", steps.first().and_then(|step| step.step)),
+            Self::Checkpoint(lease, step) => write!(f, "{lease} saves {step}"),
+            Self::Report(lease, report) => write!(f, "{lease} reports {:?}", report.failure),
+            Self::End(lease) => write!(f, "{lease} ends"),
+            Self::Release(worker) => write!(f, "{worker} leaves"),
+        }
+    }
+}
+
+pub fn describe(answer: &Result<Reply>) -> String {
+    match answer {
+        Ok(Reply::Claim(Answer::Work(work))) => work.lease.clone(),
+        Ok(Reply::Report(Some(work))) => work.lease.clone(),
+        Ok(reply) => format!("{reply:?}"),
+        Err(error) => error.to_string(),
+    }
+}

@@ -1,0 +1,157 @@
+//! A worker that follows the protocol, and is unlucky.
+
+use std::time::Instant;
+
+use rand::RngExt;
+use rand_chacha::ChaCha8Rng;
+use tuner_core::work::{Answer, Assignment, Decision, Report, Request, Step};
+use tuner_core::{Failure, FailureKind, Metrics, StudyState, lifecycle};
+
+use super::oracle::{Call, Reply};
+use super::{STEPS, STUDY, TTL, now};
+use crate::Error;
+use crate::error::Result;
+use crate::lease::Lease;
+
+#[derive(Debug, Clone)]
+pub struct Message {
+    pub worker: usize,
+    /// The same in each repeat of a call.
+    pub serial: u64,
+    pub call: Call,
+}
+
+/// The objective, which depends on nothing but the execution and the step.
+pub fn loss(seed: u32, step: u64) -> f64 {
+    f64::from(seed % 1000) + f64::from((seed >> 10) % 7 * step as u32 % 5)
+}
+
+/// What an attempt reports beside the objective, so that the audit can tell whose work was stored.
+fn signature(lease: Lease) -> (&'static str, f64) {
+    ("attempt", lease.attempt.number.into())
+}
+
+enum Task {
+    Ask,
+    /// `step` is the last one done.
+    Train {
+        lease: Lease,
+        seed: u32,
+        step: u64,
+        is_saved: bool,
+        must_end: bool,
+    },
+    End(Lease),
+    Stopped,
+}
+
+pub struct Worker {
+    index: usize,
+    /// A worker that loses its folder comes back under another id.
+    life: u32,
+    task: Task,
+    serial: u64,
+    /// Sent again until it is answered.
+    unanswered: Option<Call>,
+    frozen_until: Instant,
+}
+
+impl Worker {
+    pub fn new(index: usize) -> Self {
+        Self { index, life: 0, task: Task::Ask, serial: 0, unanswered: None, frozen_until: now() }
+    }
+
+    pub fn has_stopped(&self) -> bool {
+        matches!(self.task, Task::Stopped)
+    }
+
+    fn id(&self) -> String {
+        format!("worker-{}.{}", self.index, self.life)
+    }
+
+    pub fn act(&mut self, storm: f64, rng: &mut ChaCha8Rng) -> Option<Message> {
+        if self.has_stopped() || now() < self.frozen_until {
+            return None;
+        }
+        if rng.random_bool(0.01 * storm) {
+            self.frozen_until = now() + TTL.mul_f64(rng.random_range(0.5..3.0));
+        }
+        if rng.random_bool(0.015 * storm) {
+            self.crash(rng);
+        }
+        if self.unanswered.is_none() {
+            self.serial += 1;
+            self.unanswered = Some(self.next_call(storm, rng)?);
+        }
+        Some(Message { worker: self.index, serial: self.serial, call: self.unanswered.clone()? })
+    }
+
+    /// A report outlives a crash in the outbox, unless the whole node is gone.
+    fn crash(&mut self, rng: &mut ChaCha8Rng) {
+        let is_gone = rng.random_bool(0.5);
+        if is_gone || !matches!(self.unanswered, Some(Call::Report(..))) {
+            self.life += u32::from(is_gone);
+            self.serial += 1;
+            self.task = Task::Ask;
+            self.unanswered = rng.random_bool(0.3).then(|| Call::Release(self.id()));
+        }
+    }
+
+    fn next_call(&mut self, storm: f64, rng: &mut ChaCha8Rng) -> Option<Call> {
+        let worker = lifecycle::Worker { id: self.id(), ..Default::default() };
+        Some(match &mut self.task {
+            Task::Stopped => return None,
+            Task::Ask => {
+                let id = Some(self.serial.to_string());
+                Call::Claim(Request { study: Some(STUDY.to_owned()), worker, id, ..Default::default() })
+            }
+            Task::End(lease) => Call::End(*lease),
+            Task::Train { lease, .. } if rng.random_bool(0.02 * storm) => Call::End(*lease),
+            Task::Train { lease, .. } if rng.random_bool(0.03 * storm) => {
+                let kind = if rng.random_bool(0.2) { FailureKind::Diverged } else { FailureKind::Crash };
+                Call::Report(*lease, Failure::new(kind, "bad luck").into())
+            }
+            Task::Train { lease, .. } if rng.random_bool(0.05) => Call::Steps(*lease, Vec::new()),
+            Task::Train { lease, step, is_saved: is_saved @ false, .. } if rng.random_bool(0.3) => {
+                *is_saved = true;
+                Call::Checkpoint(*lease, *step)
+            }
+            Task::Train { lease, step, must_end, .. } if *must_end || *step == STEPS => {
+                Call::Report(*lease, Report { metrics: [signature(*lease)].into(), failure: None })
+            }
+            Task::Train { lease, seed, step, is_saved, .. } => {
+                (*step, *is_saved) = (*step + 1, false);
+                let metrics = Metrics::from([("loss", loss(*seed, *step)), signature(*lease)]);
+                Call::Steps(*lease, vec![Step { step: Some(*step), metrics, erase: Vec::new() }])
+            }
+        })
+    }
+
+    pub fn hear(&mut self, serial: u64, answer: Result<Reply>) {
+        if serial != self.serial || matches!(answer, Err(Error::Store(_))) {
+            return;
+        }
+        let Some(call) = self.unanswered.take() else { return };
+        match (call, answer) {
+            (_, Ok(Reply::Claim(Answer::Work(work)))) => self.task = train(&work),
+            (_, Ok(Reply::Report(Some(work)))) => self.task = train(&work),
+            (_, Ok(Reply::Claim(Answer::Idle { .. }))) => self.frozen_until = now() + TTL / 2,
+            // A dismissed worker is replaced.
+            (_, Ok(Reply::Claim(Answer::Stopped { study: StudyState::Running, .. }))) => self.life += 1,
+            (_, Ok(Reply::Claim(Answer::Stopped { .. }))) => self.task = Task::Stopped,
+            (Call::Report(lease, _), Ok(_)) => self.task = Task::End(lease),
+            (_, Ok(Reply::Steps(decision))) => {
+                if let Task::Train { must_end, .. } = &mut self.task {
+                    *must_end |= decision != Decision::Continue;
+                }
+            }
+            (Call::Checkpoint(..), Ok(_)) => {}
+            _ => self.task = Task::Ask,
+        }
+    }
+}
+
+fn train(work: &Assignment) -> Task {
+    let step = work.resume.as_ref().map_or(0, |resume| resume.checkpoint.step);
+    Task::Train { lease: work.lease.parse().unwrap(), seed: work.seed, step, is_saved: true, must_end: false }
+}

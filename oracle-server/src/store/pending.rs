@@ -1,0 +1,67 @@
+//! Rows that wait to be written together.
+//!
+//! Each statement is a round trip to SQLite's thread, which costs more than a row does. So the rows that every
+//! trial writes are collected, and go out many to a statement: before the commit, or before any other
+//! statement that could miss them.
+
+use sqlx::query_builder::Separated;
+use sqlx::sqlite::SqliteRow;
+use sqlx::{QueryBuilder, Sqlite, SqliteConnection};
+use tuner_core::activity::TrainingTime;
+
+use super::attempts::{self, AttemptRow};
+use super::metrics::MetricRow;
+use super::trials::{ExecutionRow, TrialRow};
+use super::{Result, StudyId};
+
+const ROWS_PER_STATEMENT: usize = 16;
+/// A statement is prepared for each table and each number of rows, besides all the others.
+pub(super) const STATEMENTS: usize = 4 * ROWS_PER_STATEMENT + 100;
+
+pub(super) type Cells<'a> = Separated<'a, Sqlite, &'static str>;
+
+/// A row that is inserted, or else updates the one with its key.
+pub(super) trait Upsert {
+    /// The SQL before and after `VALUES (…), (…)`.
+    const SQL: [&str; 2];
+
+    fn bind(self, cells: &mut Cells<'_>);
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Pending {
+    pub trials: Vec<TrialRow>,
+    pub executions: Vec<ExecutionRow>,
+    pub attempts: Vec<AttemptRow>,
+    pub metrics: Vec<MetricRow>,
+    /// The training time of the attempts that have been written.
+    pub times: Vec<(StudyId, TrainingTime)>,
+}
+
+impl Pending {
+    pub fn is_empty(&self) -> bool {
+        self.trials.is_empty() && self.executions.is_empty() && self.attempts.is_empty() && self.metrics.is_empty()
+    }
+
+    /// Parents go before the rows that refer to them.
+    pub async fn write(&mut self, connection: &mut SqliteConnection) -> Result<()> {
+        upsert(connection, &mut self.trials).await?;
+        upsert(connection, &mut self.executions).await?;
+        for row in upsert(connection, &mut self.attempts).await? {
+            self.times.push(attempts::time(&row)?);
+        }
+        upsert(connection, &mut self.metrics).await.map(drop)
+    }
+}
+
+/// Writes rows in their order, and gives what their statement returns.
+async fn upsert<R: Upsert>(connection: &mut SqliteConnection, rows: &mut Vec<R>) -> Result<Vec<SqliteRow>> {
+    let (mut rows, mut returned) = (std::mem::take(rows).into_iter(), Vec::new());
+    while rows.len() > 0 {
+        let [before, after] = R::SQL;
+        let mut sql = QueryBuilder::new(before);
+        sql.push_values(rows.by_ref().take(ROWS_PER_STATEMENT), |mut cells, row| row.bind(&mut cells)).push(after);
+        returned.extend(sql.build().fetch_all(&mut *connection).await?);
+    }
+    Ok(returned)
+}
