@@ -2,14 +2,13 @@
 
 #![allow(clippy::unwrap_used, reason = "a benchmark fails by panicking")]
 
-#[allow(dead_code, unused_imports, reason = "the tests use the rest")]
-#[path = "../tests/e2e/support/mod.rs"]
-mod support;
+mod common;
 
 use std::fmt::Write;
 use std::time::Instant;
 
-use support::{Process, Rig};
+use common::median;
+use common::support::{Process, Rig};
 
 const ROUNDS: usize = 3;
 const NEVER: &str = "checkpoint_every: 1000000";
@@ -58,10 +57,7 @@ fn time(name: &str, study: impl Fn(&str) -> Rig) {
             checkpoints = checkpoints.max(log.matches("checkpoint stored").count());
         }
     }
-    let [with, without] = seconds.map(|mut seconds| {
-        seconds.sort_by(f64::total_cmp);
-        seconds[ROUNDS / 2]
-    });
+    let [with, without] = seconds.map(median);
     let cost = (with / without - 1.0) * 100.0;
     println!("{name}: {with:.2} s with up to {checkpoints} checkpoints, {without:.2} s without: {cost:+.1}%");
 }

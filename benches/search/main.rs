@@ -2,19 +2,17 @@
 
 #![allow(clippy::unwrap_used, reason = "a benchmark fails by panicking")]
 
+#[path = "../common/mod.rs"]
+mod common;
 mod problems;
 mod real;
-#[allow(dead_code, unused_imports, reason = "the tests use the rest")]
-#[path = "../../tests/e2e/support/mod.rs"]
-mod support;
 mod synthetic;
 
 fn main() {
-    let is_named = |half: &str| std::env::args().any(|argument| argument == half);
-    if !is_named("real") {
+    if common::wants("synthetic") {
         synthetic::run(40);
     }
-    if !is_named("synthetic") {
+    if common::wants("real") {
         real::run(20);
     }
 }

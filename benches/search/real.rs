@@ -11,9 +11,9 @@ use std::sync::Mutex;
 
 use serde_json::{Value as Json, json};
 
-use crate::support::Rig;
+use crate::common::FASHION;
+use crate::common::support::Rig;
 
-const FASHION: &str = "/usr/share/datasets/fashion-mnist";
 const FASHION_IMAGES: usize = 1500;
 const EPOCHS: u64 = 20;
 const PLAIN_TRIALS: u64 = 50;

@@ -1,0 +1,36 @@
+//! What the benchmarks share.
+
+#![allow(dead_code, reason = "each benchmark uses a part")]
+
+#[allow(unused_imports, reason = "the tests use the rest")]
+#[path = "../../tests/e2e/support/mod.rs"]
+pub mod support;
+
+use std::ffi::OsStr;
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::Value as Json;
+
+/// Where Debian's `dataset-fashion-mnist` puts its files.
+pub const FASHION: &str = "/usr/share/datasets/fashion-mnist";
+
+/// Whether the command line names this part of a benchmark, or none.
+pub fn wants(part: &str) -> bool {
+    let mut named = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).peekable();
+    named.peek().is_none() || named.any(|name| name == part)
+}
+
+pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
+    let mut values = Vec::from_iter(values);
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+/// What a script of `peers/` prints. Peers run only if `PEERS_PYTHON` names a Python that has them.
+pub fn peer(script: &str, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Option<Json> {
+    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("../benches/peers").join(script);
+    let output = Command::new(std::env::var_os("PEERS_PYTHON")?).arg(script).args(arguments).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    Some(serde_json::from_str(str::from_utf8(&output.stdout).unwrap().lines().last().unwrap()).unwrap())
+}

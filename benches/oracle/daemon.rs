@@ -1,0 +1,96 @@
+//! The oracle under test, and what the kernel knows of it.
+
+use std::fs;
+use std::time::Duration;
+
+use tonic::transport::Channel;
+use tuner_proto::v1::create_trial_response::Answer;
+use tuner_proto::v1::oracle_client::OracleClient;
+use tuner_proto::v1::{self, Assignment};
+
+use crate::common::support::{Process, Rig};
+
+pub type Grpc = OracleClient<Channel>;
+
+pub struct Daemon {
+    process: Process,
+    pub address: String,
+    pub rig: Rig,
+}
+
+impl Daemon {
+    /// An oracle with the study `bench`.
+    pub async fn with_study(sampler: &str) -> Self {
+        let daemon = Self::start(Rig::new());
+        daemon.create("bench", sampler).await;
+        daemon
+    }
+
+    fn start(rig: Rig) -> Self {
+        let process = rig.oracle("30s");
+        let address = process.stderr().split_once("listening on ").unwrap().1.split(' ').next().unwrap().to_owned();
+        Self { process, address, rig }
+    }
+
+    /// After `kill -9`.
+    pub fn restart(self) -> Self {
+        self.process.kill();
+        Self::start(self.rig)
+    }
+
+    /// A study of ten floats, without a budget.
+    pub async fn create(&self, name: &str, sampler: &str) {
+        let space: String = (0..10).map(|index| format!("x{index}: {{type: float, min: 0, max: 1}}, ")).collect();
+        let spec = format!(
+            "{{name: {name}, objective: {{metric: loss, goal: minimize}}, sampler: {sampler}, space: {{{space}}}}}"
+        );
+        self.connect().await.create_study(v1::CreateStudyRequest { spec }).await.unwrap();
+    }
+
+    /// A connection of its own, as each worker has.
+    pub async fn connect(&self) -> Grpc {
+        OracleClient::connect(format!("http://{}", self.address)).await.unwrap()
+    }
+
+    pub fn cpu(&self) -> Duration {
+        let stat = fs::read_to_string(format!("/proc/{}/stat", self.process.id())).unwrap();
+        let user_and_system = stat.rsplit_once(") ").unwrap().1.split(' ').skip(11).take(2);
+        // Linux counts these in hundredths of a second.
+        Duration::from_millis(10 * user_and_system.map(|ticks| ticks.parse::<u64>().unwrap()).sum::<u64>())
+    }
+
+    pub fn mib(&self, name: &str) -> f64 {
+        field(&format!("/proc/{}/status", self.process.id()), name) as f64 / 1024.0
+    }
+
+    pub fn wake_ups(&self) -> u64 {
+        let threads = fs::read_dir(format!("/proc/{}/task", self.process.id())).unwrap();
+        threads
+            .map(|task| field(&format!("{}/status", task.unwrap().path().display()), "voluntary_ctxt_switches"))
+            .sum()
+    }
+
+    pub fn database_bytes(&self) -> u64 {
+        self.rig.path("tuner-data/oracle.db").metadata().unwrap().len()
+    }
+}
+
+fn field(file: &str, name: &str) -> u64 {
+    let text = fs::read_to_string(file).unwrap();
+    let value = text.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':')).unwrap();
+    value.split_whitespace().next().unwrap().parse().unwrap()
+}
+
+/// Asks as a worker does, with a request id that makes a retry safe.
+pub async fn claim(grpc: &mut Grpc, study: &str, worker: &str) -> Assignment {
+    let request = v1::CreateTrialRequest {
+        study: study.to_owned(),
+        worker_id: worker.to_owned(),
+        request_id: format!("{:016x}", rand::random::<u64>()),
+        ..Default::default()
+    };
+    match grpc.create_trial(request).await.unwrap().into_inner().answer.unwrap() {
+        Answer::Assignment(work) => work,
+        answer => panic!("expected an assignment, found {answer:?}"),
+    }
+}

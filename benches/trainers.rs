@@ -1,0 +1,128 @@
+//! What training costs. An argument picks one part: `mlp`, `cnn`, `overhead`, `slots` or `digits`.
+
+#![allow(clippy::unwrap_used, reason = "a benchmark fails by panicking")]
+
+mod common;
+
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+use common::support::Rig;
+use common::{FASHION, median, peer, wants};
+use tuner_core::sampler::Search;
+use tuner_core::spec::StudySpec;
+use tuner_train::child::{Event, Job};
+
+const ROUNDS: usize = 5;
+
+fn main() {
+    if wants("mlp") {
+        epochs("mlp", "layers: 1, units: 256", 12);
+    }
+    if wants("cnn") {
+        epochs("cnn", "convolutions: 2, channels: 16, layers: 0", 4);
+    }
+    if wants("overhead") {
+        overhead();
+    }
+    if wants("slots") {
+        slots();
+    }
+    if wants("digits") {
+        digits();
+    }
+}
+
+/// Each round runs both sides, so that a busy machine slows them alike. First epochs are left out.
+fn epochs(model: &str, space: &str, epochs: usize) {
+    let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+    for _ in 0..ROUNDS {
+        ours.extend(step_times(model, space, epochs).windows(2).map(|pair| (pair[1] - pair[0]).as_secs_f64()));
+        if let Some(seconds) = peer("epochs.py", [model, FASHION, &epochs.to_string()]) {
+            theirs.extend(seconds.as_array().unwrap()[1..].iter().map(|seconds| seconds.as_f64().unwrap()));
+        }
+    }
+    let ours = median(ours);
+    println!("{model} epoch: {:.0} ms", ours * 1e3);
+    if !theirs.is_empty() {
+        let theirs = median(theirs);
+        println!("  PyTorch: {:.0} ms; ours takes {:.2} of that", theirs * 1e3, ours / theirs);
+    }
+}
+
+/// When a child on one thread reports each step. It saves nothing, and validates on 60 rows.
+fn step_times(model: &str, space: &str, epochs: usize) -> Vec<Instant> {
+    let study = StudySpec::parse(&format!(
+        "{{name: bench, objective: {{metric: loss, goal: minimize, score: last}}, space: {{{space}}},
+          train: {{model: {model}, max_steps: {epochs}, checkpoint_every: 1000, data: {{limit: 10000, validation: 0.001,
+            path: {FASHION}/train-images-idx3-ubyte.gz, labels: {FASHION}/train-labels-idx1-ubyte.gz}}}}}}"
+    ))
+    .unwrap();
+    let (rig, params) = (Rig::new(), Search::new(study.clone().into()).suggest().unwrap());
+    let job = Job { study, params, seed: 1, gpu: false, folder: rig.path(""), resume: None, pause_at: None };
+    rig.write("job.json", &serde_json::to_string(&job).unwrap());
+    let mut command = rig.command("tuner-worker --role=trainer job.json");
+    let mut child = command.env("RAYON_NUM_THREADS", "1").stdout(Stdio::piped()).spawn().unwrap();
+    let mut times = Vec::new();
+    for line in BufReader::new(child.stdout.take().unwrap()).lines() {
+        match serde_json::from_str(&line.unwrap()).unwrap() {
+            Event::Step { .. } => times.push(Instant::now()),
+            Event::Failed(failure) => panic!("{}", failure.message),
+            _ => {}
+        }
+    }
+    assert!(child.wait().unwrap().success());
+    times
+}
+
+fn seconds(rig: &Rig, command: &mut Command) -> f64 {
+    let start = Instant::now();
+    rig.spawn(command).finish().expect(0, &[]);
+    start.elapsed().as_secs_f64()
+}
+
+/// A worker's whole time for executions that have next to nothing to train, from the claim to the stored model.
+fn overhead() {
+    const TRIALS: u32 = 200;
+    let round = |_| {
+        let rig = Rig::new();
+        let rows: String = (0..20).map(|row| format!("{row},{}\n", row % 2)).collect();
+        rig.write("data.csv", &format!("x,y\n{rows}"));
+        let study = format!(
+            "{{name: demo, objective: {{metric: val_loss, goal: minimize}}, sampler: random, max_trials: {TRIALS},
+              space: {{lr: {{type: float, min: 0.001, max: 0.1}}}},
+              train: {{model: mlp, max_steps: 1, data: {{path: data.csv, target: y}}}}}}"
+        );
+        rig.write("study.yaml", &study);
+        let _oracle = rig.serve("30s");
+        seconds(&rig, &mut rig.worker_command("worker")) * 1e3 / f64::from(TRIALS)
+    };
+    println!("overhead of an execution: {:.1} ms", median((0..ROUNDS).map(round)));
+}
+
+/// The random sampler gives both runs the same trials.
+fn slots() {
+    let run = |devices: &str| {
+        let rig = Rig::example("digits");
+        rig.edit("study.yaml", "max_trials: 30", "sampler: random\nmax_trials: 30");
+        seconds(&rig, &mut rig.command(&format!("tuner run study.yaml --devices {devices}")))
+    };
+    let (one, two): (Vec<_>, Vec<_>) = (0..ROUNDS).map(|_| (run("cpu"), run("cpu,cpu"))).unzip();
+    let (one, two) = (median(one), median(two));
+    println!("digits on one slot: {one:.1} s, on two: {two:.1} s; {:.2}× the trials a second", one / two);
+}
+
+fn digits() {
+    let rig = Rig::example("digits");
+    let ours = seconds(&rig, &mut rig.command("tuner run study.yaml"));
+    let trials = rig.run("tuner trials digits --json").json();
+    let scores = trials.as_array().unwrap().iter().filter_map(|trial| trial["score"]["mean"].as_f64());
+    println!("the digits search: {ours:.1} s, best score {:.4}", scores.fold(0.0, f64::max));
+    rig.write("trials.json", &trials.to_string());
+    let start = Instant::now();
+    if let Some(result) = peer("digits.py", [rig.path("")]) {
+        let theirs = start.elapsed().as_secs_f64();
+        println!("  KerasTuner: {theirs:.0} s, {result}; {:.1}× as long", theirs / ours);
+    }
+}
