@@ -1,0 +1,173 @@
+//! A study of the built-in MLP, fitted to a table's size and target.
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde_json::json;
+use tuner_core::spec::{SpecError, StudySpec, Task};
+use tuner_train::Inspection;
+
+use super::{Draft, Folder, Options, Table};
+use crate::{BadInput, yaml};
+
+/// The share of the rows in one class, above which accuracy mostly measures that share.
+const LOPSIDED: f64 = 0.8;
+
+/// How to search, by the number of training rows.
+struct Plan {
+    budget: &'static str,
+    units: &'static str,
+    batch_size: u32,
+    epochs: u32,
+    patience: u32,
+}
+
+impl Plan {
+    fn new(rows: usize) -> Self {
+        match rows {
+            ..2_000 => Self {
+                budget: "executions_per_trial: 3         # with few rows, one seed's score is mostly luck\n\
+                         racing: true                    # a hopeless trial skips its other seeds",
+                units: "[16, 64, 128]",
+                batch_size: 32,
+                epochs: 60,
+                patience: 10,
+            },
+            2_000..50_000 => Self {
+                budget: "scheduler: {type: asha, min_steps: 3}   # ends bad trials after a few epochs",
+                units: "[64, 128, 256]",
+                batch_size: 128,
+                epochs: 30,
+                patience: 5,
+            },
+            50_000.. => Self {
+                budget: "max_duration: 1h                # no trial starts later than this\n\
+                         scheduler: asha                 # ends bad trials after an epoch or a few",
+                units: "[128, 256, 512]",
+                batch_size: 512,
+                epochs: 20,
+                patience: 3,
+            },
+        }
+    }
+}
+
+pub fn draft(file: &Path, options: &Options, folder: &Folder) -> Result<Draft> {
+    let mut table = options.table.clone();
+    if table.target.is_none() {
+        return Err(BadInput("name the column to predict with `--target`, or a command after `--`".into()).into());
+    }
+    let mut inspection = inspect(file, &table, options.metric.as_deref())?;
+    let ids = ids(&inspection);
+    if !ids.is_empty() {
+        table.ignore.extend(ids);
+        inspection = inspect(file, &table, options.metric.as_deref())?;
+    }
+
+    let name = options.name_after(file);
+    let (metric, why) = options.metric.as_deref().map_or_else(|| metric(&inspection), |metric| (metric, ""));
+    let goal = options.goal_for(metric)?;
+    let data: String = data_keys(&folder.way_to(file)?, &table).map(|line| format!("\n    {line}")).collect();
+    let Plan { budget, units, batch_size, epochs, patience } = Plan::new(inspection.data().training_rows);
+    let study = format!(
+        "\
+# Tunes the built-in MLP on a table. `tuner check` shows how each column is read.
+
+name: {name}
+objective: {{metric: {metric}, goal: {goal}}}{why}
+
+max_trials: 30                  # raise it later, and only the extra trials run
+{budget}
+
+space:
+  lr:           {{type: float, min: 3e-4, max: 3e-2, log: true}}
+  weight_decay: {{type: float, min: 1e-4, max: 1, log: true}}
+  layers:       {{type: int, min: 0, max: 3}}     # 0 is a linear model
+  units:        {{type: choice, values: {units}, when: {{layers: [1, 2, 3]}}}}
+  dropout:      {{type: float, min: 0, max: 0.4, step: 0.1, when: {{layers: [1, 2, 3]}}}}
+  batch_size:   {batch_size}
+
+points:                         # tried first
+  - {{lr: 0.003, weight_decay: 0.01, layers: 2, units: 128, dropout: 0.1}}
+
+train:
+  model: mlp
+  data:                         # the path is relative to this file; a fifth is held out for validation{data}
+  max_steps: {epochs}                 # epochs; an execution is scored at its best one
+  patience: {patience:<2}                  # and ends after this many without a better one
+"
+    );
+    Ok(Draft { study, summary: as_options(&inspection.to_string()) })
+}
+
+/// The entries of `train.data`, a line each.
+fn data_keys(path: &str, table: &Table) -> impl Iterator<Item = String> {
+    let columns = |names: &[String]| (!names.is_empty()).then(|| json!(names));
+    let keys = [
+        ("path", Some(json!(path))),
+        ("target", table.target.as_deref().map(Into::into)),
+        ("task", table.task.map(|task| json!(task))),
+        ("ignore", columns(&table.ignore)),
+        ("categorical", columns(&table.categorical)),
+        ("decimal_comma", table.decimal_comma.map(Into::into)),
+    ];
+    keys.into_iter().filter_map(|(key, value)| Some(format!("{key}: {}", yaml::inline(&value?))))
+}
+
+/// Reads the file as training will, and checks that training would report `metric`.
+fn inspect(file: &Path, table: &Table, metric: Option<&str>) -> Result<Inspection> {
+    let data = data_keys(&file.to_string_lossy(), table).collect::<Vec<_>>().join(", ");
+    let train = format!("{{model: mlp, max_steps: 1, data: {{{data}}}}}");
+    let metric = yaml::text(metric.unwrap_or("val_loss"));
+    let study = format!("{{name: table, objective: {{metric: {metric}, goal: minimize}}, train: {train}}}");
+    let blame = |error: SpecError| BadInput(as_options(&error.to_string()));
+    let study = StudySpec::parse(&study).map_err(blame)?;
+    tuner_train::inspect(&study).map_err(blame)?.context("the MLP is not built in")
+}
+
+/// There is no study file yet, so a message about one of its keys must name the option that sets it.
+fn as_options(message: &str) -> String {
+    let options = ["target", "task", "ignore", "categorical", "decimal_comma"];
+    let message = message.replace("`train.data.path`", "`--data`").replace("`objective.metric`", "`--metric`");
+    options.iter().fold(message, |message, key| {
+        message.replace(&format!("`train.data.{key}`"), &format!("`--{}`", key.replace('_', "-")))
+    })
+}
+
+/// Columns of numbers that only name things. In a sorted file they would give the target away.
+fn ids(inspection: &Inspection) -> Vec<String> {
+    let inputs = inspection.data().columns.iter().filter(|column| column.inputs > 0);
+    let (ids, others): (Vec<_>, Vec<_>) = inputs.partition(|column| column.is_number() && is_id(&column.name));
+    if others.is_empty() { Vec::new() } else { ids.iter().map(|column| column.name.clone()).collect() }
+}
+
+fn is_id(name: &str) -> bool {
+    let lower = name.to_lowercase();
+    let in_camel_case = name.strip_suffix("Id").or(name.strip_suffix("ID"));
+    ["index", "unnamed: 0"].contains(&lower.as_str())
+        || lower.rsplit(['_', '-', ' ', '.']).next() == Some("id")
+        || in_camel_case.is_some_and(|start| start.ends_with(char::is_lowercase))
+}
+
+/// The metric that suits the target, and a comment on it.
+fn metric(inspection: &Inspection) -> (&'static str, &'static str) {
+    let target = &inspection.data().target;
+    let sizes = || target.classes.iter().map(|class| class.rows);
+    let is_lopsided = sizes().max().unwrap_or(0) as f64 > LOPSIDED * sizes().sum::<usize>() as f64;
+    match target.task {
+        Task::Regression => ("val_rmse", "   # in the target's own units"),
+        Task::Classification if is_lopsided => ("val_loss", "   # one class has most rows, so accuracy says little"),
+        Task::Classification => ("val_accuracy", ""),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_id_is_told_from_a_word_that_ends_like_one() {
+        assert!(["id", "ID", "user_id", "Row ID", "PassengerId", "userID", "Unnamed: 0"].into_iter().all(is_id));
+        assert!(!["acid", "PAID", "Humid", "id_checks", "uv_index"].into_iter().any(is_id));
+    }
+}
