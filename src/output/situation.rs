@@ -59,8 +59,12 @@ impl Situation {
             self.time_left().map(|left| ("time left", format!("about {}", seconds(left.as_secs_f64().ceil())))),
         );
         lines.extend(self.standstill().map(|(_, words)| ("waiting", words)));
-        let count = |presence| Some(self.that_are(presence).count()).filter(|count| *count > 0);
-        let counts = MOST_TELLING_FIRST.iter().filter_map(|presence| Some(format!("{} {presence}", count(*presence)?)));
+        let counts = MOST_TELLING_FIRST.into_iter().filter_map(|presence| match self.that_are(presence).count() {
+            0 => None,
+            // "2 left" would read as two that remain.
+            count if presence == Presence::Left => Some(format!("{count} gone")),
+            count => Some(format!("{count} {presence}")),
+        });
         if !self.workers.is_empty() {
             lines.push(("workers", counts.collect::<Vec<_>>().join(", ")));
         }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::json;
+use sqlx::types::Json;
 use sqlx::{QueryBuilder, Sqlite, SqliteConnection};
 use tuner_core::query::{Condition, Field, TrialQuery};
 use tuner_core::space::{Domain, Space};
@@ -40,7 +41,8 @@ impl Reader {
 }
 
 async fn page(connection: &mut SqliteConnection, study: &StoredStudy, query: &TrialQuery) -> Result<Vec<Trial>> {
-    let mut sql = Sql::select("*", study, query);
+    // Only the numbers are sorted. Whole rows would spill to disk, and make a late page several times slower.
+    let mut sql = Sql::select("number", study, query);
     sql.text.push(" ORDER BY ");
     sql.field(&query.order.field);
     sql.text.push(if query.order.descending { " DESC" } else { "" });
@@ -48,7 +50,12 @@ async fn page(connection: &mut SqliteConnection, study: &StoredStudy, query: &Tr
         sql.text.push(" NULLS LAST, number");
     }
     sql.text.push(" LIMIT ").push_bind(query.limit).push(" OFFSET ").push_bind(query.offset);
-    let rows = sql.text.build().fetch_all(&mut *connection).await?;
+    let numbers: Vec<u32> = sql.text.build_query_scalar().fetch_all(&mut *connection).await?;
+    let rows = sqlx::query(
+        "SELECT trials.* FROM json_each(?) AS page CROSS JOIN trials ON study = ? AND number = page.value
+         ORDER BY page.key",
+    );
+    let rows = rows.bind(Json(numbers)).bind(study.id).fetch_all(&mut *connection).await?;
     Ok(trials::with_executions(connection, study.id, &study.spec.space, &rows).await?)
 }
 
