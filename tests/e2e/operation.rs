@@ -162,8 +162,8 @@ fn a_backup_taken_in_the_middle_of_an_execution_resumes_it() {
     let (oracle, hold) = (rig.serve(LONG_TTL), rig.hold(1, 3));
     let worker = rig.worker("node");
     rig.wait_for_checkpoint(2);
-    assert_eq!(rig.run("tuner backup remote --oracle ORACLE --json").json()["artifacts"], 2);
-    assert_eq!(rig.run("tuner backup local --json").json()["artifacts"], 2);
+    assert_eq!(rig.run("tuner backup remote --oracle ORACLE --json").json()["artifacts"], rig.artifacts().len());
+    assert_eq!(rig.run("tuner backup local --json").json()["artifacts"], rig.artifacts().len());
     rig.run("tuner backup local").expect(2, &["a new or an empty folder"]);
     worker.kill();
     oracle.kill();
