@@ -19,8 +19,8 @@ pub fn short(value: f64) -> String {
 /// A label on an axis whose ticks are `step` apart.
 pub fn tick(value: f64, step: f64) -> String {
     match value.abs() {
-        0.0 if !(1e-4..1e6).contains(&step) => "0".to_owned(),
-        ..1e6 if (1e-4..1e6).contains(&step) => format!("{value:.*}", (-step.log10() - 1e-9).ceil().max(0.0) as usize),
+        0.0 if !(1e-3..1e5).contains(&step) => "0".to_owned(),
+        ..1e6 if (1e-3..1e5).contains(&step) => format!("{value:.*}", (-step.log10() - 1e-9).ceil().max(0.0) as usize),
         size => {
             let digits = (size.log10().floor() - step.log10().floor()).clamp(0.0, 15.0);
             if (1e-2..1e3).contains(&size) {
@@ -93,6 +93,16 @@ pub fn clipped(text: &str, most: usize) -> String {
     }
 }
 
+/// A name without its middle, since similar names tend to differ at the end.
+pub fn abridged(name: &str, most: usize) -> String {
+    let characters: Vec<_> = name.chars().collect();
+    if characters.len() <= most {
+        return name.to_owned();
+    }
+    let tail = most / 3;
+    characters[..most - tail - 1].iter().chain(&['…']).chain(&characters[characters.len() - tail..]).collect()
+}
+
 /// Text with a mark in place of each control character, which a browser would hide or drop.
 pub fn printable(text: &str) -> String {
     text.replace(|it: char| it.is_control() && !matches!(it, '\n' | '\r' | '\t'), "\u{fffd}")
@@ -115,6 +125,11 @@ pub fn sentence(message: &str) -> Markup {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn similar_names_stay_apart() {
+        assert_eq!(["efficientnet_b3", "resnet50"].map(|name| abridged(name, 9)), ["effic…_b3", "resnet50"]);
+    }
 
     #[test]
     fn neighbouring_ticks_differ() {

@@ -40,7 +40,7 @@ pub fn legend() -> Markup {
         ("bar paused", "paused"),
         ("bar pruned", "pruned or interrupted"),
         ("bar lost", "training lost"),
-        ("fault", "crash"),
+        ("fault", "crash or failure"),
         ("resume", "resume"),
     ])
 }

@@ -78,7 +78,8 @@ impl Reader {
     /// The completed ones among some trials, in order.
     pub(crate) async fn scored(&self, study: StudyId, space: &Space, numbers: Vec<u32>) -> Result<Vec<Scored>> {
         let sql = "SELECT number, params, score, stddev FROM trials
-                   WHERE study = ? AND number IN (SELECT value FROM json_each(?)) AND score IS NOT NULL ORDER BY number";
+                   WHERE study = ? AND number IN (SELECT value FROM json_each(?)) AND score IS NOT NULL
+                   ORDER BY number";
         let rows = sqlx::query_as(sql).bind(study).bind(Json(numbers)).fetch_all(&self.pool).await?;
         let scored = |(number, Json(mut params), score, stddev): (_, Json<Params>, _, _)| {
             space.complete(&mut params);

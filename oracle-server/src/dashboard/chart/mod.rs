@@ -6,11 +6,12 @@ use std::fmt::Write;
 
 use maud::{Markup, html};
 
+use self::scale::Kind;
 pub use self::scale::Scale;
 use super::text;
 
 /// Characters that the labels along the bottom of a small chart have between them.
-const LABEL_ROOM: usize = 42;
+const LABEL_ROOM: usize = 30;
 
 /// Two labelled axes.
 pub struct Plot<'a> {
@@ -39,26 +40,36 @@ impl Plot<'_> {
                     (x_axis(self.x))
                     (marks)
                 }
-                figcaption { (title(self.x_title, self.x)) }
+                figcaption.lowered[self.x.kind == Kind::Names && is_crowded(self.x)] { (title(self.x_title, self.x)) }
             }
         }
     }
 }
 
+/// Where labels would collide, every other one moves to a second row if it is a name, and is left out otherwise.
 pub fn x_axis(scale: &Scale) -> Markup {
-    let room = (LABEL_ROOM / scale.ticks.len().max(1)).max(7);
     html! {
         line.axis x2="100%" y1="100%" y2="100%" {}
-        @for (value, label) in &scale.ticks {
-            @let x = percent(scale.at(*value));
+        @for (index, (value, label)) in scale.ticks.iter().enumerate() {
+            @let (x, gives_way) = (percent(scale.at(*value)), index % 2 == 1 && is_crowded(scale));
             line.grid x1=(x) x2=(x) y2="100%" {}
-            text.x-tick x=(x) y="100%" dy="16" { (text::clipped(label, room)) }
+            @if scale.kind == Kind::Names {
+                text.x-tick x=(x) y="100%" dy=(if gives_way { 28 } else { 16 }) {
+                    (text::abridged(label, 2 * LABEL_ROOM / scale.ticks.len().max(4)))
+                }
+            } @else if !gives_way {
+                text.x-tick x=(x) y="100%" dy="16" { (label) }
+            }
         }
     }
 }
 
+fn is_crowded(scale: &Scale) -> bool {
+    scale.ticks.iter().any(|(_, label)| label.chars().count() * scale.ticks.len() > LABEL_ROOM)
+}
+
 fn title(name: &str, scale: &Scale) -> Markup {
-    html! { (name) @if scale.is_log { " (log scale)" } }
+    html! { (name) @if scale.kind == Kind::Log { " (log scale)" } }
 }
 
 pub fn percent(position: f64) -> String {

@@ -12,10 +12,17 @@ const MOST_CATEGORY_TICKS: usize = 8;
 const LOG_RATIO: f64 = 100.0;
 const TIME_STEPS: [u32; 13] = [1, 2, 5, 10, 30, 60, 120, 300, 600, 1_800, 3_600, 7_200, 21_600];
 
+#[derive(PartialEq)]
+pub(super) enum Kind {
+    Linear,
+    Log,
+    Names,
+}
+
 pub struct Scale {
     low: f64,
     high: f64,
-    pub is_log: bool,
+    pub(super) kind: Kind,
     /// Values, with their labels.
     pub ticks: Vec<(f64, String)>,
 }
@@ -43,7 +50,7 @@ impl Scale {
     pub fn log(low: f64, high: f64) -> Self {
         let decades = high.log10() - low.log10();
         let (leads, stride): (&[u32], _) = match decades {
-            ..1.0 => return Self { is_log: true, ..Self::linear(low, high) },
+            ..1.0 => return Self { kind: Kind::Log, ..Self::linear(low, high) },
             ..2.0 => (&[1, 2, 5], 1),
             _ => (&[1], (decades / TICKS).ceil() as usize),
         };
@@ -51,14 +58,14 @@ impl Scale {
         // Parsing gives exactly the number that a user means by `1e-4`.
         let values = powers.flat_map(|power| leads.iter().filter_map(move |it| format!("{it}e{power}").parse().ok()));
         let ticks = values.filter(|value| (low..=high).contains(value)).map(|value| (value, text::short(value)));
-        Self { low, high, is_log: true, ticks: ticks.collect() }
+        Self { low, high, kind: Kind::Log, ticks: ticks.collect() }
     }
 
     /// A scale whose values are the indices of `labels`.
     pub fn categories(labels: Vec<String>) -> Self {
         let (count, stride) = (labels.len(), labels.len().div_ceil(MOST_CATEGORY_TICKS).max(1));
         let ticks = labels.into_iter().enumerate().step_by(stride).map(|(index, label)| (index as f64, label));
-        Self { low: -0.4, high: count as f64 - 0.6, is_log: false, ticks: ticks.collect() }
+        Self { low: -0.4, high: count as f64 - 0.6, kind: Kind::Names, ticks: ticks.collect() }
     }
 
     /// A scale for the finite ones of `values`. With a goal, it leaves out the few that are far worse than the rest.
@@ -84,7 +91,7 @@ impl Scale {
         if ticks.is_empty() || low == high {
             ticks = vec![(low, text::short(low))];
         }
-        Self { low, high, is_log: false, ticks }
+        Self { low, high, kind: Kind::Linear, ticks }
     }
 
     pub fn holds(&self, value: f64) -> bool {
@@ -94,8 +101,8 @@ impl Scale {
     /// Where a value lies, from 0 to 100. One that the scale does not hold lies at that end.
     pub fn at(&self, value: f64) -> f64 {
         // Halves cannot overflow.
-        let [low, high, value] =
-            [self.low, self.high, value].map(|value| if self.is_log { value.max(0.0).ln() } else { value / 2.0 });
+        let [low, high, value] = [self.low, self.high, value]
+            .map(|value| if self.kind == Kind::Log { value.max(0.0).ln() } else { value / 2.0 });
         let unit = (value - low) / (high - low);
         let unit = if unit.is_nan() { 0.5 } else { unit };
         100.0 * (PADDING + unit * (1.0 - 2.0 * PADDING)).clamp(0.0, 1.0)
@@ -129,7 +136,7 @@ mod tests {
     #[test]
     fn a_blow_up_does_not_flatten_the_other_scores() {
         let scale = Scale::fitting((1..=20).map(f64::from).chain([1e9]), Some(Goal::Minimize));
-        assert!(scale.holds(20.0) && !scale.holds(1e9) && !scale.is_log);
+        assert!(scale.holds(20.0) && !scale.holds(1e9) && scale.kind == Kind::Linear);
         assert_eq!(scale.at(1e9), 100.0);
     }
 

@@ -13,6 +13,8 @@ use crate::dashboard::{page, text};
 use crate::store::Scored;
 
 const MOST_PLOTTED: usize = 24;
+/// More axes than this get the whole width of the page.
+const MOST_BESIDE_SHARES: usize = 8;
 const MOST_RANKED: usize = 10;
 /// Below this share of the variance, the importance is likely to be noise.
 const TRUSTED: f64 = 0.2;
@@ -68,7 +70,7 @@ pub(super) fn draw(sample: &Sample, importance: Option<&Importance>) -> Markup {
     let legend = chart::legend([("ranks", "worst to best")]);
     html! {
         div.stack #parameters {
-            div.split {
+            div class=(if dimensions.len() > MOST_BESIDE_SHARES { "stack" } else { "split" }) {
                 section.card #importance { h2 { "Parameter importance" } (shares(sample, importance)) }
                 section.card {
                     header {
@@ -104,7 +106,7 @@ fn shares(sample: &Sample, importance: Option<&Importance>) -> Markup {
     };
     let whole_percent = |share: f64| format!("{:.0}%", 100.0 * share);
     html! {
-        div.shares {
+        div.shares.doubtful[*explained < TRUSTED] {
             @for (name, share) in shares.iter().take(MOST_RANKED) {
                 span title=(name) { (name) }
                 (page::meter(&[("share", *share)], 1.0))
@@ -113,7 +115,7 @@ fn shares(sample: &Sample, importance: Option<&Importance>) -> Markup {
         }
         small {
             "Shares of the score's variance over the whole space, by a model of " (sample.completed.min(MOST_TRIALS))
-            " trials. In a test, it predicted " (whole_percent(*explained)) " of the variance."
+            " completed trials. In a test, it predicted " (whole_percent(*explained)) " of the variance."
             @if *explained < TRUSTED { strong { " That is too little to trust them." } }
         }
     }
@@ -160,7 +162,7 @@ fn parallel(sample: &Sample, dimensions: &[Dimension]) -> Markup {
                     svg x=(percent(x(index))) data-axis={ (index) " " (name) } {
                         line.axis y2="100%" {}
                         @for (value, label) in &scale.ticks {
-                            text.y-tick x="-6" y=(percent(100.0 - scale.at(*value))) { (text::clipped(label, 8)) }
+                            text.y-tick x="-6" y=(percent(100.0 - scale.at(*value))) { (text::abridged(label, 10)) }
                         }
                         @if dimensions.get(index).is_some_and(|it| !it.parameter.when.is_empty()) {
                             text.x-tick y=(percent(ABSENT)) dy="14" { "unused" }
