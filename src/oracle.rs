@@ -18,13 +18,13 @@ enum Target {
 impl Place {
     fn target(self) -> Result<Target> {
         let variable = |name| env::var(name).ok().filter(|value| !value.is_empty());
-        let token = self.token_file;
+        let (token, trust) = (self.token_file, self.tls_ca);
         Ok(match (self.oracle, self.dir, variable("TUNER_ORACLE")) {
-            (Some(address), ..) => Target::Address(address.with_token(token)),
+            (Some(address), ..) => Target::Address(address.with_options(token, trust)),
             (None, Some(dir), _) => Target::Folder(Folder::new(dir), token),
             (None, None, Some(text)) => {
                 let address: Address = text.parse().map_err(|problem| BadInput(format!("TUNER_ORACLE: {problem}")))?;
-                Target::Address(address.with_token(token))
+                Target::Address(address.with_options(token, trust))
             }
             (None, None, None) => {
                 Target::Folder(Folder::new(variable("TUNER_DIR").as_deref().unwrap_or(DEFAULT_DIR)), token)

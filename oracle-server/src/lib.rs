@@ -1,23 +1,31 @@
 //! The oracle: a daemon that owns every study and its trials, and keeps them in SQLite.
 //!
-//! A request passes from `rpc` through `engine` to `store`. The rules themselves are in `tuner-core`.
+//! A request passes from `port` through `rpc` and `engine` to `store`. The rules themselves are in `tuner-core`.
 
 mod access;
 mod artifacts;
+mod backup;
 mod cli;
+mod dashboard;
 mod engine;
 mod error;
 mod folder;
+mod health;
 mod kerastuner;
 mod lease;
+mod metrics;
+mod port;
 mod rpc;
 mod server;
 mod store;
 
 pub use access::Access;
-pub use cli::main;
+pub use backup::{Backup, BackupError, BackupSummary};
+pub use cli::{listen, main};
+pub use dashboard::Dashboard;
 pub use error::Error;
 pub use folder::Folder;
 pub use kerastuner::{KerasTuner, KerasTunerPort};
+pub use port::Tls;
 pub use server::{Config, Oracle, StartError};
-pub use store::{Changed, Found, Reader};
+pub use store::{Changed, Found, Reader, Unusable};

@@ -33,12 +33,12 @@ pub(super) struct Socket {
 
 pub(super) fn accept(listener: TcpListener) -> impl Stream<Item = io::Result<Socket>> {
     // TCP's probes and not HTTP/2's pings, since the kernel answers them however busy the worker is.
-    TcpIncoming::from(listener)
+    let incoming = TcpIncoming::from(listener)
         .with_nodelay(Some(true))
         .with_keepalive(Some(PROBE_INTERVAL))
         .with_keepalive_interval(Some(PROBE_INTERVAL))
-        .with_keepalive_retries(Some(PROBES))
-        .map(|stream| Ok(Socket { stream: stream?, connection: Connection::default() }))
+        .with_keepalive_retries(Some(PROBES));
+    crate::port::accept(incoming).map(|stream| Ok(Socket { stream, connection: Connection::default() }))
 }
 
 impl Drop for Socket {

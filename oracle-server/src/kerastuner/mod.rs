@@ -92,7 +92,7 @@ impl Ports {
 
 /// Why a port without credentials would let in more than the user may expect.
 fn risk(addresses: &[SocketAddr], access: &Access) -> Option<&'static str> {
-    if addresses.iter().any(|address| !address.ip().is_loopback()) {
+    if !addresses.iter().all(crate::port::is_loopback) {
         Some("other machines can reach it")
     } else if access.token().is_some() {
         Some("the oracle's token does not guard it")

@@ -53,7 +53,7 @@ impl Service {
     }
 
     async fn decide(&self, text: &str, steps: Vec<v1::Step>, log: Option<v1::LogChunk>) -> Result<i32, Status> {
-        let steps = steps.into_iter().map(TryInto::try_into).collect::<Result<_, Invalid>>()?;
+        let steps = convert::steps(steps)?;
         let log = log.map(TryInto::try_into).transpose()?;
         Ok(v1::Decision::from(self.engine.report_steps(lease(text)?, steps, log).await?).into())
     }
@@ -234,6 +234,12 @@ impl v1::oracle_server::Oracle for Service {
         let parameters = request.parameters.into_iter().map(named).collect::<Result<_, Invalid>>()?;
         let spec = self.engine.update_space(study(request.study)?, parameters).await?;
         reply(v1::UpdateSpaceResponse { parameters: convert::parameters(&spec.space) })
+    }
+
+    type BackupStream = transfer::Pieces;
+
+    async fn backup(&self, _: Request<v1::BackupRequest>) -> Reply<transfer::Pieces> {
+        reply(transfer::backup(&self.engine))
     }
 
     type WatchStudyStream = ReceiverStream<Result<v1::WatchStudyResponse, Status>>;
