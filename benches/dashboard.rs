@@ -57,7 +57,8 @@ async fn main() {
     for ((name, _), mut answers) in QUESTIONS.into_iter().zip(answers) {
         answers.sort();
         let ((median, bytes), (slowest, _)) = (answers[ROUNDS / 2], answers[ROUNDS - 1]);
-        println!("{name}: median {median:.0?}, slowest {slowest:.0?}, {} kB", bytes.div_ceil(1_000));
+        let (median, slowest) = (median.as_millis(), slowest.as_millis());
+        println!("{name}: median {median} ms, slowest {slowest} ms, {} kB", bytes.div_ceil(1_000));
     }
 }
 

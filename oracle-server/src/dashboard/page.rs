@@ -70,6 +70,18 @@ pub fn badge(word: &str) -> Markup {
     html! { span class={ "badge " (word) } { (text::words(word)) } }
 }
 
+/// A message in the colour of a state. Its further lines are what a program printed.
+pub fn notice(state: &str, message: &str, below: Markup) -> Markup {
+    let (headline, output) = message.split_once('\n').unwrap_or((message, ""));
+    html! {
+        div class={ "notice " (state) } {
+            p { (text::sentence(headline)) }
+            @if !output.is_empty() { pre { (text::printable(output)) } }
+            (below)
+        }
+    }
+}
+
 /// A figure with its name and whatever explains it.
 pub fn tile(name: &str, figure: Markup, below: Markup) -> Markup {
     html! { section.tile { h2 { (name) } strong { (figure) } (below) } }

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 use tuner_core::hint::seconds;
 use tuner_core::{Overview, StudyState};
 
-use super::{Result, Visit, page, text};
+use super::{Result, Visit, page};
 use crate::Reader;
 
 pub async fn page(visit: &Visit, reader: &Reader) -> Result<Markup> {
@@ -44,7 +44,7 @@ fn card(Overview { spec, status, best, .. }: &Overview) -> Markup {
             }
             div { strong { (seconds(status.time.kept + status.time.lost)) } p.muted { "of training" } }
             @if let (StudyState::Halted, Some(reason)) = (status.state, &status.reason) {
-                p.notice.halted { (text::sentence(reason)) }
+                (page::notice("halted", reason, html! {}))
             }
         }
     }

@@ -229,7 +229,7 @@ sys.exit(os.environ["TUNER_TRIAL"] == "2")
         page.get_by_role("link", name=text).click()
         expect(page.locator("h1")).to_have_text(text)
         expect(page.locator(".multiples figcaption")).to_have_text(text)
-        assert shlex.split(page.locator("#standstill pre").inner_text())[:3] == ["tuner", "resume", text]
+        assert shlex.split(page.locator("#standstill pre").last.inner_text())[:3] == ["tuner", "resume", text]
         page.locator("#history circle").first.hover()
         expect(page.get_by_role("tooltip")).to_contain_text(text)
         page.get_by_label("Filter").fill(text)

@@ -128,10 +128,6 @@ fn standstill(visit: &Visit, study: &Overview, workers: &[WorkerView]) -> Markup
         _ if status.tally.trials > 0 => return html! {},
         _ => start_worker("No worker has taken a trial yet."),
     };
-    html! {
-        div #standstill class={ "stack notice " (status.state.as_str()) } {
-            p { (text::sentence(&words)) }
-            @if let Some(command) = command { pre { (command) } }
-        }
-    }
+    let command = html! { @if let Some(command) = command { pre { (command) } } };
+    html! { div #standstill { (page::notice(status.state.as_str(), &words, command)) } }
 }

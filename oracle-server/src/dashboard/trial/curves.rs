@@ -25,7 +25,7 @@ pub async fn draw(reader: &Reader, study: &StoredStudy, trial: &Trial) -> Result
     let readings = reader.curves(study.id, trial.number, &names, MOST_EXECUTIONS, POINTS).await?;
     let chart = |name: &str| chart(name, &readings.iter().filter(|it| it.metric == name).collect::<Vec<_>>(), trial);
 
-    let drawn = trial.executions.iter().take(MOST_EXECUTIONS as usize);
+    let drawn = trial.executions.iter().filter(|it| readings.iter().any(|reading| reading.execution == it.number));
     let mut legend: Vec<_> = drawn.map(|it| (colour(it.number), format!("execution {}", it.number))).collect();
     legend.push(("scored".to_owned(), "scored step".to_owned()));
     if readings.iter().any(|reading| !reading.value.is_finite()) {

@@ -42,7 +42,7 @@ pub async fn page(reader: &Reader, name: &str, number: u32) -> Result<Markup> {
             nav.steps { (neighbour("← Previous", number - 1)) (neighbour("Next →", number.saturating_add(1))) }
         }
         @if let Some(message) = &trial.message {
-            p #message class={ "notice " (trial.state.as_str()) } { (text::sentence(message)) }
+            div #message { (page::notice(trial.state.as_str(), message, html! {})) }
         }
         div.split #summary {
             (page::tile(&study.spec.objective.metric, page::score(Some(&trial)), html! {
@@ -150,11 +150,7 @@ fn report(path: &str, attempt: &AttemptView, output: &str) -> Markup {
 
 /// A failure's message, without the lines that the log below it repeats.
 fn cause(failure: &Failure, log: &str) -> Markup {
-    let (headline, rest) = failure.message.split_once('\n').unwrap_or((&failure.message, ""));
-    html! {
-        div.notice.failed.stack {
-            p { (text::sentence(&format!("{}: {headline}", text::words(failure.kind.as_str())))) }
-            @if !log.contains(rest.trim()) { pre { (text::printable(rest)) } }
-        }
-    }
+    let repeated = failure.message.split_once('\n').filter(|(_, rest)| log.contains(rest.trim()));
+    let message = repeated.map_or(failure.message.as_str(), |(headline, _)| headline);
+    page::notice("failed", &format!("{}: {message}", text::words(failure.kind.as_str())), html! {})
 }
