@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use oracle_server::{Folder, Oracle};
 use tokio_util::sync::CancellationToken;
 use tuner_core::sampler::Search;
-use tuner_core::spec::{SpecError, StudySpec};
+use tuner_core::spec::{SamplerKind, SpecError, StudySpec};
 use tuner_core::{Overview, Params, StudyState};
 use tuner_proto::{Address, Client, Watch};
 use tuner_worker::{Commands, Settings, Worker};
@@ -89,7 +89,7 @@ async fn search(
 
     note(format_args!("Trials: {}.", study::counts(after.status.tally)));
     if after.best.is_some() || options.format.json {
-        trials::print(&after.spec, client.best_trials(name, BEST_SHOWN).await?, options.format)?;
+        trials::print_best(&after.spec, &client.best_trials(name, BEST_SHOWN).await?, BEST_SHOWN, options.format)?;
     }
     let reason = after.status.reason.unwrap_or_default();
     match after.status.state {
@@ -128,6 +128,7 @@ fn announce(study: &Overview, devices: &str, oracle: &Oracle) {
     }
     if study.status.state == StudyState::Running {
         note(format_args!("Training on {devices}; the oracle is at {}.", oracle.address()));
+        note(format_args!("Dashboard: http://{}{}", oracle.address(), Oracle::page_of(name)));
     }
 }
 
@@ -137,6 +138,12 @@ fn list_points(spec: StudySpec, format: Format) -> Result<()> {
     let count = spec.max_trials.map_or(DRY_RUN_POINTS, |budget| DRY_RUN_POINTS.min(budget as usize));
     let points: Vec<Params> = std::iter::from_fn(|| search.suggest()).take(count).collect();
     note(format_args!("The first points of `{}`, in a study of {}:", spec.name, study::plan(&spec)));
+    if matches!(spec.sampler, SamplerKind::Auto | SamplerKind::Gp | SamplerKind::Tpe) {
+        note(format_args!(
+            "The `{}` sampler learns from scores, so a real run's later points will differ.",
+            spec.sampler
+        ));
+    }
     if format.json {
         return Ok(print_json(&points)?);
     }
