@@ -10,12 +10,7 @@ use super::{Draft, Folder, Options};
 use crate::{BadInput, yaml};
 
 pub fn draft(options: &Options, folder: &Folder) -> Result<Draft> {
-    if let [line] = &options.command[..]
-        && line.contains(' ')
-        && !Path::new(line).exists()
-    {
-        return Err(BadInput(format!("no shell will split `{line}`, so write it without the quotes")).into());
-    }
+    check_needs_no_shell(&options.command)?;
     let metric = options.metric.as_deref().unwrap_or("val_loss");
     let goal = options.goal_for(metric)?;
     let mut words = options.command.clone();
@@ -27,9 +22,7 @@ pub fn draft(options: &Options, folder: &Folder) -> Result<Draft> {
         "filled in where the command has `{name}`, so give a new one its place there"
     };
 
-    // In `python train.py`, the script says more than the program.
-    let script = words[1..].iter().map(Path::new).find(|word| word.is_file()).unwrap_or(Path::new(&words[0]));
-    let name = options.name_after(script);
+    let name = options.name_after(Path::new(script(&words)));
     let space: String = found.iter().map(|each| format!("  {}: {}\n", yaml::text(&each.name), each.domain)).collect();
     let given: Vec<_> =
         found.iter().filter_map(|each| Some(format!("{}: {}", yaml::text(&each.name), each.given?))).collect();
@@ -73,6 +66,26 @@ train:                          # no shell is involved, and paths are relative t
         names.join(", "),
     );
     Ok(Draft { study, summary })
+}
+
+fn check_needs_no_shell(words: &[String]) -> Result<(), BadInput> {
+    match words {
+        [program, ..] if Path::new(program).exists() => Ok(()),
+        [line] if line.contains(' ') => {
+            Err(BadInput(format!("no shell will split `{line}`, so write it without the quotes")))
+        }
+        [first, ..] if first.split_once('=').is_some_and(|(variable, _)| is_name(variable)) => {
+            Err(BadInput(format!("no shell will set `{first}`, so put `env` before it")))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The word that says most about a command. In `python train.py` and `python -m train`, that is not the program.
+fn script(words: &[String]) -> &str {
+    let file = words[1..].iter().find(|word| Path::new(word).is_file());
+    let module = || words.iter().skip_while(|word| *word != "-m").nth(1).filter(|word| is_name(word));
+    file.or_else(module).unwrap_or(&words[0])
 }
 
 /// The lines under `train`.

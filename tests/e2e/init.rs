@@ -88,6 +88,7 @@ fn a_mistake_is_named_and_leaves_nothing_behind() {
         ("--metric bleu -- train", "`--goal maximize`"),
         ("-- train {data}", "`--data`"),
         ("-- train --lr 0.1 --lr=0.2", "`lr` two values"),
+        ("-- OMP_NUM_THREADS=1 train", "put `env` before it"),
     ] {
         rig.run(&format!("tuner init new {arguments}")).expect(2, &[words]);
         assert!(!rig.path("new").exists());
@@ -104,6 +105,13 @@ fn a_command_is_tuned_from_where_it_was_typed() {
     rig.run("tuner init search --metric val/accuracy -- sh fit.sh --lr 0.02").expect(0, &["to maximize"]);
     let best = run_one_trial(&rig, "search/study.yaml", "fit");
     assert_eq!((&best["params"], &best["score"]), (&json!({"lr": 0.02}), &json!(0.02)));
+}
+
+#[test]
+fn a_module_gives_the_study_its_name() {
+    let rig = Rig::new();
+    rig.run("tuner init -- python -m vision.train --lr 0.1").expect(0, &[]);
+    assert_eq!(study(&rig, "study.yaml")["name"], "vision");
 }
 
 #[test]
