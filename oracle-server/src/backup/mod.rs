@@ -57,6 +57,9 @@ impl Backup {
     pub async fn begin(destination: &Path) -> Result<Self, BackupError> {
         let folder = Folder::new(destination);
         let begin = async {
+            if destination.is_file() {
+                return Ok(None);
+            }
             fs::create_dir_all(destination)?;
             let is_retry = folder.unfinished_backup().exists() && !folder.database().exists();
             let is_used = |entry: io::Result<fs::DirEntry>| !entry.is_ok_and(|it| it.file_name() == "lost+found");

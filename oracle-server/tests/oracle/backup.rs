@@ -113,6 +113,7 @@ async fn an_unfinished_backup_opens_nowhere_and_only_that_is_written_over() {
     let is_occupied = async |path: &Path| matches!(Backup::begin(path).await, Err(BackupError::Occupied(_)));
     train(&rig, "w", 0).await;
     assert!(is_occupied(rig.folder().path()).await);
+    assert!(is_occupied(&rig.folder().path().join("oracle.lock")).await);
 
     let unfinished = Backup::begin(destination.path()).await.unwrap();
     assert!(is_occupied(destination.path()).await);
