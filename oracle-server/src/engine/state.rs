@@ -146,7 +146,12 @@ impl State {
     pub async fn save(&mut self, id: StudyId, request: Option<&str>) -> Result<()> {
         let entry = self.entry(id)?;
         let changes = entry.study.take_changes();
-        if changes.is_empty() && entry.saved == *entry.study.standing() {
+        let standing = entry.study.standing();
+        // Each claim moves the clock of `max_duration`. If that were news, a waiting worker would keep waking itself.
+        if changes.is_empty() && *standing == (Standing { elapsed: standing.elapsed, ..entry.saved.clone() }) {
+            if standing.elapsed != entry.saved.elapsed {
+                self.dirty.insert(id);
+            }
             return Ok(());
         }
         let (spec, is_awaited) = (entry.study.spec().clone(), std::mem::take(&mut entry.is_awaited));

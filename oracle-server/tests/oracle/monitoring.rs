@@ -7,9 +7,9 @@ use tonic::Code;
 use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient;
-use tuner_proto::v1::FailureKind;
+use tuner_proto::v1::{self, FailureKind};
 
-use crate::support::{ENDLESS, Rig, assert_refused};
+use crate::support::{ENDLESS, Rig, assert_refused, request};
 
 /// The value of one series.
 async fn metric(rig: &Rig, series: &str) -> f64 {
@@ -82,4 +82,15 @@ async fn metrics_count_what_has_happened() {
     ] {
         assert!(metric(&rig, series).await >= least, "{series}");
     }
+}
+
+#[tokio::test]
+async fn the_clock_of_a_time_limit_does_not_keep_a_waiting_worker_busy() {
+    let rig = Rig::new(&format!("max_trials: 1\nmax_duration: 1h\n{ENDLESS}")).await;
+    rig.work("busy").await;
+    rig.assert_idle("idle").await;
+    let before = metric(&rig, "commit_batch_size_sum").await;
+    rig.ask(v1::CreateTrialRequest { wait_seconds: 0.3, ..request("idle") }).await.unwrap();
+    let claims = metric(&rig, "commit_batch_size_sum").await - before;
+    assert!(claims <= 2.0, "one as it begins to wait and one as it ends would do, but it made {claims}");
 }
