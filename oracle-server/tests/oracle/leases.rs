@@ -49,6 +49,20 @@ async fn the_first_report_stands() {
 }
 
 #[tokio::test]
+async fn repeats_that_share_a_transaction_with_their_request_get_its_answer() {
+    let rig = Rig::new(&format!("sampler: random\n{ENDLESS}")).await;
+    let mut calls = tokio::task::JoinSet::new();
+    for call in 0..200 {
+        let mut grpc = rig.grpc();
+        let request = v1::CreateTrialRequest { request_id: "1".into(), ..request(&format!("w{}", call / 4)) };
+        calls.spawn(async move { grpc.create_trial(request).await.map(|reply| reply.into_inner().answer.unwrap()) });
+    }
+    let mut places: Vec<_> = calls.join_all().await.into_iter().map(|answer| place(&assigned(answer))).collect();
+    places.sort_unstable();
+    assert_eq!(places, Vec::from_iter((0..200).map(|call| (call / 4 + 1, 1, 1))));
+}
+
+#[tokio::test]
 async fn two_workers_may_use_the_same_request_id() {
     let rig = Rig::new(ENDLESS).await;
     for (worker, trial) in [("a", 1), ("b", 2)] {
