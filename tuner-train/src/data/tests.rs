@@ -64,6 +64,8 @@ fn a_file_reads_the_same_however_it_was_saved() {
         encoding_rs::WINDOWS_1252.encode(CLEAN).0.into_owned(),
         format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
         format!("\u{feff}{}", european()).encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        CLEAN.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        CLEAN.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         [gzip(&CLEAN[..40]), gzip(&CLEAN[40..])].concat(),
     ];
     let clean = content(&dataset(CLEAN, TARGET).unwrap());
@@ -102,11 +104,20 @@ fn a_file_that_cannot_be_read_safely_names_the_line_and_the_value() {
         (CLEAN.replace(',', " "), "only one column"),
         ("size,final grade\n".to_owned(), "no rows below the header"),
         ("PK\x03\x04".to_owned(), "found a workbook"),
+        ("version https://git-lfs.github.com/spec/v1\n".to_owned(), "found a Git LFS pointer"),
+        ("<!DOCTYPE html>\n".to_owned(), "found a web page"),
         (String::new(), "it is empty"),
     ] {
         let error = refusal(file, TARGET);
         assert!(error.contains(words), "{error}");
     }
+}
+
+#[test]
+fn a_file_in_two_encodings_is_refused() {
+    let file = [CLEAN.as_bytes(), &encoding_rs::WINDOWS_1252.encode("5,Zürich,800,good\n").0].concat();
+    let error = refusal(file, TARGET);
+    assert!(error.contains("line 8 is not text in UTF-8"), "{error}");
 }
 
 #[test]

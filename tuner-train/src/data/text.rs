@@ -1,15 +1,18 @@
 //! From a file's bytes to its text, however it was encoded.
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::Encoding;
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use unicode_normalization::UnicodeNormalization;
 
 /// The openings of files that people mistake for CSV.
-const OTHER_FORMATS: [(&[u8], &str); 4] = [
+const OTHER_FORMATS: [(&[u8], &str); 7] = [
     (b"PK\x03\x04", "a workbook or a zip archive"),
     (b"\xd0\xcf\x11\xe0", "an Excel workbook"),
     (b"PAR1\x15", "a Parquet file"),
     (b"SQLite format 3\0", "an SQLite database"),
+    (b"version https://git-lfs", "a Git LFS pointer"),
+    (b"<!DOCTYPE", "a web page"),
+    (b"<!doctype", "a web page"),
 ];
 
 /// The bytes from which the encoding is told, after any opening in ASCII.
@@ -49,10 +52,18 @@ impl Text {
 }
 
 fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
+    match bytes {
+        [1..=255, 0, 1..=255, 0, ..] => return UTF_16LE,
+        [0, 1..=255, 0, 1..=255, ..] => return UTF_16BE,
+        _ => {}
+    }
     let sample = &bytes[..bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES)];
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(sample, sample.len() == bytes.len());
-    detector.guess(None, Utf8Detection::Allow)
+    let guess = detector.guess(None, Utf8Detection::Allow);
+    // In a file pieced together from both, this guess would make two labels of `Köln` and `KÃ¶ln`.
+    let is_accented_utf8 = |line: &[u8]| line.contains(&0xc3) && str::from_utf8(line).is_ok();
+    if guess == WINDOWS_1252 && sample.split(|byte| *byte == b'\n').any(is_accented_utf8) { UTF_8 } else { guess }
 }
 
 /// Comes before decoding, which makes copies. A file may end its lines in `\n`, in `\r` or in both.
