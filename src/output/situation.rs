@@ -5,6 +5,7 @@ use std::time::{Duration, SystemTime};
 use serde_json::{Value as Json, json};
 use tuner_core::Overview;
 use tuner_core::activity::{TrainingTime, WorkerView};
+use tuner_core::hint::shell_word;
 use tuner_core::outlook::{Presence, Standstill, standstill, time_left};
 use tuner_proto::Address;
 
@@ -81,7 +82,7 @@ impl Situation {
 
     /// Why nothing is running, in a word and in a sentence.
     fn standstill(&self) -> Option<(&'static str, String)> {
-        let (cause, name) = (standstill(&self.study, &self.workers)?, &self.study.spec.name);
+        let (cause, name) = (standstill(&self.study, &self.workers)?, shell_word(&self.study.spec.name));
         let is_command = self.study.spec.command().is_some();
         let words = match (cause, &self.oracle) {
             (Standstill::Halted, _) => {

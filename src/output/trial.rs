@@ -33,8 +33,7 @@ pub fn print(spec: &StudySpec, mut trial: Trial, attempts: &[AttemptView], json:
 
 fn summary(spec: &StudySpec, trial: &Trial) -> String {
     let mut lines = vec![("trial", format!("{} of `{}`", trial.number, spec.name)), ("state", trial.state.to_string())];
-    // The rest of a failure's message comes with its attempt.
-    lines.extend(trial.message.iter().filter_map(|message| Some(("reason", message.lines().next()?.to_owned()))));
+    lines.extend(trial.message.clone().map(|message| ("reason", message)));
     lines.extend(trials::score(trial).map(|score| {
         let executions = counted(trial.scores().len() as u64, "execution");
         ("score", format!("{} {score} over {executions}", spec.objective.metric))

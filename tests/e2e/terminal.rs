@@ -55,6 +55,22 @@ fn status_says_why_nothing_runs() {
 }
 
 #[test]
+fn a_suggested_command_survives_a_shell() {
+    let rig = Rig::shell("max_trials: 1", "", "true");
+    rig.edit("study.yaml", "name: demo", "name: a;b");
+    rig.run("tuner create study.yaml").expect(0, &[]);
+    rig.run("tuner pause a;b").expect(0, &[]);
+    shows(&rig, "status a;b", &["`tuner resume 'a;b'`"]);
+}
+
+#[test]
+fn a_failed_trial_gives_its_whole_reason() {
+    let rig = Rig::shell("max_trials: 1, max_retries: 0", "", "echo oops >&2; exit 3");
+    rig.run("tuner run study.yaml").expect(1, &[]);
+    shows(&rig, "trial demo 1", &["oops\nparameters"]);
+}
+
+#[test]
 fn a_watch_shows_the_workers_and_the_time_left_and_outlasts_a_restart_of_the_oracle() {
     let rig = Rig::scripted("max_trials: 3", "", "");
     let oracle = rig.serve(LONG_TTL);
@@ -64,6 +80,8 @@ fn a_watch_shows_the_workers_and_the_time_left_and_outlasts_a_restart_of_the_ora
     wait_until("the second step", || status(&rig)["workers"][0]["work"]["step"] == 2);
     let busy = status(&rig);
     assert_eq!((&busy["workers"][0]["state"], &busy["workers"][0]["work"]["trial"]), (&json!("busy"), &json!(2)));
+    let [seen_at, started_at] = ["/seen_at", "/work/started_at"].map(|it| busy["workers"][0].pointer(it).unwrap());
+    assert!(seen_at.as_f64() >= started_at.as_f64(), "{busy}");
     assert!(busy["seconds_left"].as_f64().unwrap() > 0.0, "{busy}");
     wait_until("the watches", || text.stdout().contains("time left") && lines.stdout().contains("\"busy\""));
     assert!(text.stdout().contains("1 busy"), "{}", text.stdout());

@@ -64,5 +64,7 @@ pub fn name(host: &str, id: &str) -> Markup {
 pub fn counts(workers: &[WorkerView]) -> String {
     let count = |presence| workers.iter().filter(|worker| Presence::of(worker) == presence).count();
     let counts = PRESENCES.map(|presence| (count(presence), presence)).into_iter().filter(|(count, _)| *count > 0);
-    counts.map(|(count, presence)| format!("{count} {presence}")).collect::<Vec<_>>().join(", ")
+    // "2 left" would read as two that remain.
+    let word = |presence: Presence| if presence == Presence::Left { "gone" } else { presence.as_str() };
+    counts.map(|(count, presence)| format!("{count} {}", word(presence))).collect::<Vec<_>>().join(", ")
 }

@@ -44,7 +44,7 @@ impl Reader {
         };
         let query = sqlx::query(
             "WITH live AS MATERIALIZED (
-                 SELECT worker, name, trial, execution, number, started_at, (
+                 SELECT worker, name, trial, execution, number, started_at, seen_at AS reported_at, (
                      SELECT max(step) FROM metrics WHERE step >= 0
                          AND (metrics.study, metrics.trial, metrics.execution) = (held.study, held.trial, held.execution)
                  ) AS step
@@ -53,7 +53,8 @@ impl Reader {
              ), recent AS (
                  SELECT * FROM workers WHERE coalesce(study = ?1, 1) ORDER BY seen_at DESC LIMIT ?2
              )
-             SELECT *, due_at IS NULL AS has_left, coalesce(due_at < unixepoch('subsec'), 0) AS is_silent
+             SELECT *, due_at IS NULL AS has_left, coalesce(due_at < unixepoch('subsec'), 0) AS is_silent,
+                 max(seen_at, coalesce(reported_at, seen_at)) AS heard_at
              FROM recent LEFT JOIN live ON worker = id ORDER BY host, device, id",
         );
         let rows = query.bind(study).bind(MOST_SHOWN).fetch_all(&mut *snapshot).await?;
@@ -76,7 +77,7 @@ fn view(row: &SqliteRow) -> Result<WorkerView> {
         id: row.try_get("id")?,
         host: row.try_get("host")?,
         device: row.try_get("device")?,
-        seen_at: row.try_get("seen_at")?,
+        seen_at: row.try_get("heard_at")?,
         has_left: row.try_get("has_left")?,
         is_silent: row.try_get("is_silent")?,
         work: row.try_get::<Option<String>, _>("name")?.map(work).transpose()?,

@@ -200,6 +200,22 @@ def test_run_prints_the_address_and_its_folder_opens_afterwards(cluster, browser
     cluster.run("tuner", "dashboard", "--dir", "nowhere", status=2)
 
 
+def test_a_wide_spread_fits_its_chart_and_a_worker_that_cannot_train_is_told_of(cluster, oracle, browser):
+    def create(trials):
+        cluster.run("tuner", "create", study(cluster, trials, executions_per_trial=2), "--oracle", oracle.address)
+
+    create(1)
+    cluster.run("tuner-worker", "--oracle", oracle.address, "--study", "demo", "--allow-commands", "--devices", "cpu")
+    create(2)
+    cluster.start("tuner-worker", "--oracle", oracle.address, "--devices", "cpu")
+    with tab(browser) as page:
+        page.goto(f"http://{oracle.address}/studies/demo")
+        # The one score has no range of its own, and the frame is at 0% and 100%.
+        whisker = page.locator("#history .whisker").first
+        assert [whisker.get_attribute(end) for end in ("y1", "y2")] == ["96.00%", "4.00%"]
+        expect(page.locator("#standstill")).to_contain_text(re.compile("unable to train.*--allow-commands"))
+
+
 def test_users_text_stays_text(cluster, browser):
     text = "\"'><img src=x onerror=alert(1)></script></svg>&amp;/../?#%41"
     script = """

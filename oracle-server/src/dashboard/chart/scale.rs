@@ -12,13 +12,14 @@ const MOST_CATEGORY_TICKS: usize = 8;
 const LOG_RATIO: f64 = 100.0;
 const TIME_STEPS: [u32; 13] = [1, 2, 5, 10, 30, 60, 120, 300, 600, 1_800, 3_600, 7_200, 21_600];
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub(super) enum Kind {
     Linear,
     Log,
     Names,
 }
 
+#[derive(Clone)]
 pub struct Scale {
     low: f64,
     high: f64,
@@ -82,6 +83,16 @@ impl Scale {
         let is_near = |value: &f64| goal.is_none() || usual == best || distance(*value) <= 3.0 * distance(usual);
         let worst = values.into_iter().rfind(is_near).unwrap_or(last);
         if is_log { Self::log(best, worst) } else { Self::linear(best.min(worst), best.max(worst)) }
+    }
+
+    /// This scale with room for `values` too. A log scale stays as it is, since a value near 0 would take it over.
+    pub fn widened(&self, values: impl IntoIterator<Item = f64>) -> Self {
+        if self.kind != Kind::Linear {
+            return self.clone();
+        }
+        let finite = values.into_iter().filter(|value| value.is_finite());
+        let (low, high) = finite.fold((self.low, self.high), |(low, high), value| (low.min(value), high.max(value)));
+        Self::linear(low, high)
     }
 
     fn stepped(low: f64, high: f64, step: f64, label: impl Fn(f64, f64) -> String) -> Self {

@@ -12,7 +12,7 @@ use tuner_core::spec::StudySpec;
 use super::{history, parameters};
 use crate::Reader;
 use crate::dashboard::Result;
-use crate::dashboard::chart::{Scale, percent, thinned};
+use crate::dashboard::chart::{Plot, Scale, percent, thinned};
 use crate::store::{Scored, StoredStudy};
 
 const STUDIES_KEPT: usize = 16;
@@ -78,10 +78,11 @@ impl Sample<'_> {
         self.trials.iter().enumerate().map(move |(index, trial)| (trial, class(index)))
     }
 
-    /// A trial's mark, which is hollow where its score is off the scale.
-    pub fn dot(&self, trial: &Scored, class: &str, (x, y): (f64, f64), tip: Option<String>) -> Markup {
+    /// A trial's mark at its score, which is hollow where that is off the scale.
+    pub fn dot(&self, plot: &Plot, trial: &Scored, class: &str, x: f64, tip: Option<String>) -> Markup {
+        let (x, y) = plot.at(x, trial.score);
         html! {
-            circle.(class).beyond[!self.scores.holds(trial.score)] cx=(percent(x)) cy=(percent(y))
+            circle.(class).beyond[!plot.y.holds(trial.score)] cx=(percent(x)) cy=(percent(y))
                 r=(if self.trials.len() > 150 { "2.2" } else { "3.5" }) data-trial=(trial.number) data-tip=[tip] {}
         }
     }

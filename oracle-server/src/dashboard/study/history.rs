@@ -6,7 +6,7 @@ use maud::{Markup, html};
 
 use super::analysis::Sample;
 use crate::dashboard::chart::{self, Plot, Scale, percent};
-use crate::store::Spent;
+use crate::store::{Scored, Spent};
 
 const MOST_RECORDS: usize = 500;
 
@@ -55,7 +55,13 @@ fn chart<'a>(
     end: f64,
 ) -> Markup {
     let objective = &sample.spec.objective;
-    let plot = Plot { x, y: &sample.scores, x_title, y_title: &objective.metric };
+    let whisker = |trial: &Scored| {
+        let spread = trial.stddev.filter(|_| sample.scores.holds(trial.score))?;
+        Some([trial.score - spread, trial.score + spread])
+    };
+    // A whisker that ended at the frame would understate the spread.
+    let y = sample.scores.widened(sample.trials.iter().filter_map(whisker).flatten());
+    let plot = Plot { x, y: &y, x_title, y_title: &objective.metric };
     let mut plotted: HashMap<u32, f64> = sample.trials.iter().map(|trial| (trial.number, 0.0)).collect();
     let mut records: Vec<(f64, f64)> = Vec::new();
     for (trial, place) in places {
@@ -72,13 +78,12 @@ fn chart<'a>(
     plot.around(html! {
         (chart::stretched(html! { polyline.record points=(chart::points(stairs)) {} }))
         @for trial in &sample.trials {
-            @let at = |score| plot.at(plotted[&trial.number], score);
-            @if let Some(spread) = trial.stddev.filter(|_| sample.scores.holds(trial.score)) {
-                @let ((x, low), (_, high)) = (at(trial.score - spread), at(trial.score + spread));
+            @let place = plotted[&trial.number];
+            @if let Some([(x, low), (_, high)]) = whisker(trial).map(|ends| ends.map(|end| plot.at(place, end))) {
                 line.whisker.trial x1=(percent(x)) x2=(percent(x)) y1=(percent(low)) y2=(percent(high))
                     data-trial=(trial.number) {}
             }
-            (sample.dot(trial, "trial", at(trial.score), Some(sample.headline(trial))))
+            (sample.dot(&plot, trial, "trial", place, Some(sample.headline(trial))))
         }
     })
 }

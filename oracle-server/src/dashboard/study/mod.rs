@@ -6,7 +6,7 @@ mod parameters;
 mod table;
 
 use maud::{Markup, html};
-use tuner_core::activity::{TrainingTime, WorkerView};
+use tuner_core::activity::{AttemptView, TrainingTime, WorkerView};
 use tuner_core::advice::advise;
 use tuner_core::hint::{counted, seconds, shell_word};
 use tuner_core::outlook::{self, Presence, Standstill};
@@ -19,6 +19,8 @@ use super::{Result, Visit, page, text, timeline, workers};
 use crate::Reader;
 
 const MOST_ATTEMPTS: u32 = 400;
+/// Seconds for which workers may be idle between two trials, without anything being wrong.
+const LULL: f64 = 10.0;
 
 pub async fn page(visit: &Visit, reader: &Reader, name: &str, view: &View) -> Result<Markup> {
     let study = reader.study(name).await?;
@@ -31,7 +33,7 @@ pub async fn page(visit: &Visit, reader: &Reader, name: &str, view: &View) -> Re
 
     let body = html! {
         div.heading { h1 { (name) } (page::badge(status.state.as_str())) p { (plan(spec)) } }
-        (standstill(visit, &study, &workers))
+        (standstill(visit, &study, &workers, &attempts))
         div.tiles #summary { (tiles(&study, &workers)) }
         div.stack #findings data-trials={ (page::study_path(name)) "/trials" } {
             (charts.history)
@@ -102,7 +104,7 @@ fn tiles(study: &Overview, workers: &[WorkerView]) -> Markup {
 }
 
 /// Why nothing is training, and the command that mends it.
-fn standstill(visit: &Visit, study: &Overview, workers: &[WorkerView]) -> Markup {
+fn standstill(visit: &Visit, study: &Overview, workers: &[WorkerView], attempts: &[AttemptView]) -> Markup {
     let Overview { spec, status, .. } = study;
     let (name, oracle) = (shell_word(&spec.name), visit.oracle_options());
     let in_folder = || format!("--dir {}", shell_word(&visit.site.folder.path().to_string_lossy()));
@@ -124,9 +126,10 @@ fn standstill(visit: &Visit, study: &Overview, workers: &[WorkerView]) -> Markup
         }
         (_, Some(Standstill::NoWorkers)) => start_worker("No worker serves this study."),
         (_, Some(Standstill::SilentWorkers)) => start_worker("Every worker has fallen silent."),
-        // Workers are idle for a moment between any two trials.
-        _ if status.tally.trials > 0 => return html! {},
-        _ => start_worker("No worker has taken a trial yet."),
+        (_, Some(Standstill::IdleWorkers)) if attempts.iter().all(|it| text::now() - it.seen_at > LULL) => {
+            start_worker("No worker takes a trial; those that are there may be unable to train this study.")
+        }
+        _ => return html! {},
     };
     let command = html! { @if let Some(command) = command { pre { (command) } } };
     html! { div #standstill { (page::notice(status.state.as_str(), &words, command)) } }

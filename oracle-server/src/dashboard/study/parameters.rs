@@ -128,7 +128,7 @@ fn scatter(sample: &Sample, dimension: &Dimension) -> Markup {
     let plot = Plot { x: scale, y: &sample.scores, x_title: &title, y_title: &sample.spec.objective.metric };
     plot.around(html! {
         @for (trial, class) in sample.ranked() {
-            @if let Some(value) = dimension.of(trial) { (sample.dot(trial, &class, plot.at(value, trial.score), None)) }
+            @if let Some(value) = dimension.of(trial) { (sample.dot(&plot, trial, &class, value, None)) }
         }
     })
 }
