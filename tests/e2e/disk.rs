@@ -182,8 +182,11 @@ fn a_worker_that_starts_on_a_full_disk_waits_for_room() {
 #[test]
 fn a_crash_that_speaks_of_another_full_disk_is_only_a_crash() {
     let rig = Rig::shell(ONE_TRY, "", "echo '/dev/shm: No space left on device' >&2; exit 1");
-    let disk = rustix::fs::statvfs(rig.path("")).unwrap();
-    assert!(disk.f_bavail * disk.f_frsize > 1 << 30, "this needs 1 GiB free, or the words would be believed");
+    let _disk = Disk::under(&rig, "tuner-data");
+    std::fs::create_dir_all(rig.path("tuner-data")).unwrap();
+    let disk = rustix::fs::statvfs(rig.path("tuner-data")).unwrap();
+    let has_room = disk.f_bavail * disk.f_frsize > 1 << 30 || disk.f_bavail > disk.f_blocks / 2;
+    assert!(has_room, "this needs 1 GiB or half of the disk free, or the words would be believed");
     rig.run("tuner run study.yaml").expect(1, &["no trial completed"]);
 }
 

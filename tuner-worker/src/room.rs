@@ -36,7 +36,8 @@ impl Shortage {
         } else {
             return None;
         };
-        (had < plenty).then(|| Self { folder: folder.to_owned(), wanted: had + MIB })
+        // On a small disk, the slot could otherwise wait for more room than there will ever be.
+        (had < plenty.min(total / 2)).then(|| Self { folder: folder.to_owned(), wanted: had + MIB })
     }
 
     pub fn is_over(&self) -> bool {
