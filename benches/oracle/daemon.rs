@@ -1,7 +1,7 @@
 //! The oracle under test, and what the kernel knows of it.
 
 use std::fs;
-use std::time::Duration;
+use std::time::{Duration, UNIX_EPOCH};
 
 use tonic::transport::Channel;
 use tuner_proto::v1::create_trial_response::Answer;
@@ -81,12 +81,12 @@ fn field(file: &str, name: &str) -> u64 {
     value.split_whitespace().next().unwrap().parse().unwrap()
 }
 
-/// Asks as a worker does, with a request id that makes a retry safe.
+/// Asks as a worker does, with a rising request id that makes a retry safe.
 pub async fn claim(grpc: &mut Grpc, study: &str, worker: &str) -> Assignment {
     let request = v1::CreateTrialRequest {
         study: study.to_owned(),
         worker_id: worker.to_owned(),
-        request_id: format!("{:016x}", rand::random::<u64>()),
+        request_id: format!("{:016x}", UNIX_EPOCH.elapsed().unwrap().as_nanos()),
         ..Default::default()
     };
     match grpc.create_trial(request).await.unwrap().into_inner().answer.unwrap() {

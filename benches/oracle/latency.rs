@@ -1,5 +1,6 @@
 //! How long a worker waits for the oracle while it is busy.
 
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use tokio::task::JoinSet;
@@ -16,21 +17,19 @@ const CROWD_TIME: Duration = Duration::from_secs(60);
 const FITTING_TIME: Duration = Duration::from_secs(15);
 
 /// Starts workers that each hold a lease, and send a heartbeat and a step in each `period`. Each gives the waits
-/// of its calls, counted from when they were due.
+/// of its calls, counted from when they were due, for `time` after the last worker has joined.
 async fn hold(daemon: &Daemon, workers: u32, period: Duration, time: Duration) -> JoinSet<Vec<Duration>> {
-    let mut holders = Vec::new();
+    let (all_joined, mut tasks) = (Arc::new(OnceLock::new()), JoinSet::new());
     for worker in 0..workers {
         let mut grpc = daemon.connect().await;
         let lease = claim(&mut grpc, "bench", &format!("worker-{worker}")).await.lease;
-        holders.push((grpc, lease));
-    }
-    let (start, mut tasks) = (Instant::now() + Duration::from_millis(200), JoinSet::new());
-    for (mut grpc, lease) in holders {
-        let first = start + (period / 2).mul_f64(rand::random());
+        let (first, all_joined) = (Instant::now() + (period / 2).mul_f64(rand::random()), all_joined.clone());
         tasks.spawn(async move {
             let mut waits = Vec::new();
-            for (call, due) in (0..).map(|call| (call, first + period / 2 * call)).take_while(|it| it.1 < start + time)
-            {
+            for (call, due) in (0..).map(|call| (call, first + period / 2 * call)) {
+                if all_joined.get().is_some_and(|start| due > *start + time) {
+                    break;
+                }
                 sleep_until(due).await;
                 let lease = lease.clone();
                 if call % 2 == 0 {
@@ -39,11 +38,12 @@ async fn hold(daemon: &Daemon, workers: u32, period: Duration, time: Duration) -
                     let metrics = [("loss".to_owned(), rand::random()), ("accuracy".to_owned(), rand::random())].into();
                     grpc.report_step(v1::ReportStepRequest { lease, step: Some(call.into()), metrics }).await.unwrap();
                 }
-                waits.push(due.elapsed());
+                waits.extend(all_joined.get().filter(|start| due >= **start).map(|_| due.elapsed()));
             }
             waits
         });
     }
+    all_joined.get_or_init(Instant::now);
     tasks
 }
 

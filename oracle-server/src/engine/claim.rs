@@ -59,6 +59,7 @@ impl State {
         let named = request.study.as_deref().map(|name| self.id_of(name)).transpose()?;
         self.see_worker(&request.worker, named).await?;
         if let Some(id) = &request.id
+            && self.may_be_repeat(&request.worker.id, id).await?
             && let Some(first) = self.store.attempt_for_request(named, &request.worker.id, id).await?
         {
             return self.work(first.study, &first.attempt).await;
@@ -114,13 +115,10 @@ impl State {
         Ok(match offer {
             Offer::Work(attempt) => {
                 entry.served = turn;
+                self.recent.note_request(request);
                 return self.work(id, &attempt).await;
             }
-            Offer::NeedsTrial => Claimed::Needs(Demand {
-                searcher: entry.searcher.clone(),
-                trials: entry.study.standing().tally.trials,
-                room: entry.study.room().min(entry.study.parallel_room()),
-            }),
+            Offer::NeedsTrial => Claimed::Needs(entry.searcher.demand(&entry.study)),
             Offer::Idle { reason, until } => {
                 entry.is_awaited = true;
                 Claimed::Idle { reason, until: Some(until.into()) }

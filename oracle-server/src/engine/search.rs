@@ -1,11 +1,11 @@
 //! Running a study's search outside the writer, so that a slow suggestion delays nobody else.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::{Duration, Instant};
 
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, OwnedMutexGuard};
 use tuner_core::Params;
+use tuner_core::lifecycle::Study;
 use tuner_core::sampler::Search;
 use tuner_core::spec::StudySpec;
 
@@ -24,46 +24,55 @@ pub(super) struct Searcher {
     study: StudyId,
     spec: Arc<StudySpec>,
     /// Only a cache: it is rebuilt from the stored trials whenever it is absent.
-    search: Mutex<Option<Cache>>,
-    /// The workers that are waiting for `search`.
-    waiting: AtomicU32,
+    search: Arc<Mutex<Option<Cache>>>,
+    /// Each [`Demand`] holds a clone, and so is counted until it is met or its caller hangs up.
+    demands: Arc<()>,
 }
 
 struct Cache {
     search: Search,
     /// The search has seen every change up to this one.
     revision: i64,
+    /// The trials of the last round that were made for demands still in the queue.
+    spare: usize,
 }
 
-/// A study's need of new trials, as the writer saw it.
+/// A worker's need of a new trial, as the writer saw it.
 pub(super) struct Demand {
-    pub searcher: Arc<Searcher>,
-    pub trials: u32,
-    pub room: u32,
+    searcher: Arc<Searcher>,
+    /// How many trials the study may have.
+    ceiling: u32,
+    _counted: Arc<()>,
 }
 
 impl Searcher {
     pub fn new(study: StudyId, spec: Arc<StudySpec>) -> Arc<Self> {
-        Arc::new(Self { study, spec, search: Mutex::default(), waiting: AtomicU32::default() })
+        Arc::new(Self { study, spec, search: Arc::default(), demands: Arc::default() })
+    }
+
+    pub fn demand(self: &Arc<Self>, study: &Study) -> Demand {
+        let ceiling = study.standing().tally.trials.saturating_add(study.room().min(study.parallel_room()));
+        Demand { searcher: self.clone(), ceiling, _counted: self.demands.clone() }
     }
 }
 
 impl Engine {
-    /// Adds a trial for each waiting worker, unless another call has added some in the meantime.
+    /// Returns once a trial has been added for this demand. Demands queue, and the first makes trials for the rest.
     pub(super) async fn meet(&self, demand: Demand) -> Result<()> {
-        // A task of its own, so that a caller who hangs up does not take the cache along.
-        tokio::spawn(self.clone().suggest(demand)).await.map_err(|_| Error::ShuttingDown)?
+        let mut cache = demand.searcher.search.clone().lock_owned().await;
+        match &mut *cache {
+            Some(Cache { spare: spare @ 1.., .. }) => *spare -= 1,
+            Some(Cache { search, .. }) if search.trials() >= demand.ceiling => {}
+            // A task of its own, so that a caller who hangs up does not take the cache along.
+            _ => tokio::spawn(self.clone().suggest(demand, cache)).await.map_err(|_| Error::ShuttingDown)??,
+        }
+        Ok(())
     }
 
-    async fn suggest(self, Demand { searcher, trials, room }: Demand) -> Result<()> {
-        searcher.waiting.fetch_add(1, Ordering::Relaxed);
-        let mut cache = searcher.search.lock().await;
-        let wanted = searcher.waiting.fetch_sub(1, Ordering::Relaxed).min(room);
-        if cache.as_ref().is_some_and(|cache| cache.search.trials() > trials) {
-            return Ok(());
-        }
-        let Cache { mut search, mut revision } =
-            cache.take().unwrap_or_else(|| Cache { search: Search::new(searcher.spec.clone()), revision: 0 });
+    async fn suggest(self, demand: Demand, mut cache: OwnedMutexGuard<Option<Cache>>) -> Result<()> {
+        let searcher = &demand.searcher;
+        let fresh = || (Search::new(searcher.spec.clone()), 0);
+        let (mut search, mut revision) = cache.take().map_or_else(fresh, |cache| (cache.search, cache.revision));
         loop {
             let (changed, last) =
                 self.reader.changed_trials(searcher.study, &searcher.spec.space, revision, TRIALS_PER_READ).await?;
@@ -80,10 +89,11 @@ impl Engine {
             }
         }
         let known = search.trials();
+        let wanted = (Arc::strong_count(&searcher.demands) - 1).min(demand.ceiling.saturating_sub(known) as usize);
         let (search, points) = blocking(search, move |search| round(search, wanted)).await?;
-        let owner = searcher.clone();
+        let (owner, spare) = (searcher.clone(), points.len().saturating_sub(1));
         if self.write(move |state| Box::pin(state.add_trials(owner, known, points))).await? {
-            *cache = Some(Cache { search, revision });
+            *cache = Some(Cache { search, revision, spare });
         }
         Ok(())
     }
@@ -100,15 +110,14 @@ async fn blocking<T: Send + 'static>(
     task.await.map_err(|_| Error::ShuttingDown)
 }
 
-/// One or more points, ending in `None` if the search runs out.
-fn round(search: &mut Search, wanted: u32) -> Vec<Option<Params>> {
-    let start = Instant::now();
-    let mut points = vec![search.suggest()];
-    while points.len() < wanted as usize
-        && points.last().is_some_and(Option::is_some)
-        && start.elapsed() < LONGEST_ROUND
-    {
+/// Up to `wanted` points, ending in `None` if the search runs out.
+fn round(search: &mut Search, wanted: usize) -> Vec<Option<Params>> {
+    let (start, mut points) = (Instant::now(), Vec::new());
+    for _ in 0..wanted {
         points.push(search.suggest());
+        if points.last() == Some(&None) || start.elapsed() >= LONGEST_ROUND {
+            break;
+        }
     }
     points
 }

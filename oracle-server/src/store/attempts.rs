@@ -109,18 +109,17 @@ impl Store {
         worker: &str,
         request: &str,
     ) -> Result<Option<StoredAttempt>> {
-        // Every claim asks this, and few find anything, so the waiting rows are written only if one may match.
-        let is_waiting = self
-            .pending
-            .attempts
-            .iter()
-            .any(|row| row.request.as_deref() == Some(request) && row.attempt.worker.id == worker);
         sqlx::query_as("SELECT * FROM attempts WHERE worker = ? AND request_id = ? AND study = coalesce(?, study)")
             .bind(worker)
             .bind(request)
             .bind(study)
-            .fetch_optional(if is_waiting { self.reading().await? } else { &mut self.connection })
+            .fetch_optional(self.reading().await?)
             .await
+    }
+
+    pub async fn highest_request(&mut self, worker: &str) -> Result<Option<String>> {
+        let sql = "SELECT max(request_id) FROM attempts WHERE worker = ? AND request_id IS NOT NULL";
+        sqlx::query_scalar(sql).bind(worker).fetch_one(self.reading().await?).await
     }
 
     /// The live and the failed attempts at a study's unfinished executions.

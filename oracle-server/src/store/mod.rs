@@ -28,9 +28,9 @@ use tuner_core::activity::TrainingTime;
 use tuner_core::{Digest, ExecutionId};
 
 pub use self::attempts::StoredAttempt;
-use self::pending::Pending;
 pub use self::find::Found;
 pub use self::open::{Unusable, is_damage, is_disk_fault};
+use self::pending::Pending;
 pub use self::reader::{Changed, Reader};
 pub use self::studies::StoredStudy;
 pub use self::survey::{Reading, Scored, Spent};
@@ -109,7 +109,11 @@ impl Store {
 }
 
 fn options(path: &Path) -> SqliteConnectOptions {
-    SqliteConnectOptions::new().filename(path).foreign_keys(true).statement_cache_capacity(pending::STATEMENTS).disable_statement_logging()
+    SqliteConnectOptions::new()
+        .filename(path)
+        .foreign_keys(true)
+        .statement_cache_capacity(pending::STATEMENTS)
+        .disable_statement_logging()
 }
 
 /// A query whose first three parameters are the key of an execution.
