@@ -80,10 +80,13 @@ impl SlotFolder {
     }
 
     /// An empty folder with a name of its own, which no straggling clean-up of an earlier attempt can touch.
-    pub async fn new_attempt(&self) -> io::Result<PathBuf> {
-        // What cannot be removed now is tried again next time.
-        let _ = self.clear_attempt().await;
-        let path = self.path.join("attempts").join(format!("{:08x}", rand::random::<u32>()));
+    pub fn new_attempt(&self) -> io::Result<PathBuf> {
+        let attempts = self.path.join("attempts");
+        for earlier in fs::read_dir(&attempts).into_iter().flatten().flatten() {
+            // Removing synced files is slow, so training does not wait. What stays is tried again next time.
+            tokio::task::spawn_blocking(move || fs::remove_dir_all(earlier.path()));
+        }
+        let path = attempts.join(format!("{:08x}", rand::random::<u32>()));
         fs::create_dir_all(&path).map(|()| path)
     }
 }

@@ -1,4 +1,4 @@
-//! Results, which are on the worker's disk from before they are sent until the oracle has them.
+//! Results, which stay on the worker's disk until the oracle has them.
 
 use std::fs::{self, File};
 use std::io;

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::Result;
 use tokio::time::{Instant, sleep, timeout};
@@ -79,7 +79,7 @@ impl Slot {
             if let Some(hooks) = self.site.hooks.as_ref().filter(|_| self.request.study.is_none()) {
                 hooks.end_searches(false).await;
             }
-            let id = Some(format!("{:016x}", rand::random::<u64>()));
+            let id = Some(request_id());
             let request = Request { id, wait: std::mem::replace(&mut wait, self.request.wait), ..self.request.clone() };
             let ask = self.site.link.ask(|client| client.create_trial(request.clone()));
             let Some(answer) = self.shutdown.run_until_cancelled(ask).await else { return Ok(End::Shutdown) };
@@ -160,12 +160,11 @@ impl Slot {
         next
     }
 
-    /// Puts a parcel in the outbox and sends it. While it does not fit there, both are tried.
+    /// Puts a parcel in the outbox while sending it, so that it is safe as soon as either has worked.
     async fn deliver(&self, parcel: &Parcel) -> Option<Result<Option<Assignment>, Error>> {
         let (outbox, sent) = (self.folder.outbox(), CancellationToken::new());
-        let put = outbox.put(parcel).await;
-        let put_later = async {
-            let Err(error) = put else { return };
+        let put = async {
+            let Err(error) = outbox.put(parcel).await else { return };
             error!("{error:#}; the result is safe only once the oracle has it");
             // A write is never cut off, or it could land after the outbox has been cleared.
             while sent.run_until_cancelled(sleep(room::LOOK_EVERY)).await.is_some() {
@@ -181,7 +180,7 @@ impl Slot {
                 () = self.out_of_time() => None,
             }
         };
-        tokio::join!(send, put_later).0
+        tokio::join!(put, send).1
     }
 
     /// Takes no work until there is room for it, or until the study has ended without this slot.
@@ -245,4 +244,9 @@ pub async fn recover(folder: &SlotFolder, link: &Link) -> Result<(), Error> {
     let _ = folder.clear_attempt().await;
     // Only now: releasing first would end the lease that the result needs.
     link.persist(|client| client.release_worker(folder.id())).await
+}
+
+/// Ids that rise cost the oracle less. The random part keeps them unique when the clock jumps back.
+fn request_id() -> String {
+    format!("{:013x}{:08x}", UNIX_EPOCH.elapsed().unwrap_or_default().as_micros(), rand::random::<u32>())
 }

@@ -169,7 +169,7 @@ async fn train(slot: &Slot, assignment: &Assignment, courier: &Courier, disowned
 }
 
 async fn prepare<'a>(slot: &'a Slot, assignment: &'a Assignment) -> Result<Prepared<'a>> {
-    let folder = slot.folder.new_attempt().await.context("cannot make a folder for the attempt")?;
+    let folder = slot.folder.new_attempt().context("cannot make a folder for the attempt")?;
     let mut study = (*assignment.study).clone();
     if let Some(train) = &mut study.train {
         slot.site.data.provide(train, &slot.site.link, &folder.join("download")).await?;
