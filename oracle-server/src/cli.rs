@@ -10,7 +10,7 @@ use clap::{CommandFactory, Parser};
 use tuner_process::Logging;
 use tuner_proto::Token;
 
-use crate::{Access, Config, Folder, KerasTuner, Oracle, StartError, Tls};
+use crate::{Access, Config, Folder, KerasTuner, Oracle, StartError, Tls, Unusable};
 
 /// Serves hyperparameter studies over gRPC, and keeps them in SQLite.
 #[derive(Parser)]
@@ -101,9 +101,14 @@ pub async fn main() -> ExitCode {
         Err(error) => {
             tracing::error!("{error:#}");
             match error.downcast_ref() {
-                Some(StartError::Exposed { .. } | StartError::Unguarded { .. } | StartError::Tls { .. }) => {
-                    ExitCode::from(2)
-                }
+                // Trying again cannot mend the others, and their status tells a supervisor so.
+                Some(StartError::Database { cause: Unusable::Other(_), .. }) => ExitCode::FAILURE,
+                Some(
+                    StartError::Exposed { .. }
+                    | StartError::Unguarded { .. }
+                    | StartError::Tls { .. }
+                    | StartError::Database { .. },
+                ) => ExitCode::from(2),
                 _ => ExitCode::FAILURE,
             }
         }

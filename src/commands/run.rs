@@ -6,6 +6,7 @@ use std::sync::Arc;
 use anyhow::{Result, bail};
 use oracle_server::{Folder, Oracle};
 use tokio_util::sync::CancellationToken;
+use tuner_core::hint::shell_word;
 use tuner_core::sampler::Search;
 use tuner_core::spec::{SamplerKind, SpecError, StudySpec};
 use tuner_core::{Overview, Params, StudyState};
@@ -95,7 +96,10 @@ async fn search(
     match after.status.state {
         StudyState::Halted => bail!("the study halted: {reason}"),
         StudyState::Finished if after.best.is_none() => bail!("no trial completed; `tuner trials` shows why"),
-        StudyState::Finished => note(format_args!("Finished: {reason}.")),
+        StudyState::Finished => {
+            let dir = shell_word(&options.dir.to_string_lossy());
+            note(format_args!("Finished: {reason}. `tuner dashboard --dir {dir}` shows the study."));
+        }
         StudyState::Running | StudyState::Paused => {
             worked?;
             bail!("interrupted; run the same command to go on");

@@ -1,9 +1,11 @@
 //! `tuner status`.
 
+use std::pin::pin;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+use tokio::time::{sleep, timeout};
 use tuner_core::{Overview, StudyState};
 
 use crate::cli::Named;
@@ -29,6 +31,7 @@ pub async fn watch(Named { name, place }: Named, json: bool) -> Result<()> {
     let target = if json { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stdout() };
     let screen = ProgressBar::with_draw_target(None, target).with_style(ProgressStyle::with_template("{msg}")?);
     let (mut situation, mut outage, mut is_news) = (look(&source, &name).await?, Outage::default(), true);
+    let mut ending = pin!(ending(&source, &name));
     loop {
         let is_over = has_ended(&situation.study);
         if !screen.is_hidden() && !is_over {
@@ -41,11 +44,28 @@ pub async fn watch(Named { name, place }: Named, json: bool) -> Result<()> {
         if is_over {
             return verdict(&situation.study);
         }
-        tokio::time::sleep(PERIOD).await;
-        let latest = look(&source, &name).await;
+        let latest = match timeout(PERIOD, &mut ending).await {
+            Ok(study) => Ok(Situation::new(study, source.workers(&name).await.unwrap_or_default(), source.oracle())),
+            Err(_) => look(&source, &name).await,
+        };
         let latest = screen.suspend(|| outage.ride_out(latest))?;
         is_news = latest.as_ref().is_some_and(|latest| !latest.is_like(&situation));
         situation = latest.unwrap_or(situation);
+    }
+}
+
+/// Waits to be told of the study's end, since the oracle of `tuner run` is gone before it could be asked.
+async fn ending(source: &Source, name: &str) -> Overview {
+    let Source::Oracle(client) = source else { return std::future::pending().await };
+    loop {
+        if let Ok(mut watch) = client.watch(name).await {
+            while let Ok(update) = watch.next().await {
+                if has_ended(&update.study) {
+                    return update.study;
+                }
+            }
+        }
+        sleep(PERIOD).await;
     }
 }
 

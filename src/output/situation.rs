@@ -13,7 +13,7 @@ use super::{Table, counted, seconds, study};
 
 /// As many as leave the whole on one screen. JSON has them all.
 const WORKERS_SHOWN: usize = 12;
-const MOST_TELLING_FIRST: [Presence; 4] = [Presence::Silent, Presence::Busy, Presence::Idle, Presence::Left];
+const MOST_TELLING_FIRST: [Presence; 4] = [Presence::Silent, Presence::Busy, Presence::Idle, Presence::Gone];
 
 pub struct Situation {
     pub study: Overview,
@@ -62,8 +62,6 @@ impl Situation {
         lines.extend(self.standstill().map(|(_, words)| ("waiting", words)));
         let counts = MOST_TELLING_FIRST.into_iter().filter_map(|presence| match self.that_are(presence).count() {
             0 => None,
-            // "2 left" would read as two that remain.
-            count if presence == Presence::Left => Some(format!("{count} gone")),
             count => Some(format!("{count} {presence}")),
         });
         if !self.workers.is_empty() {

@@ -42,8 +42,8 @@ fn a_damaged_database_is_named_and_left_untouched_and_a_sound_copy_goes_on() {
     for (index, damaged) in cut_short.into_iter().chain(bad_pages).enumerate() {
         fs::write(rig.path(DATABASE), damaged).unwrap();
         let before = files(&rig);
-        for line in ["oracle-server --listen ORACLE", "tuner run study.yaml"] {
-            rig.run(line).expect(1, &["oracle.db", "damaged", "restore a backup"]);
+        for (line, status) in [("oracle-server --listen ORACLE", 2), ("tuner run study.yaml", 1)] {
+            rig.run(line).expect(status, &["oracle.db", "damaged", "restore a backup"]);
             assert!(files(&rig) == before, "`{line}` changed the folder after damage {index}");
         }
     }
@@ -61,7 +61,7 @@ fn the_log_of_a_crash_is_not_folded_into_a_damaged_database() {
     let sound = fs::read(rig.path(DATABASE)).unwrap();
     fs::write(rig.path(DATABASE), overwritten(&sound, sound.len() / 2, sound.len() / 4)).unwrap();
     let before = files(&rig);
-    rig.run("oracle-server --listen ORACLE").expect(1, &["damaged"]);
+    rig.run("oracle-server --listen ORACLE").expect(2, &["damaged"]);
     assert!(files(&rig) == before);
 }
 

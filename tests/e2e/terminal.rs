@@ -97,6 +97,22 @@ fn a_watch_shows_the_workers_and_the_time_left_and_outlasts_a_restart_of_the_ora
 }
 
 #[test]
+fn a_watch_ends_with_the_run_whose_oracle_it_asks() {
+    let rig = Rig::scripted("max_trials: 2", "", "");
+    let (first, second) = (rig.hold(1, 1), rig.hold(2, 1));
+    let run = rig.start("tuner run study.yaml --devices cpu");
+    first.reached();
+    let address = run.stderr().split_once("the oracle is at ").unwrap().1.split_once(".\n").unwrap().0.to_owned();
+    let watch = rig.start(&format!("tuner status demo --watch --oracle {address}"));
+    wait_until("the first look", || watch.stdout().contains("0 of 2 ended"));
+    drop(first);
+    wait_until("a later look", || watch.stdout().contains("1 of 2 ended"));
+    drop(second);
+    run.finish().expect(0, &["tuner dashboard --dir tuner-data"]);
+    assert!(watch.finish().expect(0, &[]).stdout.contains("2 of 2 ended"));
+}
+
+#[test]
 fn a_watcher_that_is_frozen_or_killed_holds_up_no_worker() {
     let rig = Rig::scripted("max_trials: 3", "", "");
     let _oracle = rig.serve(LONG_TTL);

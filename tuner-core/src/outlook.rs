@@ -12,14 +12,14 @@ words! {
         Busy = "busy",
         Idle = "idle",
         Silent = "silent",
-        Left = "left",
+        Gone = "gone",
     }
 }
 
 impl Presence {
     pub fn of(worker: &WorkerView) -> Self {
         match worker {
-            WorkerView { has_left: true, .. } => Self::Left,
+            WorkerView { has_left: true, .. } => Self::Gone,
             WorkerView { is_silent: true, .. } => Self::Silent,
             WorkerView { work: Some(_), .. } => Self::Busy,
             WorkerView { work: None, .. } => Self::Idle,

@@ -99,7 +99,7 @@ impl Backup {
             let piece = next().await?.ok_or(BackupError::BrokeOff)?;
             self.write(&piece).map_err(|source| BackupError::Write { path: self.folder.path().to_owned(), source })?;
             if piece == BackupPiece::End {
-                return Ok(self.summary);
+                return Ok(std::mem::take(&mut self.summary));
             }
         }
     }
@@ -139,5 +139,12 @@ impl Backup {
         fs::remove_file(self.folder.artifact(&digest))?;
         self.summary.damaged.push(digest);
         Ok(())
+    }
+}
+
+impl Drop for Backup {
+    /// Closing is not enough while a process that is being spawned has a copy of the file.
+    fn drop(&mut self) {
+        let _ = self.database.unlock();
     }
 }

@@ -9,7 +9,7 @@ use crate::Reader;
 
 const MOST_SHOWN: usize = 1_000;
 const COLUMNS: [&str; 5] = ["Worker", "Device", "State", "Last seen", "Current work"];
-const PRESENCES: [Presence; 4] = [Presence::Busy, Presence::Idle, Presence::Silent, Presence::Left];
+const PRESENCES: [Presence; 4] = [Presence::Busy, Presence::Idle, Presence::Silent, Presence::Gone];
 
 pub async fn page(visit: &Visit, reader: &Reader) -> Result<Markup> {
     let mut workers = visit.workers(reader, None).await?;
@@ -64,7 +64,5 @@ pub fn name(host: &str, id: &str) -> Markup {
 pub fn counts(workers: &[WorkerView]) -> String {
     let count = |presence| workers.iter().filter(|worker| Presence::of(worker) == presence).count();
     let counts = PRESENCES.map(|presence| (count(presence), presence)).into_iter().filter(|(count, _)| *count > 0);
-    // "2 left" would read as two that remain.
-    let word = |presence: Presence| if presence == Presence::Left { "gone" } else { presence.as_str() };
-    counts.map(|(count, presence)| format!("{count} {}", word(presence))).collect::<Vec<_>>().join(", ")
+    counts.map(|(count, presence)| format!("{count} {presence}")).collect::<Vec<_>>().join(", ")
 }

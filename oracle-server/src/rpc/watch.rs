@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use prost::Message as _;
 use tokio::sync::{mpsc, watch};
+use tokio_util::sync::CancellationToken;
 use tonic::Status;
 use tuner_core::{Overview, Trial};
 use tuner_proto::v1::{self, WatchStudyResponse};
@@ -23,12 +24,11 @@ pub(super) async fn start(engine: &Engine, study: String, changes_only: bool) ->
     let commits = engine.commits();
     let first = engine.reader.changed(&study, (!changes_only).then_some(0), TRIALS_PER_MESSAGE).await?;
     let (sender, receiver) = mpsc::channel(1);
-    let watcher = Watcher { reader: engine.reader.clone(), study, commits, sender: sender.clone() };
-    let shutdown = engine.shutdown.clone();
+    let (reader, shutdown) = (engine.reader.clone(), engine.shutdown.clone());
+    let watcher = Watcher { reader, study, commits, shutdown, sender: sender.clone() };
     tokio::spawn(async move {
         let error = tokio::select! {
             Err(error) = watcher.follow(first) => error,
-            () = shutdown.cancelled() => Error::ShuttingDown,
             () = sender.closed() => return,
         };
         let _ = sender.send(Err(error.into())).await;
@@ -40,12 +40,13 @@ struct Watcher {
     reader: Reader,
     study: String,
     commits: watch::Receiver<()>,
+    shutdown: CancellationToken,
     sender: mpsc::Sender<Message>,
 }
 
 impl Watcher {
     async fn follow(mut self, mut changed: Changed) -> Result<()> {
-        let mut sent: Option<Overview> = None;
+        let (mut sent, mut is_last) = (None::<Overview>, false);
         loop {
             let Changed { id, study, trials, revision, more } = changed;
             if !trials.is_empty() || sent.as_ref() != Some(&study) {
@@ -56,9 +57,11 @@ impl Watcher {
                     }
                 }
             }
-            if !more {
-                tokio::time::sleep(SHORTEST_GAP).await;
-                self.commits.changed().await.map_err(|_| Error::ShuttingDown)?;
+            if is_last && !more {
+                return Err(Error::ShuttingDown);
+            } else if !more {
+                // One more look follows a shutdown, which under `tuner run` comes right after the study's end.
+                is_last = !self.has_news().await;
             }
             changed = self.reader.changed(&self.study, Some(revision), TRIALS_PER_MESSAGE).await?;
             // Revisions count within one study, so they say nothing of another that has taken its name.
@@ -66,6 +69,15 @@ impl Watcher {
                 return Err(Error::StudyReplaced(self.study));
             }
         }
+    }
+
+    /// Waits for a commit, unless the oracle stops first.
+    async fn has_news(&mut self) -> bool {
+        let news = async {
+            tokio::time::sleep(SHORTEST_GAP).await;
+            self.commits.changed().await
+        };
+        matches!(self.shutdown.run_until_cancelled(news).await, Some(Ok(())))
     }
 }
 

@@ -45,6 +45,9 @@ impl Address {
         let address = self.with_token(token).with_trust(trust);
         let host = host(&address.uri);
         let is_local = host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.to_canonical().is_loopback());
+        if address.trust.is_some() && !address.is_tls() {
+            tracing::warn!("`--tls-ca` has no effect on {address}; use `https://`");
+        }
         if address.token.is_some() && !address.is_tls() && !is_local {
             tracing::warn!("the token goes to {address} unencrypted; give the oracle `--tls-cert`, and use `https://`");
         }

@@ -22,10 +22,10 @@ impl Token {
 
     /// Reads a file that holds the token, and perhaps white space around it.
     pub fn read(file: impl AsRef<Path>) -> Result<Self, String> {
-        let text = File::open(file).and_then(|file| io::read_to_string(file.take(LONGEST as u64 + 1)));
+        let text = File::open(file).and_then(|file| io::read_to_string(file.take(2 * LONGEST as u64)));
         let text = text.map_err(|error| format!("cannot read the token: {error}"))?;
         let token = text.trim_start_matches('\u{feff}').trim();
-        if token.is_empty() || text.len() > LONGEST || !token.bytes().all(|byte| byte.is_ascii_graphic()) {
+        if token.is_empty() || token.len() > LONGEST || !token.bytes().all(|byte| byte.is_ascii_graphic()) {
             return Err(format!("expected up to {LONGEST} visible ASCII characters, as `openssl rand -hex 32` prints"));
         }
         Ok(Self(token.to_owned()))
