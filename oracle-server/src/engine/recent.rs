@@ -55,7 +55,7 @@ impl State {
         }
         if self.recent.workers.get(&worker.id) != Some(&study) {
             self.recent.workers.insert(worker.id.clone(), study);
-            self.store.see_worker(worker, study, self.lease_ttl + PERIOD).await?;
+            self.store.see_worker(worker, study, self.lease_ttl + PERIOD);
         }
         Ok(())
     }

@@ -62,7 +62,7 @@ impl State {
         };
         let now = self.now();
         self.study(lease.study)?.renew(lease.execution(), now);
-        self.store.see_attempt(lease.study, lease.attempt, false).await?;
+        self.store.see_attempt(lease.study, lease.attempt);
         self.see_worker(&attempt.worker, Some(lease.study)).await?;
         Ok(true)
     }

@@ -40,7 +40,7 @@ impl State {
         entry.has_snapshots = true;
         if kind == SnapshotKind::Checkpoint {
             entry.study.checkpointed(lease.execution(), step);
-            self.store.see_attempt(lease.study, lease.attempt, true).await?;
+            self.store.see_attempt_save(lease.study, lease.attempt).await?;
         }
         self.save(lease.study, None).await
     }

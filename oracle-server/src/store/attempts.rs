@@ -149,11 +149,16 @@ impl Store {
         self.pending.attempts.push(AttemptRow { study, attempt, request: None, outcome: Some(outcome) });
     }
 
-    /// Notes a sign of life, which may be a checkpoint.
-    pub async fn see_attempt(&mut self, study: StudyId, id: AttemptId, has_saved: bool) -> Result<()> {
-        let sql = "UPDATE attempts SET seen_at = unixepoch('subsec'), saved_at = iif(?5, unixepoch('subsec'), saved_at)
-                   WHERE (study, trial, execution, number) = (?1, ?2, ?3, ?4)";
-        at(sql, study, id.execution).bind(id.number).bind(has_saved).execute(self.writing().await?).await.map(drop)
+    /// Notes a sign of life.
+    pub fn see_attempt(&mut self, study: StudyId, id: AttemptId) {
+        self.pending.sightings.push(Sighting(study, id));
+    }
+
+    /// Notes that an attempt's work so far is safe in a checkpoint.
+    pub async fn see_attempt_save(&mut self, study: StudyId, id: AttemptId) -> Result<()> {
+        let sql = "UPDATE attempts SET seen_at = unixepoch('subsec'), saved_at = unixepoch('subsec')
+                   WHERE (study, trial, execution, number) = (?, ?, ?, ?)";
+        at(sql, study, id.execution).bind(id.number).execute(self.writing().await?).await.map(drop)
     }
 
     pub async fn set_resumed_from(&mut self, study: StudyId, id: AttemptId, step: Option<u64>) -> Result<()> {
@@ -209,4 +214,19 @@ impl Upsert for AttemptRow {
 pub(super) fn time(row: &SqliteRow) -> Result<(StudyId, TrainingTime)> {
     let (study, all, lost): (_, f64, f64) = FromRow::from_row(row)?;
     Ok((study, TrainingTime { kept: (all - lost).max(0.0), lost }))
+}
+
+#[derive(Debug)]
+pub(super) struct Sighting(StudyId, AttemptId);
+
+impl Upsert for Sighting {
+    const SQL: [&str; 2] = [
+        "UPDATE attempts SET seen_at = unixepoch('subsec') FROM (",
+        ") WHERE (study, trial, execution, number) = (column1, column2, column3, column4)",
+    ];
+
+    fn bind(self, cells: &mut Cells<'_>) {
+        let Self(study, AttemptId { execution, number }) = self;
+        cells.push_bind(study).push_bind(execution.trial).push_bind(execution.execution).push_bind(number);
+    }
 }

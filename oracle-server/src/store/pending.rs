@@ -1,7 +1,7 @@
 //! Rows that wait to be written together.
 //!
 //! Each statement is a round trip to SQLite's thread, which costs more than a row does. So the rows that every
-//! trial writes are collected, and go out many to a statement: before the commit, or before any other
+//! trial and every heartbeat write are collected, and go out many to a statement: before the commit, or before any other
 //! statement that could miss them.
 
 use sqlx::query_builder::Separated;
@@ -9,18 +9,19 @@ use sqlx::sqlite::SqliteRow;
 use sqlx::{QueryBuilder, Sqlite, SqliteConnection};
 use tuner_core::activity::TrainingTime;
 
-use super::attempts::{self, AttemptRow};
+use super::attempts::{self, AttemptRow, Sighting};
 use super::metrics::MetricRow;
 use super::trials::{ExecutionRow, TrialRow};
+use super::workers::WorkerRow;
 use super::{Result, StudyId};
 
 const ROWS_PER_STATEMENT: usize = 16;
-/// A statement is prepared for each table and each number of rows, besides all the others.
-pub(super) const STATEMENTS: usize = 4 * ROWS_PER_STATEMENT + 100;
+/// A statement is prepared for each kind and each number of rows, besides all the others.
+pub(super) const STATEMENTS: usize = 6 * ROWS_PER_STATEMENT + 100;
 
 pub(super) type Cells<'a> = Separated<'a, Sqlite, &'static str>;
 
-/// A row that is inserted, or else updates the one with its key.
+/// A row that updates the one with its key, or else may be inserted.
 pub(super) trait Upsert {
     /// The SQL before and after `VALUES (…), (…)`.
     const SQL: [&str; 2];
@@ -34,17 +35,22 @@ pub(super) struct Pending {
     pub executions: Vec<ExecutionRow>,
     pub attempts: Vec<AttemptRow>,
     pub metrics: Vec<MetricRow>,
+    pub sightings: Vec<Sighting>,
+    pub workers: Vec<WorkerRow>,
     /// The training time of the attempts that have been written.
     pub times: Vec<(StudyId, TrainingTime)>,
 }
 
 impl Pending {
     pub fn is_empty(&self) -> bool {
-        self.trials.is_empty() && self.executions.is_empty() && self.attempts.is_empty() && self.metrics.is_empty()
+        let Self { trials, executions, attempts, metrics, sightings, workers, times: _ } = self;
+        trials.len() + executions.len() + attempts.len() + metrics.len() + sightings.len() + workers.len() == 0
     }
 
-    /// Parents go before the rows that refer to them.
+    /// Parents go before the rows that refer to them, and an attempt's signs of life before its end.
     pub async fn write(&mut self, connection: &mut SqliteConnection) -> Result<()> {
+        upsert(connection, &mut self.workers).await?;
+        upsert(connection, &mut self.sightings).await?;
         upsert(connection, &mut self.trials).await?;
         upsert(connection, &mut self.executions).await?;
         for row in upsert(connection, &mut self.attempts).await? {

@@ -7,20 +7,36 @@ use sqlx::sqlite::SqliteRow;
 use tuner_core::activity::{Work, WorkerView};
 use tuner_core::lifecycle::Worker;
 
+use super::pending::{Cells, Upsert};
 use super::{Reader, Result, Store, StudyId, studies};
 
 const REMEMBERED: Duration = Duration::from_secs(7 * 86_400);
 const MOST_SHOWN: u32 = 20_000;
 
+#[derive(Debug)]
+pub(super) struct WorkerRow {
+    worker: Worker,
+    study: Option<StudyId>,
+    due: Duration,
+}
+
+impl Upsert for WorkerRow {
+    const SQL: [&str; 2] = [
+        "INSERT OR REPLACE INTO workers (id, host, device, study, seen_at, due_at)
+         SELECT column1, column2, column3, column4, unixepoch('subsec'), unixepoch('subsec') + column5 FROM (",
+        ")",
+    ];
+
+    fn bind(self, cells: &mut Cells<'_>) {
+        let Self { worker: Worker { id, host, device }, study, due } = self;
+        cells.push_bind(id).push_bind(host).push_bind(device).push_bind(study).push_bind(due.as_secs_f64());
+    }
+}
+
 impl Store {
     /// Notes that a worker has called about a study, or about any, and will again within `due`.
-    pub async fn see_worker(&mut self, worker: &Worker, study: Option<StudyId>, due: Duration) -> Result<()> {
-        let query = sqlx::query(
-            "INSERT OR REPLACE INTO workers (id, host, device, study, seen_at, due_at)
-             VALUES (?, ?, ?, ?, unixepoch('subsec'), unixepoch('subsec') + ?)",
-        );
-        let query = query.bind(&worker.id).bind(&worker.host).bind(&worker.device).bind(study);
-        query.bind(due.as_secs_f64()).execute(self.writing().await?).await.map(drop)
+    pub fn see_worker(&mut self, worker: &Worker, study: Option<StudyId>, due: Duration) {
+        self.pending.workers.push(WorkerRow { worker: worker.clone(), study, due });
     }
 
     pub async fn see_worker_leave(&mut self, worker: &str) -> Result<()> {
