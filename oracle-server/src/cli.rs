@@ -102,7 +102,7 @@ pub async fn main() -> ExitCode {
             tracing::error!("{error:#}");
             match error.downcast_ref() {
                 // Trying again cannot mend the others, and their status tells a supervisor so.
-                Some(StartError::Database { cause: Unusable::Other(_), .. }) => ExitCode::FAILURE,
+                Some(StartError::Database { cause: Unusable::Disk(_) | Unusable::Other(_), .. }) => ExitCode::FAILURE,
                 Some(
                     StartError::Exposed { .. }
                     | StartError::Unguarded { .. }
