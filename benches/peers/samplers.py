@@ -22,7 +22,8 @@ def main(peer: str, sampler: str, filler: str, before: int, timed: int, seed: in
     storage = library.storages.InMemoryStorage()
 
     def settings(name: str) -> dict[str, Any]:
-        return {"study_name": "bench", "storage": storage, "sampler": getattr(library.samplers, SAMPLERS[name])(seed=seed)}
+        made = getattr(library.samplers, SAMPLERS[name])(seed=seed)
+        return {"study_name": "bench", "storage": storage, "sampler": made}
 
     study = library.create_study(**settings(filler))
     run(study, before - 1)
