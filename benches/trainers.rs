@@ -101,14 +101,16 @@ fn overhead() {
     println!("overhead of an execution: {:.1} ms", median((0..ROUNDS).map(round)));
 }
 
-/// The random sampler gives both runs the same trials.
+/// The random sampler gives both runs the same trials. A lone slot gets one thread, with which these small models
+/// train fastest.
 fn slots() {
     let run = |devices: &str| {
         let rig = Rig::example("digits");
         rig.edit("study.yaml", "max_trials: 30", "sampler: random\nmax_trials: 30");
-        seconds(&rig, &mut rig.command(&format!("tuner run study.yaml --devices {devices}")))
+        let mut command = rig.command(&format!("tuner run study.yaml --devices {devices}"));
+        seconds(&rig, command.envs((devices == "cpu").then_some(("RAYON_NUM_THREADS", "1"))))
     };
-    let (one, two): (Vec<_>, Vec<_>) = (0..ROUNDS).map(|_| (run("cpu"), run("cpu,cpu"))).unzip();
+    let (one, two): (Vec<_>, Vec<_>) = (0..3).map(|_| (run("cpu"), run("cpu,cpu"))).unzip();
     let (one, two) = (median(one), median(two));
     println!("digits on one slot: {one:.1} s, on two: {two:.1} s; {:.2}× the trials a second", one / two);
 }
@@ -117,7 +119,7 @@ fn digits() {
     let rig = Rig::example("digits");
     let ours = seconds(&rig, &mut rig.command("tuner run study.yaml"));
     let trials = rig.run("tuner trials digits --json").json();
-    let scores = trials.as_array().unwrap().iter().filter_map(|trial| trial["score"]["mean"].as_f64());
+    let scores = trials.as_array().unwrap().iter().filter_map(|trial| trial["score"].as_f64());
     println!("the digits search: {ours:.1} s, best score {:.4}", scores.fold(0.0, f64::max));
     rig.write("trials.json", &trials.to_string());
     let start = Instant::now();

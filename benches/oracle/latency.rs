@@ -27,10 +27,11 @@ async fn hold(daemon: &Daemon, workers: u32, period: Duration, time: Duration) -
         tasks.spawn(async move {
             let mut waits = Vec::new();
             for (call, due) in (0..).map(|call| (call, first + period / 2 * call)) {
+                // Waiting first keeps every connection open until the end.
+                sleep_until(due).await;
                 if all_joined.get().is_some_and(|start| due > *start + time) {
                     break;
                 }
-                sleep_until(due).await;
                 let lease = lease.clone();
                 if call % 2 == 0 {
                     grpc.heartbeat(v1::HeartbeatRequest { lease }).await.unwrap();
