@@ -123,6 +123,10 @@ impl World {
             self.network.extend(self.workers[worker].act(self.storm, &mut self.rng));
         }
         self.deliver().await;
+        // Repeats can come faster than that. A backlog that outlasts the TTL is a fault, and must end with the others.
+        while self.storm == 0.0 && !self.network.is_empty() {
+            self.deliver().await;
+        }
     }
 
     /// Hands the oracle a few messages at once, so that they share a transaction.
