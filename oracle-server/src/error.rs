@@ -7,6 +7,8 @@ use tonic::Status;
 use tuner_core::spec::SpecError;
 use tuner_core::{Digest, hint};
 
+use crate::sqlite_error::{is_damage, is_disk_fault};
+
 /// Why the oracle refuses or fails a request.
 #[derive(Debug, Clone, thiserror::Error)]
 #[non_exhaustive]
@@ -44,9 +46,9 @@ pub enum Error {
 pub(crate) type Result<T> = std::result::Result<T, Error>;
 
 fn trouble(error: &sqlx::Error) -> &'static str {
-    if crate::store::is_damage(error) {
+    if is_damage(error) {
         "the oracle's database is damaged, and should be restored from a backup"
-    } else if crate::store::is_disk_fault(error) {
+    } else if is_disk_fault(error) {
         "the oracle cannot use its database, since its disk is full or failing"
     } else {
         "the oracle cannot use its database"

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
-use std::net::{Ipv4Addr, Ipv6Addr};
+use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -10,9 +10,8 @@ use std::time::Duration;
 use tuner_core::Digest;
 use tuner_proto::{Address, Token, Trust};
 
+use crate::StartError;
 use crate::artifacts::Artifacts;
-use crate::port::Port;
-use crate::{Config, StartError};
 
 /// A killed oracle keeps its lock until the kernel has cleared it away.
 const LOCK_PATIENCE: Duration = Duration::from_secs(2);
@@ -81,20 +80,25 @@ impl Folder {
 
     /// Tells commands that are given the folder how to reach its oracle. The owner's token goes into a file that
     /// only this user can read, who could write to the database anyway.
-    pub(crate) fn publish(&self, lock: &mut Lock, port: &Port, config: &Config) -> io::Result<()> {
+    pub(crate) fn publish(
+        &self,
+        lock: &mut Lock,
+        mut address: SocketAddr,
+        token: Option<&Token>,
+        certificate: Option<&[u8]>,
+    ) -> io::Result<()> {
         let _ = (fs::remove_file(self.token_file()), fs::remove_file(self.certificate_file()));
-        if config.access.token().is_some() {
+        if let Some(token) = token {
             let mut file = File::options().write(true).create_new(true).mode(0o600).open(self.token_file())?;
-            file.write_all(port.owner.reveal().as_bytes())?;
+            file.write_all(token.reveal().as_bytes())?;
         }
-        if let Some(tls) = &config.tls {
-            fs::write(self.certificate_file(), &tls.certificate)?;
+        if let Some(certificate) = certificate {
+            fs::write(self.certificate_file(), certificate)?;
         }
-        let mut address = port.address;
         if address.ip().is_unspecified() {
             address.set_ip(if address.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
         }
-        let scheme = if config.tls.is_some() { "https://" } else { "" };
+        let scheme = if certificate.is_some() { "https://" } else { "" };
         lock.0.write_all(format!("{scheme}{address}\n").as_bytes())
     }
 

@@ -16,7 +16,7 @@ use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::{Metric, Registry};
 use prost::Message as _;
-use tuner_core::activity::{Fate, TrainingTime};
+use tuner_core::activity::{OutcomeKind, TrainingTime};
 
 use crate::Folder;
 use crate::access::Refusal;
@@ -107,8 +107,15 @@ impl Default for Metrics {
             registry,
         };
         // A rate misses the first event of a series that appears with it.
-        for fate in [Fate::Completed, Fate::Paused, Fate::Pruned, Fate::Failed, Fate::HandedBack, Fate::Lost] {
-            metrics.attempts.get_or_create(&[("outcome", fate.as_str())]).inc_by(0);
+        for outcome in [
+            OutcomeKind::Completed,
+            OutcomeKind::Paused,
+            OutcomeKind::Pruned,
+            OutcomeKind::Failed,
+            OutcomeKind::HandedBack,
+            OutcomeKind::Lost,
+        ] {
+            metrics.attempts.get_or_create(&[("outcome", outcome.as_str())]).inc_by(0);
         }
         metrics
     }
@@ -140,9 +147,13 @@ impl Metrics {
         self.failed_batches.inc_by((!is_stored).into());
     }
 
-    pub fn attempts_ended(&self, fates: impl Iterator<Item = Fate>, times: impl Iterator<Item = TrainingTime>) {
-        for fate in fates {
-            self.attempts.get_or_create(&[("outcome", fate.as_str())]).inc();
+    pub fn attempts_ended(
+        &self,
+        outcomes: impl Iterator<Item = OutcomeKind>,
+        times: impl Iterator<Item = TrainingTime>,
+    ) {
+        for outcome in outcomes {
+            self.attempts.get_or_create(&[("outcome", outcome.as_str())]).inc();
         }
         for time in times {
             self.kept_time.inc_by(time.kept);

@@ -1,8 +1,6 @@
 //! Starting and stopping an oracle.
 
-use std::io;
 use std::net::SocketAddr;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use tokio::task::JoinHandle;
@@ -18,77 +16,12 @@ use crate::kerastuner::{Listeners, Ports};
 use crate::port::{Port, Site};
 use crate::rpc::Service;
 use crate::store::Store;
-use crate::{Access, Error, Folder, KerasTuner, Reader, Tls, Unusable, dashboard, health, metrics};
+use crate::{Config, Error, Reader, StartError, dashboard, health, metrics};
 
 /// How long calls in progress get to finish. One that is cut off is as good as never answered.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
 /// A health probe takes no token, and holds only the name of a service.
 const LARGEST_PROBE: usize = 1024;
-
-/// How to run an oracle.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct Config {
-    pub folder: Folder,
-    /// `host:port`, where port 0 picks a free one.
-    pub listen: String,
-    /// How long a worker may be silent before another can take its execution.
-    pub lease_ttl: Duration,
-    pub access: Access,
-    /// Consent to serve other machines without a token.
-    pub insecure: bool,
-    pub tls: Option<Tls>,
-    /// The limit on open files may allow fewer.
-    pub max_connections: usize,
-    pub kerastuner: KerasTuner,
-}
-
-impl Config {
-    pub(crate) const MAX_CONNECTIONS: usize = 65_536;
-
-    /// An oracle on a free loopback port.
-    pub fn new(folder: Folder) -> Self {
-        Self {
-            folder,
-            listen: "127.0.0.1:0".to_owned(),
-            lease_ttl: Duration::from_secs(30),
-            access: Access::Open,
-            insecure: false,
-            tls: None,
-            max_connections: Self::MAX_CONNECTIONS,
-            kerastuner: KerasTuner::default(),
-        }
-    }
-}
-
-/// Why an oracle, or a reader of its folder, cannot start.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum StartError {
-    #[error("cannot use the folder {path}")]
-    Folder { path: PathBuf, source: io::Error },
-    #[error("an oracle is already running in {path}; use that one, stop it, or choose another `--dir`")]
-    Locked { path: PathBuf },
-    #[error("there are no studies in {path}; name an oracle's folder with `--dir`, or its address with `--oracle`")]
-    Empty { path: PathBuf },
-    #[error("cannot open {path}: {cause}")]
-    Database { path: PathBuf, cause: Unusable },
-    #[error("cannot listen on {address}")]
-    Listen { address: String, source: io::Error },
-    #[error(
-        "other machines can reach {address}, and could run anything on the workers; guard it with `--token-file`, or \
-         allow that with `--insecure`"
-    )]
-    Exposed { address: String },
-    #[error("cannot use {path} for TLS: {problem}")]
-    Tls { path: PathBuf, problem: String },
-    #[error("the KerasTuner port {address} takes no credentials, and {risk}; `--kerastuner-insecure` allows that")]
-    Unguarded { address: String, risk: &'static str },
-    #[error("cannot serve reflection")]
-    Reflection(#[from] tonic_reflection::server::Error),
-    #[error(transparent)]
-    Load(#[from] Error),
-}
 
 /// A running oracle.
 #[derive(Debug)]
@@ -124,9 +57,11 @@ impl Oracle {
         let reporter = HealthReporter::new();
         health::announce(&reporter, true).await;
         let site = site(&engine, &config, &reporter)?;
+        let (token, certificate) =
+            (config.access.token().map(|_| &port.owner), config.tls.as_ref().map(|tls| &*tls.certificate));
         config
             .folder
-            .publish(&mut lock, &port, &config)
+            .publish(&mut lock, port.address, token, certificate)
             .map_err(|source| StartError::Folder { path: config.folder.path().to_owned(), source })?;
         tokio::spawn(health::follow(engine.clone(), reporter));
         let (address, server) = (port.address, tokio::spawn(port.serve(site, shutdown)));

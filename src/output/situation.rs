@@ -6,7 +6,7 @@ use serde_json::{Value as Json, json};
 use tuner_core::Overview;
 use tuner_core::activity::{TrainingTime, WorkerView};
 use tuner_core::hint::shell_word;
-use tuner_core::outlook::{Presence, Standstill, standstill, time_left};
+use tuner_core::study_activity::{Presence, Standstill, standstill, time_left};
 use tuner_proto::Address;
 
 use super::{Table, counted, seconds, study};

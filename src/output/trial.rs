@@ -67,7 +67,7 @@ fn table_of(attempts: &[AttemptView]) -> Table {
     let header = ["execution", "attempt", "outcome", "worker", "device", "started", "took", "resumed from", "lost"];
     let mut table = Table::new(header);
     for attempt in attempts {
-        let outcome = attempt.outcome.map_or("running", |fate| fate.as_str());
+        let outcome = attempt.outcome.map_or("running", |outcome| outcome.as_str());
         let kind = attempt.failure.as_ref().map(|failure| format!(": {}", failure.kind)).unwrap_or_default();
         table.push([
             attempt.execution.into(),

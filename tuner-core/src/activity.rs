@@ -25,7 +25,7 @@ impl std::ops::AddAssign for TrainingTime {
 
 words! {
     /// What became of an attempt.
-    pub enum Fate {
+    pub enum OutcomeKind {
         Completed = "completed",
         Paused = "paused",
         Pruned = "pruned",
@@ -34,6 +34,9 @@ words! {
         Lost = "lost",
     }
 }
+
+#[deprecated = "renamed to `OutcomeKind`"]
+pub use OutcomeKind as Fate;
 
 /// An attempt as it is shown.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -49,7 +52,7 @@ pub struct AttemptView {
     pub seen_at: f64,
     /// Absent while it is live, as is `outcome`.
     pub ended_at: Option<f64>,
-    pub outcome: Option<Fate>,
+    pub outcome: Option<OutcomeKind>,
     pub failure: Option<Failure>,
     /// The step of the checkpoint that it went on from.
     pub resumed_from: Option<u64>,
@@ -73,6 +76,10 @@ pub struct WorkerView {
     #[serde(skip)]
     pub is_silent: bool,
     pub work: Option<Work>,
+    /// Why it takes no work at all, such as a child that cannot be killed.
+    pub problem: Option<String>,
+    /// Why it is not given the study that was asked about.
+    pub refusal: Option<String>,
 }
 
 /// The attempt that a worker holds.

@@ -12,7 +12,6 @@ mod ladder;
 pub mod lifecycle;
 pub mod limits;
 mod metrics;
-pub mod outlook;
 mod progress;
 pub mod query;
 mod racing;
@@ -22,6 +21,7 @@ mod seed;
 pub mod space;
 pub mod spec;
 mod status;
+pub mod study_activity;
 pub mod trace;
 mod trial;
 mod value;
@@ -35,6 +35,14 @@ pub use metrics::Metrics;
 pub use progress::Progress;
 pub use racing::Noise;
 pub use status::{Overview, Status, StudyState, Tally};
-pub use trial::{Climb, Execution, ExecutionId, ExecutionState, Ruling, Setbacks, Trial, TrialState};
+pub use trial::{Execution, ExecutionId, ExecutionState, Ruling, RungProgress, Setbacks, Trial, TrialState};
 pub use value::{Params, Value};
 pub use word::UnknownWord;
+
+#[deprecated = "renamed to `RungProgress`"]
+pub type Climb = RungProgress;
+
+#[deprecated = "renamed to `study_activity`"]
+pub mod outlook {
+    pub use crate::study_activity::*;
+}

@@ -6,7 +6,7 @@ pub const NAME_BYTES: usize = 256;
 pub const PARAMETERS: usize = 1_000;
 /// Values of one choice.
 pub const CHOICES: usize = 10_000;
-/// Points that a study file lists.
+/// Points that a study lists, with those that were added later.
 pub const POINTS: usize = 10_000;
 /// Executions of one trial.
 pub const EXECUTIONS: u32 = 1_000;
@@ -14,7 +14,7 @@ pub const EXECUTIONS: u32 = 1_000;
 pub const METRICS_PER_REPORT: usize = 1_000;
 /// Steps in one report.
 pub const STEPS_PER_REPORT: usize = 10_000;
-/// Models that a worker says it can train.
+/// Models that a worker says it can train, and features that it says it has.
 pub const MODELS: usize = 1_000;
 /// Bytes kept of a failure's message.
 pub const MESSAGE_BYTES: usize = 8 * 1024;

@@ -31,16 +31,18 @@ impl Progress {
             return;
         }
         let is_new = self.last_step.replace(step) != Some(step);
-        let loss = study.objective.goal.loss(value);
-        let beats = |bar: Option<f64>, margin: f64| loss.is_finite() && bar.is_none_or(|bar| loss < bar - margin);
-        let is_best = beats(self.best, 0.0);
+        let (objective, loss) = (&study.objective, study.objective.goal.loss(value));
+        // A loss turns back into its value by the same change of sign.
+        let before = self.best.map(|best| (step, objective.goal.loss(best)));
+        let is_best = objective.best_point(before.into_iter().chain([(step, value)])) != before;
         if is_best {
             self.best = Some(loss);
         }
-        if is_best || study.objective.score == ScoredStep::Last {
+        if is_best || objective.score == ScoredStep::Last {
             self.scored_step = Some(step);
         }
-        if beats(self.anchor, study.train.as_ref().map_or(0.0, |train| train.min_delta)) {
+        let min_delta = study.train.as_ref().map_or(0.0, |train| train.min_delta);
+        if loss.is_finite() && self.anchor.is_none_or(|anchor| loss < anchor - min_delta) {
             (self.anchor, self.reports_since_anchor) = (Some(loss), 0);
         } else if is_new {
             self.reports_since_anchor = self.reports_since_anchor.saturating_add(1);

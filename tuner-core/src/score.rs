@@ -15,18 +15,23 @@ pub enum Verdict {
 }
 
 impl Objective {
+    /// The earliest of some `(step, value)` points, in step order, that has the best finite value.
+    pub fn best_point(&self, points: impl IntoIterator<Item = (u64, f64)>) -> Option<(u64, f64)> {
+        let finite = points.into_iter().filter(|(_, value)| value.is_finite());
+        finite.reduce(|best, next| if self.goal.loss(next.1) < self.goal.loss(best.1) { next } else { best })
+    }
+
+    /// The point of a curve that gives its score. Where no value is finite, that is the last.
+    pub fn scored_point(&self, curve: &[(u64, f64)]) -> Option<(u64, f64)> {
+        let best = self.best_point(curve.iter().copied()).filter(|_| self.score == ScoredStep::Best);
+        best.or(curve.last().copied())
+    }
+
     /// Scores an execution from the objective's `(step, value)` curve, in step order, and its final metrics.
     pub fn judge(&self, curve: &[(u64, f64)], finals: &Metrics) -> Verdict {
-        let point = match self.score {
-            ScoredStep::Last => curve.last(),
-            ScoredStep::Best => curve
-                .iter()
-                .filter(|(_, value)| value.is_finite())
-                .reduce(|best, next| if self.goal.loss(next.1) < self.goal.loss(best.1) { next } else { best })
-                .or(curve.last()),
-        };
-        match finals.get(&self.metric).or(point.map(|(_, value)| *value)) {
-            Some(score) if score.is_finite() => Verdict::Scored { score, step: point.map(|(step, _)| *step) },
+        let point = self.scored_point(curve);
+        match finals.get(&self.metric).or(point.map(|(_, value)| value)) {
+            Some(score) if score.is_finite() => Verdict::Scored { score, step: point.map(|(step, _)| step) },
             Some(_) => Verdict::Diverged,
             None => Verdict::Missing,
         }

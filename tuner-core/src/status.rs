@@ -65,3 +65,13 @@ pub struct Overview {
     pub elapsed: Duration,
     pub best: Option<Trial>,
 }
+
+impl Overview {
+    /// Stands for a study whose spec cannot be read, so that it can be listed among the others.
+    pub fn unreadable(name: String, cause: impl std::fmt::Display) -> Self {
+        let reason = Some(format!("this version cannot read the study: {cause}"));
+        let status =
+            Status { state: StudyState::Halted, reason, tally: Tally::default(), time: TrainingTime::default() };
+        Self { spec: StudySpec::blank(name), status, elapsed: Duration::ZERO, best: None }
+    }
+}

@@ -106,12 +106,12 @@ pub struct Execution {
     #[serde(skip)]
     pub setbacks: Setbacks,
     #[serde(skip)]
-    pub climb: Climb,
+    pub climb: RungProgress,
 }
 
 /// How far a trial's first execution has come under a scheduler.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub struct Climb {
+pub struct RungProgress {
     /// The rungs in which it has left its mark. It is not judged there again.
     pub rungs: u32,
     pub ruling: Option<Ruling>,

@@ -25,16 +25,21 @@ pub struct Request {
 }
 
 /// What a worker can train.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Abilities {
     pub models: Vec<String>,
     pub commands: bool,
+    /// Which of the [`features`](crate::spec::features) it has.
+    pub features: Vec<String>,
 }
 
 impl Abilities {
     /// Says why this worker cannot train the study, if it cannot.
     pub fn check(&self, study: &StudySpec) -> Result<(), String> {
         let name = &study.name;
+        if let Some(feature) = study.features().find(|needed| !self.features.iter().any(|known| known == needed)) {
+            return Err(format!("study `{name}` uses `{feature}`, for which this worker is too old; upgrade it"));
+        }
         match study.train.as_ref().map(|train| &train.program) {
             None => Err(format!("study `{name}` has no `train`, so it is for clients that call the oracle themselves")),
             Some(Program::Model(model)) if !self.models.contains(model) => Err(format!(

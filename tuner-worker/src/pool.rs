@@ -167,6 +167,7 @@ impl Pool {
                 },
                 id: None,
                 abilities: Some(Abilities {
+                    features: tuner_core::spec::features(),
                     models: if device.is_gpu() && !HAS_CUDA { Vec::new() } else { self.models.clone() },
                     commands: self.settings.commands != Commands::None,
                 }),

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use maud::{Markup, html};
-use tuner_core::activity::{AttemptView, Fate};
+use tuner_core::activity::{AttemptView, OutcomeKind};
 use tuner_core::hint::seconds;
 
 use super::chart::{self, Scale, percent};
@@ -17,7 +17,7 @@ const LONG_PAUSE: f64 = 60.0;
 const BENEFIT_OF_DOUBT: f64 = 15.0;
 
 pub fn outcome(attempt: &AttemptView) -> &'static str {
-    attempt.outcome.map_or("running", Fate::as_str)
+    attempt.outcome.map_or("running", OutcomeKind::as_str)
 }
 
 fn end(attempt: &AttemptView) -> f64 {
@@ -95,7 +95,9 @@ pub fn draw(attempts: &[AttemptView]) -> Markup {
     let y = |attempt: &AttemptView| middles[&attempt.worker];
     let by_id: HashMap<_, _> = shown.iter().map(|it| ((it.trial, it.execution, it.attempt), *it)).collect();
     let interrupted_before = |it: &AttemptView| {
-        by_id.get(&(it.trial, it.execution, it.attempt - 1)).filter(|before| before.outcome != Some(Fate::Paused))
+        by_id
+            .get(&(it.trial, it.execution, it.attempt - 1))
+            .filter(|before| before.outcome != Some(OutcomeKind::Paused))
     };
     let bar = |attempt: &AttemptView, class: &str, from: f64| {
         let width = percent((x(end(attempt)) - x(from)).max(0.15));
@@ -122,7 +124,7 @@ pub fn draw(attempts: &[AttemptView]) -> Markup {
                 (chart::x_axis(&scale))
                 @for (from, _) in &clock.cuts { line.cut x1=(percent(x(*from))) x2=(percent(x(*from))) y2="100%" {} }
                 @for attempt in &shown {
-                    @let is_interrupted = matches!(attempt.outcome, Some(Fate::Failed | Fate::Lost | Fate::HandedBack));
+                    @let is_interrupted = matches!(attempt.outcome, Some(OutcomeKind::Failed | OutcomeKind::Lost | OutcomeKind::HandedBack));
                     (bar(attempt, if is_interrupted { "pruned" } else { outcome(attempt) }, attempt.started_at))
                     @if attempt.lost > 0.0 { (bar(attempt, "lost", attempt.seen_at - attempt.lost)) }
                 }
@@ -134,7 +136,7 @@ pub fn draw(attempts: &[AttemptView]) -> Markup {
                     @if attempt.resumed_from.is_some() {
                         (sign(attempt, "resume", attempt.started_at, "M0-7 11 0 0 7z"))
                     }
-                    @if matches!(attempt.outcome, Some(Fate::Failed | Fate::Lost)) {
+                    @if matches!(attempt.outcome, Some(OutcomeKind::Failed | OutcomeKind::Lost)) {
                         (sign(attempt, "fault", end(attempt), "M-5-5 5 5M-5 5 5-5"))
                     }
                 }

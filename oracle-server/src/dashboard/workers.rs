@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 use tuner_core::activity::WorkerView;
-use tuner_core::outlook::Presence;
+use tuner_core::study_activity::Presence;
 
 use super::{Result, Visit, page, text};
 use crate::Reader;

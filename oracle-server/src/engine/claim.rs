@@ -103,7 +103,7 @@ impl State {
         let mut offer = study.claim(claim);
         // Such a point takes microseconds, and far less than leaving the transaction for it.
         if offer == Offer::NeedsTrial
-            && let Some(point) = sampler::without_history(study.spec(), study.standing().tally.trials + 1)
+            && let Some(point) = sampler::without_history(study.spec(), study.summary().tally.trials + 1)
         {
             study.add_trial(Some(point));
             offer = study.claim(claim);

@@ -2,7 +2,6 @@
 
 use tuner_core::StudyState;
 use tuner_core::space::Parameter;
-use tuner_core::spec::StudySpec;
 
 use super::Engine;
 use super::state::State;
@@ -28,18 +27,5 @@ impl State {
         }
         tracing::info!(study = spec.name, names = ?Vec::from_iter(parameters.iter().map(|(name, _)| name)), "space grows");
         self.update(id, spec.with_parameters(parameters).map_err(Error::BadSpec)?).await
-    }
-
-    /// An edited file with the parameters that clients may have added, which its author never wrote down.
-    /// Without them, every edit would be refused as a removal.
-    pub(super) fn with_added_parameters(&mut self, id: StudyId, file: StudySpec) -> Result<StudySpec> {
-        let study = self.study(id)?;
-        if file.train.is_some() || study.standing().tally.trials == 0 {
-            return Ok(file);
-        }
-        let stored = study.spec().space.iter();
-        let added = stored.filter(|(name, parameter)| parameter.default.is_some() && file.space.get(name).is_none());
-        let added = added.map(|(name, parameter)| (name.to_owned(), parameter.clone())).collect();
-        Ok(file.with_parameters(added).unwrap_or(file))
     }
 }

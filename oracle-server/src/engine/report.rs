@@ -1,6 +1,6 @@
 //! Taking what the holder of a lease reports.
 
-use tuner_core::activity::Fate;
+use tuner_core::activity::OutcomeKind;
 use tuner_core::lifecycle::{Attempt, AttemptId, Ending, Measured};
 use tuner_core::work::{Assignment, Decision, LogChunk, Report, Step};
 use tuner_core::{Metrics, Trial};
@@ -46,10 +46,12 @@ impl State {
         let stored = self.store.attempt(lease.study, lease.attempt).await?;
         match stored.filter(|stored| stored.attempt.secret == lease.secret).ok_or(Error::NoLease)? {
             StoredAttempt {
-                fate: Some(Fate::Completed | Fate::Paused | Fate::Pruned | Fate::Failed), next, ..
+                outcome: Some(OutcomeKind::Completed | OutcomeKind::Paused | OutcomeKind::Pruned | OutcomeKind::Failed),
+                next,
+                ..
             } => Ok(Holding::Reported { next }),
-            StoredAttempt { fate: Some(Fate::HandedBack), .. } => Ok(Holding::HandedBack),
-            StoredAttempt { fate: Some(Fate::Lost) | None, .. } => Err(Error::Superseded),
+            StoredAttempt { outcome: Some(OutcomeKind::HandedBack), .. } => Ok(Holding::HandedBack),
+            StoredAttempt { outcome: Some(OutcomeKind::Lost) | None, .. } => Err(Error::Superseded),
         }
     }
 

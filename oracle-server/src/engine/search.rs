@@ -51,7 +51,8 @@ impl Searcher {
     }
 
     pub fn demand(self: &Arc<Self>, study: &Study) -> Demand {
-        let ceiling = study.standing().tally.trials.saturating_add(study.room().min(study.parallel_room()));
+        let ceiling =
+            study.summary().tally.trials.saturating_add(study.trials_left().min(study.parallel_trials_left()));
         Demand { searcher: self.clone(), ceiling, _counted: self.demands.clone() }
     }
 }
@@ -128,8 +129,8 @@ impl State {
     async fn add_trials(&mut self, searcher: Arc<Searcher>, known: u32, points: Vec<Option<Params>>) -> Result<bool> {
         let Some(entry) = self.studies.get_mut(&searcher.study) else { return Ok(false) };
         let study = &mut entry.study;
-        let is_current = Arc::ptr_eq(&entry.searcher, &searcher) && study.standing().tally.trials == known;
-        if !is_current || points.len() > study.room() as usize {
+        let is_current = Arc::ptr_eq(&entry.searcher, &searcher) && study.summary().tally.trials == known;
+        if !is_current || points.len() > study.trials_left() as usize {
             return Ok(false);
         }
         points.into_iter().for_each(|point| study.add_trial(point));

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use tuner_core::activity::Fate;
-use tuner_core::lifecycle::{Change, Standing, Study};
+use tuner_core::activity::OutcomeKind;
+use tuner_core::lifecycle::{Change, Study, StudySummary};
 use tuner_core::spec::StudySpec;
 use tuner_core::{ExecutionId, Trial};
 
@@ -30,8 +30,8 @@ pub(super) struct Entry {
     /// The running executions that are known to have no stored metrics.
     pub unreported: HashSet<ExecutionId>,
     revision: i64,
-    /// The standing as last written, to tell when it needs writing again.
-    saved: Standing,
+    /// The summary as last written, to tell when it needs writing again.
+    saved: StudySummary,
 }
 
 pub(super) struct State {
@@ -47,7 +47,7 @@ pub(super) struct State {
     /// The studies whose rows this batch must write.
     dirty: HashSet<StudyId>,
     /// How the attempts of this batch have ended.
-    ended: Vec<Fate>,
+    ended: Vec<OutcomeKind>,
     /// Whether this batch wakes the waiting workers.
     pub has_news: bool,
 }
@@ -90,12 +90,12 @@ impl State {
             let marks = self.store.marks(stored.id).await?;
             let has_snapshots = self.store.has_snapshots(stored.id).await?;
             let now = self.now();
-            let entry = self.admit(stored.id, stored.spec, stored.standing, open, stored.revision);
+            let entry = self.admit(stored.id, stored.spec, stored.summary, open, stored.revision);
             entry.has_snapshots = has_snapshots;
             let study = &mut entry.study;
             study.restore_marks(&marks);
             for stored in attempts {
-                match stored.fate {
+                match stored.outcome {
                     None => study.restore_live(stored.attempt, now),
                     Some(_) => study.restore_failed(&stored.attempt),
                 }
@@ -108,7 +108,7 @@ impl State {
         &mut self,
         id: StudyId,
         spec: StudySpec,
-        saved: Standing,
+        saved: StudySummary,
         open: Vec<Trial>,
         revision: i64,
     ) -> &mut Entry {
@@ -146,10 +146,10 @@ impl State {
     pub async fn save(&mut self, id: StudyId, request: Option<&str>) -> Result<()> {
         let entry = self.entry(id)?;
         let changes = entry.study.take_changes();
-        let standing = entry.study.standing();
+        let summary = entry.study.summary();
         // Each claim moves the clock of `max_duration`. If that were news, a waiting worker would keep waking itself.
-        if changes.is_empty() && *standing == (Standing { elapsed: standing.elapsed, ..entry.saved.clone() }) {
-            if standing.elapsed != entry.saved.elapsed {
+        if changes.is_empty() && *summary == (StudySummary { elapsed: summary.elapsed, ..entry.saved.clone() }) {
+            if summary.elapsed != entry.saved.elapsed {
                 self.dirty.insert(id);
             }
             return Ok(());
@@ -181,7 +181,7 @@ impl State {
                 }
                 Change::Ended(attempt, outcome) => {
                     self.entry(id)?.unreported.remove(&attempt.id.execution);
-                    self.ended.push(outcome.fate());
+                    self.ended.push(outcome.kind());
                     self.store.end_attempt(id, attempt, outcome);
                 }
                 Change::Marked(mark) => self.store.add_mark(id, mark).await?,
@@ -217,8 +217,8 @@ impl State {
         for id in self.dirty.drain() {
             if let Some(entry) = self.studies.get_mut(&id) {
                 log::status(&entry.study);
-                self.store.save_standing(id, &entry.study, entry.revision).await?;
-                entry.saved.clone_from(entry.study.standing());
+                self.store.save_summary(id, &entry.study, entry.revision).await?;
+                entry.saved.clone_from(entry.study.summary());
             }
         }
         if self.store.commit().await? {

@@ -49,7 +49,7 @@ impl State {
 
     async fn retry(&mut self, id: StudyId, mut numbers: Vec<u32>) -> Result<()> {
         let study = self.study(id)?;
-        let (spec, trials) = (study.spec().clone(), study.standing().tally.trials);
+        let (spec, trials) = (study.spec().clone(), study.summary().tally.trials);
         if let Some(&number) = numbers.iter().find(|number| !(1..=trials).contains(number)) {
             return Err(Error::NoTrial { study: spec.name.clone(), number, trials });
         }

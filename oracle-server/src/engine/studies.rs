@@ -1,6 +1,6 @@
 //! Creating, changing and deleting studies.
 
-use tuner_core::lifecycle::Standing;
+use tuner_core::lifecycle::StudySummary;
 use tuner_core::space::Parameter;
 use tuner_core::spec::StudySpec;
 use tuner_core::{Overview, limits};
@@ -50,16 +50,13 @@ impl State {
         match (self.id_of(&spec.name), put) {
             (Ok(id), Put::Create) if **self.study(id)?.spec() == spec => Ok(()),
             (Ok(_), Put::Create) => Err(Error::StudyExists(spec.name)),
-            (Ok(id), _) => {
-                let spec = self.with_added_parameters(id, spec)?;
-                self.update(id, spec).await
-            }
+            (Ok(id), _) => self.update(id, spec).await,
             (Err(missing), Put::Update) => Err(missing),
             (Err(_), _) => {
                 let id = self.store.insert_study(&spec).await?;
                 self.store.set_data(id, spec.stored_data()).await?;
                 tracing::info!(study = spec.name, "study created");
-                self.admit(id, spec, Standing::default(), Vec::new(), 0);
+                self.admit(id, spec, StudySummary::default(), Vec::new(), 0);
                 Ok(())
             }
         }

@@ -10,7 +10,7 @@ use super::state::State;
 use crate::Error;
 use crate::error::Result;
 use crate::metrics::Metrics;
-use crate::store::is_damage;
+use crate::sqlite_error::is_damage;
 
 /// Bounds how long the first command of a batch waits for its reply.
 const LARGEST_BATCH: usize = 256;

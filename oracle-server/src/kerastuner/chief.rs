@@ -90,7 +90,7 @@ impl Chief {
     pub async fn end_trial(&self, trial: &kt::Trial) -> Result<()> {
         let study = self.study().await?;
         let lease = wire::lease(study.id, &trial.trial_id)?;
-        if self.engine.reader.attempt(lease).await?.fate.is_some() {
+        if self.engine.reader.attempt(lease).await?.outcome.is_some() {
             return Err(Error::Superseded);
         }
         // The space grows first, or the report could finish a study whose only known point this was.

@@ -20,6 +20,9 @@ fn given(number: u32) -> Option<u32> {
 pub(super) async fn studies(reader: &Reader, request: v1::ListStudiesRequest) -> Result<v1::ListStudiesResponse> {
     let mut rest = reader.studies().await?;
     rest.retain(|study| study.spec.name > request.page_token);
+    if !request.whole_specs {
+        rest.iter_mut().for_each(|study| study.spec.remove_new_keys());
+    }
     let (count, studies) = (rest.len(), page::of::<v1::Study>(rest));
     let last = studies.last().filter(|_| studies.len() < count);
     Ok(v1::ListStudiesResponse { next_page_token: last.map(|last| last.name.clone()).unwrap_or_default(), studies })

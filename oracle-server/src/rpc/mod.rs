@@ -77,7 +77,7 @@ impl v1::oracle_server::Oracle for Service {
     }
 
     async fn report_steps(&self, request: Request<v1::ReportStepsRequest>) -> Reply<v1::ReportStepResponse> {
-        let v1::ReportStepsRequest { lease, steps, log } = request.into_inner();
+        let v1::ReportStepsRequest { lease, steps, log, .. } = request.into_inner();
         reply(v1::ReportStepResponse { decision: self.decide(&lease, steps, log).await? })
     }
 
@@ -138,6 +138,7 @@ impl v1::oracle_server::Oracle for Service {
         reply(v1::GetOracleResponse {
             oracle_id: self.engine.oracle_id.clone(),
             version: env!("CARGO_PKG_VERSION").into(),
+            problem: String::new(),
         })
     }
 

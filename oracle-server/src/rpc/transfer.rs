@@ -27,7 +27,7 @@ pub(super) type Chunks = Pin<Box<dyn Stream<Item = Result<DownloadArtifactRespon
 pub(super) type Pieces = Pin<Box<dyn Stream<Item = Result<BackupResponse, Status>> + Send>>;
 
 pub(super) async fn upload(engine: &Engine, mut parts: Streaming<UploadArtifactRequest>) -> Result<Artifact, Status> {
-    let (kind, Owner { lease, step }) = match next(&mut parts).await? {
+    let (kind, Owner { lease, step, .. }) = match next(&mut parts).await? {
         Part::Checkpoint(owner) => (SnapshotKind::Checkpoint, owner),
         Part::Model(owner) => (SnapshotKind::Model, owner),
         Part::Data(_) => {

@@ -2,7 +2,7 @@
 
 use sqlx::sqlite::SqliteRow;
 use sqlx::{FromRow, Row, SqliteConnection};
-use tuner_core::activity::{AttemptView, Fate, TrainingTime};
+use tuner_core::activity::{AttemptView, OutcomeKind, TrainingTime};
 use tuner_core::lifecycle::{Attempt, AttemptId, Outcome, Worker};
 use tuner_core::{ExecutionId, Failure};
 
@@ -15,7 +15,7 @@ pub struct StoredAttempt {
     pub study: StudyId,
     pub attempt: Attempt,
     /// Absent while it is live.
-    pub fate: Option<Fate>,
+    pub outcome: Option<OutcomeKind>,
     /// The attempt that its report was answered with.
     pub next: Option<AttemptId>,
 }
@@ -36,13 +36,13 @@ impl FromRow<'_, SqliteRow> for StoredAttempt {
                     device: row.try_get("device")?,
                 },
             },
-            fate: fate(row)?,
+            outcome: outcome(row)?,
             next: next.map(|(execution, number)| id(execution, number)),
         })
     }
 }
 
-fn fate(row: &SqliteRow) -> Result<Option<Fate>> {
+fn outcome(row: &SqliteRow) -> Result<Option<OutcomeKind>> {
     row.try_get::<Option<&str>, _>("outcome")?.map(word).transpose()
 }
 
@@ -63,7 +63,7 @@ fn view(row: &SqliteRow) -> Result<AttemptView> {
         started_at: row.try_get("started_at")?,
         seen_at: row.try_get("seen_at")?,
         ended_at: row.try_get("ended_at")?,
-        outcome: fate(row)?,
+        outcome: outcome(row)?,
         failure: failure(row)?,
         resumed_from: row.try_get("resumed_from")?,
         lost: row.try_get("lost_seconds")?,
@@ -200,7 +200,7 @@ impl Upsert for AttemptRow {
     fn bind(self, cells: &mut Cells<'_>) {
         let Self { study, attempt: Attempt { id, secret, worker }, request, outcome } = self;
         let failure = if let Some(Outcome::Failed(failure)) = &outcome { Some(failure) } else { None };
-        cells.push_bind(outcome.as_ref().map(|outcome| outcome.fate().as_str()));
+        cells.push_bind(outcome.as_ref().map(|outcome| outcome.kind().as_str()));
         cells
             .push_bind(failure.map(|failure| failure.kind.as_str()))
             .push_bind(failure.map(|failure| &failure.message));

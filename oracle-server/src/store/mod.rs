@@ -29,7 +29,6 @@ use tuner_core::{Digest, ExecutionId};
 
 pub use self::attempts::StoredAttempt;
 pub use self::find::Found;
-pub use self::open::{Unusable, is_damage, is_disk_fault};
 use self::pending::Pending;
 pub use self::reader::{Changed, Reader};
 pub use self::studies::StoredStudy;

@@ -6,7 +6,7 @@ use sqlx::sqlite::{SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{ConnectOptions, Connection, SqliteConnection};
 
 use super::{Reader, Store, options};
-use crate::{Folder, StartError};
+use crate::{Folder, StartError, Unusable};
 
 type Result<T> = std::result::Result<T, StartError>;
 
@@ -14,53 +14,6 @@ type Result<T> = std::result::Result<T, StartError>;
 const LARGEST_CHECKED: u64 = 64 << 20;
 
 static MIGRATOR: sqlx::migrate::Migrator = sqlx::migrate!("../migrations");
-
-/// Why a database cannot be used.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum Unusable {
-    #[error("it is from a newer version of this program (schema {found}, where this one knows {known}); upgrade")]
-    Newer { found: i64, known: i64 },
-    #[error("it is from an older version of this program; start `oracle-server` in its folder to bring it up to date")]
-    Older,
-    #[error("it is from a build of this program with another schema; use that build")]
-    OtherSchema,
-    #[error("it is not an oracle's database, or its header is damaged; choose another `--dir`, or restore a backup")]
-    Foreign,
-    #[error("it is damaged ({0}); restore a backup")]
-    Damaged(String),
-    #[error("it is missing, since the backup into its folder did not finish")]
-    UnfinishedBackup,
-    #[error("its disk is full or failing ({0}); make room, and try again")]
-    Disk(sqlx::Error),
-    #[error("{0}")]
-    Other(sqlx::Error),
-}
-
-impl From<sqlx::Error> for Unusable {
-    fn from(error: sqlx::Error) -> Self {
-        match primary_code(&error) {
-            Some(libsqlite3_sys::SQLITE_NOTADB) => Self::Foreign,
-            Some(libsqlite3_sys::SQLITE_CORRUPT) => Self::Damaged(error.to_string()),
-            _ if is_disk_fault(&error) => Self::Disk(error),
-            _ => Self::Other(error),
-        }
-    }
-}
-
-fn primary_code(error: &sqlx::Error) -> Option<i32> {
-    Some(error.as_database_error()?.code()?.parse::<i32>().ok()? & 0xff)
-}
-
-/// Whether a query has met damage.
-pub fn is_damage(error: &sqlx::Error) -> bool {
-    matches!(primary_code(error), Some(libsqlite3_sys::SQLITE_CORRUPT | libsqlite3_sys::SQLITE_NOTADB))
-}
-
-/// SQLite reports a quota, and a lack of room for its index of the log, as mere errors of I/O.
-pub fn is_disk_fault(error: &sqlx::Error) -> bool {
-    matches!(primary_code(error), Some(libsqlite3_sys::SQLITE_FULL | libsqlite3_sys::SQLITE_IOERR))
-}
 
 /// How far a database of ours has been migrated.
 #[derive(Debug, PartialEq)]

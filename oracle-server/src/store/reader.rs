@@ -144,7 +144,7 @@ impl Reader {
 async fn overview(connection: &mut SqliteConnection, study: StoredStudy) -> Result<Overview> {
     let selection = Selection::Best { goal: study.spec.objective.goal, limit: 1 };
     let (mut best, _) = trials::select(connection, study.id, &study.spec.space, selection).await?;
-    Ok(Overview { spec: study.spec, status: study.status, elapsed: study.standing.elapsed, best: best.pop() })
+    Ok(Overview { spec: study.spec, status: study.status, elapsed: study.summary.elapsed, best: best.pop() })
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use sqlx::sqlite::SqliteRow;
 use sqlx::types::Json;
 use sqlx::{FromRow, Row, SqliteConnection};
 use tuner_core::activity::TrainingTime;
-use tuner_core::lifecycle::{Standing, Study};
+use tuner_core::lifecycle::{Study, StudySummary};
 use tuner_core::spec::StudySpec;
 use tuner_core::{Status, StudyState, Tally};
 
@@ -18,7 +18,7 @@ pub struct StoredStudy {
     pub id: StudyId,
     pub spec: StudySpec,
     pub status: Status,
-    pub standing: Standing,
+    pub summary: StudySummary,
     pub revision: i64,
 }
 
@@ -38,7 +38,7 @@ impl FromRow<'_, SqliteRow> for StoredStudy {
         Ok(Self {
             id: row.try_get("id")?,
             spec: row.try_get::<Json<_>, _>("spec")?.0,
-            standing: Standing {
+            summary: StudySummary {
                 tally,
                 time,
                 halt: status.reason.clone().filter(|_| status.state == StudyState::Halted),
@@ -88,8 +88,8 @@ impl Store {
         query.bind(&spec.name).bind(spec.to_json()).bind(id).execute(self.writing().await?).await.map(drop)
     }
 
-    pub async fn save_standing(&mut self, id: StudyId, study: &Study, revision: i64) -> Result<()> {
-        let (Status { state, reason, tally, time }, standing) = (study.status(), study.standing());
+    pub async fn save_summary(&mut self, id: StudyId, study: &Study, revision: i64) -> Result<()> {
+        let (Status { state, reason, tally, time }, summary) = (study.status(), study.summary());
         sqlx::query(
             "UPDATE studies SET state = ?, reason = ?, exhausted = ?, failure_streak = ?, trials = ?, running = ?,
                 completed = ?, failed = ?, completed_executions = ?, paused = ?, pruned = ?, is_paused = ?,
@@ -98,8 +98,8 @@ impl Store {
         )
         .bind(state.as_str())
         .bind(reason)
-        .bind(standing.exhausted)
-        .bind(standing.failure_streak)
+        .bind(summary.exhausted)
+        .bind(summary.failure_streak)
         .bind(tally.trials)
         .bind(tally.running)
         .bind(tally.completed)
@@ -107,10 +107,10 @@ impl Store {
         .bind(tally.completed_executions)
         .bind(tally.paused)
         .bind(tally.pruned)
-        .bind(standing.is_paused)
-        .bind(standing.best)
-        .bind(Json(&standing.noise))
-        .bind(standing.elapsed.as_millis() as i64)
+        .bind(summary.is_paused)
+        .bind(summary.best)
+        .bind(Json(&summary.noise))
+        .bind(summary.elapsed.as_millis() as i64)
         .bind(time.kept)
         .bind(time.lost)
         .bind(revision)

@@ -7,7 +7,7 @@ use sqlx::types::Json;
 use sqlx::{Row, SqliteConnection};
 use tuner_core::space::Space;
 use tuner_core::spec::Goal;
-use tuner_core::{Climb, Execution, Ruling, Setbacks, Trial};
+use tuner_core::{Execution, Ruling, RungProgress, Setbacks, Trial};
 
 use super::pending::{Cells, Upsert};
 use super::{Result, Store, StudyId, word};
@@ -129,7 +129,7 @@ fn execution(row: &SqliteRow) -> Result<Execution> {
         checkpoint_step: row.try_get("checkpoint_step")?,
         metrics: row.try_get::<Json<_>, _>("metrics")?.0,
         failure: super::attempts::failure(row)?,
-        climb: Climb { rungs: row.try_get("rungs")?, ruling, is_finalist: row.try_get("is_finalist")? },
+        climb: RungProgress { rungs: row.try_get("rungs")?, ruling, is_finalist: row.try_get("is_finalist")? },
         setbacks: Setbacks { failed: row.try_get("failures")?, lost: row.try_get("losses")? },
     })
 }

@@ -97,5 +97,7 @@ fn view(row: &SqliteRow) -> Result<WorkerView> {
         has_left: row.try_get("has_left")?,
         is_silent: row.try_get("is_silent")?,
         work: row.try_get::<Option<String>, _>("name")?.map(work).transpose()?,
+        problem: None,
+        refusal: None,
     })
 }

@@ -1,7 +1,7 @@
 //! Who is about, and what crashes cost.
 
 use oracle_server::Reader;
-use tuner_core::activity::Fate;
+use tuner_core::activity::OutcomeKind;
 use tuner_proto::v1::FailureKind;
 
 use crate::support::*;
@@ -37,7 +37,7 @@ async fn an_interrupted_attempt_loses_its_time_and_a_finished_or_diverged_one_ke
     assert_eq!((hours(study.kept_seconds), hours(study.lost_seconds)), (12.0, 3.0));
     let attempts = Reader::open(&rig.folder()).await.unwrap().attempts(STUDY, Some(1), 10).await.unwrap();
     let costs: Vec<_> = attempts.iter().map(|attempt| (attempt.outcome.unwrap(), hours(attempt.lost))).collect();
-    assert_eq!(costs, [(Fate::Lost, 1.0), (Fate::Failed, 2.0), (Fate::Completed, 0.0)]);
+    assert_eq!(costs, [(OutcomeKind::Lost, 1.0), (OutcomeKind::Failed, 2.0), (OutcomeKind::Completed, 0.0)]);
 }
 
 #[tokio::test]

@@ -46,7 +46,7 @@ async fn a_bad_report_stores_none_of_its_metrics_and_keeps_the_lease() {
     assert_refused(rig.report(&work, &[("loss", 1.0), ("", 1.0)]).await, InvalidArgument, "`metrics`");
     let steps =
         [1, -2].map(|step| v1::Step { step: Some(step), metrics: metrics(&[("loss", 1.0)]), erase: Vec::new() }).into();
-    let request = v1::ReportStepsRequest { lease: work.lease.clone(), steps, log: None };
+    let request = v1::ReportStepsRequest { steps_before: None, lease: work.lease.clone(), steps, log: None };
     assert_refused(rig.grpc().report_steps(request).await, InvalidArgument, "found -2");
     assert_eq!(rig.count("SELECT count(*) FROM metrics").await, 0);
 
@@ -95,7 +95,7 @@ async fn a_report_past_a_limit_is_refused_whole() {
         (vec![step(1, &"a".repeat(257))], InvalidArgument, "`erase`: a name may have 256 bytes"),
         (vec![step(1, &"a".repeat(4 << 20))], tonic::Code::OutOfRange, "4194304"),
     ] {
-        let request = v1::ReportStepsRequest { lease: work.lease.clone(), steps, log: None };
+        let request = v1::ReportStepsRequest { steps_before: None, lease: work.lease.clone(), steps, log: None };
         assert_refused(rig.grpc().report_steps(request).await, code, part);
     }
     assert_eq!(rig.count("SELECT count(*) FROM metrics").await, 0);

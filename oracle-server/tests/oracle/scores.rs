@@ -45,7 +45,10 @@ async fn each_execution_keeps_its_own_curve() {
         let steps = (1..=5)
             .map(|step| v1::Step { step: Some(step), metrics: metrics(&[("loss", 1.0)]), erase: Vec::new() })
             .collect();
-        rig.grpc().report_steps(v1::ReportStepsRequest { lease: work.lease.clone(), steps, log: None }).await.unwrap();
+        rig.grpc()
+            .report_steps(v1::ReportStepsRequest { steps_before: None, lease: work.lease.clone(), steps, log: None })
+            .await
+            .unwrap();
         next = rig.report(&work, &[]).await.unwrap();
     }
     assert_eq!(rig.count("SELECT count(*) FROM metrics").await, 15);

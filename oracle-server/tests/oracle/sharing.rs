@@ -15,7 +15,7 @@ fn training(model: &str) -> String {
 
 /// A request for work in any study that trains `mlp`.
 fn roaming(request: v1::CreateTrialRequest) -> v1::CreateTrialRequest {
-    let abilities = Some(v1::Abilities { models: vec!["mlp".into()], commands: false });
+    let abilities = Some(v1::Abilities { features: Vec::new(), models: vec!["mlp".into()], commands: false });
     v1::CreateTrialRequest { study: String::new(), abilities, ..request }
 }
 

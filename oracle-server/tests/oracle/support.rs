@@ -152,7 +152,10 @@ impl Rig {
     }
 
     pub async fn release(&self, worker: &str) {
-        self.grpc().release_worker(v1::ReleaseWorkerRequest { worker_id: worker.into() }).await.unwrap();
+        self.grpc()
+            .release_worker(v1::ReleaseWorkerRequest { problem: String::new(), worker_id: worker.into() })
+            .await
+            .unwrap();
     }
 
     /// Uploads data that no study uses, and gives its file.

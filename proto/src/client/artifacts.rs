@@ -25,7 +25,7 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(300);
 
 impl Client {
     pub async fn upload_snapshot(&self, lease: &str, kind: SnapshotKind, step: u64, path: &Path) -> Result<Artifact> {
-        let owner = Owner { lease: lease.to_owned(), step: step.cast_signed() };
+        let owner = Owner { lease: lease.to_owned(), step: step.cast_signed(), steps_before: self.steps_before };
         let purpose = match kind {
             SnapshotKind::Checkpoint => Part::Checkpoint(owner),
             SnapshotKind::Model => Part::Model(owner),

@@ -39,6 +39,7 @@ pub struct Client {
     address: Address,
     endpoint: Arc<Endpoint>,
     grpc: Grpc,
+    steps_before: Option<u64>,
 }
 
 impl Client {
@@ -49,7 +50,8 @@ impl Client {
 
     fn through(address: &Address, endpoint: Arc<Endpoint>) -> Self {
         let grpc = OracleClient::with_interceptor(endpoint.connect_lazy(), Bearer::new(address.token.as_ref()));
-        Self { address: address.clone(), endpoint, grpc: grpc.max_decoding_message_size(LARGEST_ANSWER) }
+        let grpc = grpc.max_decoding_message_size(LARGEST_ANSWER);
+        Self { address: address.clone(), endpoint, grpc, steps_before: None }
     }
 
     /// A client for one transfer. No heartbeat queues behind its connection, which the oracle need not keep afterwards.

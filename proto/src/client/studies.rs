@@ -75,8 +75,12 @@ impl Client {
     pub async fn studies(&self) -> Result<Vec<Overview>> {
         let (mut studies, mut page_token) = (Vec::new(), String::new());
         loop {
-            let page = self.call(self.grpc().list_studies(v1::ListStudiesRequest { page_token })).await?;
-            studies.extend(each::<_, Overview>(page.studies)?);
+            let page =
+                self.call(self.grpc().list_studies(v1::ListStudiesRequest { page_token, whole_specs: true })).await?;
+            for study in page.studies {
+                let name = study.name.clone();
+                studies.push(study.try_into().unwrap_or_else(|cause| Overview::unreadable(name, cause)));
+            }
             if page.next_page_token.is_empty() {
                 return Ok(studies);
             }

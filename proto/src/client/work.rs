@@ -3,12 +3,22 @@
 use tuner_core::work::{Answer, Assignment, Decision, LogChunk, Report, Request, Step};
 
 use super::{Client, DEADLINE, Result};
-use crate::convert::required;
+use crate::convert::{present, required};
 use crate::v1;
 
 impl Client {
     pub async fn oracle_id(&self) -> Result<String> {
         Ok(self.call(self.grpc().get_oracle(v1::GetOracleRequest {})).await?.oracle_id)
+    }
+
+    /// Why the oracle cannot store writes at the moment, if that is so.
+    pub async fn oracle_problem(&self) -> Result<Option<String>> {
+        Ok(present(self.call(self.grpc().get_oracle(v1::GetOracleRequest {})).await?.problem))
+    }
+
+    /// A client whose steps, snapshots and results say how many steps of their attempt the oracle has acknowledged.
+    pub fn after_steps(&self, steps_before: Option<u64>) -> Self {
+        Self { steps_before, ..self.clone() }
     }
 
     pub async fn create_trial(&self, request: Request) -> Result<Answer> {
@@ -24,7 +34,12 @@ impl Client {
 
     pub async fn report_steps(&self, lease: &str, steps: &[Step], log: Option<&LogChunk>) -> Result<Decision> {
         let steps = steps.iter().cloned().map(Into::into).collect();
-        let request = v1::ReportStepsRequest { lease: lease.to_owned(), steps, log: log.cloned().map(Into::into) };
+        let request = v1::ReportStepsRequest {
+            lease: lease.to_owned(),
+            steps,
+            log: log.cloned().map(Into::into),
+            steps_before: self.steps_before,
+        };
         Ok(self.call(self.grpc().report_steps(request)).await?.decision().try_into()?)
     }
 
@@ -35,6 +50,7 @@ impl Client {
             metrics: report.metrics.into_iter().collect(),
             failure: report.failure.map(Into::into),
             leaving,
+            steps_before: self.steps_before,
         };
         Ok(self.call(self.grpc().report_execution(request)).await?.next.map(TryInto::try_into).transpose()?)
     }
@@ -45,7 +61,12 @@ impl Client {
     }
 
     pub async fn release_worker(&self, worker: &str) -> Result<()> {
-        let request = v1::ReleaseWorkerRequest { worker_id: worker.to_owned() };
+        self.report_blocked(worker, "").await
+    }
+
+    /// Releases a worker that stays, and says why it can take no work.
+    pub async fn report_blocked(&self, worker: &str, problem: &str) -> Result<()> {
+        let request = v1::ReleaseWorkerRequest { worker_id: worker.to_owned(), problem: problem.to_owned() };
         self.call(self.grpc().release_worker(request)).await.map(drop)
     }
 }

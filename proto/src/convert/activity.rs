@@ -8,14 +8,17 @@ use super::{Invalid, present};
 use crate::v1;
 
 impl From<WorkerView> for v1::WorkerView {
-    fn from(WorkerView { id, host, device, seen_at, has_left, is_silent, work }: WorkerView) -> Self {
-        Self { id, host, device, seen_at, has_left, is_silent, work: work.map(Into::into) }
+    fn from(WorkerView { id, host, device, seen_at, has_left, is_silent, work, problem, refusal }: WorkerView) -> Self {
+        let (problem, refusal) = (problem.unwrap_or_default(), refusal.unwrap_or_default());
+        Self { id, host, device, seen_at, has_left, is_silent, work: work.map(Into::into), problem, refusal }
     }
 }
 
 impl From<v1::WorkerView> for WorkerView {
-    fn from(v1::WorkerView { id, host, device, seen_at, has_left, is_silent, work }: v1::WorkerView) -> Self {
-        Self { id, host, device, seen_at, has_left, is_silent, work: work.map(Into::into) }
+    fn from(view: v1::WorkerView) -> Self {
+        let v1::WorkerView { id, host, device, seen_at, has_left, is_silent, work, problem, refusal } = view;
+        let (problem, refusal) = (present(problem), present(refusal));
+        Self { id, host, device, seen_at, has_left, is_silent, work: work.map(Into::into), problem, refusal }
     }
 }
 
@@ -43,7 +46,7 @@ impl From<AttemptView> for v1::AttemptView {
             started_at: view.started_at,
             seen_at: view.seen_at,
             ended_at: view.ended_at,
-            outcome: view.outcome.map(|fate| fate.to_string()).unwrap_or_default(),
+            outcome: view.outcome.map(|outcome| outcome.to_string()).unwrap_or_default(),
             failure: view.failure.map(Into::into),
             resumed_from: view.resumed_from,
             lost_seconds: view.lost,

@@ -51,7 +51,7 @@ fn optional_name(field: &'static str, text: String) -> Result<Option<String>, In
 }
 
 /// proto3 has no absent string, only an empty one.
-fn present(text: String) -> Option<String> {
+pub fn present(text: String) -> Option<String> {
     (!text.is_empty()).then_some(text)
 }
 

@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use tuner_core::{Climb, Execution, ExecutionState, Failure, FailureKind, Params, Setbacks, Trial, TrialState, Value};
+use tuner_core::{
+    Execution, ExecutionState, Failure, FailureKind, Params, RungProgress, Setbacks, Trial, TrialState, Value,
+};
 
 use super::{Invalid, each, present, twin_enum};
 use crate::v1::{self, value::Kind};
@@ -105,7 +107,7 @@ impl TryFrom<v1::Execution> for Execution {
             metrics: execution.metrics.into_iter().collect(),
             failure: execution.failure.map(Into::into),
             setbacks: Setbacks::default(),
-            climb: Climb::default(),
+            climb: RungProgress::default(),
         })
     }
 }

@@ -44,7 +44,11 @@ impl From<Request> for v1::CreateTrialRequest {
             worker_id: request.worker.id,
             request_id: request.id.unwrap_or_default(),
             wait_seconds: request.wait.as_secs_f64(),
-            abilities: request.abilities.map(|Abilities { models, commands }| v1::Abilities { models, commands }),
+            abilities: request.abilities.map(|Abilities { models, commands, features }| v1::Abilities {
+                models,
+                commands,
+                features,
+            }),
             host: request.worker.host,
             device: request.worker.device,
         }
@@ -75,8 +79,9 @@ impl TryFrom<v1::CreateTrialRequest> for Request {
 impl TryFrom<v1::Abilities> for Abilities {
     type Error = Invalid;
 
-    fn try_from(v1::Abilities { models, commands }: v1::Abilities) -> Result<Self, Invalid> {
-        Ok(Self { models: names("models", models, limits::MODELS)?, commands })
+    fn try_from(v1::Abilities { models, commands, features }: v1::Abilities) -> Result<Self, Invalid> {
+        let features = names("features", features, limits::MODELS)?;
+        Ok(Self { models: names("models", models, limits::MODELS)?, commands, features })
     }
 }
 

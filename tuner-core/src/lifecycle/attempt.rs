@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::time::Instant;
 
-use crate::activity::Fate;
+use crate::activity::OutcomeKind;
 use crate::score::Verdict;
 use crate::{ExecutionId, Failure, Metrics};
 
@@ -64,14 +64,19 @@ pub enum Outcome {
 }
 
 impl Outcome {
-    pub fn fate(&self) -> Fate {
+    #[deprecated = "renamed to `kind`"]
+    pub fn fate(&self) -> OutcomeKind {
+        self.kind()
+    }
+
+    pub fn kind(&self) -> OutcomeKind {
         match self {
-            Self::Completed => Fate::Completed,
-            Self::Paused => Fate::Paused,
-            Self::Pruned => Fate::Pruned,
-            Self::Failed(_) => Fate::Failed,
-            Self::HandedBack => Fate::HandedBack,
-            Self::Lost => Fate::Lost,
+            Self::Completed => OutcomeKind::Completed,
+            Self::Paused => OutcomeKind::Paused,
+            Self::Pruned => OutcomeKind::Pruned,
+            Self::Failed(_) => OutcomeKind::Failed,
+            Self::HandedBack => OutcomeKind::HandedBack,
+            Self::Lost => OutcomeKind::Lost,
         }
     }
 }

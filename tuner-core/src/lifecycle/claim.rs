@@ -82,7 +82,7 @@ impl Study {
             }
         }
         // Without a completed trial, the best paused one still goes to the top.
-        if self.standing.best.is_some() && self.cut_short().is_some() {
+        if self.summary.best.is_some() && self.cut_short().is_some() {
             self.prune_paused();
         }
         // Either of the last two can end a trial, and with it the study.
@@ -90,7 +90,7 @@ impl Study {
     }
 
     fn find_work(&mut self, claim: Claim<'_>) -> Offer {
-        let may_start = self.parallel_room() > 0;
+        let may_start = self.parallel_trials_left() > 0;
         let may_run =
             |trial: &u32| may_start || self.open.get(trial).is_some_and(|trial| trial.state == TrialState::Running);
         let mut queue = self.queue.iter().filter(|(_, trial)| may_run(trial));
@@ -103,7 +103,7 @@ impl Study {
         }
         if may_start {
             execution = execution.or_else(|| self.promote()).or(queued(Urgency::New));
-            if execution.is_none() && self.room() > 0 {
+            if execution.is_none() && self.trials_left() > 0 {
                 return Offer::NeedsTrial;
             }
             execution = execution.or_else(|| self.choose_finalist());
@@ -153,7 +153,7 @@ impl Study {
     fn expired_for(&self, Claim { worker, now, .. }: Claim<'_>) -> Option<ExecutionId> {
         let mut expired = self.leases.deadlines().take_while(|(deadline, _)| *deadline <= now);
         let (_, execution) = expired.find(|(_, execution)| !self.roster.is_for_another(*execution, &worker.id, now))?;
-        self.standing.halt.is_none().then_some(execution)
+        self.summary.halt.is_none().then_some(execution)
     }
 
     fn take_over(&mut self, execution: ExecutionId, claim: Claim<'_>) -> Option<Attempt> {

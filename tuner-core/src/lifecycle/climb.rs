@@ -5,7 +5,7 @@ use super::{Change, Measured, Outcome, Study};
 use crate::ladder::{Loss, Mark};
 use crate::score::Verdict;
 use crate::work::Decision;
-use crate::{Climb, Execution, ExecutionId, ExecutionState, Metrics, Progress, Ruling, Trial, TrialState};
+use crate::{Execution, ExecutionId, ExecutionState, Metrics, Progress, Ruling, RungProgress, Trial, TrialState};
 
 /// Orders the paused trials by rung, and within it best first.
 pub(super) type Pause = (u32, Loss, u32);
@@ -15,7 +15,7 @@ fn scout_of(trial: u32) -> ExecutionId {
 }
 
 impl Study {
-    fn climb(&self, id: ExecutionId) -> Option<Climb> {
+    fn climb(&self, id: ExecutionId) -> Option<RungProgress> {
         let scout = self.open.get(&id.trial)?.executions.first();
         scout.filter(|_| id == scout_of(id.trial) && self.ladder.is_some()).map(|scout| scout.climb)
     }
@@ -82,7 +82,7 @@ impl Study {
         };
         // Reaching a rung with a score clears the worker and the study of doubt, as finishing does.
         self.roster.completed(id, worker);
-        self.standing.failure_streak = 0;
+        self.summary.failure_streak = 0;
         let (state, outcome, verb) = match ruling.decision {
             Decision::Pause => (ExecutionState::Paused, Outcome::Paused, "paused"),
             Decision::Stop | Decision::Continue => (ExecutionState::Pruned, Outcome::Pruned, "stopped"),
@@ -162,7 +162,7 @@ impl Study {
         self.edit_scout(trial, None, |scout| {
             (scout.state, scout.score, scout.best_step, scout.metrics) =
                 (ExecutionState::Pending, None, None, Metrics::new());
-            scout.climb = Climb { ruling: None, is_finalist, ..scout.climb };
+            scout.climb = RungProgress { ruling: None, is_finalist, ..scout.climb };
         });
         scout_of(trial)
     }
@@ -170,7 +170,7 @@ impl Study {
     /// Whether a finalist has done its part, so that no paused trial is needed any more.
     pub(super) fn ends_the_climb(&self, trial: &Trial) -> bool {
         let is_finalist = trial.executions.first().is_some_and(|scout| scout.climb.is_finalist);
-        is_finalist && matches!(trial.state, TrialState::Completed | TrialState::Pruned) && self.room() == 0
+        is_finalist && matches!(trial.state, TrialState::Completed | TrialState::Pruned) && self.trials_left() == 0
     }
 
     /// A failed trial must not keep others from a place that it will never take.

@@ -31,7 +31,7 @@ impl Study {
     }
 
     pub(super) fn has_score(&self) -> bool {
-        self.standing.tally.has_score()
+        self.summary.tally.has_score()
     }
 
     pub(super) fn divergence(&self) -> Failure {
@@ -44,7 +44,7 @@ impl Study {
         let objective = &self.spec.objective.metric;
         let (state, score, best_step, outcome) = match verdict {
             Verdict::Scored { score, step } => {
-                self.standing.tally.completed_executions += 1;
+                self.summary.tally.completed_executions += 1;
                 self.roster.completed(id, worker);
                 (ExecutionState::Completed, Some(score), step, Outcome::Completed)
             }
@@ -83,8 +83,8 @@ impl Study {
         // With an execution still running, its score is worth waiting for.
         let trial = self.open.get(&trial).filter(|trial| self.spec.racing && trial.state == TrialState::Pending)?;
         let (scores, all, goal) = (trial.scores(), trial.executions.len(), self.spec.objective.goal);
-        let (mean, best) = (Score::of(&scores)?.mean, self.standing.best?);
-        self.standing.noise.cannot_explain(goal.loss(mean) - goal.loss(best), scores.len(), all).then(|| {
+        let (mean, best) = (Score::of(&scores)?.mean, self.summary.best?);
+        self.summary.noise.cannot_explain(goal.loss(mean) - goal.loss(best), scores.len(), all).then(|| {
             let metric = &self.spec.objective.metric;
             format!("{metric} {} after {} of {all} executions is too far from the best", brief(mean), scores.len())
         })
@@ -119,7 +119,7 @@ impl Study {
 
     /// The first cause stands: later ones tend to be its consequences.
     pub(super) fn halt(&mut self, reason: String) {
-        self.standing.halt.get_or_insert(reason);
+        self.summary.halt.get_or_insert(reason);
     }
 
     pub(super) fn trial_ended(&mut self, trial: &Trial) {
@@ -127,21 +127,21 @@ impl Study {
         if trial.state == TrialState::Failed {
             self.unmark(trial.number);
         }
-        let standing = &mut self.standing;
+        let summary = &mut self.summary;
         if trial.state != TrialState::Failed {
             let loss = |score: &f64| self.spec.objective.goal.loss(*score);
-            standing.best = standing.best.into_iter().chain(trial.score).min_by(|a, b| loss(a).total_cmp(&loss(b)));
-            standing.noise.add(&trial.scores());
-            *if trial.score.is_some() { &mut standing.tally.completed } else { &mut standing.tally.pruned } += 1;
-            standing.failure_streak = 0;
+            summary.best = summary.best.into_iter().chain(trial.score).min_by(|a, b| loss(a).total_cmp(&loss(b)));
+            summary.noise.add(&trial.scores());
+            *if trial.score.is_some() { &mut summary.tally.completed } else { &mut summary.tally.pruned } += 1;
+            summary.failure_streak = 0;
             return;
         }
-        standing.tally.failed += 1;
+        summary.tally.failed += 1;
         // Once some settings are known to work, diverging is a finding and not a fault.
-        if !standing.tally.has_score() || !trial.has_diverged() {
-            standing.failure_streak += 1;
+        if !summary.tally.has_score() || !trial.has_diverged() {
+            summary.failure_streak += 1;
         }
-        let (number, streak, cause) = (trial.number, standing.failure_streak, trial.message.as_deref().unwrap_or(""));
+        let (number, streak, cause) = (trial.number, summary.failure_streak, trial.message.as_deref().unwrap_or(""));
         if self.spec.on_error == OnError::Abort {
             self.halt(format!("trial {number} failed, and `on_error` is `abort`: {cause}"));
         } else if streak >= self.spec.max_consecutive_failures {

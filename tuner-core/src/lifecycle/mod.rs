@@ -6,10 +6,11 @@
 mod attempt;
 mod claim;
 mod climb;
+mod deprecated;
 mod ending;
 mod roster;
-mod standing;
 mod steer;
+mod summary;
 mod update;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -21,10 +22,13 @@ pub use self::attempt::{Attempt, AttemptId, Ending, Measured, Outcome, Worker};
 use self::claim::Urgency;
 pub use self::claim::{Claim, Offer};
 use self::roster::Roster;
-pub use self::standing::Standing;
+pub use self::summary::StudySummary;
 use crate::ladder::{Ladder, Mark};
 use crate::spec::StudySpec;
 use crate::{Execution, ExecutionId, ExecutionState, Params, Trial, TrialState, seed};
+
+#[deprecated = "renamed to `StudySummary`"]
+pub type Standing = StudySummary;
 
 /// Something to store.
 #[derive(Debug, Clone, PartialEq)]
@@ -46,7 +50,7 @@ pub enum Change {
 #[derive(Debug)]
 pub struct Study {
     spec: Arc<StudySpec>,
-    standing: Standing,
+    summary: StudySummary,
     lease_ttl: Duration,
     open: BTreeMap<u32, Trial>,
     /// The open trials that have an execution to hand out.
@@ -61,11 +65,11 @@ pub struct Study {
 
 impl Study {
     /// A study as it was stored, with its unfinished trials.
-    pub fn new(spec: Arc<StudySpec>, standing: Standing, open: Vec<Trial>, lease_ttl: Duration) -> Self {
+    pub fn new(spec: Arc<StudySpec>, summary: StudySummary, open: Vec<Trial>, lease_ttl: Duration) -> Self {
         let mut study = Self {
             ladder: Ladder::new(&spec, &[]),
             spec,
-            standing,
+            summary,
             lease_ttl,
             open: BTreeMap::new(),
             queue: BTreeSet::new(),
@@ -99,8 +103,8 @@ impl Study {
         &self.spec
     }
 
-    pub fn standing(&self) -> &Standing {
-        &self.standing
+    pub fn summary(&self) -> &StudySummary {
+        &self.summary
     }
 
     pub fn open_trial(&self, number: u32) -> Option<&Trial> {
@@ -152,14 +156,14 @@ impl Study {
         std::mem::take(&mut self.changes)
     }
 
-    /// Makes a trial of the search's next point, or notes that it has none left. There must be [`Self::room`].
+    /// Makes a trial of the search's next point, or notes that it has none left. There must be [`Self::trials_left`].
     pub fn add_trial(&mut self, point: Option<Params>) {
         let Some(params) = point else {
-            self.standing.exhausted = true;
+            self.summary.exhausted = true;
             return;
         };
-        self.standing.tally.trials += 1;
-        let trial = self.standing.tally.trials;
+        self.summary.tally.trials += 1;
+        let trial = self.summary.tally.trials;
         let execution = |number| Execution {
             number,
             state: ExecutionState::Pending,
@@ -210,7 +214,7 @@ impl Study {
     fn put(&mut self, before: Option<Trial>, after: Trial) {
         let running = |trial: &Trial| u32::from(trial.state == TrialState::Running);
         if let Some(before) = &before {
-            self.standing.tally.running -= running(before);
+            self.summary.tally.running -= running(before);
             if let Some(urgency) = self.urgency(before) {
                 self.queue.remove(&(urgency, before.number));
             }
@@ -223,8 +227,8 @@ impl Study {
         } else {
             self.index(after.clone());
         }
-        self.standing.tally.running += running(&after);
-        self.standing.tally.paused = self.paused.len() as u32;
+        self.summary.tally.running += running(&after);
+        self.summary.tally.paused = self.paused.len() as u32;
         match self.changes.last_mut() {
             // Two changes in a row need only one write.
             Some(Change::Trial { after: last, .. }) if last.number == after.number => **last = after,

@@ -4,17 +4,17 @@ use std::sync::Arc;
 
 use super::Study;
 use crate::spec::SpecError;
-use crate::{Climb, ExecutionState, Metrics, Params, Setbacks, StudyState, Trial, TrialState};
+use crate::{ExecutionState, Metrics, Params, RungProgress, Setbacks, StudyState, Trial, TrialState};
 
 impl Study {
     /// While a study is paused, running attempts go on and no others begin.
     pub fn set_paused(&mut self, is_paused: bool) {
-        (self.standing.is_paused, self.last_tick) = (is_paused, None);
+        (self.summary.is_paused, self.last_tick) = (is_paused, None);
     }
 
     pub fn add_points(&mut self, points: Vec<Params>) -> Result<(), SpecError> {
         self.spec = Arc::new(self.spec.with_points(points)?);
-        self.standing.exhausted = false;
+        self.summary.exhausted = false;
         Ok(())
     }
 
@@ -23,8 +23,8 @@ impl Study {
         if self.status().state != StudyState::Running {
             self.last_tick = None;
         }
-        if self.standing.halt.take().is_some() {
-            self.standing.failure_streak = 0;
+        if self.summary.halt.take().is_some() {
+            self.summary.failure_streak = 0;
         }
     }
 
@@ -34,13 +34,13 @@ impl Study {
             return;
         }
         self.lift_halt();
-        self.standing.tally.failed -= 1;
-        self.standing.failure_streak = 0;
+        self.summary.tally.failed -= 1;
+        self.summary.failure_streak = 0;
         let mut trial = Trial { state: TrialState::Pending, message: None, ..before.clone() };
         for execution in trial.executions.iter_mut().filter(|execution| execution.state != ExecutionState::Completed) {
             (execution.state, execution.failure, execution.metrics) = (ExecutionState::Pending, None, Metrics::new());
             (execution.setbacks, execution.climb, execution.checkpoint_step) =
-                (Setbacks::default(), Climb::default(), None);
+                (Setbacks::default(), RungProgress::default(), None);
         }
         self.put(Some(before), trial);
     }

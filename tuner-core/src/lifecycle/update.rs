@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Change, Ending, Measured, Study};
 use crate::score::Verdict;
 use crate::spec::{SpecError, StudySpec};
-use crate::{Climb, Execution, ExecutionId, ExecutionState, Metrics};
+use crate::{Execution, ExecutionId, ExecutionState, Metrics, RungProgress};
 
 impl Study {
     /// The executions that ended without the objective, whose metrics [`Self::update`] needs.
@@ -23,7 +23,7 @@ impl Study {
 
     /// Halts the study under another name, so that a new one can take its own.
     pub fn set_aside(&mut self, name: String) {
-        self.standing.halt = Some(format!("set aside for a fresh `{}`", self.spec.name));
+        self.summary.halt = Some(format!("set aside for a fresh `{}`", self.spec.name));
         Arc::make_mut(&mut self.spec).name = name;
     }
 
@@ -31,13 +31,11 @@ impl Study {
     ///
     /// `unscored` holds the stored metrics of the [`Self::unscored`] executions, judged by the new objective.
     pub fn update(&mut self, spec: StudySpec, mut unscored: Vec<(ExecutionId, Measured)>) -> Result<(), SpecError> {
-        self.spec.check_change(&spec, self.standing.tally)?;
-        // A point that no longer fits the space is no reason to refuse the file.
-        let spec = spec.with_points(self.spec.added_points.clone()).unwrap_or(spec);
+        let spec = self.spec.edited(spec, self.summary.tally)?;
         self.lift_halt();
         let old = std::mem::replace(&mut self.spec, Arc::new(spec));
         if old != self.spec {
-            self.standing.exhausted = false;
+            self.summary.exhausted = false;
         }
         for trial in self.open.values_mut() {
             self.spec.space.complete(&mut trial.params);
@@ -67,8 +65,8 @@ impl Study {
     }
 
     fn reset_ladder(&mut self) {
-        for id in self.executions(|execution| execution.climb != Climb::default()) {
-            self.edit(id, |execution| execution.climb = Climb::default());
+        for id in self.executions(|execution| execution.climb != RungProgress::default()) {
+            self.edit(id, |execution| execution.climb = RungProgress::default());
         }
         self.restore_marks(&[]);
         self.changes.push(Change::MarksCleared(None));

@@ -23,10 +23,11 @@ pub(super) struct Listed {
 impl Listed {
     pub fn new(spec: &StudySpec) -> Self {
         let space = &spec.space;
-        let (whole, partial) =
-            spec.points.iter().map(|point| space.implied_by(point)).enumerate().partition(|(_, point)| {
-                space.iter().all(|(name, parameter)| point.contains_key(name) || !parameter.is_active(point))
-            });
+        // An added point comes twice, and counts as tried the second time.
+        let points = spec.added_points.iter().chain(&spec.points);
+        let (whole, partial) = points.map(|point| space.implied_by(point)).enumerate().partition(|(_, point)| {
+            space.iter().all(|(name, parameter)| point.contains_key(name) || !parameter.is_active(point))
+        });
         Self { whole, partial }
     }
 

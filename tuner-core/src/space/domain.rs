@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Value, hint, limits};
 
@@ -16,7 +16,7 @@ const LARGEST_INT: u64 = 1 << 52;
 ///
 /// With a `step` the values are `min`, `min + step` and so on. `log` never changes the values, only
 /// how draws are spread over them.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
 pub enum Domain {
     Float {

@@ -4,7 +4,7 @@ mod domain;
 mod walk;
 
 use indexmap::IndexMap;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 pub(crate) use self::domain::Axis;
 pub use self::domain::Domain;
@@ -12,12 +12,12 @@ use crate::spec::SpecError;
 use crate::{Params, Value, hint, limits};
 
 /// One dimension of a space.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Parameter {
     #[serde(flatten)]
     pub domain: Domain,
     /// The parameter exists only while every parent named here has one of the listed values.
-    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub when: IndexMap<String, Vec<Value>>,
     /// The value of a listed point that leaves it out, and of trials from before it was added.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -39,8 +39,19 @@ impl Parameter {
 }
 
 /// Checked parameters, with every parent before its children.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+///
+/// Samplers rely on these checks, so they also apply to a stored space, and must never become stricter.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "IndexMap<String, Parameter>")]
 pub struct Space(IndexMap<String, Parameter>);
+
+impl TryFrom<IndexMap<String, Parameter>> for Space {
+    type Error = SpecError;
+
+    fn try_from(parameters: IndexMap<String, Parameter>) -> Result<Self, SpecError> {
+        Self::new(parameters)
+    }
+}
 
 impl Space {
     /// Checks the parameters, which may come in any order.

@@ -13,21 +13,44 @@ impl StudySpec {
         let space = Space::new(own.chain(parameters).collect())?;
         let points = self.points.iter().enumerate().map(|(index, point)| space.admit(index, point));
         let spec = Self { points: points.collect::<Result<_, _>>()?, space, ..self.clone() };
-        read::check_sampler(&spec)?;
+        read::check(&spec)?;
         Ok(spec)
     }
 
     /// This study with more points to try first.
     pub(crate) fn with_points(&self, points: Vec<Params>) -> Result<Self, SpecError> {
+        read::check_points(points.len())?;
         let mut spec = self.clone();
-        for point in points {
-            let point = self.space.admit(spec.points.len(), &point)?;
-            if !spec.points.contains(&point) {
-                spec.points.push(point.clone());
-                spec.added_points.push(point);
+        points.iter().try_for_each(|point| spec.add_point(point))?;
+        read::check_points(spec.points.len())?;
+        Ok(spec)
+    }
+
+    fn add_point(&mut self, point: &Params) -> Result<(), SpecError> {
+        let point = self.space.admit(self.points.len(), point)?;
+        for list in [&mut self.points, &mut self.added_points] {
+            if !list.contains(&point) {
+                list.push(point.clone());
             }
         }
-        Ok(spec)
+        Ok(())
+    }
+
+    /// What this stored study becomes by an edit of its `file`, whose author never wrote down what clients added.
+    pub fn edited(&self, mut file: Self, tally: Tally) -> Result<Self, SpecError> {
+        if file.train.is_none() && tally.trials > 0 {
+            let stored = self.space.iter().map(|(name, parameter)| (name.to_owned(), parameter.clone()));
+            let added =
+                stored.filter(|(name, parameter)| parameter.default.is_some() && file.space.get(name).is_none());
+            // If they no longer fit, the next check names the change that is at fault.
+            file = file.with_parameters(added.collect()).unwrap_or(file);
+        }
+        self.check_change(&file, tally)?;
+        for point in &self.added_points {
+            // A point that no longer fits the space is no reason to refuse the file.
+            let _ = file.add_point(point);
+        }
+        Ok(file)
     }
 
     /// Refuses a change that would make the stored trials mean something else.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::SpecError;
 use super::field::{Field, Result};
@@ -14,7 +14,7 @@ use crate::{Params, Value, hint};
 pub const FILLED_IN: [&str; 4] = ["seed", "log_dir", "checkpoint_dir", "data"];
 
 /// A program to run for each execution. No shell is involved.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Command {
     /// The program and its arguments, which may hold placeholders such as `{lr}`. Never empty.
@@ -22,7 +22,7 @@ pub struct Command {
     pub words: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub workdir: Option<PathBuf>,
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub env: BTreeMap<String, String>,
     /// Whether parameters are appended as `--name=value`, as long as none has a placeholder.
     pub append_params: bool,

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::field::{Field, Result};
 use crate::word::words;
@@ -16,7 +16,7 @@ words! {
 }
 
 /// The data that a model trains on.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Data {
     /// A file or, for a model that takes one, a folder.
@@ -37,14 +37,17 @@ pub struct Data {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub task: Option<Task>,
     /// Columns that are not inputs.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub ignore: Vec<String>,
     /// Columns whose cells are labels exactly as written, even where they look like numbers or like each other.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub categorical: Vec<String>,
     /// Whether `1,5` is one and a half. Told from the file's numbers when absent.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub decimal_comma: Option<bool>,
+    /// The encoding of a table's text. Told from the file when absent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub encoding: Option<String>,
     /// The height, width and channels of the image in each row of a table.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shape: Option<[u32; 3]>,
@@ -63,7 +66,8 @@ impl Data {
         if !field.is_mapping() {
             return Err(field.expected("a mapping, such as `{path: data.csv, target: label}`"));
         }
-        let others = ["target", "task", "ignore", "categorical", "decimal_comma", "shape", "limit", "validation"];
+        let others =
+            ["target", "task", "ignore", "categorical", "decimal_comma", "encoding", "shape", "limit", "validation"];
         field.only(&[Self::FILE_KEYS.as_slice(), &others].concat())?;
         let file = |key| field.optional(key, |field| field.text().map(PathBuf::from));
         let columns = |key| field.optional(key, |field| field.one_or_more(Field::text)).map(Option::unwrap_or_default);
@@ -77,6 +81,7 @@ impl Data {
             ignore: columns("ignore")?,
             categorical: columns("categorical")?,
             decimal_comma: field.optional("decimal_comma", Field::flag)?,
+            encoding: field.optional("encoding", Field::text)?,
             shape: field.optional("shape", shape)?,
             limit: field.optional("limit", Field::positive)?,
             validation: field.optional("validation", share)?.unwrap_or(0.2),

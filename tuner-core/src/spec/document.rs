@@ -58,6 +58,10 @@ impl Document {
         read::file(&self.root, &self.written).map_err(|error| self.locate(error))
     }
 
+    pub(super) fn requested_spec(&self) -> Result<StudySpec, SpecError> {
+        read::request(&self.root, &self.written).map_err(|error| self.locate(error))
+    }
+
     /// Adds the line of the error's key or, where that key is missing, of the nearest one above it.
     pub fn locate(&self, error: SpecError) -> SpecError {
         let line = self.tree.as_ref().and_then(|tree| tree.line_of(error.path()));

@@ -68,7 +68,12 @@ impl<'a> Field<'a> {
 
     /// Checks that this is a mapping with no keys but `known`.
     pub fn only(&self, known: &[&str]) -> Result<()> {
-        match self.entries()?.find(|(key, _)| !known.contains(key)) {
+        self.only_and(known, None)
+    }
+
+    /// As [`Self::only`], with one more key that programs send, and that no error suggests.
+    pub fn only_and(&self, known: &[&str], internal: Option<&str>) -> Result<()> {
+        match self.entries()?.find(|(key, _)| !known.contains(key) && Some(*key) != internal) {
             Some((key, field)) => Err(field.error(format!("unknown key; {}", hint::alternatives(key, "keys", known)))),
             None => Ok(()),
         }
@@ -96,6 +101,11 @@ impl<'a> Field<'a> {
     /// A list, or a single item written without brackets.
     pub fn one_or_more<T>(&self, read: impl Fn(&Self) -> Result<T>) -> Result<Vec<T>> {
         if self.is_list() { self.list(read) } else { Ok(vec![read(self)?]) }
+    }
+
+    /// A value that a program wrote, so that serde's message will do.
+    pub fn deserialize<T: serde::Deserialize<'a>>(&self) -> Result<T> {
+        T::deserialize(self.json).map_err(|error| self.error(error.to_string()))
     }
 
     pub fn value(&self) -> Result<Value> {

@@ -12,12 +12,13 @@ mod scheduler;
 mod slip;
 mod train;
 mod tree;
+mod versions;
 mod yaml;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use serde::{Deserialize, Deserializer, Serialize, de};
+use serde::{Deserialize, Serialize};
 
 pub use self::command::{Command, FILLED_IN};
 pub use self::data::{Data, Task};
@@ -25,21 +26,24 @@ pub use self::document::Document;
 pub use self::error::SpecError;
 pub use self::scheduler::{Rule, Scheduler};
 pub use self::train::{Program, Train};
+pub use self::versions::features;
 use crate::space::Space;
 use crate::word::words;
 use crate::{Digest, Params};
 
 /// A checked study: a search space, an objective, a budget and what to train.
 ///
-/// It serializes to a study file in JSON with every default written out, which is how it is stored.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+/// Its serde form is how it is stored and sent: a study file in JSON, with the defaults of release 0.1.0 written out.
+/// Reading that form back skips unknown keys, and applies none of the checks for users' files. A new key must be left
+/// out at its default, and be entered in `versions.rs`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct StudySpec {
     pub name: String,
     pub objective: Objective,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_trials: Option<u32>,
-    #[serde(serialize_with = "train::some_duration", skip_serializing_if = "Option::is_none")]
+    #[serde(default, with = "humantime_serde", skip_serializing_if = "Option::is_none")]
     pub max_duration: Option<Duration>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_parallel_trials: Option<u32>,
@@ -56,31 +60,40 @@ pub struct StudySpec {
     pub racing: bool,
     /// Points to try first. Each may leave parameters out.
     pub points: Vec<Params>,
-    /// Those of the points that were added to the live study, which an edit of its file leaves in place.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
+    /// Those of the points that were added to the live study. They go first, and outlast an edit of its file.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub added_points: Vec<Params>,
     pub on_error: OnError,
     pub max_retries: u32,
     pub max_consecutive_failures: u32,
     /// How many of the best trials keep their models.
     pub keep_models: u32,
+    /// The bytes of checkpoints and models that failed trials may keep for a retry.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub keep_failed_up_to: Option<u64>,
     /// Absent in a study for clients that call the oracle themselves.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub train: Option<Train>,
 }
 
 impl StudySpec {
-    /// Reads a study file in YAML or JSON.
+    /// Reads and checks a study file in YAML or JSON, or a spec that the oracle gave out.
     pub fn parse(text: &str) -> Result<Self, SpecError> {
         document::check_size(text)?;
         // Finding the lines is slow, and only an error needs them.
-        let sound = json::parse(text).and_then(|root| read::file(&root, &root).ok());
-        sound.map_or_else(|| Document::from_yaml(text)?.spec(), Ok)
+        let sound = json::parse(text).and_then(|root| read::request(&root, &root).ok());
+        sound.map_or_else(|| Document::from_yaml(text)?.requested_spec(), Ok)
     }
 
     /// Reads what [`Self::to_json`] wrote.
     pub fn from_json(json: &str) -> Result<Self, SpecError> {
-        read::study(&serde_json::from_str(json).map_err(|error| SpecError::syntax(None, error.to_string()))?)
+        serde_json::from_str(json).map_err(|error| SpecError::syntax(None, error.to_string()))
+    }
+
+    /// A study of nothing, with the defaults of a study file.
+    pub(crate) fn blank(name: String) -> Self {
+        let blank = Self::parse("{name: blank, objective: {metric: unknown, goal: minimize}}");
+        Self { name, ..blank.expect("this is a sound study file") }
     }
 
     pub fn to_json(&self) -> String {
@@ -132,11 +145,6 @@ impl StudySpec {
         pinned.filter(|artifact| artifact.is_stored_data()).map(|artifact| &artifact.sha256)
     }
 
-    /// The study without the parts that only choose points, which can be long.
-    pub fn for_workers(&self) -> Self {
-        Self { points: Vec::new(), added_points: Vec::new(), sampler: SamplerKind::Auto, ..self.clone() }
-    }
-
     /// The most trials that the study can have, where its budget or its space sets a bound.
     pub fn planned_trials(&self) -> Option<u64> {
         let points = match self.sampler {
@@ -147,14 +155,8 @@ impl StudySpec {
     }
 }
 
-impl<'de> Deserialize<'de> for StudySpec {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        read::study(&serde_json::Value::deserialize(deserializer)?).map_err(de::Error::custom)
-    }
-}
-
 /// The metric by which trials are ranked.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Objective {
     pub metric: String,

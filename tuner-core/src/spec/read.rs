@@ -8,12 +8,21 @@ use crate::space::{Domain, Parameter, Space};
 use crate::word::words;
 use crate::{Params, limits};
 
-/// A study as a user gives it. The limits here are not those of a stored one, which may have grown since.
+/// A study as a user writes it.
 pub(super) fn file(json: &Json, written: &Json) -> Result<StudySpec> {
-    if let Some(points) = json["points"].as_array().filter(|points| points.len() > limits::POINTS) {
-        let problem = format!("a study file may list {} points, found {}", limits::POINTS, points.len());
-        return Err(SpecError::new(["points"], problem));
+    for (path, value) in
+        [(["added_points"].as_slice(), &json["added_points"]), (&["train", "pinned"], &json["train"]["pinned"])]
+    {
+        if !value.is_null() {
+            return Err(SpecError::new(path, "the tuner keeps this key for itself; take it out of the file"));
+        }
     }
+    request(json, written)
+}
+
+/// A study as a program sends it: with its data pinned, and perhaps just as the oracle gave it out.
+pub(super) fn request(json: &Json, written: &Json) -> Result<StudySpec> {
+    check_points(json["points"].as_array().map_or(0, Vec::len))?;
     let spec = from_root(&Field::root(json, written))?;
     // That is the form in which it goes to the oracle.
     match spec.to_json().len() {
@@ -28,15 +37,11 @@ pub(super) fn file(json: &Json, written: &Json) -> Result<StudySpec> {
     }
 }
 
-pub(super) fn study(json: &Json) -> Result<StudySpec> {
-    from_root(&Field::root(json, json))
-}
-
 fn from_root(root: &Field<'_>) -> Result<StudySpec> {
     if !root.is_mapping() {
         return Err(root.expected("a study, with keys such as `name`, `objective` and `space`"));
     }
-    root.only(&[
+    let keys = [
         "name",
         "objective",
         "max_trials",
@@ -50,13 +55,15 @@ fn from_root(root: &Field<'_>) -> Result<StudySpec> {
         "scheduler",
         "racing",
         "points",
-        "added_points",
         "on_error",
         "max_retries",
         "max_consecutive_failures",
         "keep_models",
+        "keep_failed_up_to",
         "train",
-    ])?;
+    ];
+    // The added points are among `points` too, and the oracle knows which they are.
+    root.only_and(&keys, Some("added_points"))?;
     let name = root.required("name", "my-study")?.name()?;
     let objective = objective(&root.required("objective", "{metric: val_loss, goal: minimize}")?)?;
     let space = root.optional("space", space)?.unwrap_or_default();
@@ -73,7 +80,7 @@ fn from_root(root: &Field<'_>) -> Result<StudySpec> {
             .unwrap_or(1),
         seed: root.optional("seed", seed)?.unwrap_or(0),
         points: points.iter().enumerate().map(|(index, point)| space.admit(index, point)).collect::<Result<_>>()?,
-        added_points: root.optional("added_points", |field| field.list(point))?.unwrap_or_default(),
+        added_points: Vec::new(),
         space,
         sampler: root.optional("sampler", Field::word)?.unwrap_or_default(),
         scheduler: root.optional("scheduler", Scheduler::read)?.flatten(),
@@ -82,15 +89,28 @@ fn from_root(root: &Field<'_>) -> Result<StudySpec> {
         max_retries: root.optional("max_retries", |field| field.count(0..=u32::MAX))?.unwrap_or(2),
         max_consecutive_failures: root.optional("max_consecutive_failures", Field::positive)?.unwrap_or(5),
         keep_models: root.optional("keep_models", |field| field.count(0..=u32::MAX))?.unwrap_or(3),
+        keep_failed_up_to: root.optional("keep_failed_up_to", size)?,
         train: root.optional("train", Train::read)?,
     };
-    check_sampler(&spec)?;
-    check_scheduler(&spec)?;
-    spec.command().map_or(Ok(()), |command| command.check(&spec.space))?;
+    check(&spec)?;
     Ok(spec)
 }
 
-pub(super) fn check_sampler(spec: &StudySpec) -> Result<()> {
+/// The checks across keys, which every spec passes before it is stored.
+pub(super) fn check(spec: &StudySpec) -> Result<()> {
+    check_sampler(spec)?;
+    check_scheduler(spec)?;
+    spec.command().map_or(Ok(()), |command| command.check(&spec.space))
+}
+
+pub(super) fn check_points(count: usize) -> Result<()> {
+    if count > limits::POINTS {
+        return Err(SpecError::new(["points"], format!("a study may list {} points, found {count}", limits::POINTS)));
+    }
+    Ok(())
+}
+
+fn check_sampler(spec: &StudySpec) -> Result<()> {
     let continuous = spec.space.iter().find(|(_, parameter)| parameter.domain.levels().is_none());
     match (spec.sampler, continuous) {
         (SamplerKind::Grid, Some((name, _))) => Err(SpecError::new(
@@ -131,6 +151,11 @@ fn objective(field: &Field<'_>) -> Result<Objective> {
 
 fn seed(field: &Field<'_>) -> Result<u64> {
     u64::try_from(field.int()?).map_err(|_| field.expected("a whole number of 0 or more"))
+}
+
+fn size(field: &Field<'_>) -> Result<u64> {
+    let size = field.text().ok().and_then(|text| text.trim().parse::<bytesize::ByteSize>().ok());
+    size.map(|size| size.as_u64()).ok_or_else(|| field.expected("a size, such as `500MB` or `20GiB`"))
 }
 
 fn point(field: &Field<'_>) -> Result<Params> {

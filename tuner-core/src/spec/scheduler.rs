@@ -1,6 +1,6 @@
 //! The `scheduler` section.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::field::{Field, Result};
 use crate::word::words;
@@ -15,7 +15,7 @@ words! {
 }
 
 /// When trials are compared, and what happens to the worse ones.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Scheduler {
     #[serde(flatten)]
@@ -28,7 +28,7 @@ pub struct Scheduler {
 }
 
 /// What a scheduler does at a rung.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
 pub enum Rule {
     /// Stops all but the best one in `factor`.

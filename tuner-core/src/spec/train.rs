@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 use super::field::{Field, Result};
 use super::{Command, Data};
@@ -13,7 +13,7 @@ const DEFAULT_STALL_TIMEOUT: Duration = Duration::from_secs(6 * 3600);
 const DEFAULT_GRACE: Duration = Duration::from_secs(5);
 
 /// What a worker runs for each execution.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Train {
     #[serde(flatten)]
@@ -21,7 +21,7 @@ pub struct Train {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub data: Option<Data>,
     /// The content of the data's files, by their keys in `data`, so that every worker trains on the same bytes.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub pinned: BTreeMap<String, Artifact>,
     /// A model trains up to this step, and always has one. For a command, it is the last step that it reports.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -35,24 +35,41 @@ pub struct Train {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub checkpoint_every: Option<u32>,
     /// The longest that one attempt may take.
-    #[serde(serialize_with = "some_duration", skip_serializing_if = "Option::is_none")]
+    #[serde(default, with = "humantime_serde", skip_serializing_if = "Option::is_none")]
     pub timeout: Option<Duration>,
     /// The longest that an attempt may go without a step or any output.
-    #[serde(serialize_with = "duration")]
+    #[serde(with = "humantime_serde")]
     pub stall_timeout: Duration,
     /// How long a child has between SIGTERM and SIGKILL.
-    #[serde(serialize_with = "duration")]
+    #[serde(with = "humantime_serde")]
     pub grace: Duration,
 }
 
 /// What does the training.
-#[derive(Debug, Clone, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase", from = "ProgramKeys")]
 pub enum Program {
     /// The name of a built-in model, or of one in a user's own worker.
     Model(String),
     #[serde(untagged)]
     Command(Command),
+}
+
+/// A program among the other keys of `train`, which may include some that this version does not know.
+#[derive(Deserialize)]
+#[serde(untagged)]
+enum ProgramKeys {
+    Model { model: String },
+    Command(Command),
+}
+
+impl From<ProgramKeys> for Program {
+    fn from(keys: ProgramKeys) -> Self {
+        match keys {
+            ProgramKeys::Model { model } => Self::Model(model),
+            ProgramKeys::Command(command) => Self::Command(command),
+        }
+    }
 }
 
 impl Program {
@@ -71,8 +88,11 @@ impl Program {
 
 impl Train {
     pub(super) fn read(field: &Field<'_>) -> Result<Self> {
-        let own = ["model", "data", "pinned", "max_steps", "patience", "min_delta", "checkpoint_every"];
-        field.only(&[own.as_slice(), &["timeout", "stall_timeout", "grace"], &Command::KEYS].concat())?;
+        let own = ["model", "data", "max_steps", "patience", "min_delta", "checkpoint_every"];
+        field.only_and(
+            &[own.as_slice(), &["timeout", "stall_timeout", "grace"], &Command::KEYS].concat(),
+            Some("pinned"),
+        )?;
         let program = Program::read(field)?;
         if matches!(program, Program::Model(_)) {
             field.required("max_steps", "30")?;
@@ -97,28 +117,6 @@ fn min_delta(field: &Field<'_>) -> Result<f64> {
 }
 
 fn pinned(field: &Field<'_>) -> Result<BTreeMap<String, Artifact>> {
-    let artifact = |field: &Field<'_>| {
-        field.only(&["sha256", "bytes"])?;
-        let (sha256, bytes) = (field.required("sha256", "…")?, field.required("bytes", "1024")?);
-        Ok(Artifact {
-            sha256: sha256.text()?.parse().map_err(|problem: &str| sha256.error(problem))?,
-            bytes: bytes.int()?.try_into().map_err(|_| bytes.expected("a size of 0 or more"))?,
-        })
-    };
     field.only(&Data::FILE_KEYS)?;
-    field.entries()?.map(|(key, field)| Ok((key.to_owned(), artifact(&field)?))).collect()
-}
-
-fn duration<S: Serializer>(duration: &Duration, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-    serializer.collect_str(&humantime::format_duration(*duration))
-}
-
-pub(super) fn some_duration<S: Serializer>(
-    value: &Option<Duration>,
-    serializer: S,
-) -> std::result::Result<S::Ok, S::Error> {
-    match value {
-        Some(value) => duration(value, serializer),
-        None => serializer.serialize_none(),
-    }
+    field.deserialize()
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use tuner_core::lifecycle::{AttemptId, Change, Claim, Ending, Measured, Offer, Standing, Study, Worker};
+use tuner_core::lifecycle::{AttemptId, Change, Claim, Ending, Measured, Offer, Study, StudySummary, Worker};
 use tuner_core::sampler::Search;
 use tuner_core::score::Verdict;
 use tuner_core::{Failure, FailureKind, Metrics, Trial};
@@ -23,7 +23,7 @@ pub struct Bench {
 impl Bench {
     pub fn new(rest: &str) -> Self {
         let spec = Arc::new(spec(rest));
-        let study = Study::new(spec.clone(), Standing::default(), Vec::new(), TTL);
+        let study = Study::new(spec.clone(), StudySummary::default(), Vec::new(), TTL);
         Self { study, now: Instant::now(), search: Search::new(spec), stored: HashMap::new() }
     }
 

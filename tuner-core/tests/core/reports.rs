@@ -1,12 +1,12 @@
-//! Queries, advice on the best trial, and the outlook of a study.
+//! Queries, advice on the best trial, and the study_activity of a study.
 
 use std::time::Duration;
 
 use tuner_core::activity::{TrainingTime, Work, WorkerView};
 use tuner_core::advice::{Advice, advise};
-use tuner_core::outlook::{Standstill, standstill, time_left};
 use tuner_core::query::TrialQuery;
 use tuner_core::score::Score;
+use tuner_core::study_activity::{Standstill, standstill, time_left};
 use tuner_core::{Execution, ExecutionState, Overview, Status, StudyState, Tally, Trial, TrialState, Value};
 
 use crate::support::{assert_mentions, spec};
@@ -110,7 +110,17 @@ fn study(state: StudyState, settings: &str) -> Overview {
 fn busy_since(started_at: f64) -> WorkerView {
     let work = Some(Work { study: "demo".into(), trial: 1, execution: 1, attempt: 1, started_at, step: None });
     let (id, host, device) = Default::default();
-    WorkerView { id, host, device, seen_at: started_at, has_left: false, is_silent: false, work }
+    WorkerView {
+        id,
+        host,
+        device,
+        seen_at: started_at,
+        has_left: false,
+        is_silent: false,
+        work,
+        problem: None,
+        refusal: None,
+    }
 }
 
 #[test]

@@ -4,13 +4,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tuner_core::Params;
-use tuner_core::lifecycle::{Standing, Study};
+use tuner_core::lifecycle::{Study, StudySummary};
 
 use crate::support::{search, shown, spec};
 
 fn execution_seeds(seed: u64) -> Vec<u32> {
     let spec = spec(&format!("seed: {seed}\nexecutions_per_trial: 2"));
-    let mut study = Study::new(Arc::new(spec), Standing::default(), Vec::new(), Duration::MAX);
+    let mut study = Study::new(Arc::new(spec), StudySummary::default(), Vec::new(), Duration::MAX);
     (0..2).for_each(|_| study.add_trial(Some(Params::new())));
     (1..=2).flat_map(|trial| &study.open_trial(trial).unwrap().executions).map(|execution| execution.seed).collect()
 }

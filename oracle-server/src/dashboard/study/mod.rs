@@ -9,8 +9,8 @@ use maud::{Markup, html};
 use tuner_core::activity::{AttemptView, TrainingTime, WorkerView};
 use tuner_core::advice::advise;
 use tuner_core::hint::{counted, seconds, shell_word};
-use tuner_core::outlook::{self, Presence, Standstill};
 use tuner_core::spec::StudySpec;
+use tuner_core::study_activity::{self, Presence, Standstill};
 use tuner_core::{Overview, StudyState};
 
 pub use self::analysis::Analyses;
@@ -70,7 +70,7 @@ fn tiles(study: &Overview, workers: &[WorkerView]) -> Markup {
     let Overview { spec, status, best, .. } = study;
     let TrainingTime { kept, lost } = status.time;
     let busy = workers.iter().filter(|worker| Presence::of(worker) == Presence::Busy).count();
-    let left = outlook::time_left(study, workers, text::now());
+    let left = study_activity::time_left(study, workers, text::now());
     html! {
         (page::tile(&format!("Best {}", spec.objective.metric), page::score(best.as_ref()), html! {
             @if let Some(best) = best {
@@ -117,7 +117,7 @@ fn standstill(visit: &Visit, study: &Overview, workers: &[WorkerView], attempts:
             (format!("{why} Start one on each node:"), Some(format!("tuner-worker {place} --study {name}{flag}")))
         }
     };
-    let (words, command) = match (status.state, outlook::standstill(study, workers)) {
+    let (words, command) = match (status.state, study_activity::standstill(study, workers)) {
         (StudyState::Finished, _) => return html! {},
         (StudyState::Halted, _) => (format!("Halted: {}", status.reason.as_deref().unwrap_or_default()), resume),
         (StudyState::Paused, _) => ("The study is paused. To go on:".to_owned(), resume),

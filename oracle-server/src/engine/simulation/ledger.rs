@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 use std::time::Instant;
 
-use tuner_core::activity::Fate;
+use tuner_core::activity::OutcomeKind;
 use tuner_core::spec::StudySpec;
 use tuner_core::work::{Answer, Assignment, Decision, Report};
 use tuner_core::{ExecutionId, ExecutionState, Overview, TrialState};
@@ -228,7 +228,7 @@ impl Ledger {
         let attempts = reader.attempts(STUDY, None, u32::MAX).await.unwrap();
         assert_eq!(attempts.len(), self.grants.len(), "the stored attempts are not the acknowledged ones");
         assert!(attempts.iter().all(|attempt| attempt.outcome.is_some()), "an attempt is still live");
-        let stored = attempts.iter().filter(|attempt| attempt.outcome == Some(Fate::Completed));
+        let stored = attempts.iter().filter(|attempt| attempt.outcome == Some(OutcomeKind::Completed));
         let stored: Vec<_> = stored.map(|it| (it.trial, it.execution, it.attempt)).collect();
         let acknowledged =
             self.executions.iter().filter_map(|(id, it)| Some((id.trial, id.execution, it.completed_by?)));

@@ -12,8 +12,8 @@
 //! - A long history is cut down to a summary of bounded size.
 
 mod acquisition;
-mod climb;
 mod fit;
+mod hill_climbing;
 mod kernel;
 mod lbfgs;
 mod model;
@@ -25,7 +25,7 @@ mod vector;
 
 use rand_chacha::ChaCha8Rng;
 
-use self::climb::{Climber, Rated};
+use self::hill_climbing::{Climber, Rated};
 use self::model::{Estimate, Model};
 use self::region::Region;
 pub(crate) use self::surface::Surface;

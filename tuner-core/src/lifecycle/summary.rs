@@ -11,7 +11,7 @@ use crate::{Status, StudyState, Tally, hint};
 
 /// What is stored of a study besides its spec, its trials and its rungs.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Standing {
+pub struct StudySummary {
     pub tally: Tally,
     /// Why the study halted, if it has.
     pub halt: Option<String>,
@@ -30,23 +30,23 @@ pub struct Standing {
 
 impl Study {
     pub fn status(&self) -> Status {
-        let (state, reason) = match (&self.standing.halt, self.limit().filter(|_| self.open.is_empty())) {
+        let (state, reason) = match (&self.summary.halt, self.limit().filter(|_| self.open.is_empty())) {
             (Some(reason), _) => (StudyState::Halted, Some(reason.clone())),
             (None, Some(reason)) => (StudyState::Finished, Some(reason)),
-            (None, None) if self.standing.is_paused => (StudyState::Paused, None),
+            (None, None) if self.summary.is_paused => (StudyState::Paused, None),
             (None, None) => (StudyState::Running, None),
         };
-        Status { state, reason, tally: self.standing.tally, time: self.standing.time }
+        Status { state, reason, tally: self.summary.tally, time: self.summary.time }
     }
 
     /// Counts the training time of an attempt that has ended.
     pub fn count_time(&mut self, time: TrainingTime) {
-        self.standing.time += time;
+        self.summary.time += time;
     }
 
     /// How many more trials may start.
-    pub fn room(&self) -> u32 {
-        let Standing { halt, exhausted, tally, .. } = &self.standing;
+    pub fn trials_left(&self) -> u32 {
+        let StudySummary { halt, exhausted, tally, .. } = &self.summary;
         if halt.is_some() || *exhausted || self.cut_short().is_some() {
             return 0;
         }
@@ -54,19 +54,18 @@ impl Study {
     }
 
     /// How many more trials may run at this moment.
-    pub fn parallel_room(&self) -> u32 {
-        self.spec.max_parallel_trials.unwrap_or(u32::MAX).saturating_sub(self.standing.tally.running)
+    pub fn parallel_trials_left(&self) -> u32 {
+        self.spec.max_parallel_trials.unwrap_or(u32::MAX).saturating_sub(self.summary.tally.running)
     }
 
     /// Why no more trials may start, if that is so.
     fn limit(&self) -> Option<String> {
-        let trials = self.standing.tally.trials;
-        self.cut_short().or_else(|| match (self.standing.exhausted, self.spec.sampler) {
+        let trials = self.summary.tally.trials;
+        self.cut_short().or_else(|| match (self.summary.exhausted, self.spec.sampler) {
             (true, SamplerKind::Manual) => Some("every listed point was tried".to_owned()),
             (true, _) => Some(format!("space exhausted: all {trials} points were tried")),
-            (false, _) => {
-                (self.room() == 0).then(|| format!("the budget is used up after {}", hint::counted(trials, "trial")))
-            }
+            (false, _) => (self.trials_left() == 0)
+                .then(|| format!("the budget is used up after {}", hint::counted(trials, "trial"))),
         })
     }
 
@@ -74,11 +73,11 @@ impl Study {
     pub(super) fn cut_short(&self) -> Option<String> {
         let goal = self.spec.objective.goal;
         let reached = self
-            .standing
+            .summary
             .best
             .zip(self.spec.target_score)
             .filter(|(best, target)| goal.loss(*best) <= goal.loss(*target));
-        let overrun = self.spec.max_duration.filter(|limit| self.standing.elapsed >= *limit);
+        let overrun = self.spec.max_duration.filter(|limit| self.summary.elapsed >= *limit);
         reached
             .map(|(best, target)| format!("a score of {} has reached the target of {target:?}", brief(best)))
             .or_else(|| {
@@ -90,7 +89,7 @@ impl Study {
     pub(super) fn tick(&mut self, now: Instant) {
         let counts = self.spec.max_duration.is_some() && self.status().state == StudyState::Running;
         if let Some(last) = std::mem::replace(&mut self.last_tick, counts.then_some(now)).filter(|_| counts) {
-            self.standing.elapsed += now.saturating_duration_since(last);
+            self.summary.elapsed += now.saturating_duration_since(last);
         }
     }
 }

@@ -1,0 +1,41 @@
+//! The settings of an oracle.
+
+use std::time::Duration;
+
+use crate::{Access, Folder, KerasTuner, Tls};
+
+/// How to run an oracle.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Config {
+    pub folder: Folder,
+    /// `host:port`, where port 0 picks a free one.
+    pub listen: String,
+    /// How long a worker may be silent before another can take its execution.
+    pub lease_ttl: Duration,
+    pub access: Access,
+    /// Consent to serve other machines without a token.
+    pub insecure: bool,
+    pub tls: Option<Tls>,
+    /// The limit on open files may allow fewer.
+    pub max_connections: usize,
+    pub kerastuner: KerasTuner,
+}
+
+impl Config {
+    pub(crate) const MAX_CONNECTIONS: usize = 65_536;
+
+    /// An oracle on a free loopback port.
+    pub fn new(folder: Folder) -> Self {
+        Self {
+            folder,
+            listen: "127.0.0.1:0".to_owned(),
+            lease_ttl: Duration::from_secs(30),
+            access: Access::Open,
+            insecure: false,
+            tls: None,
+            max_connections: Self::MAX_CONNECTIONS,
+            kerastuner: KerasTuner::default(),
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! What study files have gained since release 0.1.0, whose programs refuse a spec with any key that they do not know.
+
+use super::{SamplerKind, StudySpec};
+
+/// Something new that a worker must understand in order to train a study that uses it.
+struct Feature {
+    name: &'static str,
+    is_used: fn(&StudySpec) -> bool,
+}
+
+const FEATURES: &[Feature] = &[Feature {
+    name: "train.data.encoding",
+    is_used: |spec| spec.train.iter().flat_map(|train| &train.data).any(|data| data.encoding.is_some()),
+}];
+
+/// The features that this version of the worker has.
+pub fn features() -> Vec<String> {
+    FEATURES.iter().map(|feature| feature.name.to_owned()).collect()
+}
+
+impl StudySpec {
+    /// The features that a worker needs for this study.
+    pub fn features(&self) -> impl Iterator<Item = &'static str> {
+        FEATURES.iter().filter(|feature| (feature.is_used)(self)).map(|feature| feature.name)
+    }
+
+    /// The study without the parts that only the oracle uses, which can be long, or new to a worker.
+    pub fn for_workers(&self) -> Self {
+        let (points, added_points) = (Vec::new(), Vec::new());
+        Self { points, added_points, sampler: SamplerKind::Auto, keep_failed_up_to: None, ..self.clone() }
+    }
+
+    /// Leaves only the keys of release 0.1.0, so that its programs can list this study among the others.
+    pub fn remove_new_keys(&mut self) {
+        self.keep_failed_up_to = None;
+        self.train.iter_mut().flat_map(|train| &mut train.data).for_each(|data| data.encoding = None);
+    }
+}
