@@ -46,28 +46,46 @@ impl Error {
     }
 
     pub(super) fn new(address: &Address, status: &Status) -> Self {
+        let unavailable = |cause| Self::Unavailable { address: address.to_string(), cause };
+        // A status with a source comes from the transport. Its own text is vague, and its deepest cause is not.
+        let causes = std::iter::successors(std::error::Error::source(status), |error| error.source());
+        if let Some(problem) = causes.clone().find_map(tls_problem) {
+            return Self::Denied(format!("no TLS with the oracle at {address}: {problem}"));
+        } else if let Some(cause) = causes.last() {
+            return unavailable(cause.to_string());
+        }
         let message = status.message().to_owned();
         match status.code() {
+            code if is_foreign(status) => unavailable(format!(
+                "what answers is a proxy, another server or an older oracle; it says {code:?}: {message:?}"
+            )),
             Code::NotFound => Self::NotFound(message),
             Code::Unauthenticated | Code::PermissionDenied => Self::Denied(message),
-            // A status with a source comes from the transport, and not from the oracle.
-            Code::ResourceExhausted if std::error::Error::source(status).is_none() => Self::NoRoom(message),
+            Code::ResourceExhausted => Self::NoRoom(message),
             Code::DataLoss => Self::Damaged(message),
             Code::Aborted => Self::Superseded(message),
             Code::InvalidArgument | Code::AlreadyExists | Code::FailedPrecondition | Code::OutOfRange => {
                 Self::Refused(message)
             }
-            Code::Unimplemented => Self::Refused(format!("{address} is not an oracle, or is an older one")),
-            _ => {
-                // A transport error's own text is vague, and its deepest cause is not.
-                let causes = std::iter::successors(std::error::Error::source(status), |error| error.source());
-                if let Some(problem) = causes.clone().find_map(tls_problem) {
-                    return Self::Denied(format!("no TLS with the oracle at {address}: {problem}"));
-                }
-                let cause = causes.last().map_or(message, ToString::to_string);
-                Self::Unavailable { address: address.to_string(), cause }
-            }
+            _ => unavailable(message),
         }
+    }
+}
+
+/// Whether a status cannot be the oracle's answer to one of its calls. Tonic makes a status of any HTTP error, and a
+/// proxy's error page may set one.
+fn is_foreign(status: &Status) -> bool {
+    // These are the answer's headers. A status at the end of a stream has none.
+    let headers = status.metadata();
+    let is_grpc = headers.get("content-type").is_some_and(|kind| kind.as_bytes().starts_with(b"application/grpc"));
+    match status.code() {
+        _ if !is_grpc && !headers.is_empty() => true,
+        Code::Unimplemented => true,
+        // Every release of the oracle names what it wants.
+        Code::Unauthenticated | Code::PermissionDenied => {
+            !["token", "TLS"].iter().any(|word| status.message().contains(word))
+        }
+        _ => false,
     }
 }
 
@@ -82,5 +100,36 @@ fn tls_problem(error: &(dyn std::error::Error + 'static)) -> Option<String> {
             Some("it speaks plain HTTP; use `http://`, or give it `--tls-cert`".to_owned())
         }
         _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_the_oracle_could_have_said_is_a_refusal() {
+        const GRPC: (&str, &str) = ("content-type", "application/grpc");
+        const PAGE: (&str, &str) = ("content-type", "text/html");
+        const NGINX: (&str, &str) = ("server", "nginx");
+        for (code, message, header, is_refusal) in [
+            (Code::NotFound, "no such lease", Some(GRPC), true),
+            (Code::DataLoss, "at the end of a stream", None, true),
+            (Code::Unauthenticated, "this is not the oracle's token", Some(GRPC), true),
+            (Code::Unimplemented, "", Some(GRPC), false),
+            (Code::Unimplemented, "mapped from HTTP status code 404", None, false),
+            (Code::Unauthenticated, "mapped from HTTP status code 401", None, false),
+            (Code::PermissionDenied, "RBAC: access denied", Some(GRPC), false),
+            (Code::NotFound, "not found", Some(PAGE), false),
+            (Code::ResourceExhausted, "too large", Some(NGINX), false),
+        ] {
+            let mut status = Status::new(code, message);
+            if let Some((name, value)) = header {
+                status.metadata_mut().insert(name, value.parse().unwrap());
+            }
+            let error = Error::new(&"localhost:1".parse().unwrap(), &status);
+            assert_eq!(!matches!(error, Error::Unavailable { .. }), is_refusal, "{error:?}");
+            assert!(error.to_string().contains(message));
+        }
     }
 }
