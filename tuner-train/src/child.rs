@@ -1,6 +1,4 @@
-//! The protocol between a worker and its child, and the child's side of it.
-//!
-//! The child reads a [`Job`] from a file and writes [`Event`]s to its stdout, one JSON line each.
+//! The child that trains a model. It reads a [`Job`] from a file and writes [`Event`]s to its stdout, one JSON line each.
 //!
 //! SIGTERM and SIGINT make it finish its step and checkpoint it. Before the first step there is
 //! nothing to save, so they end it at once, without an event.
@@ -8,62 +6,19 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::fd::AsFd;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::Context as _;
 use candle_core::Device;
-use serde::{Deserialize, Serialize};
 use signal_hook::consts::{SIGINT, SIGTERM};
-use tuner_core::spec::StudySpec;
-use tuner_core::{Failure, FailureKind, Metrics, Params};
+use tuner_core::{Failure, FailureKind};
 
+pub use crate::protocol::{Event, Job};
 use crate::training::Worker;
 use crate::{Context, HAS_CUDA, Models, SetupError};
-
-/// One attempt at an execution.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Job {
-    pub study: StudySpec,
-    pub params: Params,
-    pub seed: u32,
-    /// Train on CUDA device 0, which the worker has made the slot's own.
-    pub gpu: bool,
-    /// An existing scratch folder of this attempt.
-    pub folder: PathBuf,
-    /// A folder that an [`Event::Checkpoint`] named, perhaps on another node.
-    pub resume: Option<PathBuf>,
-    /// Training pauses at the first report of the objective from this step on.
-    pub pause_at: Option<u64>,
-}
-
-/// What the child tells its worker: steps and their checkpoints, then an ending.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub enum Event {
-    Step {
-        step: u64,
-        metrics: Metrics,
-    },
-    /// Follows its step. The folder is self-contained, and the worker's to move or delete, but not to
-    /// change: it shares its files with others.
-    Checkpoint {
-        step: u64,
-        path: PathBuf,
-    },
-    /// `model` is the exported folder, and `step` the one whose weights it holds.
-    Finished {
-        metrics: Metrics,
-        model: PathBuf,
-        step: u64,
-    },
-    /// A signal asked for a stop, and the last step is checkpointed.
-    Interrupted,
-    /// The step of [`Job::pause_at`] is trained and checkpointed.
-    Paused,
-    Failed(Failure),
-}
 
 /// Trains the job in `job_file`. It takes over the process's stdout for good.
 pub fn run(models: &Models, job_file: &Path) -> ExitCode {
@@ -145,9 +100,9 @@ fn train(models: &Models, job: &Job, worker: &mut dyn Worker) -> anyhow::Result<
 }
 
 fn open_gpu(seed: u32) -> anyhow::Result<Device> {
-    let mend = if HAS_CUDA { "check the driver and `--devices`" } else { "build with `--features cuda`" };
+    let advice = if HAS_CUDA { "check the driver and `--devices`" } else { "build with `--features cuda`" };
     let device =
-        Device::new_cuda(0).map_err(|error| SetupError::new(format!("cannot open the GPU: {error}; {mend}")))?;
+        Device::new_cuda(0).map_err(|error| SetupError::new(format!("cannot open the GPU: {error}; {advice}")))?;
     // Otherwise a model that uses the device's own generator would start alike in every execution.
     device.set_seed(seed.into())?;
     Ok(device)
@@ -172,6 +127,7 @@ mod tests {
     use std::process::Command;
 
     use anyhow::{anyhow, bail};
+    use tuner_core::Metrics;
 
     use super::*;
     use crate::Trainable;

@@ -1,11 +1,23 @@
 //! What a model is told about the execution that it trains.
 
+use std::error::Error;
+
 use anyhow::Context as _;
 use candle_core::Device;
 use tuner_core::spec::{Data, SpecError, StudySpec, Train};
 use tuner_core::{Params, Value};
 
-use crate::SetupError;
+/// Something is missing or wrong whatever the parameters, such as the data or the device.
+#[derive(Debug, thiserror::Error)]
+#[error(transparent)]
+pub struct SetupError(Box<dyn Error + Send + Sync>);
+
+impl SetupError {
+    /// Marks an error, or a message, as a fault of the set-up.
+    pub fn new(cause: impl Into<Box<dyn Error + Send + Sync>>) -> Self {
+        Self(cause.into())
+    }
+}
 
 /// The parameters, seed and device of one execution, and the study that it belongs to.
 ///

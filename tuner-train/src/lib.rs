@@ -8,6 +8,7 @@ mod data;
 mod inspection;
 mod models;
 mod nn;
+mod protocol;
 mod random;
 mod state;
 #[cfg(test)]
@@ -17,13 +18,13 @@ mod training;
 
 pub use built_in::{Predictions, Predictor};
 pub use candle_core;
-pub use context::Context;
+pub use context::{Context, SetupError};
 pub use inspection::{Inspection, inspect};
 pub use models::Models;
 pub use nn::{Optimizer, Rule, Tuning, dropout};
 pub use random::Generator;
 pub use state::{State, Weights};
-pub use trainable::{SetupError, Trainable};
+pub use trainable::Trainable;
 pub use tuner_core::spec::{SpecError, StudySpec};
 pub use tuner_core::{Metrics, Params, Value};
 

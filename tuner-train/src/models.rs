@@ -6,7 +6,7 @@ use tuner_core::hint;
 use tuner_core::spec::{SpecError, StudySpec};
 
 use crate::built_in::{BuiltIn, Kind};
-use crate::child::{Event, Job};
+use crate::protocol::{Event, Job};
 use crate::training::{Worker, train};
 use crate::{Context, Trainable};
 

@@ -1,6 +1,5 @@
 //! What a model must do to be tuned.
 
-use std::error::Error;
 use std::path::Path;
 
 use anyhow::Result;
@@ -12,7 +11,7 @@ use crate::Context;
 /// A model that trains one step at a time. Each attempt sets one up in a process of its own.
 ///
 /// An error from any method fails the attempt, which is then retried from its last checkpoint.
-/// Return a [`SetupError`] where no retry and no other parameters could help.
+/// Return a [`SetupError`](crate::SetupError) where no retry and no other parameters could help.
 ///
 /// ```
 /// use std::path::Path;
@@ -81,17 +80,5 @@ pub trait Trainable: Sized {
     /// Writes the model that users get into an empty folder, after [`finish`](Self::finish).
     fn export(&self, folder: &Path) -> Result<()> {
         self.save(folder)
-    }
-}
-
-/// Something is missing or wrong whatever the parameters, such as the data or the device.
-#[derive(Debug, thiserror::Error)]
-#[error(transparent)]
-pub struct SetupError(Box<dyn Error + Send + Sync>);
-
-impl SetupError {
-    /// Marks an error, or a message, as a fault of the set-up.
-    pub fn new(cause: impl Into<Box<dyn Error + Send + Sync>>) -> Self {
-        Self(cause.into())
     }
 }

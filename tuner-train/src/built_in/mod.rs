@@ -96,8 +96,8 @@ impl Trainable for BuiltIn {
         let data = data_of(study)?;
         data::check(data)?;
         if kind == Kind::Cnn && data.labels.is_none() && data.shape.is_none() {
-            let mend = "give a table the size of its images, as in `shape: [28, 28]`, or an IDX file its `labels`";
-            return Err(SpecError::new(["train", "data"], format!("the CNN needs images; {mend}")));
+            let advice = "give a table the size of its images, as in `shape: [28, 28]`, or an IDX file its `labels`";
+            return Err(SpecError::new(["train", "data"], format!("the CNN needs images; {advice}")));
         }
         if let Some(name) = study.objective.metric.strip_prefix("test_") {
             let problem = format!("test data that chooses the model no longer measures it; use `val_{name}`");
@@ -167,7 +167,7 @@ impl BuiltIn {
 
     /// ReLU and argmax both turn NaN into a number, so a diverged model could seem merely poor.
     fn unless_diverged(&self, metrics: Metrics) -> Result<Metrics> {
-        let is_sound = metrics.iter().all(|(_, value)| value.is_finite()) && self.state.weights.are_finite()?;
-        Ok(if is_sound { metrics } else { metrics.iter().map(|(name, _)| (name, f64::NAN)).collect() })
+        let is_finite = metrics.iter().all(|(_, value)| value.is_finite()) && self.state.weights.are_finite()?;
+        Ok(if is_finite { metrics } else { metrics.iter().map(|(name, _)| (name, f64::NAN)).collect() })
     }
 }

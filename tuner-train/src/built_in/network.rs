@@ -68,14 +68,14 @@ impl Network {
         self.outputs(inputs, Ok)
     }
 
-    fn outputs(&self, inputs: &Tensor, mut thin: impl FnMut(Tensor) -> Result<Tensor>) -> Result<Tensor> {
+    fn outputs(&self, inputs: &Tensor, mut dropout: impl FnMut(Tensor) -> Result<Tensor>) -> Result<Tensor> {
         let mut values = inputs.clone();
         if let Some((Shape { height, width, channels }, layers)) = &self.front {
             let images = values.reshape(((), *height, *width, *channels))?;
-            values = thin(layers.iter().try_fold(images, |images, layer| layer.forward(&images))?.flatten_from(1)?)?;
+            values = dropout(layers.iter().try_fold(images, |images, layer| layer.forward(&images))?.flatten_from(1)?)?;
         }
         for layer in &self.hidden {
-            values = thin(layer.forward(&values)?)?;
+            values = dropout(layer.forward(&values)?)?;
         }
         self.output.forward(&values)
     }

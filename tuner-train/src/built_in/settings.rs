@@ -10,20 +10,6 @@ use tuner_core::{Params, Value, hint};
 use super::Kind;
 use crate::nn::{Activation, Rule, Tuning};
 
-const SHARED: [&str; 10] = [
-    "layers",
-    "units",
-    "activation",
-    "dropout",
-    "optimizer",
-    "lr",
-    "lr_decay",
-    "weight_decay",
-    "momentum",
-    "batch_size",
-];
-const CONVOLUTIONAL: [&str; 3] = ["convolutions", "channels", "kernel_size"];
-
 #[derive(Debug, Clone, Copy)]
 pub struct Settings {
     /// The MLP has none.
@@ -70,10 +56,12 @@ impl Settings {
     pub fn params(&self, kind: Kind) -> Params {
         let count = |count: usize| Value::Int(count as i64);
         let Tuning { rule, lr, weight_decay, momentum } = self.optimizer;
-        let params = [
+        let convolutional = [
             ("convolutions", count(self.convolutions)),
             ("channels", count(self.channels)),
             ("kernel_size", count(self.kernel_size)),
+        ];
+        let shared = [
             ("layers", count(self.layers)),
             ("units", count(self.units)),
             ("activation", name_of(self.activation, Activation::NAMED)),
@@ -85,7 +73,7 @@ impl Settings {
             ("momentum", Value::Float(momentum)),
             ("batch_size", count(self.batch_size)),
         ];
-        let own = params.into_iter().filter(|(name, _)| names(kind).any(|known| known == *name));
+        let own = convolutional.into_iter().filter(|_| kind == Kind::Cnn).chain(shared);
         own.map(|(name, value)| (name.to_owned(), value)).collect()
     }
 
@@ -129,16 +117,12 @@ impl Settings {
             "momentum" => self.optimizer.momentum = share()?,
             "batch_size" => self.batch_size = count(value, 1..=1_000_000_000)?,
             _ => {
-                let known = hint::alternatives(name, "settings", names(kind));
+                let known = hint::alternatives(name, "settings", self.params(kind).keys());
                 return Err(format!("the {kind} has no such setting; {known}"));
             }
         }
         Ok(())
     }
-}
-
-fn names(kind: Kind) -> impl Iterator<Item = &'static str> {
-    CONVOLUTIONAL.into_iter().filter(move |_| kind == Kind::Cnn).chain(SHARED)
 }
 
 fn odd(size: usize) -> Result<usize, String> {

@@ -1,7 +1,7 @@
 //! The loop that trains an execution: steps, early stopping, checkpoints, and the model at the end.
 
+mod checkpoint_dir;
 mod pace;
-mod shelf;
 #[cfg(test)]
 mod tests;
 
@@ -9,16 +9,14 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Context as _, Result};
-use serde::{Deserialize, Serialize};
-use tuner_core::spec::{ScoredStep, StudySpec};
-use tuner_core::{Metrics, Progress};
+use tuner_core::Metrics;
 
+use self::checkpoint_dir::{CheckpointDir, Position};
 use self::pace::Pace;
-use self::shelf::Shelf;
-use crate::child::{Event, Job};
+use crate::protocol::{Event, Job};
 use crate::{Context, Generator, Trainable};
 
-/// The loop's side of the worker.
+/// The worker, as the training loop sees it.
 pub trait Worker {
     fn send(&mut self, event: &Event) -> Result<()>;
 
@@ -28,41 +26,22 @@ pub trait Worker {
     fn wants_stop(&self) -> bool;
 }
 
-/// How far an execution has come.
-#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
-struct Position {
-    step: u64,
-    progress: Progress,
-}
-
-impl Position {
-    /// The step whose state outlasts later ones. Without any, the last state is the one that counts.
-    fn best_step(&self, study: &StudySpec) -> Option<u64> {
-        self.progress.scored_step.filter(|_| study.objective.score == ScoredStep::Best)
-    }
-
-    fn is_final(&self, context: &Context) -> bool {
-        context.train().max_steps.is_none_or(|last| self.step >= last.into())
-            || self.progress.is_out_of_patience(context.study())
-    }
-}
-
 /// Trains until the end or a request to stop, and returns the event that says which it was.
 pub fn train<T: Trainable>(context: &Context, job: &Job, worker: &mut dyn Worker) -> Result<Event> {
     let mut training = Training {
         model: T::setup(context)?,
         context,
         position: Position::default(),
-        shelf: Shelf::new(&job.folder),
+        states: CheckpointDir::new(&job.folder),
         pace: Pace::new(context.train().checkpoint_every),
     };
     if let Some(checkpoint) = &job.resume {
         training.resume(checkpoint).with_context(|| format!("cannot resume from {}", checkpoint.display()))?;
     }
     worker.defer_stop()?;
-    while !training.position.is_final(context) {
+    while !training.is_final() {
         let metrics = training.step()?;
-        let (step, is_final) = (training.position.step, training.position.is_final(context));
+        let (step, is_final) = (training.position.step, training.is_final());
         worker.send(&Event::Step { step, metrics })?;
         if !is_final && training.is_at_best() {
             training.keep_best()?;
@@ -84,7 +63,7 @@ struct Training<'a, T> {
     model: T,
     context: &'a Context,
     position: Position,
-    shelf: Shelf<'a>,
+    states: CheckpointDir<'a>,
     pace: Pace,
 }
 
@@ -93,12 +72,17 @@ impl<T: Trainable> Training<'_, T> {
         self.position.best_step(self.context.study())
     }
 
+    fn is_final(&self) -> bool {
+        self.context.train().max_steps.is_none_or(|last| self.position.step >= last.into())
+            || self.position.progress.is_out_of_patience(self.context.study())
+    }
+
     fn is_at_best(&self) -> bool {
         self.best_step() == Some(self.position.step)
     }
 
     fn resume(&mut self, checkpoint: &Path) -> Result<()> {
-        self.position = self.shelf.restore(checkpoint, self.context.study(), |folder| self.model.load(folder))?;
+        self.position = self.states.restore(checkpoint, self.context.study(), |folder| self.model.load(folder))?;
         Ok(())
     }
 
@@ -121,14 +105,14 @@ impl<T: Trainable> Training<'_, T> {
 
     fn keep_best(&mut self) -> Result<()> {
         let step = self.position.step;
-        let kept = self.shelf.keep_best(step, |folder| self.pace.time_save(|| self.model.save(folder)));
+        let kept = self.states.keep_best(step, |folder| self.pace.time_save(|| self.model.save(folder)));
         kept.with_context(|| format!("cannot save step {step}"))
     }
 
     fn checkpoint(&mut self) -> Result<PathBuf> {
         let is_at_best = self.is_at_best();
         let save = |folder: &Path| self.pace.time_save(|| self.model.save(folder));
-        let path = self.shelf.checkpoint(&self.position, is_at_best, save);
+        let path = self.states.checkpoint(&self.position, is_at_best, save);
         self.pace.checkpointed();
         path.with_context(|| format!("cannot checkpoint step {}", self.position.step))
     }
@@ -136,11 +120,11 @@ impl<T: Trainable> Training<'_, T> {
     fn finish(mut self) -> Result<Event> {
         let step = self.best_step().unwrap_or(self.position.step);
         if step != self.position.step {
-            self.model.load(&self.shelf.best()).with_context(|| format!("cannot go back to step {step}"))?;
+            self.model.load(&self.states.best()).with_context(|| format!("cannot go back to step {step}"))?;
         }
         let metrics = self.model.finish()?;
         metrics.check().map_err(anyhow::Error::msg).context("the final metrics")?;
-        let model = self.shelf.export(|folder| self.model.export(folder)).context("cannot export the model")?;
+        let model = self.states.export(|folder| self.model.export(folder)).context("cannot export the model")?;
         Ok(Event::Finished { metrics, model, step })
     }
 }

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 /// Less work than this is quicker to repeat than to send away.
 const LEAST_WORK: Duration = Duration::from_secs(1);
-/// Saving then takes 2% of the time, which leaves room for the upload.
+/// Saving then takes 2% of the time, which leaves time for the upload.
 const WORK_PER_SAVE: u32 = 50;
 
 pub struct Pace {

@@ -2,7 +2,7 @@
 //!
 //! ```text
 //! best/                  the state of the best step so far
-//! checkpoint-7/          the worker's, once it is told
+//! checkpoint-7/          belongs to the worker once it is announced
 //!   position.json
 //!   last/                the state of step 7
 //!   best/                only if an earlier step was better
@@ -16,21 +16,35 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use anyhow::{Context as _, Result};
-use tuner_core::spec::StudySpec;
-
-use super::Position;
+use serde::{Deserialize, Serialize};
+use tuner_core::Progress;
+use tuner_core::spec::{ScoredStep, StudySpec};
 
 const POSITION: &str = "position.json";
 const LAST: &str = "last";
 const BEST: &str = "best";
 
-pub struct Shelf<'a> {
+/// How far an execution has come.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub struct Position {
+    pub step: u64,
+    pub progress: Progress,
+}
+
+impl Position {
+    /// The step whose state must be kept while later ones train. Without one, the last state becomes the model.
+    pub fn best_step(&self, study: &StudySpec) -> Option<u64> {
+        self.progress.scored_step.filter(|_| study.objective.score == ScoredStep::Best)
+    }
+}
+
+pub struct CheckpointDir<'a> {
     folder: &'a Path,
     /// The step whose state is in `best/`.
     kept: Option<u64>,
 }
 
-impl<'a> Shelf<'a> {
+impl<'a> CheckpointDir<'a> {
     pub fn new(folder: &'a Path) -> Self {
         Self { folder, kept: None }
     }
