@@ -9,7 +9,8 @@ use clap::builder::BoolishValueParser;
 use tuner_process::Logging;
 use tuner_proto::{Address, Token, Trust};
 
-use crate::{Commands, Devices, Settings};
+use crate::device::Devices;
+use crate::settings::{Commands, Settings};
 
 /// Trains an oracle's studies, each attempt in a fresh child process.
 #[derive(Parser)]

@@ -56,11 +56,11 @@ impl DataCache {
                 }
                 let _ = File::open(folder).and_then(|folder| folder.set_modified(SystemTime::now()));
             } else {
-                let mend =
+                let advice =
                     "it is too large to travel through the oracle, so every node needs the same copy at that path";
                 let found = measure(&mut checked, path).await;
-                if found.with_context(|| format!("cannot read {}; {mend}", path.display()))? != *artifact {
-                    bail!("{} is not the data that the study was created with; {mend}", path.display());
+                if found.with_context(|| format!("cannot read {}; {advice}", path.display()))? != *artifact {
+                    bail!("{} is not the data that the study was created with; {advice}", path.display());
                 }
             }
         }

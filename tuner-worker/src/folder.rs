@@ -1,6 +1,5 @@
 //! A slot's folder, which holds its id, its outbox and the files of its current attempt.
 
-use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -9,13 +8,16 @@ use anyhow::{Context, Result};
 use rustix::fs::{FlockOperation, fcntl_lock};
 use rustix::io::Errno;
 
-use crate::outbox::Outbox;
+use crate::process::Strays;
+
+const ATTEMPTS: &str = "attempts";
 
 /// A folder that one slot holds locked. So its id survives a restart, and no two slots ever share one.
 #[derive(Debug)]
 pub struct SlotFolder {
     path: PathBuf,
     id: String,
+    strays: Strays,
     _lock: File,
 }
 
@@ -46,7 +48,13 @@ impl SlotFolder {
         };
         let held =
             open().with_context(|| format!("cannot use the folder {}; choose another `--dir`", path.display()))?;
-        Ok(held.map(|(id, lock)| Self { path, id, _lock: lock }))
+        let Some((id, lock)) = held else { return Ok(None) };
+        // With the path in it, the mark differs even from that of a copy of this folder.
+        let strays = Strays::new(fs::canonicalize(&path).unwrap_or_else(|_| path.clone()).join(&id).into());
+        if path.join(ATTEMPTS).exists() {
+            strays.suspect();
+        }
+        Ok(Some(Self { path, id, strays, _lock: lock }))
     }
 
     pub fn id(&self) -> &str {
@@ -57,31 +65,21 @@ impl SlotFolder {
         &self.path
     }
 
-    /// Names this slot on its host, even beside a copy of its folder.
-    pub fn mark(&self) -> OsString {
-        fs::canonicalize(&self.path).unwrap_or_else(|_| self.path.clone()).join(&self.id).into()
+    pub fn strays(&self) -> &Strays {
+        &self.strays
     }
 
-    /// Whether a child may have run since the folder was last cleared.
-    pub fn has_attempt(&self) -> bool {
-        self.path.join("attempts").exists()
-    }
-
-    pub fn outbox(&self) -> Outbox {
-        Outbox::new(&self.path)
-    }
-
-    /// Removes the files of the last attempt, including those that a parcel in the outbox names.
-    pub async fn clear_attempt(&self) -> io::Result<()> {
-        match tokio::fs::remove_dir_all(self.path.join("attempts")).await {
-            Err(error) if error.kind() != io::ErrorKind::NotFound => Err(error),
-            _ => Ok(()),
+    /// Removes the files of the last attempt, including those that a result in the outbox names.
+    pub async fn clear_attempt(&self) {
+        // While there may be strays, the files stay to tell the next worker so.
+        if !self.strays.may_remain() {
+            let _ = tokio::fs::remove_dir_all(self.path.join(ATTEMPTS)).await;
         }
     }
 
-    /// An empty folder with a name of its own, which no straggling clean-up of an earlier attempt can touch.
+    /// An empty folder with a name of its own, so that the slow removal of an earlier one cannot touch it.
     pub fn new_attempt(&self) -> io::Result<PathBuf> {
-        let attempts = self.path.join("attempts");
+        let attempts = self.path.join(ATTEMPTS);
         for earlier in fs::read_dir(&attempts).into_iter().flatten().flatten() {
             // Removing synced files is slow, so training does not wait. What stays is tried again next time.
             tokio::task::spawn_blocking(move || fs::remove_dir_all(earlier.path()));

@@ -1,4 +1,6 @@
 //! A worker, which trains an oracle's studies in supervised child processes.
+//!
+//! Without the default feature `models` it links no candle, and only runs commands.
 
 mod attempt;
 mod cli;
@@ -8,6 +10,7 @@ mod collect;
 mod damage;
 mod data;
 mod device;
+mod disk_space;
 mod folder;
 mod hooks;
 mod lines;
@@ -15,25 +18,31 @@ mod link;
 mod outbox;
 mod pool;
 mod process;
-mod room;
+mod serve;
+mod settings;
 mod slot;
 
 use std::process::ExitCode;
 use std::sync::Arc;
+use std::time::Duration;
 
 use clap::Parser;
 pub use tuner_core::{Execution, ExecutionState, Trial, TrialState};
+#[cfg(feature = "models")]
 use tuner_train::{Models, Trainable};
 
 #[doc(hidden)]
 pub use self::device::Devices;
 pub use self::hooks::{Hooks, Work};
 #[doc(hidden)]
-pub use self::pool::{Commands, Pool, Settings};
+pub use self::pool::Pool;
+#[doc(hidden)]
+pub use self::settings::{Commands, Settings};
 
 /// A worker program: the built-in models, and any of your own.
 #[derive(Clone)]
 pub struct Worker {
+    #[cfg(feature = "models")]
     models: Models,
     hooks: Option<Arc<dyn Hooks>>,
 }
@@ -47,17 +56,23 @@ impl Default for Worker {
 impl Worker {
     /// A worker with the built-in models.
     pub fn new() -> Self {
-        Self { models: Models::built_in(), hooks: None }
+        Self {
+            #[cfg(feature = "models")]
+            models: Models::built_in(),
+            hooks: None,
+        }
     }
 
     /// Adds a model, which studies name in `train.model`.
+    #[cfg(feature = "models")]
     pub fn model<T: Trainable>(self, name: &str) -> Self {
         Self { models: self.models.with::<T>(name), ..self }
     }
 
     /// Sets the code to run around each search, trial and execution.
-    pub fn hooks(self, hooks: impl Hooks) -> Self {
-        Self { hooks: Some(Arc::new(hooks)), ..self }
+    pub fn hooks(mut self, hooks: impl Hooks) -> Self {
+        self.hooks = Some(Arc::new(hooks));
+        self
     }
 
     /// Runs as `tuner-worker` does, with the same options.
@@ -71,11 +86,14 @@ impl Worker {
         options.logging.init();
         let serve = || {
             let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-            runtime.block_on(async {
+            let status = runtime.block_on(async {
                 let (shutdown, stop_status) = (tuner_process::shutdown_token()?, options.stop_status);
                 self.pool(options.into_settings()?)?.run(&shutdown).await?;
                 anyhow::Ok(if shutdown.is_cancelled() { stop_status } else { 0 })
-            })
+            });
+            // A thread may be stuck reading about a process that cannot be killed.
+            runtime.shutdown_timeout(Duration::from_secs(1));
+            status
         };
         match serve() {
             Ok(status) => ExitCode::from(status),
@@ -86,12 +104,13 @@ impl Worker {
         }
     }
 
-    /// If this process is one of a worker's children, plays that part to its end.
+    /// If this process is one of a worker's children, runs as that child.
     #[doc(hidden)]
     pub fn run_if_child(&self) -> Option<ExitCode> {
         let mut arguments = std::env::args_os().skip(1);
         match arguments.next()?.to_str()? {
             process::keeper::ROLE => Some(process::keeper::main(arguments)),
+            #[cfg(feature = "models")]
             attempt::trainer::ROLE => {
                 let _ = rustix::thread::set_name(c"tuner-train");
                 Some(tuner_train::child::run(&self.models, arguments.next()?.as_ref()))
@@ -101,6 +120,7 @@ impl Worker {
     }
 
     #[doc(hidden)]
+    #[cfg(feature = "models")]
     pub fn models(&self) -> &Models {
         &self.models
     }
@@ -108,6 +128,10 @@ impl Worker {
     /// Finds the devices, and makes a slot for each.
     #[doc(hidden)]
     pub fn pool(&self, settings: Settings) -> anyhow::Result<Pool> {
-        Pool::new(settings, self.models.names(), self.hooks.clone())
+        #[cfg(feature = "models")]
+        let models = self.models.names();
+        #[cfg(not(feature = "models"))]
+        let models = Vec::new();
+        Pool::new(settings, models, self.hooks.clone())
     }
 }

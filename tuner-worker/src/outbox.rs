@@ -1,156 +1,112 @@
 //! Results, which stay on the worker's disk until the oracle has them.
+//!
+//! A slot's outbox is one file in its folder. It holds at most one result, since a slot delivers before it asks for work.
 
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Context, Result};
+use backon::{ExponentialBuilder, Retryable};
 use serde::{Deserialize, Serialize};
 use tokio::task::spawn_blocking;
 use tracing::{debug, warn};
-use tuner_core::work::{Assignment, LogChunk, Report, SnapshotKind, Step};
+use tuner_core::work::{Assignment, Decision, LogChunk, Report, SnapshotKind, Step};
+use tuner_core::{Failure, FailureKind};
 use tuner_proto::{Error, archive};
 
-use crate::folder::write_durably;
+use crate::folder::{SlotFolder, write_durably};
 use crate::link::Link;
 
+const FILE: &str = "outbox.json";
 /// Keeps a request well below the 4 MiB that the oracle accepts.
 const METRICS_PER_REQUEST: usize = 5_000;
-/// Long enough for somebody to make room. A model that will never fit must not hold its score back for ever.
-const MODEL_PATIENCE: Duration = Duration::from_secs(3600);
-const FIRST_PAUSE: Duration = Duration::from_millis(250);
-const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+/// An hour lets somebody free space on the oracle. A model that will never fit must not hold its score back for ever.
+const MODEL_BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
+    .with_min_delay(Duration::from_millis(250))
+    .with_max_delay(Duration::from_secs(30))
+    .with_total_delay(Some(Duration::from_secs(3600)))
+    .without_max_times();
 
-/// A checkpoint or a model that a child has left on this disk.
+/// A checkpoint or a model on this disk.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Saved {
+pub struct LocalSnapshot {
     pub kind: SnapshotKind,
     pub step: u64,
     pub path: PathBuf,
+    /// A folder that was made to hold it, and is removed with it.
+    #[serde(skip)]
+    pub folder: Option<PathBuf>,
 }
 
-impl Saved {
-    /// Fails only if the lease is refused. A file that cannot be sent is not worth the execution.
-    pub async fn upload(&self, link: &Link, lease: &str) -> Result<(), Error> {
-        // There will be a later checkpoint, but no later model.
-        let patience = if self.kind == SnapshotKind::Model { MODEL_PATIENCE } else { Duration::ZERO };
-        let (start, mut pause) = (Instant::now(), FIRST_PAUSE);
-        loop {
-            match link.persist(|client| client.upload_snapshot(lease, self.kind, self.step, &self.path)).await {
-                Err(refusal @ (Error::Superseded(_) | Error::NotFound(_))) => return Err(refusal),
-                Err(error @ Error::NoRoom(_)) if start.elapsed() < patience => {
-                    warn!("cannot send the {} yet: {error}", self.kind);
-                    tokio::time::sleep(pause).await;
-                    pause = (pause * 2).min(LONGEST_PAUSE);
-                    continue;
-                }
-                Err(error) => warn!("giving up on the {} of step {}: {error}", self.kind, self.step),
-                Ok(artifact) => debug!(lease, step = self.step, bytes = artifact.bytes, "{} stored", self.kind),
-            }
-            return Ok(());
-        }
+impl LocalSnapshot {
+    pub fn checkpoint(step: u64, path: PathBuf) -> Self {
+        Self { kind: SnapshotKind::Checkpoint, step, path, folder: None }
     }
 
-    /// Removes it in the background. Whatever stays goes with the attempt's folder.
+    /// Fails only if the lease is refused. Losing a file is better than losing the execution.
+    pub async fn upload(&self, link: &Link, lease: &str) -> Result<(), Error> {
+        let upload = || link.persist(|client| client.upload_snapshot(lease, self.kind, self.step, &self.path));
+        // There will be a later checkpoint, but no later model.
+        let should_wait = |error: &Error| self.kind == SnapshotKind::Model && matches!(error, Error::NoRoom(_));
+        let log = |error: &Error, _| warn!("cannot send the model yet: {error}");
+        match upload.retry(MODEL_BACKOFF).when(should_wait).notify(log).await {
+            Err(refusal @ (Error::Superseded(_) | Error::NotFound(_))) => return Err(refusal),
+            Err(error) => warn!("giving up on the {} of step {}: {error}", self.kind, self.step),
+            Ok(artifact) => debug!(lease, step = self.step, bytes = artifact.bytes, "{} stored", self.kind),
+        }
+        Ok(())
+    }
+
+    /// Removes it in the background. If that fails, it goes later with the attempt's folder.
     pub fn discard(self) {
-        spawn_blocking(move || fs::remove_file(&self.path).or_else(|_| fs::remove_dir_all(&self.path)));
+        let path = self.folder.unwrap_or(self.path);
+        spawn_blocking(move || fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path)));
     }
 }
 
 /// All that the oracle has yet to hear of an attempt that has ended.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Parcel {
+pub struct PendingResult {
     pub lease: String,
+    /// How many steps the oracle acknowledged before these. Release 0.1.0 did not store it.
+    pub steps_before: Option<u64>,
     pub steps: Vec<Step>,
     pub log: Option<LogChunk>,
-    pub files: Vec<Saved>,
-    /// Absent when the attempt is handed back.
+    pub files: Vec<LocalSnapshot>,
+    /// Absent when the attempt is handed back, as it also is after a pause.
     pub report: Option<Report>,
+    #[serde(default)]
+    pub has_paused: bool,
 }
 
-/// A slot's outbox, which holds at most one parcel, since a slot delivers before it asks for work.
-#[derive(Debug, Clone)]
-pub struct Outbox {
-    /// The slot's folder. A parcel's files stay where they are in it, and it may move as a whole.
-    folder: PathBuf,
-}
-
-impl Outbox {
-    pub fn new(folder: &Path) -> Self {
-        Self { folder: folder.to_owned() }
-    }
-
-    fn file(&self) -> PathBuf {
-        self.folder.join("outbox.json")
-    }
-
-    pub fn is_empty(&self) -> bool {
-        !self.file().exists()
-    }
-
-    pub async fn put(&self, parcel: &Parcel) -> Result<()> {
-        let (outbox, parcel) = (self.clone(), parcel.clone());
-        let written = spawn_blocking(move || outbox.write(parcel)).await?;
-        written.with_context(|| format!("cannot write {}", self.file().display()))
-    }
-
-    fn write(&self, mut parcel: Parcel) -> Result<()> {
-        for saved in &mut parcel.files {
-            // The result matters more than a file, whose loss the upload reports.
-            let _ = sync(&saved.path, &self.folder);
-            saved.path = saved.path.strip_prefix(&self.folder).unwrap_or(&saved.path).to_owned();
-        }
-        Ok(write_durably(&self.file(), &serde_json::to_vec(&parcel)?)?)
-    }
-
-    /// The parcel that an earlier run left undelivered.
-    pub fn get(&self) -> Result<Option<Parcel>> {
-        if self.is_empty() {
-            return Ok(None);
-        }
-        let read = || anyhow::Ok(serde_json::from_slice(&fs::read(self.file())?)?);
-        let mut parcel: Parcel = read().with_context(|| format!("cannot read {}", self.file().display()))?;
-        parcel.files.iter_mut().for_each(|saved| saved.path = self.folder.join(&saved.path));
-        Ok(Some(parcel))
-    }
-
-    pub fn clear(&self) {
-        // A parcel that stays is only delivered twice, which is safe.
-        let _ = fs::remove_file(self.file());
-    }
-}
-
-/// Syncs all that is at `path`, and the folders between it and `root`.
-fn sync(path: &Path, root: &Path) -> io::Result<()> {
-    archive::walk(path).try_for_each(|entry| File::open(entry?.path())?.sync_all())?;
-    path.ancestors().skip(1).take_while(|folder| *folder != root).try_for_each(|folder| File::open(folder)?.sync_all())
-}
-
-impl Parcel {
+impl PendingResult {
     /// Waits for as long as the oracle is away, and gives the worker's next assignment.
     pub async fn deliver(&self, link: &Link, is_leaving: impl Fn() -> bool) -> Result<Option<Assignment>, Error> {
-        let (mut unsent, mut log) = (self.steps.as_slice(), self.log.as_ref());
-        while !unsent.is_empty() || log.is_some() {
-            let batch;
-            (batch, unsent) = unsent.split_at(batch_size(unsent));
-            link.persist(|client| client.report_steps(&self.lease, batch, log)).await?;
-            log = None;
+        let lease = self.lease.as_str();
+        let after = |sent: usize| link.after_steps(self.steps_before.map(|before| before.saturating_add(sent as u64)));
+        let (mut sent, mut log, mut decision) = (0, self.log.as_ref(), None);
+        // After a pause the scheduler's decision is needed, even if there is nothing left to send.
+        while sent < self.steps.len() || log.is_some() || (self.has_paused && decision.is_none()) {
+            let batch = &self.steps[sent..][..batch_size(&self.steps[sent..])];
+            decision = Some(after(sent).persist(|client| client.report_steps(lease, batch, log)).await?);
+            (sent, log) = (sent + batch.len(), None);
         }
-        for saved in &self.files {
-            saved.upload(link, &self.lease).await?;
+        let link = after(sent);
+        for file in &self.files {
+            file.upload(&link, lease).await?;
         }
-        let next = match &self.report {
-            Some(report) => {
-                let next =
-                    link.persist(|client| client.report_execution(&self.lease, report.clone(), is_leaving())).await?;
-                debug!(lease = self.lease, "{} stored", if report.failure.is_some() { "failure" } else { "result" });
-                next
-            }
-            None => None,
-        };
+        // Handing this back would spend no retry, so it could repeat for ever.
+        let wrong_pause = (self.has_paused && decision == Some(Decision::Continue))
+            .then(|| Failure::new(FailureKind::Crash, "it paused at a step where the scheduler did not").into());
+        let mut next = None;
+        if let Some(report) = wrong_pause.as_ref().or(self.report.as_ref()) {
+            next = link.persist(|client| client.report_execution(lease, report.clone(), is_leaving())).await?;
+            debug!(lease, "{} stored", if report.failure.is_some() { "failure" } else { "result" });
+        }
         if next.is_none() {
-            link.persist(|client| client.end_trial(&self.lease)).await?;
+            link.persist(|client| client.end_trial(lease)).await?;
         }
         Ok(next)
     }
@@ -159,10 +115,51 @@ impl Parcel {
 /// How many of the first steps go in one request.
 pub fn batch_size<'a>(steps: impl IntoIterator<Item = &'a Step>) -> usize {
     let mut metrics = 0;
-    let has_room = |step: &&Step| {
+    let fits = |step: &&Step| {
         let before = metrics;
         metrics += step.metrics.len() + step.erase.len() + 1;
         before < METRICS_PER_REQUEST
     };
-    steps.into_iter().take_while(has_room).count()
+    steps.into_iter().take_while(fits).count()
+}
+
+pub fn is_empty(folder: &SlotFolder) -> bool {
+    !folder.path().join(FILE).exists()
+}
+
+/// The result's files stay where they are. Their paths are stored relative to the folder, which may be moved.
+pub async fn put(folder: &SlotFolder, result: &PendingResult) -> Result<()> {
+    let (root, mut result) = (folder.path().to_owned(), result.clone());
+    let write = move || {
+        for file in &mut result.files {
+            // The result matters more than a file, whose loss the upload reports.
+            let _ = sync(&file.path, &root);
+            file.path = file.path.strip_prefix(&root).unwrap_or(&file.path).to_owned();
+        }
+        write_durably(&root.join(FILE), &serde_json::to_vec(&result)?)
+    };
+    spawn_blocking(write).await?.with_context(|| format!("cannot write {}", folder.path().join(FILE).display()))
+}
+
+/// The result that an earlier run left undelivered.
+pub fn get(folder: &SlotFolder) -> Result<Option<PendingResult>> {
+    if is_empty(folder) {
+        return Ok(None);
+    }
+    let path = folder.path().join(FILE);
+    let read = || anyhow::Ok(serde_json::from_slice(&fs::read(&path)?)?);
+    let mut result: PendingResult = read().with_context(|| format!("cannot read {}", path.display()))?;
+    result.files.iter_mut().for_each(|file| file.path = folder.path().join(&file.path));
+    Ok(Some(result))
+}
+
+pub fn clear(folder: &SlotFolder) {
+    // A result that stays is only delivered twice, which is safe.
+    let _ = fs::remove_file(folder.path().join(FILE));
+}
+
+/// Syncs all that is at `path`, and the folders between it and `root`.
+fn sync(path: &Path, root: &Path) -> io::Result<()> {
+    archive::walk(path).try_for_each(|entry| File::open(entry?.path())?.sync_all())?;
+    path.ancestors().skip(1).take_while(|folder| *folder != root).try_for_each(|folder| File::open(folder)?.sync_all())
 }

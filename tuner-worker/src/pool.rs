@@ -1,7 +1,7 @@
 //! All the slots of one worker.
 
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,72 +10,24 @@ use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 use tracing::{Instrument, error_span, info, warn};
 use tuner_core::lifecycle;
-use tuner_core::spec::Command;
 use tuner_core::work::{Abilities, Request};
-use tuner_proto::{Address, Client};
-use tuner_train::HAS_CUDA;
+use tuner_proto::Client;
 
 use crate::data::DataCache;
-use crate::device::{Device, Devices};
+use crate::device::Device;
+use crate::disk_space;
 use crate::folder::SlotFolder;
 use crate::hooks::{HookRunner, Hooks};
 use crate::link::Link;
-use crate::room;
-use crate::slot::{self, End, Site, Slot};
+use crate::serve::{self, Stop};
+use crate::settings::{Commands, NO_MODELS, Settings};
+use crate::slot::Slot;
 
+#[cfg(feature = "models")]
+const HAS_CUDA: bool = tuner_train::HAS_CUDA;
+#[cfg(not(feature = "models"))]
+const HAS_CUDA: bool = false;
 const WAIT_FOR_WORK: Duration = Duration::from_secs(10);
-
-/// What a worker does, and with what.
-#[derive(Debug, Clone)]
-#[non_exhaustive]
-pub struct Settings {
-    pub oracle: Address,
-    /// Serve only this study, and end with it.
-    pub study: Option<String>,
-    /// Where the slots keep their files.
-    pub dir: PathBuf,
-    pub devices: Devices,
-    /// Repeats or cuts the list of devices to this many slots.
-    pub slots: Option<NonZeroUsize>,
-    /// The number of slots that `auto` gives without a GPU.
-    pub cpu_slots: NonZeroUsize,
-    pub commands: Commands,
-    /// Where commands run, whatever their studies say.
-    pub workdir: Option<PathBuf>,
-}
-
-/// The commands that a worker may run.
-#[derive(Debug, Clone, PartialEq)]
-pub enum Commands {
-    None,
-    Only(Command),
-    Any,
-}
-
-impl Commands {
-    pub(crate) fn allow(&self, command: &Command) -> bool {
-        match self {
-            Self::None => false,
-            Self::Only(allowed) => allowed == command,
-            Self::Any => true,
-        }
-    }
-}
-
-impl Settings {
-    pub fn new(oracle: Address, dir: PathBuf) -> Self {
-        Self {
-            oracle,
-            study: None,
-            dir,
-            devices: Devices::default(),
-            slots: None,
-            cpu_slots: NonZeroUsize::MIN,
-            commands: Commands::None,
-            workdir: None,
-        }
-    }
-}
 
 pub struct Pool {
     settings: Settings,
@@ -87,10 +39,15 @@ pub struct Pool {
 
 impl Pool {
     pub(crate) fn new(settings: Settings, models: Vec<String>, hooks: Option<Arc<dyn Hooks>>) -> Result<Self> {
+        match settings.commands {
+            _ if !models.is_empty() => {}
+            Commands::None => bail!("{NO_MODELS}; pass `--allow-commands`"),
+            Commands::Only(_) | Commands::Any => info!("{NO_MODELS}"),
+        }
         let slots = settings.slots.map(NonZeroUsize::get);
         let can_use_gpus = HAS_CUDA || settings.commands != Commands::None;
         let devices = settings.devices.resolve(slots, settings.cpu_slots.get(), can_use_gpus)?;
-        if settings.commands == Commands::Any && !HAS_CUDA && devices.iter().any(Device::is_gpu) {
+        if settings.commands == Commands::Any && !HAS_CUDA && !models.is_empty() && devices.iter().any(Device::is_gpu) {
             warn!("this program was built without CUDA, so its GPU slots run commands but train no models");
         }
         let client = Client::new(&settings.oracle);
@@ -118,17 +75,17 @@ impl Pool {
             let Some(slots) = shutdown.run_until_cancelled(self.slots(shutdown.child_token())).await else {
                 return Ok(());
             };
-            let ends = run_slots(slots?).await?;
-            if ends.contains(&End::Finished) {
+            let stops = run_slots(slots?).await?;
+            if stops.contains(&Stop::Finished) {
                 return self.conclude().await;
-            } else if ends.contains(&End::OtherOracle) {
+            } else if stops.contains(&Stop::OtherOracle) {
                 warn!("another oracle now answers at {}; results for the first stay on disk", self.settings.oracle);
                 continue;
             }
-            for end in ends {
-                match end {
-                    End::Halted(reason) => bail!("the study halted: {reason}"),
-                    End::Dismissed(reason) if !shutdown.is_cancelled() => bail!("{reason}"),
+            for stop in stops {
+                match stop {
+                    Stop::Halted(reason) => bail!("the study halted: {reason}"),
+                    Stop::Dismissed(reason) if !shutdown.is_cancelled() => bail!("{reason}"),
                     _ => {}
                 }
             }
@@ -137,24 +94,13 @@ impl Pool {
 
     /// Takes folders that belong to the oracle which answers now, so that results go to no other.
     async fn slots(&self, shutdown: CancellationToken) -> Result<Vec<Slot>> {
-        let link = Link::new(self.client.clone());
-        let oracle = link.enter().await?;
-        if oracle.is_empty() || !oracle.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-            bail!("expected the oracle's id to be hexadecimal, found {oracle:?}");
-        }
+        let (link, oracle) = Link::open(self.client.clone()).await?;
         let root = std::path::absolute(self.settings.dir.join(&oracle))?;
         let folders = take_folders(&root, self.devices.len()).await?;
         for folder in &folders {
-            slot::recover(folder, &link).await?;
+            serve::recover(folder, &link).await?;
         }
-        let site = Arc::new(Site {
-            link,
-            oracle,
-            data: DataCache::open(root.join("data")),
-            hooks: self.hooks.clone(),
-            commands: self.settings.commands.clone(),
-            workdir: self.settings.workdir.clone(),
-        });
+        let data = Arc::new(DataCache::open(root.join("data")));
         let host = rustix::system::uname().nodename().to_string_lossy().into_owned();
         let threads = (std::thread::available_parallelism().map_or(1, NonZeroUsize::get) / self.devices.len()).max(1);
         let slot = |(folder, device): (SlotFolder, &Device)| Slot {
@@ -176,7 +122,11 @@ impl Pool {
             folder,
             device: device.clone(),
             threads,
-            site: site.clone(),
+            oracle: oracle.clone(),
+            link: link.clone(),
+            settings: self.settings.clone(),
+            data: data.clone(),
+            hooks: self.hooks.clone(),
             shutdown: shutdown.clone(),
         };
         Ok(folders.into_iter().zip(&self.devices).map(slot).collect())
@@ -192,35 +142,35 @@ impl Pool {
     }
 }
 
-/// Waits for as long as the disk has no room for them.
+/// Waits for as long as the disk has no space for them.
 async fn take_folders(root: &Path, count: usize) -> Result<Vec<SlotFolder>> {
     let mut has_warned = false;
     loop {
         match SlotFolder::take(root, count) {
-            Err(error) if error.downcast_ref().is_some_and(room::is_lacking) => {
+            Err(error) if error.downcast_ref().is_some_and(disk_space::is_out_of_space) => {
                 if !std::mem::replace(&mut has_warned, true) {
                     warn!("there is no room in {}: {}; waiting for some", root.display(), error.root_cause());
                 }
-                tokio::time::sleep(room::LOOK_EVERY).await;
+                tokio::time::sleep(disk_space::CHECK_EVERY).await;
             }
             taken => return taken,
         }
     }
 }
 
-async fn run_slots(slots: Vec<Slot>) -> Result<Vec<End>> {
+async fn run_slots(slots: Vec<Slot>) -> Result<Vec<Stop>> {
     let mut running = JoinSet::new();
     for slot in slots {
         let (span, shutdown) = (error_span!("slot", device = %slot.device), slot.shutdown.clone());
         running.spawn(
             async move {
-                let end = slot.run().await;
-                match &end {
-                    Err(_) | Ok(End::OtherOracle) => shutdown.cancel(),
-                    Ok(End::Dismissed(reason)) => warn!("leaving the study: {reason}"),
-                    Ok(End::Finished | End::Halted(_) | End::Shutdown) => {}
+                let stop = slot.run().await;
+                match &stop {
+                    Err(_) | Ok(Stop::OtherOracle) => shutdown.cancel(),
+                    Ok(Stop::Dismissed(reason)) => warn!("leaving the study: {reason}"),
+                    Ok(Stop::Finished | Stop::Halted(_) | Stop::Shutdown) => {}
                 }
-                end
+                stop
             }
             .instrument(span),
         );

@@ -6,7 +6,7 @@ use tuner_core::limits;
 use tuner_core::spec::Objective;
 use tuner_core::work::{LogChunk, Step};
 
-use crate::outbox::{Saved, batch_size};
+use crate::outbox::{LocalSnapshot, PendingResult, batch_size};
 
 /// Past this many waiting steps only the objective is kept, and past twice as many only its best and last.
 const MOST_STEPS: usize = 100_000;
@@ -14,7 +14,7 @@ const MOST_VALUES: usize = 1_000_000;
 
 #[derive(Debug)]
 struct Waiting {
-    saved: Saved,
+    snapshot: LocalSnapshot,
     /// The steps that must be acknowledged first, or a resumed curve would have a hole.
     after: usize,
     is_best: bool,
@@ -25,7 +25,7 @@ pub struct Backlog {
     steps: VecDeque<Step>,
     values: usize,
     acknowledged: usize,
-    /// The first may be on its way.
+    /// The first may be in the middle of its upload.
     checkpoints: VecDeque<Waiting>,
     log: VecDeque<u8>,
     log_offset: u64,
@@ -34,44 +34,42 @@ pub struct Backlog {
 impl Backlog {
     /// Says whether the whole step was kept.
     pub fn add_step(&mut self, mut step: Step, objective: &Objective) -> bool {
-        let has_room = self.steps.len() < MOST_STEPS && self.values < MOST_VALUES;
-        if !has_room {
+        let fits = self.steps.len() < MOST_STEPS && self.values < MOST_VALUES;
+        if !fits {
             let name = objective.metric.as_str();
             step.metrics = step.metrics.get(name).map(|value| (name, value)).into_iter().collect();
         }
         if !step.metrics.is_empty() && self.steps.len() >= 2 * MOST_STEPS {
             self.drop_worse_of_last_two(objective);
         }
-        if has_room || !step.metrics.is_empty() || !step.erase.is_empty() {
+        if fits || !step.metrics.is_empty() || !step.erase.is_empty() {
             self.values += step.metrics.len();
             self.steps.push_back(step);
         }
-        has_room
+        fits
     }
 
     /// Thins the curve without changing its score.
     fn drop_worse_of_last_two(&mut self, objective: &Objective) {
-        let loss = |index: usize| {
-            let value = self.steps[index].metrics.get(&objective.metric).filter(|value| value.is_finite());
-            value.map_or(f64::INFINITY, |value| objective.goal.loss(value))
-        };
         let last = self.steps.len() - 1;
-        let worse = if loss(last) < loss(last - 1) { last - 1 } else { last };
+        let point = |index: usize| Some((index as u64, self.steps[index].metrics.get(&objective.metric)?));
+        let best = objective.best_point([last - 1, last].into_iter().filter_map(point));
+        let worse = if best.is_some_and(|(index, _)| index == last as u64) { last - 1 } else { last };
         if self.steps[worse].erase.is_empty() {
             self.values -= self.steps.remove(worse).map_or(0, |step| step.metrics.len());
         }
     }
 
     /// Of the checkpoints that wait their turn only the best and the latest stay, so a slow oracle fills no disk.
-    pub fn add_checkpoint(&mut self, saved: Saved, is_best: bool) {
+    pub fn add_checkpoint(&mut self, snapshot: LocalSnapshot, is_best: bool) {
         for waiting in self.checkpoints.split_off(self.checkpoints.len().min(1)) {
             if waiting.is_best && !is_best {
                 self.checkpoints.push_back(waiting);
             } else {
-                waiting.saved.discard();
+                waiting.snapshot.discard();
             }
         }
-        self.checkpoints.push_back(Waiting { saved, after: self.steps_so_far(), is_best });
+        self.checkpoints.push_back(Waiting { snapshot, after: self.steps_so_far(), is_best });
     }
 
     pub fn add_log(&mut self, line: &str) {
@@ -81,6 +79,10 @@ impl Backlog {
 
     pub fn steps_so_far(&self) -> usize {
         self.acknowledged + self.steps.len()
+    }
+
+    pub fn acknowledged(&self) -> u64 {
+        self.acknowledged as u64
     }
 
     pub fn has_steps(&self) -> bool {
@@ -110,32 +112,32 @@ impl Backlog {
         self.log_offset = self.log_offset.max(offset);
     }
 
-    pub fn next_checkpoint(&self) -> Option<&Saved> {
-        self.checkpoints.front().filter(|waiting| waiting.after <= self.acknowledged).map(|waiting| &waiting.saved)
+    pub fn next_checkpoint(&self) -> Option<&LocalSnapshot> {
+        self.checkpoints.front().filter(|waiting| waiting.after <= self.acknowledged).map(|waiting| &waiting.snapshot)
     }
 
-    /// Whether only unsent steps keep the latest checkpoint from going.
+    /// Whether the only checkpoint is waiting for steps to be sent.
     pub fn holds_up_checkpoint(&self) -> bool {
         self.checkpoints.len() == 1 && self.next_checkpoint().is_none()
     }
 
     pub fn acknowledge_checkpoint(&mut self) {
-        self.checkpoints.pop_front().into_iter().for_each(|sent| sent.saved.discard());
+        self.checkpoints.pop_front().into_iter().for_each(|sent| sent.snapshot.discard());
     }
 
-    /// The steps, and the checkpoints that are still worth sending: the best and the latest.
-    pub fn into_rest(mut self) -> (Vec<Step>, Vec<Saved>) {
-        let latest = self.checkpoints.pop_back();
+    /// A hand-back with the steps, the log, and the checkpoints that are still worth sending: the best and the latest.
+    pub fn into_result(mut self, lease: String) -> PendingResult {
+        let (steps_before, log, latest) = (Some(self.acknowledged()), self.next_log(), self.checkpoints.pop_back());
         let best = self.checkpoints.into_iter().rfind(|waiting| waiting.is_best);
         let best = best.filter(|_| latest.as_ref().is_none_or(|latest| !latest.is_best));
-        (self.steps.into(), best.into_iter().chain(latest).map(|waiting| waiting.saved).collect())
+        let files = best.into_iter().chain(latest).map(|waiting| waiting.snapshot).collect();
+        PendingResult { lease, steps_before, steps: self.steps.into(), log, files, report: None, has_paused: false }
     }
 }
 
 #[cfg(test)]
 mod tests {
     use tuner_core::spec::StudySpec;
-    use tuner_core::work::SnapshotKind;
 
     use super::*;
 
@@ -143,11 +145,10 @@ mod tests {
     async fn the_best_and_the_latest_checkpoint_outlast_an_absent_oracle() {
         let (mut backlog, folder) = (Backlog::default(), tempfile::tempdir().unwrap());
         for (step, is_best) in (1..).zip([true, true, false, true, false, false]) {
-            backlog
-                .add_checkpoint(Saved { kind: SnapshotKind::Checkpoint, step, path: folder.path().join("x") }, is_best);
+            backlog.add_checkpoint(LocalSnapshot::checkpoint(step, folder.path().join("x")), is_best);
             assert!(backlog.checkpoints.len() <= 3);
         }
-        assert_eq!(backlog.into_rest().1.iter().map(|saved| saved.step).collect::<Vec<_>>(), [4, 6]);
+        assert_eq!(backlog.into_result(String::new()).files.iter().map(|file| file.step).collect::<Vec<_>>(), [4, 6]);
     }
 
     #[test]

@@ -6,16 +6,17 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use tuner_core::spec::{Command, StudySpec};
-use tuner_core::work::{Report, SnapshotKind, Step};
+use tuner_core::work::{SnapshotKind, Step};
 
-use super::courier::Courier;
-use super::ledger::{Ledger, Source};
-use super::output::{Output, visible};
-use super::supervisor::{Listener, Wish};
-use super::{Prepared, Told};
-use crate::collect::{Collector, Findings, Hypertune, JsonLines, Printed, Record, TensorBoard};
-use crate::outbox::Saved;
-use crate::{process, room};
+use super::ending::Ending;
+use super::merger::{MetricMerger, Source};
+use super::output::visible;
+use super::prepare::Prepared;
+use super::supervisor::{Finals, Listener};
+use super::uploader::Uploader;
+use crate::collect::{Collector, Findings, Hypertune, JsonLines, Printed, TensorBoard};
+use crate::outbox::LocalSnapshot;
+use crate::{disk_space, process};
 
 const METRICS_FILE: &str = "metrics.jsonl";
 const HYPERTUNE_FILE: &str = "hypertune.metrics";
@@ -24,6 +25,8 @@ const LOGS: &str = "logs";
 
 pub(super) fn command(prepared: &Prepared<'_>, spec: &Command) -> Result<tokio::process::Command> {
     let Prepared { slot, assignment, study, folder, resume, .. } = prepared;
+    // The oracle should not have offered it, but this check must not depend on the oracle.
+    ensure!(slot.settings.commands.allow(spec), "this worker is not allowed to run that command");
     for name in [CHECKPOINTS, LOGS] {
         fs::create_dir(folder.join(name)).with_context(|| format!("cannot write in {}", folder.display()))?;
     }
@@ -39,7 +42,7 @@ pub(super) fn command(prepared: &Prepared<'_>, spec: &Command) -> Result<tokio::
     let (program, arguments) = arguments.split_first().context("the command is empty in this trial")?;
     let mut command = process::command(program);
     command.args(arguments);
-    if let Some(workdir) = slot.site.workdir.as_ref().or(spec.workdir.as_ref()) {
+    if let Some(workdir) = slot.settings.workdir.as_ref().or(spec.workdir.as_ref()) {
         ensure!(workdir.is_dir(), "the command's folder {} is missing; give the worker `--workdir`", workdir.display());
         command.current_dir(workdir);
     }
@@ -81,27 +84,26 @@ pub(super) fn command(prepared: &Prepared<'_>, spec: &Command) -> Result<tokio::
 pub(super) struct Reports<'a> {
     study: &'a StudySpec,
     folder: &'a Path,
-    courier: &'a Courier,
+    uploader: &'a Uploader<'a>,
     collectors: [(Source, Box<dyn Collector>); 3],
-    /// Lines of stdout wait for the files to be read, which may take their names.
+    /// Metrics on stdout are merged after the files, since a file may take over their names.
     printed: Printed,
     findings: Findings,
-    ledger: Ledger<'a>,
-    output: Output<'a>,
-    /// The best objective, as a loss, among the steps of this attempt's checkpoints.
-    best_saved: f64,
+    merger: MetricMerger<'a>,
+    /// The step and objective of this attempt's best checkpoint.
+    best_saved: Option<(u64, f64)>,
     last_saved: Option<u64>,
     saves: u64,
-    model: Option<Saved>,
+    model: Option<LocalSnapshot>,
 }
 
 impl<'a> Reports<'a> {
-    pub fn new(prepared: &'a Prepared<'a>, courier: &'a Courier) -> Self {
+    pub fn new(prepared: &'a Prepared<'a>, uploader: &'a Uploader<'a>) -> Self {
         let Prepared { study, folder, .. } = prepared;
         Self {
             study,
             folder,
-            courier,
+            uploader,
             collectors: [
                 (Source::MetricsFile, Box::new(JsonLines::new(folder.join(METRICS_FILE)))),
                 (Source::Hypertune, Box::new(Hypertune::new(folder.join(HYPERTUNE_FILE)))),
@@ -109,21 +111,20 @@ impl<'a> Reports<'a> {
             ],
             printed: Printed::default(),
             findings: Findings::default(),
-            ledger: Ledger::new(study, prepared.progress, prepared.assignment.pause_at),
-            output: Output::new(courier),
-            best_saved: f64::INFINITY,
+            merger: MetricMerger::new(study, prepared.progress, prepared.assignment.pause_at),
+            best_saved: None,
             last_saved: None,
             saves: 0,
             model: None,
         }
     }
 
-    /// Gives the checkpoints that the records name, with their steps.
-    fn enter(&mut self, source: Source, records: Vec<Record>) -> Vec<(Option<u64>, String)> {
+    /// Merges the records that were just collected, and gives the checkpoints that they name, with their steps.
+    fn merge(&mut self, source: Source) -> Vec<(Option<u64>, String)> {
         let mut checkpoints = Vec::new();
-        for mut record in records {
+        for mut record in std::mem::take(&mut self.findings.records) {
             checkpoints.extend(record.checkpoint.take().map(|name| (record.step, name)));
-            if let Some(step) = self.ledger.enter(source, record, &mut self.findings) {
+            if let Some(step) = self.merger.merge(source, record, &mut self.findings) {
                 self.send(step);
             }
         }
@@ -131,7 +132,7 @@ impl<'a> Reports<'a> {
     }
 
     fn send(&mut self, step: Step) {
-        if !self.courier.step(step, &self.study.objective) {
+        if !self.uploader.step(step) {
             self.findings.warn("metrics come faster than the oracle takes them, so some are dropped");
         }
     }
@@ -140,90 +141,84 @@ impl<'a> Reports<'a> {
         let last_use: HashMap<&String, usize> = checkpoints.iter().map(|(_, name)| name).zip(0..).collect();
         for (index, (step, name)) in checkpoints.iter().enumerate() {
             // A name that was used twice holds only what was saved last.
-            if last_use[name] == index && step.is_none_or(|step| self.ledger.counts(step)) {
-                match self.adopt(name) {
-                    Ok(path) => self.saved(*step, path),
+            if last_use[name] == index && step.is_none_or(|step| self.merger.counts(step)) {
+                match self.move_away(name) {
+                    Ok(path) => self.keep(*step, path),
                     Err(error) => self.findings.warn(format_args!("the checkpoint `{name}` cannot be used: {error}")),
                 }
             }
         }
     }
 
-    /// Moves a checkpoint out of the command's reach, under the same name.
-    fn adopt(&mut self, name: &str) -> Result<PathBuf> {
+    /// Moves a checkpoint out of the command's reach, into a new folder, where it keeps its name.
+    fn move_away(&mut self, name: &str) -> Result<PathBuf> {
         let checkpoints = self.folder.join(CHECKPOINTS);
         let source = checkpoints.join(name);
         let is_inside =
             source.starts_with(&checkpoints) && !source.components().any(|part| part == Component::ParentDir);
         let name = source.file_name().filter(|_| is_inside && source != checkpoints);
-        ensure!(!source.is_symlink(), "it is a link, which would break when it is moved");
+        let name = name.context("it must be a file or folder within TUNER_CHECKPOINT_DIR")?;
+        ensure!(!fs::symlink_metadata(&source)?.is_symlink(), "it is a link, which would break when it is moved");
         self.saves += 1;
-        let shelf = self.folder.join("saved").join(self.saves.to_string());
-        let target = shelf.join(name.context("it must be a file or folder within TUNER_CHECKPOINT_DIR")?);
-        fs::create_dir_all(shelf)?;
-        fs::rename(&source, &target)?;
-        Ok(target)
+        let folder = self.folder.join("saved").join(self.saves.to_string());
+        fs::create_dir_all(&folder)?;
+        fs::rename(&source, folder.join(name)).inspect_err(|_| _ = fs::remove_dir(&folder))?;
+        Ok(folder.join(name))
     }
 
-    fn saved(&mut self, step: Option<u64>, path: PathBuf) {
+    /// Sends the checkpoint of a step. One without a step is the model, which waits for the end.
+    fn keep(&mut self, step: Option<u64>, path: PathBuf) {
+        let folder = path.parent().map(Path::to_owned);
         let Some(step) = step else {
-            let model = Saved { kind: SnapshotKind::Model, step: self.ledger.scored_step().unwrap_or(0), path };
-            return self.model.replace(model).into_iter().for_each(Saved::discard);
+            let step = self.merger.scored_step().unwrap_or(0);
+            let model = LocalSnapshot { kind: SnapshotKind::Model, step, path, folder };
+            return self.model.replace(model).into_iter().for_each(LocalSnapshot::discard);
         };
         // A resumed command will not report these again.
-        let metrics = self.ledger.take_finals(false);
+        let metrics = self.merger.take_finals(false);
         if !metrics.is_empty() {
             self.send(Step { metrics, ..Step::default() });
         }
-        let loss = self.ledger.objective_at(step).map(|value| self.study.objective.goal.loss(value));
-        let best = loss.filter(|loss| loss.is_finite() && *loss < self.best_saved);
-        (self.best_saved, self.last_saved) = (best.unwrap_or(self.best_saved), Some(step));
-        self.courier.checkpoint(Saved { kind: SnapshotKind::Checkpoint, step, path }, best.is_some());
+        let point = self.merger.objective_at(step).map(|value| (step, value));
+        let best = self.study.objective.best_point(self.best_saved.into_iter().chain(point));
+        let is_best = best != self.best_saved;
+        (self.best_saved, self.last_saved) = (best, Some(step));
+        self.uploader.checkpoint(LocalSnapshot { kind: SnapshotKind::Checkpoint, step, path, folder }, is_best);
     }
 }
 
 impl Listener for Reports<'_> {
-    fn raw_stdout(&mut self, bytes: &[u8]) {
+    fn read_stdout(&mut self, bytes: &[u8]) {
         self.printed.feed(bytes);
     }
 
-    fn stdout(&mut self, line: &[u8]) {
-        self.output.stdout(&visible(line));
-    }
-
-    fn stderr(&mut self, line: &[u8]) {
-        self.output.stderr(&visible(line));
-    }
-
-    fn look_around(&mut self, has_exited: bool) -> bool {
+    fn read_files(&mut self, has_exited: bool) -> bool {
         let (mut has_more, mut checkpoints) = (false, Vec::new());
         for index in 0..self.collectors.len() {
-            let (source, collector) = &mut self.collectors[index];
-            has_more |= collector.collect(&mut self.findings, has_exited);
-            let (source, records) = (*source, std::mem::take(&mut self.findings.records));
-            checkpoints.extend(self.enter(source, records));
+            has_more |= self.collectors[index].1.collect(&mut self.findings, has_exited);
+            checkpoints.extend(self.merge(self.collectors[index].0));
         }
         self.printed.collect(&mut self.findings, has_exited);
-        let printed = std::mem::take(&mut self.findings.records);
-        self.enter(Source::Stdout, printed);
+        self.merge(Source::Stdout);
         // Last, since any source may hold the objective that tells which checkpoint is best.
         self.take_checkpoints(&checkpoints);
-        self.findings.warnings.drain(..).for_each(|warning| self.output.warn(&warning));
+        for warning in self.findings.warnings.drain(..).map(|warning| visible(warning.as_bytes())) {
+            tracing::warn!("{warning}");
+            self.uploader.log(&format!("tuner: {warning}"));
+        }
         has_more
     }
 
-    fn wish(&self) -> Wish {
-        if self.ledger.has_had_enough(self.last_saved) { Wish::Stop } else { Wish::GoOn }
+    fn ending(&self, has_exited: bool) -> Option<Ending> {
+        self.merger.ending(self.last_saved, has_exited)
     }
 
-    fn conclude(&mut self, has_finished: bool) -> (Option<Told>, String) {
-        if self.ledger.is_paused() {
-            return (Some(Told::Paused), String::new());
-        }
+    fn trusts_exit_status(&self) -> bool {
         // Loggers swallow their errors, so on a full disk a curve in a file may lack its end.
-        let has_finished = has_finished && (self.ledger.is_objective_printed() || !room::is_full(self.folder));
-        let told = (has_finished || self.ledger.is_out_of_patience())
-            .then(|| Told::Result(Report { metrics: self.ledger.take_finals(true), failure: None }, self.model.take()));
-        (told, self.output.tail())
+        self.merger.is_objective_printed() || !disk_space::is_full(self.folder)
+    }
+
+    fn take_finals(&mut self) -> Finals {
+        Finals { metrics: self.merger.take_finals(true), model: self.model.take() }
     }
 }

@@ -2,37 +2,30 @@
 
 use std::collections::VecDeque;
 
-use super::courier::Courier;
+use super::uploader::Uploader;
 
 const LONGEST_LINE: usize = 2000;
 const TAIL_LINES: usize = 20;
 
 /// Sends lines to the attempt's log, and keeps the last few, which usually say why a child failed.
 pub struct Output<'a> {
-    courier: &'a Courier,
-    /// Apart from stdout, so that chatter there cannot push a traceback out.
+    uploader: &'a Uploader<'a>,
+    /// Kept apart from stdout, so that much output there cannot push a traceback out.
     errors: VecDeque<String>,
     others: VecDeque<String>,
 }
 
 impl<'a> Output<'a> {
-    pub fn new(courier: &'a Courier) -> Self {
-        Self { courier, errors: VecDeque::new(), others: VecDeque::new() }
+    pub fn new(uploader: &'a Uploader<'a>) -> Self {
+        Self { uploader, errors: VecDeque::new(), others: VecDeque::new() }
     }
 
-    pub fn stdout(&mut self, line: &str) {
-        keep(self.courier, &mut self.others, line);
+    pub fn stdout(&mut self, line: &[u8]) {
+        keep(self.uploader, &mut self.others, line);
     }
 
-    pub fn stderr(&mut self, line: &str) {
-        keep(self.courier, &mut self.errors, line);
-    }
-
-    /// A warning about the child, for the worker's own log and the attempt's.
-    pub fn warn(&self, warning: &str) {
-        let warning = visible(warning.as_bytes());
-        tracing::warn!("{warning}");
-        self.courier.log(&format!("tuner: {warning}"));
+    pub fn stderr(&mut self, line: &[u8]) {
+        keep(self.uploader, &mut self.errors, line);
     }
 
     pub fn tail(&self) -> String {
@@ -41,10 +34,11 @@ impl<'a> Output<'a> {
     }
 }
 
-fn keep(courier: &Courier, tail: &mut VecDeque<String>, line: &str) {
+fn keep(uploader: &Uploader<'_>, tail: &mut VecDeque<String>, line: &[u8]) {
+    let line = visible(line);
     let end = line.floor_char_boundary(LONGEST_LINE);
-    let line = if end < line.len() { format!("{} […]", &line[..end]) } else { line.to_owned() };
-    courier.log(&line);
+    let line = if end < line.len() { format!("{} […]", &line[..end]) } else { line };
+    uploader.log(&line);
     if tail.len() == TAIL_LINES {
         tail.pop_front();
     }

@@ -1,145 +1,156 @@
 //! Watching a child until it is gone: its output, its time limits, and requests to end it.
 
-use std::ffi::OsString;
 use std::io;
 use std::time::Duration;
 
 use tokio::io::{AsyncRead, AsyncReadExt};
-use tokio::process::Command;
+use tokio::process::{ChildStdout, Command};
 use tokio::time::{Instant, sleep, sleep_until, timeout};
+use tuner_core::Metrics;
 use tuner_core::spec::{Program, Train};
 
-use super::Told;
+use super::ending::{Ending, Facts, Interruption};
+use super::output::Output;
+use super::uploader::Uploader;
 use crate::lines::Lines;
-use crate::process::{Child, Ended};
+use crate::outbox::LocalSnapshot;
+use crate::process::{Child, Exit, oom};
+use crate::slot::Slot;
 
 /// How often the files that a child writes are read.
-const LOOK_EVERY: Duration = Duration::from_millis(25);
-/// The pipes close with the child's last descendant, unless one has escaped both the keeper and the worker.
+const POLL_EVERY: Duration = Duration::from_millis(25);
+/// The pipes close with the child's last descendant, unless one could not be found or killed.
 const LAST_READ: Duration = Duration::from_secs(1);
 /// More than a pipe holds, so only such a descendant can write it after the child's end.
 const LARGEST_PIPE: usize = 16 << 20;
+/// Slurm and systemd signal every process of a job, and may reach the child this long before the worker.
+const SIGNAL_SKEW: Duration = Duration::from_secs(1);
 
-/// Why the worker ended a child.
-#[derive(Debug)]
-pub enum Interruption {
-    /// The worker is shutting down.
-    Shutdown,
-    /// There is no use in further steps.
-    Decision,
-    /// The attempt no longer owns its execution.
-    Disowned,
-    Timeout(Duration),
-    Stall(Duration),
-}
-
-/// What a listener makes of the child so far.
-#[derive(Debug, PartialEq)]
-pub enum Wish {
-    GoOn,
-    Stop,
-    /// It has said how it ends, and has only to exit.
-    Exit,
+/// What a child that finishes leaves besides its steps.
+#[derive(Default)]
+pub struct Finals {
+    pub metrics: Metrics,
+    pub model: Option<LocalSnapshot>,
 }
 
 /// Takes in what a child reports.
-pub(super) trait Listener: Send {
-    /// Stdout as it comes, for a listener that cannot wait for a progress bar to end its line.
-    fn raw_stdout(&mut self, _bytes: &[u8]) {}
+pub trait Listener: Send {
+    /// Takes stdout as it comes, since a progress bar may not end its line for long.
+    fn read_stdout(&mut self, _bytes: &[u8]) {}
 
-    fn stdout(&mut self, line: &[u8]);
+    /// Takes a line of stdout, and says whether it was a message to the worker, which the log leaves out.
+    fn read_message(&mut self, _line: &[u8]) -> bool {
+        false
+    }
 
-    fn stderr(&mut self, line: &[u8]);
+    /// Reads the files that the child writes, and says whether there is more to read.
+    fn read_files(&mut self, _has_exited: bool) -> bool {
+        false
+    }
 
-    /// Reads what the child has written elsewhere, and says whether there is more.
-    fn look_around(&mut self, has_exited: bool) -> bool;
+    /// The ending that the reports call for, once nothing more is expected of the child.
+    fn ending(&self, has_exited: bool) -> Option<Ending>;
 
-    fn wish(&self) -> Wish;
+    /// See [`Facts::trusts_exit_status`].
+    fn trusts_exit_status(&self) -> bool {
+        false
+    }
 
-    /// What the child told of its end, and its last output. It `has_finished` if nothing speaks against that.
-    fn conclude(&mut self, has_finished: bool) -> (Option<Told>, String);
+    fn take_finals(&mut self) -> Finals;
 }
 
-/// Runs a child until it and its descendants are gone. It is ended once `interruption` completes.
-/// `steps` counts what it has reported, which is a sign of life as good as output.
-pub(super) async fn supervise(
+/// Runs a child to its end, and kills its descendants. It is asked to end once `request` completes.
+pub async fn supervise(
     command: Command,
-    slot: OsString,
+    slot: &Slot,
     limits: &Train,
     listener: &mut dyn Listener,
-    steps: impl Fn() -> usize,
-    interruption: impl Future<Output = Interruption>,
-) -> io::Result<(Ended, Option<Interruption>)> {
-    let (mut child, stdout, stderr) = Child::spawn(command, slot)?;
-    let (mut stdout, mut stderr) = (Pipe::new(stdout), Pipe::new(stderr));
-    let mut interruption = std::pin::pin!(interruption);
+    uploader: &Uploader<'_>,
+    request: impl Future<Output = Interruption>,
+) -> io::Result<Facts> {
+    let oom_kills = oom::kills();
+    let (mut child, stdout, stderr) = Child::spawn(command, slot.folder.strays())?;
+    let (mut stdout, mut stderr, mut output) = (Pipe::new(stdout), Pipe::new(stderr), Output::new(uploader));
+    let (mut request, is_model) = (std::pin::pin!(request), matches!(limits.program, Program::Model(_)));
     let started = Instant::now();
-    let (mut next_look, mut silence) = (started + LOOK_EVERY, Duration::ZERO);
-    let (mut cause, mut kill_at) = (None, None);
+    let (mut next_poll, mut silence) = (started + POLL_EVERY, Duration::ZERO);
+    let (mut interruption, mut kill_at) = (None, None);
     loop {
-        let (limit, steps_before) = (limits.timeout.filter(|_| cause.is_none()), steps());
-        let (mut has_spoken, mut reason) = (false, None);
+        let (limit, steps_before) = (limits.timeout.filter(|_| interruption.is_none()), uploader.steps_so_far());
+        let mut reason = None;
         tokio::select! {
             () = child.wait() => break,
+            () = sleep_until(kill_at.unwrap_or(started)), if kill_at.is_some() => break,
             Some(()) = stdout.fill() => {
-                has_spoken = true;
-                listener.raw_stdout(&stdout.buffer);
-                stdout.lines(|line| listener.stdout(line));
+                silence = Duration::ZERO;
+                pass_stdout(&mut stdout, listener, &mut output, false);
             }
             Some(()) = stderr.fill() => {
-                has_spoken = true;
-                stderr.lines(|line| listener.stderr(line));
+                silence = Duration::ZERO;
+                stderr.lines(false, |line| output.stderr(line));
             }
-            () = sleep_until(next_look) => {
-                let pause = if listener.look_around(false) { LOOK_EVERY / 10 } else { LOOK_EVERY };
-                // Counted in looks, silence leaves out any time for which the worker itself was suspended.
-                (next_look, silence) = (Instant::now() + pause, silence + pause);
-            }
-            () = sleep_until(kill_at.unwrap_or(started)), if kill_at.is_some() => {
-                child.kill().await;
-                kill_at = None;
+            () = sleep_until(next_poll) => {
+                let pause = if listener.read_files(false) { POLL_EVERY / 10 } else { POLL_EVERY };
+                // Adding up the pauses leaves out any time for which the worker itself was frozen.
+                (next_poll, silence) = (Instant::now() + pause, silence + pause);
             }
             () = sleep_until(started + limit.unwrap_or_default()), if limit.is_some() => {
                 reason = limit.map(Interruption::Timeout);
             }
-            why = &mut interruption, if cause.is_none() => reason = Some(why),
+            why = &mut request, if interruption.is_none() => reason = Some(why),
         }
-        if has_spoken || steps() > steps_before {
+        if uploader.steps_so_far() > steps_before {
             silence = Duration::ZERO;
-        }
-        match listener.wish() {
-            Wish::Stop => reason = reason.or(Some(Interruption::Decision)),
-            // A child that hangs on its way out must not keep its result from the outbox.
-            Wish::Exit => kill_at = kill_at.or(Some(Instant::now() + limits.grace)),
-            Wish::GoOn => {}
         }
         if silence > limits.stall_timeout {
             reason = reason.or(Some(Interruption::Stall(limits.stall_timeout)));
         }
-        if let Some(reason) = reason.filter(|_| cause.is_none()) {
-            let grace = match (&reason, &limits.program) {
-                // All that a model would do is save its step, for nothing or to have every timeout forgiven.
-                (Interruption::Disowned, _)
-                | (Interruption::Decision | Interruption::Timeout(_), Program::Model(_)) => Duration::ZERO,
-                _ => limits.grace,
-            };
-            if !grace.is_zero() {
-                child.terminate().await;
+        match listener.ending(false) {
+            // A model exits by itself. If it hangs on its way out, that must not keep its result from the outbox.
+            Some(_) if is_model => kill_at = kill_at.or(Some(Instant::now() + limits.grace)),
+            Some(_) => reason = reason.or(Some(Interruption::NotNeeded)),
+            None => {}
+        }
+        if let Some(reason) = reason.filter(|_| interruption.is_none()) {
+            interruption = Some(reason);
+            match reason {
+                Interruption::LeaseLost => break,
+                // A model would use the grace to save its step. That is useless if the step is not needed, and after
+                // a timeout the new checkpoint would reset the count of retries every time.
+                Interruption::NotNeeded | Interruption::Timeout(_) if is_model => break,
+                _ if limits.grace.is_zero() => break,
+                _ => child.terminate().await,
             }
-            (cause, kill_at) = (Some(reason), Some(Instant::now() + grace));
+            kill_at = Some(Instant::now() + limits.grace);
         }
     }
-    let ended = child.bury().await?;
-    let _ = timeout(LAST_READ, stdout.fill_to_end()).await;
-    let _ = timeout(LAST_READ, stderr.fill_to_end()).await;
-    listener.raw_stdout(&stdout.buffer);
-    stdout.last_lines(|line| listener.stdout(line));
-    stderr.last_lines(|line| listener.stderr(line));
-    while listener.look_around(true) {
+    let (mut exit, was_signalled) = child.kill().await?;
+    let _ = timeout(LAST_READ, async { tokio::join!(stdout.fill_to_end(), stderr.fill_to_end()) }).await;
+    pass_stdout(&mut stdout, listener, &mut output, true);
+    stderr.lines(true, |line| output.stderr(line));
+    while listener.read_files(true) {
         // Heartbeats go on while a large file is read.
-        sleep(LOOK_EVERY / 10).await;
+        sleep(POLL_EVERY / 10).await;
     }
-    Ok((ended, cause))
+    let last_output = output.tail();
+    if interruption.is_none() {
+        if was_signalled || exit.is_by_request() {
+            interruption = timeout(SIGNAL_SKEW, slot.shutdown.cancelled()).await.ok().map(|()| Interruption::Shutdown);
+        } else if oom::is_victim(&exit, &last_output, oom_kills) {
+            exit = Exit::OutOfMemory;
+        }
+    }
+    let (reported, trusts_exit_status) = (listener.ending(true), listener.trusts_exit_status());
+    Ok(Facts { reported, interruption, exit, was_signalled, trusts_exit_status, last_output })
+}
+
+fn pass_stdout(stdout: &mut Pipe<ChildStdout>, listener: &mut dyn Listener, output: &mut Output<'_>, is_last: bool) {
+    listener.read_stdout(&stdout.buffer);
+    stdout.lines(is_last, |line| {
+        if !listener.read_message(line) {
+            output.stdout(line);
+        }
+    });
 }
 
 struct Pipe<R> {
@@ -158,17 +169,16 @@ impl<R: AsyncRead + Unpin> Pipe<R> {
         self.reader.read_buf(&mut self.buffer).await.ok().filter(|count| *count > 0).map(drop)
     }
 
-    fn lines(&mut self, line: impl FnMut(&[u8])) {
-        self.lines.feed(&self.buffer, line);
-        self.buffer.clear();
-    }
-
     async fn fill_to_end(&mut self) {
         while self.buffer.len() < LARGEST_PIPE && self.fill().await.is_some() {}
     }
 
-    fn last_lines(mut self, mut line: impl FnMut(&[u8])) {
-        self.lines(&mut line);
-        self.lines.take_rest().iter().for_each(|rest| line(rest));
+    /// Empties the buffer into `line`. The last call also gives a line that has no line break.
+    fn lines(&mut self, is_last: bool, mut line: impl FnMut(&[u8])) {
+        self.lines.feed(&self.buffer, &mut line);
+        self.buffer.clear();
+        if is_last && let Some(rest) = self.lines.take_rest() {
+            line(&rest);
+        }
     }
 }

@@ -2,18 +2,16 @@
 
 use anyhow::{Context, Result};
 use tokio::process::Command;
-use tuner_core::spec::Objective;
-use tuner_core::work::{Report, SnapshotKind, Step};
+use tuner_core::work::{SnapshotKind, Step};
 use tuner_train::child::{Event, Job};
 
-use super::courier::Courier;
-use super::output::{Output, visible};
-use super::supervisor::{Listener, Wish};
-use super::{Prepared, Told};
-use crate::outbox::Saved;
-use crate::process;
+use super::ending::Ending;
+use super::prepare::Prepared;
+use super::supervisor::{Finals, Listener};
+use super::uploader::Uploader;
+use crate::outbox::LocalSnapshot;
+use crate::process::{self, keeper};
 
-pub const NAME: &str = "tuner-train";
 /// The first argument, which makes a program train the job in the file that follows.
 pub const ROLE: &str = "--role=trainer";
 
@@ -30,7 +28,7 @@ pub(super) fn command(prepared: &Prepared<'_>) -> Result<Command> {
     let (file, json) = (prepared.folder.join("job.json"), serde_json::to_vec(&job)?);
     let written = std::fs::create_dir(&job.folder).and_then(|()| std::fs::write(&file, json));
     written.with_context(|| format!("cannot write in {}", prepared.folder.display()))?;
-    let mut command = process::command(process::THIS_PROGRAM);
+    let mut command = process::command(keeper::THIS_PROGRAM);
     command.arg(ROLE).arg(file);
     // It would override the limit on threads in some of candle's operations.
     command.env_remove("CANDLE_NUM_THREADS");
@@ -40,53 +38,41 @@ pub(super) fn command(prepared: &Prepared<'_>) -> Result<Command> {
 
 /// Reads the child's events.
 pub(super) struct Events<'a> {
-    courier: &'a Courier,
-    objective: &'a Objective,
-    output: Output<'a>,
-    told: Option<Told>,
+    uploader: &'a Uploader<'a>,
+    ending: Option<Ending>,
+    finals: Finals,
 }
 
 impl<'a> Events<'a> {
-    pub fn new(prepared: &'a Prepared<'a>, courier: &'a Courier) -> Self {
-        Self { courier, objective: &prepared.study.objective, output: Output::new(courier), told: None }
+    pub fn new(uploader: &'a Uploader<'a>) -> Self {
+        Self { uploader, ending: None, finals: Finals::default() }
     }
 }
 
 impl Listener for Events<'_> {
-    fn stdout(&mut self, line: &[u8]) {
-        match serde_json::from_slice(line) {
-            Ok(Event::Step { step, metrics }) => {
-                self.courier.step(Step { step: Some(step), metrics, ..Step::default() }, self.objective);
-            }
+    fn read_message(&mut self, line: &[u8]) -> bool {
+        // A user's `main` may print before it hands over.
+        let Ok(event) = serde_json::from_slice(line) else { return false };
+        match event {
+            Event::Step { step, metrics } => _ = self.uploader.step(Step { step: Some(step), metrics, erase: vec![] }),
             // Each holds the best step too, so the latest is all that is needed.
-            Ok(Event::Checkpoint { step, path }) => {
-                self.courier.checkpoint(Saved { kind: SnapshotKind::Checkpoint, step, path }, false);
+            Event::Checkpoint { step, path } => self.uploader.checkpoint(LocalSnapshot::checkpoint(step, path), false),
+            Event::Finished { metrics, model, step } => {
+                let model = Some(LocalSnapshot { kind: SnapshotKind::Model, step, path: model, folder: None });
+                (self.ending, self.finals) = (Some(Ending::Finished), Finals { metrics, model });
             }
-            Ok(Event::Finished { metrics, model, step }) => {
-                let model = Saved { kind: SnapshotKind::Model, step, path: model };
-                self.told = Some(Told::Result(Report { metrics, failure: None }, Some(model)));
-            }
-            Ok(Event::Failed(failure)) => self.told = Some(Told::Result(failure.into(), None)),
-            Ok(Event::Paused) => self.told = Some(Told::Paused),
-            Ok(Event::Interrupted) => self.told = Some(Told::Interrupted),
-            // A user's `main` may print before it hands over.
-            Err(_) => self.output.stdout(&visible(line)),
+            Event::Failed(failure) => self.ending = Some(Ending::Failed(failure)),
+            Event::Paused => self.ending = Some(Ending::Paused),
+            Event::Interrupted => self.ending = Some(Ending::HandedBack),
         }
+        true
     }
 
-    fn stderr(&mut self, line: &[u8]) {
-        self.output.stderr(&visible(line));
+    fn ending(&self, _: bool) -> Option<Ending> {
+        self.ending.clone()
     }
 
-    fn look_around(&mut self, _: bool) -> bool {
-        false
-    }
-
-    fn wish(&self) -> Wish {
-        if self.told.is_some() { Wish::Exit } else { Wish::GoOn }
-    }
-
-    fn conclude(&mut self, _: bool) -> (Option<Told>, String) {
-        (self.told.take(), self.output.tail())
+    fn take_finals(&mut self) -> Finals {
+        std::mem::take(&mut self.finals)
     }
 }

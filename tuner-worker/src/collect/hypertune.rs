@@ -9,7 +9,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use serde_json::Value as Json;
 
-use super::{BYTES_PER_CALL, Collector, Findings, Record, step};
+use super::collector::{BYTES_PER_CALL, Collector, Findings, Record, step};
 
 /// How many entries the library keeps.
 const WINDOW: usize = 100;

@@ -5,24 +5,25 @@ use std::io::{Read, Seek, SeekFrom};
 use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 
+use encoding_rs::UTF_8;
 use serde_json::Value as Json;
 
-use super::{BYTES_PER_CALL, Collector, Findings, Record, step};
+use super::collector::{BYTES_PER_CALL, Collector, Findings, Record, step};
 use crate::lines::Lines;
 
-const SEAM_BYTES: usize = 1024;
+const TAIL_BYTES: usize = 1024;
 
 pub struct JsonLines {
     path: PathBuf,
-    /// How much of the file has been read, and the end of that, by which a rewritten file is noticed.
     position: u64,
-    seam: Vec<u8>,
+    /// The last bytes that were read. If the file no longer has them there, it was rewritten.
+    tail: Vec<u8>,
     lines: Lines,
 }
 
 impl JsonLines {
     pub fn new(path: PathBuf) -> Self {
-        Self { path, position: 0, seam: Vec::new(), lines: Lines::default() }
+        Self { path, position: 0, tail: Vec::new(), lines: Lines::default() }
     }
 
     fn read_new(&mut self, findings: &mut Findings) -> std::io::Result<Vec<u8>> {
@@ -31,15 +32,15 @@ impl JsonLines {
         if !self.path.is_file() {
             return Ok(bytes);
         }
-        let (mut file, mut seam) = (File::open(&self.path)?, vec![0; self.seam.len()]);
-        if file.read_exact_at(&mut seam, self.position - self.seam.len() as u64).is_err() || seam != self.seam {
+        let (mut file, mut tail) = (File::open(&self.path)?, vec![0; self.tail.len()]);
+        if file.read_exact_at(&mut tail, self.position - self.tail.len() as u64).is_err() || tail != self.tail {
             findings.warn("the metrics file was rewritten, which can lose reports; append to it instead");
-            (self.position, self.seam, self.lines) = (0, Vec::new(), Lines::default());
+            (self.position, self.tail, self.lines) = (0, Vec::new(), Lines::default());
         }
         file.seek(SeekFrom::Start(self.position))?;
         self.position += file.take(BYTES_PER_CALL as u64).read_to_end(&mut bytes)? as u64;
-        self.seam.extend_from_slice(&bytes[bytes.len().saturating_sub(SEAM_BYTES)..]);
-        self.seam.drain(..self.seam.len().saturating_sub(SEAM_BYTES));
+        self.tail.extend_from_slice(&bytes[bytes.len().saturating_sub(TAIL_BYTES)..]);
+        self.tail.drain(..self.tail.len().saturating_sub(TAIL_BYTES));
         Ok(bytes)
     }
 }
@@ -50,14 +51,13 @@ impl Collector for JsonLines {
         let has_more = bytes.len() == BYTES_PER_CALL;
         let last_break: &[u8] = if has_exited && !has_more { b"\n" } else { b"" };
         for bytes in [&bytes, last_break] {
-            self.lines.feed(bytes, |line| read_line(&String::from_utf8_lossy(line), findings));
+            self.lines.feed(bytes, |line| read_line(UTF_8.decode_with_bom_removal(line).0.trim(), findings));
         }
         has_more
     }
 }
 
 fn read_line(line: &str, findings: &mut Findings) {
-    let line = line.trim_start_matches('\u{feff}').trim();
     if line.is_empty() {
         return;
     }
@@ -117,6 +117,14 @@ mod tests {
             collector.collect(&mut findings, false);
         }
         assert_eq!((findings.records[1].metrics.get("loss"), findings.warnings.len()), (Some(1.0), 1));
+    }
+
+    #[test]
+    fn a_byte_order_mark_is_no_part_of_the_first_line() {
+        let (file, mut findings) = (tempfile::NamedTempFile::new().unwrap(), Findings::default());
+        std::fs::write(&file, "\u{feff}{\"loss\": 9}\n").unwrap();
+        JsonLines::new(file.path().to_owned()).collect(&mut findings, true);
+        assert_eq!((findings.records[0].metrics.get("loss"), findings.warnings.len()), (Some(9.0), 0));
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use tuner_core::{Metrics, limits};
 
-use super::{Collector, Findings, Record, step};
+use super::collector::{Collector, Findings, Record, step};
 use crate::lines::Lines;
 
 /// A line break, and the two ways in which a progress bar goes back to redraw its line.

@@ -7,14 +7,15 @@ mod records;
 mod tests;
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
+
+use walkdir::{DirEntry, WalkDir};
 
 use self::event::Event;
 use self::names::Names;
 use self::records::RecordFile;
-use super::{BYTES_PER_CALL, Collector, Findings, Record};
+use super::collector::{BYTES_PER_CALL, Collector, Findings, Record};
 
 const WALK_EVERY: Duration = Duration::from_millis(500);
 const MOST_FILES: usize = 1024;
@@ -22,30 +23,25 @@ const MOST_DEPTH: usize = 16;
 
 pub struct TensorBoard {
     folder: PathBuf,
-    /// A file's name starts with the time of its making, so this order reads each run from its start.
+    /// A file's name starts with its creation time, so this order reads each run from its start.
     files: BTreeMap<PathBuf, RecordFile>,
     walked: Option<Instant>,
-    has_too_many: bool,
     names: Names,
 }
 
 impl TensorBoard {
     pub fn new(folder: PathBuf, objective: &str) -> Self {
-        Self { folder, files: BTreeMap::new(), walked: None, has_too_many: false, names: Names::new(objective) }
+        Self { folder, files: BTreeMap::new(), walked: None, names: Names::new(objective) }
     }
 
-    fn walk(&mut self, folder: &Path, depth: usize, findings: &mut Findings) {
-        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-            let path = entry.path();
-            // Links to folders are not followed: they may lead in circles, or to the logs of other trials.
-            if depth < MOST_DEPTH && entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                self.walk(&path, depth + 1, findings);
-            } else if is_event_file(&entry.file_name().to_string_lossy()) && !self.files.contains_key(&path) {
-                if self.files.len() < MOST_FILES {
-                    self.files.insert(path, RecordFile::default());
-                } else if !std::mem::replace(&mut self.has_too_many, true) {
-                    findings.warn(format_args!("only {MOST_FILES} of the TensorBoard event files are read"));
-                }
+    fn find_files(&mut self, findings: &mut Findings) {
+        // Links to folders are not followed: they may lead in circles, or to the logs of other trials.
+        let entries = WalkDir::new(&self.folder).max_depth(MOST_DEPTH + 1).into_iter().flatten();
+        for entry in entries.filter(is_event_file) {
+            if self.files.len() < MOST_FILES {
+                self.files.entry(entry.into_path()).or_default();
+            } else if !self.files.contains_key(entry.path()) {
+                return findings.warn(format_args!("only {MOST_FILES} of the TensorBoard event files are read"));
             }
         }
     }
@@ -54,7 +50,7 @@ impl TensorBoard {
 impl Collector for TensorBoard {
     fn collect(&mut self, findings: &mut Findings, has_exited: bool) -> bool {
         if has_exited || self.walked.is_none_or(|walked| walked.elapsed() >= WALK_EVERY) {
-            self.walk(&self.folder.clone(), 0, findings);
+            self.find_files(findings);
             self.walked = Some(Instant::now());
         }
         let mut budget = BYTES_PER_CALL;
@@ -62,7 +58,7 @@ impl Collector for TensorBoard {
             let relative = path.strip_prefix(&self.folder).unwrap_or(path);
             let run = relative.parent().map(Path::to_string_lossy).unwrap_or_default();
             file.read_new(path, &mut budget, has_exited, |payload| match payload.and_then(Event::read) {
-                Ok(event) => enter(event, &run, &mut self.names, findings),
+                Ok(event) => add_record(event, &run, &mut self.names, findings),
                 Err(problem) => findings.warn(format_args!("the event file {} {problem}", relative.display())),
             });
             if budget == 0 {
@@ -73,11 +69,12 @@ impl Collector for TensorBoard {
     }
 }
 
-fn is_event_file(name: &str) -> bool {
-    name.contains("tfevents") && !name.ends_with(".profile-empty")
+fn is_event_file(entry: &DirEntry) -> bool {
+    let name = entry.file_name().to_string_lossy();
+    !entry.file_type().is_dir() && name.contains("tfevents") && !name.ends_with(".profile-empty")
 }
 
-fn enter(event: Event, run: &str, names: &mut Names, findings: &mut Findings) {
+fn add_record(event: Event, run: &str, names: &mut Names, findings: &mut Findings) {
     let mut record = Record { step: event.step.try_into().ok(), ..Record::default() };
     for scalar in event.scalars {
         for name in names.of(run, &scalar, findings) {

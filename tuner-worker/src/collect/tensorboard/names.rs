@@ -1,9 +1,9 @@
-//! The metric that a curve answers to. A curve is one tag in one run folder, and no two curves share a name.
+//! The metric name of each curve. A curve is one tag in one run folder, and no two curves share a name.
 
 use std::collections::{HashMap, HashSet};
 
 use super::event::Scalar;
-use crate::collect::Findings;
+use crate::collect::collector::Findings;
 
 const MOST_CURVES: usize = 4096;
 const LONGEST_TAG: usize = 1024;
@@ -20,14 +20,14 @@ impl Names {
         Self { objective: objective.to_owned(), curves: HashMap::new(), taken: HashSet::new() }
     }
 
-    /// The names to report a scalar under, which its curve's first value settles.
+    /// The names to report a scalar under, which are chosen at its curve's first value.
     pub fn of(&mut self, run: &str, scalar: &Scalar, findings: &mut Findings) -> &[String] {
         let (tag, curve) = (&scalar.tag, (run.to_owned(), scalar.tag.clone()));
         if !self.curves.contains_key(&curve) {
             let is_objective = || usual_name(run, tag) == self.objective || spells(run, tag, &self.objective);
-            // The objective has room of its own, so that other tags cannot crowd it out.
-            let room = if is_objective() { 2 * MOST_CURVES } else { MOST_CURVES };
-            if self.curves.len() >= room || tag.len() > LONGEST_TAG {
+            // The objective has a higher limit, so that other tags cannot crowd it out.
+            let most = if is_objective() { 2 * MOST_CURVES } else { MOST_CURVES };
+            if self.curves.len() >= most || tag.len() > LONGEST_TAG {
                 findings.warn(format_args!("TensorBoard's tags are too many or too long, so this is dropped: {tag}"));
                 return &[];
             }

@@ -7,7 +7,7 @@ use std::path::Path;
 
 const HEADER: u64 = 12;
 const FOOTER: u64 = 4;
-/// Longer records are passed over unread. This leaves room for TF1's merged summaries, where scalars lie among images.
+/// Longer records are passed over unread. The limit allows for TF1's merged summaries, where scalars lie among images.
 pub const LONGEST_PAYLOAD: u64 = 4 * 1024 * 1024;
 
 /// A payload, or words that say what is wrong with its file.

@@ -3,37 +3,42 @@
 use std::time::Duration;
 
 use tokio::sync::watch;
-use tokio::time::{sleep, timeout};
+use tokio::time::timeout;
 use tokio_util::sync::CancellationToken;
-use tuner_core::spec::Objective;
 use tuner_core::work::{Assignment, Decision, Step};
 use tuner_proto::Error;
 
 use super::backlog::Backlog;
 use crate::link::Link;
-use crate::outbox::Saved;
+use crate::outbox::{LocalSnapshot, PendingResult};
 
 /// Quick steps are sent in batches, so that they cost the oracle few commits.
 const SHORTEST_GAP: Duration = Duration::from_millis(50);
 /// Output goes along with steps and heartbeats, and waits for those no longer than this.
 const LOG_DELAY: Duration = Duration::from_secs(1);
 
-#[derive(Debug, Default)]
-pub struct Courier {
+#[derive(Debug)]
+pub struct Uploader<'a> {
+    link: &'a Link,
+    assignment: &'a Assignment,
     backlog: watch::Sender<Backlog>,
     stopped: CancellationToken,
 }
 
-impl Courier {
-    /// Says whether there was room for all of it.
-    pub fn step(&self, step: Step, objective: &Objective) -> bool {
-        let mut has_room = true;
-        self.backlog.send_modify(|backlog| has_room = backlog.add_step(step, objective));
-        has_room
+impl<'a> Uploader<'a> {
+    pub fn new(link: &'a Link, assignment: &'a Assignment) -> Self {
+        Self { link, assignment, backlog: watch::Sender::default(), stopped: CancellationToken::new() }
     }
 
-    pub fn checkpoint(&self, saved: Saved, is_best: bool) {
-        self.backlog.send_modify(|backlog| backlog.add_checkpoint(saved, is_best));
+    /// Says whether all of the step was kept.
+    pub fn step(&self, step: Step) -> bool {
+        let mut is_whole = true;
+        self.backlog.send_modify(|backlog| is_whole = backlog.add_step(step, &self.assignment.study.objective));
+        is_whole
+    }
+
+    pub fn checkpoint(&self, snapshot: LocalSnapshot, is_best: bool) {
+        self.backlog.send_modify(|backlog| backlog.add_checkpoint(snapshot, is_best));
     }
 
     pub fn log(&self, line: &str) {
@@ -45,16 +50,16 @@ impl Courier {
     }
 
     /// Runs until the oracle refuses the lease.
-    pub async fn run(&self, link: &Link, assignment: &Assignment) -> Error {
+    pub async fn run(&self) -> Error {
         tokio::select! {
-            refusal = self.send_steps(link, assignment) => refusal,
-            refusal = self.send_checkpoints(link, &assignment.lease) => refusal,
+            refusal = self.send_steps() => refusal,
+            refusal = self.send_checkpoints() => refusal,
         }
     }
 
     /// Sends heartbeats while there is nothing else.
-    async fn send_steps(&self, link: &Link, assignment: &Assignment) -> Error {
-        let mut backlog = self.backlog.subscribe();
+    async fn send_steps(&self) -> Error {
+        let (assignment, mut backlog) = (self.assignment, self.backlog.subscribe());
         // A scheduler should hear of a step before many more are trained.
         let gap = if assignment.study.scheduler.is_some() { SHORTEST_GAP / 10 } else { SHORTEST_GAP };
         loop {
@@ -64,12 +69,13 @@ impl Courier {
             };
             let _ = timeout(assignment.heartbeat, news).await;
             let (steps, log) = (backlog.borrow().next_steps(), backlog.borrow().next_log());
+            let link = self.link_with_count();
             let answer = match (steps.as_slice(), log.as_ref()) {
                 ([], None) => link.persist(|client| client.heartbeat(&assignment.lease)).await,
                 (steps, log) => link.persist(|client| client.report_steps(&assignment.lease, steps, log)).await,
             };
             match answer {
-                // The assignment has said where to pause, and the checkpoint of that step must not be cut short.
+                // The child knows where to pause, and must be left to save that step.
                 Ok(Decision::Continue | Decision::Pause) => {}
                 Ok(Decision::Stop) => self.stopped.cancel(),
                 Err(error) => return error,
@@ -79,32 +85,29 @@ impl Courier {
         }
     }
 
-    async fn send_checkpoints(&self, link: &Link, lease: &str) -> Error {
+    async fn send_checkpoints(&self) -> Error {
         let mut backlog = self.backlog.subscribe();
         loop {
             let next = backlog.wait_for(|backlog| backlog.next_checkpoint().is_some()).await;
-            let Some(saved) = next.ok().and_then(|backlog| backlog.next_checkpoint().cloned()) else { continue };
-            if let Err(refusal) = saved.upload(link, lease).await {
+            let Some(snapshot) = next.ok().and_then(|backlog| backlog.next_checkpoint().cloned()) else { continue };
+            if let Err(refusal) = snapshot.upload(&self.link_with_count(), &self.assignment.lease).await {
                 return refusal;
             }
             self.backlog.send_modify(Backlog::acknowledge_checkpoint);
         }
     }
 
-    /// Cancelled when the oracle has heard enough.
+    /// The count lets an oracle that was restored from a backup notice the steps that it lacks.
+    fn link_with_count(&self) -> Link {
+        self.link.after_steps(Some(self.backlog.borrow().acknowledged()))
+    }
+
+    /// Cancelled when the oracle wants no more steps.
     pub fn stopped(&self) -> &CancellationToken {
         &self.stopped
     }
 
-    pub fn into_backlog(self) -> Backlog {
-        self.backlog.send_replace(Backlog::default())
-    }
-}
-
-/// Renews a lease for ever. Whether it is still good shows in the work that this accompanies.
-pub async fn keep_alive(link: &Link, assignment: &Assignment) -> std::convert::Infallible {
-    loop {
-        sleep(assignment.heartbeat).await;
-        let _ = link.persist(|client| client.heartbeat(&assignment.lease)).await;
+    pub fn take_unsent(&self) -> PendingResult {
+        self.backlog.send_replace(Backlog::default()).into_result(self.assignment.lease.clone())
     }
 }

@@ -1,4 +1,4 @@
-//! One account of an execution, from all the places where its command reports.
+//! Merging the metrics from all the places where a command reports.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -6,6 +6,7 @@ use tuner_core::spec::StudySpec;
 use tuner_core::work::Step;
 use tuner_core::{Metrics, Progress, limits};
 
+use super::ending::Ending;
 use crate::collect::{Findings, Record};
 
 /// Where a metric came from. Each name has one source, and a later one here takes it from an earlier.
@@ -17,16 +18,9 @@ pub enum Source {
     MetricsFile,
 }
 
-/// The step at which the command is ended. Whatever came after is dropped, so timing cannot change the score.
-#[derive(Debug, Clone, Copy)]
-enum Cut {
-    Patience(u64),
-    Pause(u64),
-}
-
 const RECENT_STEPS: usize = 1000;
 
-pub struct Ledger<'a> {
+pub struct MetricMerger<'a> {
     study: &'a StudySpec,
     sources: HashMap<String, Source>,
     finals: Metrics,
@@ -36,14 +30,16 @@ pub struct Ledger<'a> {
     /// The objective at its latest steps.
     recent: BTreeMap<u64, f64>,
     pause_at: Option<u64>,
-    cut: Option<Cut>,
-    /// Whether there is nothing more to wait for from the step of the cut.
+    /// The step at which `patience` or a pause ends the command. Later steps are dropped, so that the score does not
+    /// depend on how fast the command is stopped.
+    cut: Option<(u64, Ending)>,
+    /// Whether a step after the cut has been reported.
     is_past_cut: bool,
 }
 
-impl<'a> Ledger<'a> {
+impl<'a> MetricMerger<'a> {
     pub fn new(study: &'a StudySpec, resumed: Progress, pause_at: Option<u64>) -> Self {
-        let cut = resumed.last_step.filter(|_| resumed.is_out_of_patience(study)).map(Cut::Patience);
+        let cut = resumed.last_step.filter(|_| resumed.is_out_of_patience(study)).map(|step| (step, Ending::Finished));
         let (sources, finals) = (HashMap::new(), Metrics::new());
         Self {
             study,
@@ -59,7 +55,7 @@ impl<'a> Ledger<'a> {
     }
 
     /// Takes a record's metrics, and gives what the oracle should hear of them now.
-    pub fn enter(&mut self, source: Source, record: Record, findings: &mut Findings) -> Option<Step> {
+    pub fn merge(&mut self, source: Source, record: Record, findings: &mut Findings) -> Option<Step> {
         if let Some(step) = record.step.filter(|step| !self.counts(*step)) {
             self.is_past_cut |= Some(step) > self.resumed.last_step;
             return None;
@@ -76,18 +72,18 @@ impl<'a> Ledger<'a> {
                     }
                     step.metrics.insert(name, value);
                 }
-                // These wait for the end, when their sources are settled.
+                // Final metrics wait, since a better source may yet take their names.
                 None => self.finals.insert(name, value),
             }
         }
         (!step.metrics.is_empty() || !step.erase.is_empty()).then_some(step)
     }
 
-    /// Whether `source` may report `name`. If it takes the name from another, that one's values go.
+    /// Whether `source` may report `name`. If it takes the name from another source, that one's values are erased.
     fn admit(&mut self, source: Source, name: &str, erase: &mut Vec<String>, findings: &mut Findings) -> bool {
         let is_objective = name == self.study.objective.metric;
-        // One place is saved for the objective, and half of them from stray names on stdout.
-        let room =
+        // The objective always has a place. Stdout may show stray names, so it can fill only half of the places.
+        let most =
             if source == Source::Stdout { limits::METRICS_PER_REPORT / 2 } else { limits::METRICS_PER_REPORT - 1 };
         match self.sources.get(name) {
             Some(owner) if *owner >= source => return *owner == source,
@@ -98,7 +94,7 @@ impl<'a> Ledger<'a> {
                     (self.progress, self.recent) = (self.resumed, BTreeMap::new());
                 }
             }
-            None if self.sources.len() >= room && !is_objective => {
+            None if self.sources.len() >= most && !is_objective => {
                 findings.warn(format_args!("there are too many names of metrics, so `{name}` is dropped"));
                 return false;
             }
@@ -121,9 +117,9 @@ impl<'a> Ledger<'a> {
         self.progress.observe(self.study, step, value);
         let is_at_top = self.study.is_top_step(step);
         if self.progress.is_out_of_patience(self.study) {
-            self.cut.get_or_insert(Cut::Patience(step));
+            self.cut.get_or_insert((step, Ending::Finished));
         } else if !is_at_top && self.pause_at.is_some_and(|rung| step >= rung) {
-            self.cut.get_or_insert(Cut::Pause(step));
+            self.cut.get_or_insert((step, Ending::Paused));
         }
     }
 
@@ -139,28 +135,17 @@ impl<'a> Ledger<'a> {
         self.progress.scored_step
     }
 
-    /// Whether a step is neither past the cut, nor one that an earlier attempt has settled. A source that
-    /// counts from 0 would otherwise overwrite the last step of one that counts from 1.
+    /// Whether a step lies after the resumed checkpoint, and not after the cut. Without the first check, a source
+    /// that counts from 0 would overwrite the last stored step of one that counts from 1.
     pub fn counts(&self, step: u64) -> bool {
-        Some(step) > self.resumed.last_step && self.cut.is_none_or(|(Cut::Patience(cut) | Cut::Pause(cut))| step <= cut)
+        Some(step) > self.resumed.last_step && self.cut.as_ref().is_none_or(|(cut, _)| step <= *cut)
     }
 
-    pub fn is_out_of_patience(&self) -> bool {
-        matches!(self.cut, Some(Cut::Patience(_)))
-    }
-
-    pub fn is_paused(&self) -> bool {
-        matches!(self.cut, Some(Cut::Pause(_)))
-    }
-
-    /// Whether the command may be ended, given the step of its latest checkpoint. At a pause, it gets to
-    /// save that step first, unless it shows by going on that it will not.
-    pub fn has_had_enough(&self, saved: Option<u64>) -> bool {
-        match self.cut {
-            None => false,
-            Some(Cut::Patience(_)) => true,
-            Some(Cut::Pause(step)) => self.is_past_cut || saved >= Some(step),
-        }
+    /// How the command ends if it has been cut, given the step of its latest checkpoint. At a pause it first gets to
+    /// save that step, unless it has exited, or shows by going on that it will not.
+    pub fn ending(&self, last_saved: Option<u64>, has_exited: bool) -> Option<Ending> {
+        let (step, ending) = self.cut.clone()?;
+        (ending != Ending::Paused || has_exited || self.is_past_cut || last_saved >= Some(step)).then_some(ending)
     }
 
     /// The final metrics so far. The objective is among them only at the end of a run that was not cut,

@@ -1,4 +1,4 @@
-//! Telling a full disk from a failure of training, and knowing when there is room again.
+//! Telling a full disk from a failure of training, and knowing when there is space again.
 
 use std::fmt;
 use std::fs::{self, File};
@@ -8,15 +8,16 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use rustix::fs::{FallocateFlags, fallocate, statvfs};
+use walkdir::WalkDir;
 
-pub const LOOK_EVERY: Duration = Duration::from_millis(500);
+pub const CHECK_EVERY: Duration = Duration::from_millis(500);
 
 const MIB: u64 = 1 << 20;
-/// An attempt that had this much, and a tenth of a disk that is now full, has only itself to blame.
+/// An attempt that fills this much, and a tenth of the disk, counts as a crash and not as a shortage.
 const PLENTY: u64 = 1024 * MIB;
-const NO_ROOM: [&str; 2] = ["No space left on device", "Disk quota exceeded"];
+const DISK_FULL: [&str; 2] = ["No space left on device", "Disk quota exceeded"];
 
-/// A disk that had too little room for an attempt.
+/// A disk that had too little space for an attempt.
 #[derive(Debug)]
 pub struct Shortage {
     folder: PathBuf,
@@ -25,23 +26,26 @@ pub struct Shortage {
 }
 
 impl Shortage {
-    /// The shortage, if any, behind a failure with this message. The attempt's files must still be in `folder`.
-    pub fn behind(message: &str, folder: &Path) -> Option<Self> {
+    /// The shortage, if any, that caused a failure with this message. The attempt's files must still be in `folder`.
+    pub fn causing(message: &str, folder: &Path) -> Option<Self> {
         let (free, total) = space(folder)?;
         let (had, plenty) = if is_full(folder) {
             (size(folder), PLENTY.max(total / 10))
-        } else if NO_ROOM.iter().any(|words| message.contains(words)) {
-            // The child may have removed what it could not finish, but it may also be speaking of another disk.
+        } else if DISK_FULL.iter().any(|words| message.contains(words)) {
+            // The child may have removed what it could not finish, but its message may also be about another disk.
             (size(folder) + free, PLENTY)
         } else {
             return None;
         };
-        // On a small disk, the slot could otherwise wait for more room than there will ever be.
+        // On a small disk, the slot could otherwise wait for more space than there will ever be.
         (had < plenty.min(total / 2)).then(|| Self { folder: folder.to_owned(), wanted: had + MIB })
     }
 
-    pub fn is_over(&self) -> bool {
-        has_room(&self.folder, self.wanted)
+    /// Waits until there is enough space.
+    pub async fn end(&self) {
+        while !can_write(&self.folder, self.wanted) {
+            tokio::time::sleep(CHECK_EVERY).await;
+        }
     }
 }
 
@@ -53,22 +57,22 @@ impl fmt::Display for Shortage {
 }
 
 pub fn is_full(folder: &Path) -> bool {
-    !has_room(folder, MIB)
+    !can_write(folder, MIB)
 }
 
-pub fn is_lacking(error: &io::Error) -> bool {
+pub fn is_out_of_space(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::FileTooLarge)
 }
 
-fn has_room(folder: &Path, bytes: u64) -> bool {
-    // Only trying shows a quota, a lack of inodes or `ulimit -f`.
+fn can_write(folder: &Path, bytes: u64) -> bool {
+    // Quotas, a lack of inodes and `ulimit -f` show only when a file is really made.
     let reserve = || {
         let path = folder.join("probe");
         let file = File::create(&path)?;
         fs::remove_file(path)?;
         Ok(fallocate(file, FallocateFlags::empty(), 0, bytes)?)
     };
-    space(folder).is_none_or(|(free, _)| free >= bytes) && !reserve().is_err_and(|error| is_lacking(&error))
+    space(folder).is_none_or(|(free, _)| free >= bytes) && !reserve().is_err_and(|error| is_out_of_space(&error))
 }
 
 /// The free and the total bytes of a folder's disk, if it tells them.
@@ -79,12 +83,7 @@ fn space(folder: &Path) -> Option<(u64, u64)> {
 
 /// The bytes that removing `path` would free.
 fn size(path: &Path) -> u64 {
-    match fs::symlink_metadata(path) {
-        Ok(found) if found.is_dir() => {
-            fs::read_dir(path).into_iter().flatten().flatten().map(|entry| size(&entry.path())).sum()
-        }
-        // Checkpoints share their files as hard links.
-        Ok(found) => found.blocks() * 512 / found.nlink().max(1),
-        Err(_) => 0,
-    }
+    let files = WalkDir::new(path).into_iter().flatten().filter_map(|entry| entry.metadata().ok());
+    // Checkpoints share their files as hard links.
+    files.filter(|file| !file.is_dir()).map(|file| file.blocks() * 512 / file.nlink().max(1)).sum()
 }

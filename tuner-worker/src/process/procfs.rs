@@ -1,0 +1,21 @@
+//! What `/proc` tells of other processes.
+
+use std::fs;
+
+use rustix::process::Pid;
+
+/// Every process that this one can see.
+pub fn processes() -> impl Iterator<Item = Pid> {
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(|entry| Pid::from_raw(entry.file_name().to_str()?.parse().ok()?))
+}
+
+/// One of a process's files, which is empty if the process is gone or is another user's.
+pub fn read(pid: Pid, file: &str) -> Vec<u8> {
+    fs::read(format!("/proc/{pid}/{file}")).unwrap_or_default()
+}
+
+pub fn children(parent: Pid) -> impl Iterator<Item = Pid> {
+    let line = format!("\nPPid:\t{parent}\n");
+    processes().filter(move |pid| String::from_utf8_lossy(&read(*pid, "status")).contains(&line))
+}
