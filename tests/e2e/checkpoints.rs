@@ -6,8 +6,6 @@ use serde_json::Value as Json;
 
 use crate::support::{LONG_TTL, Process, Rig, Signal, column, is_alive, pid, wait_for, wait_until};
 
-const SHORT_TTL: &str = "300ms";
-
 fn five_steps(settings: &str, space: &str, train: &str) -> Rig {
     let rig = Rig::scripted(&format!("max_trials: 1, {settings}"), space, train);
     rig.edit("study.yaml", "max_steps: 4", "max_steps: 5");
@@ -17,7 +15,7 @@ fn five_steps(settings: &str, space: &str, train: &str) -> Rig {
 /// Kills the only worker once the oracle has the checkpoint of step 3.
 fn killed_after_step_three() -> (Rig, Process) {
     let rig = five_steps("", "", "checkpoint_every: 1");
-    let oracle = rig.serve(SHORT_TTL);
+    let oracle = rig.serve(LONG_TTL);
     let (third, fourth) = (rig.hold(1, 3), rig.hold(1, 4));
     let worker = rig.worker("first");
     rig.wait_for_checkpoint(2);
@@ -25,6 +23,7 @@ fn killed_after_step_three() -> (Rig, Process) {
     rig.wait_for_checkpoint(3);
     worker.kill();
     wait_until("the trainer to die", || !is_alive(pid(&rig.journal("start")[0])));
+    rig.expire_lease("first");
     drop(fourth);
     (rig, oracle)
 }
@@ -144,20 +143,25 @@ fn a_study_killed_at_random_moments_scores_the_same_to_the_last_bit() {
     let (unbroken, broken) = (study(), study());
     unbroken.run("tuner run study.yaml").expect(0, &[]);
 
-    let mut oracle = broken.serve(SHORT_TTL);
+    let mut oracle = broken.serve(LONG_TTL);
     fs::remove_file(broken.path("penguins.csv")).unwrap();
     let total = |field| broken.executions(field).iter().filter_map(Json::as_u64).sum::<u64>();
     let is_running = || broken.run("tuner status demo --json").json()["state"] == "running";
-    let mut resumes = 0;
+    let (mut resumes, mut last) = (0, None::<String>);
     for node in (0..).take_while(|_| is_running()) {
         let goal = total("checkpoint_step") + rand::random_range(1..20);
         let worker = broken.worker(&format!("node-{node}"));
-        wait_until("more checkpoints", || total("checkpoint_step") >= goal || !is_running());
+        wait_until("more checkpoints", || {
+            // Again and again, since the last worker's final claim may reach the oracle after its death.
+            last.iter().for_each(|last| broken.expire_lease(last));
+            total("checkpoint_step") >= goal || !is_running()
+        });
+        last = Some(format!("node-{node}"));
         resumes += worker.stderr().matches("resuming after step").count();
         worker.kill();
         if node % 3 == 2 {
             oracle.kill();
-            oracle = broken.oracle(SHORT_TTL);
+            oracle = broken.oracle(LONG_TTL);
         }
     }
     assert!(resumes > 0);
@@ -170,7 +174,7 @@ fn a_study_killed_at_random_moments_scores_the_same_to_the_last_bit() {
 fn random_kills_never_train_a_checkpointed_step_again() {
     let rig = Rig::scripted("max_trials: 1", "pause_ms: 20", "checkpoint_every: 1");
     rig.edit("study.yaml", "max_steps: 4", "max_steps: 100000");
-    let _oracle = rig.serve(SHORT_TTL);
+    let _oracle = rig.serve(LONG_TTL);
     let mut checkpointed = 0;
     for node in 0..5 {
         let done = steps(&rig).len();
@@ -181,6 +185,7 @@ fn random_kills_never_train_a_checkpointed_step_again() {
         checkpointed =
             wait_for("a checkpoint", || rig.executions("checkpoint_step")[0].as_u64().filter(|step| *step >= goal));
         worker.kill();
+        rig.expire_lease(&format!("node-{node}"));
         let trainers = rig.journal("start");
         wait_until("the trainer to die", || !trainers.iter().map(pid).any(is_alive));
     }

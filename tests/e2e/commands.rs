@@ -2,12 +2,8 @@
 
 use serde_json::json;
 
-use crate::support::{LONG_TTL, Rig, Signal, is_alive, signal, wait_for, wait_until};
+use crate::support::{LONG_TTL, Rig, Signal, is_alive, signal, wait_until};
 use crate::worker::with_two_gpus;
-
-fn pid_in(rig: &Rig, file: &str) -> u32 {
-    wait_for(file, || rig.read(file).trim().parse().ok())
-}
 
 #[test]
 fn a_command_gets_its_arguments_environment_and_folder_and_never_the_token() {
@@ -44,7 +40,7 @@ fn a_worker_runs_commands_only_when_allowed() {
 fn nobody_can_make_a_run_execute_another_command() {
     let rig = Rig::shell("max_trials: 1", "", "echo $$ > pid; sleep 600");
     let run = rig.start("tuner run study.yaml");
-    pid_in(&rig, "pid");
+    rig.pid_in("pid");
     let address = rig.read("tuner-data/oracle.lock");
     rig.edit("study.yaml", "[sh, train.sh]", "[touch, ran], append_params: false");
     rig.run(&format!("tuner status demo --oracle {address}")).expect(0, &[]);
@@ -80,10 +76,11 @@ const FIVE_STEPS: &str = r#"
 #[test]
 fn a_command_resumes_on_another_node_and_its_model_is_its_best_checkpoint() {
     let rig = Rig::shell("max_trials: 1", "", FIVE_STEPS);
-    let _oracle = rig.serve("300ms");
+    let _oracle = rig.serve(LONG_TTL);
     let worker = rig.worker("first");
     rig.wait_for_checkpoint(3);
     worker.kill();
+    rig.expire_lease("first");
     rig.worker("second").finish().expect(0, &[]);
     assert_eq!((rig.read("steps").as_str(), rig.read("resumed").as_str()), ("1\n2\n3\n4\n5\n", "step-3.txt\n"));
     rig.run("tuner model demo --out model").expect(0, &[]);
@@ -119,7 +116,7 @@ fn a_command_that_exits_cleanly_on_preemption_has_not_finished() {
     let rig = Rig::shell("max_trials: 1", "grace: 1m", script);
     let _oracle = rig.serve(LONG_TTL);
     let worker = rig.worker("node");
-    pid_in(&rig, "pid");
+    rig.pid_in("pid");
     worker.signal(Signal::TERM);
     worker.finish().expect(0, &["handing the attempt back"]);
     assert_eq!((rig.executions("state"), rig.executions("checkpoint_step")), (vec![json!("pending")], vec![json!(2)]));
@@ -131,12 +128,12 @@ fn two_devices_are_never_shared_and_a_slot_is_free_again_after_its_child_is_kill
         r#"setsid sleep 600 & echo $! > "rank-$CUDA_VISIBLE_DEVICES"; echo $$ > "$CUDA_VISIBLE_DEVICES"; wait"#;
     let rig = Rig::shell("max_trials: 9", "", script);
     let _run = rig.spawn(with_two_gpus(&rig, &mut rig.command("tuner run study.yaml")));
-    let (first, second) = (pid_in(&rig, "GPU-a"), pid_in(&rig, "GPU-b"));
-    let rank = pid_in(&rig, "rank-GPU-a");
+    let (first, second) = (rig.pid_in("GPU-a"), rig.pid_in("GPU-b"));
+    let rank = rig.pid_in("rank-GPU-a");
     signal(first, Signal::KILL);
-    wait_until("the slot to be used again", || pid_in(&rig, "GPU-a") != first);
+    wait_until("the slot to be used again", || rig.pid_in("GPU-a") != first);
     assert!(!is_alive(rank));
-    assert_eq!(pid_in(&rig, "GPU-b"), second);
+    assert_eq!(rig.pid_in("GPU-b"), second);
 }
 
 #[test]
@@ -144,4 +141,15 @@ fn running_out_of_memory_is_reported_as_such() {
     let rig = Rig::shell("max_trials: 1", "", "echo 'torch.OutOfMemoryError: CUDA out of memory.' >&2; exit 1");
     rig.run("tuner run study.yaml").expect(1, &[]);
     assert_eq!(rig.executions("failure")[0]["kind"], "out_of_memory");
+}
+
+#[test]
+fn a_long_attempt_keeps_no_folder_for_a_checkpoint_that_is_sent_or_missing() {
+    let script = r#"for step in $(seq 40); do save $step 1; say "{\"step\": $step, \"checkpoint\": \"no-$step\"}"; done
+        echo "$TUNER_CHECKPOINT_DIR/../saved" > saved; sleep 600"#;
+    let rig = Rig::shell("max_trials: 1", "", script);
+    let (_oracle, _worker) = (rig.serve(LONG_TTL), rig.worker("node"));
+    rig.wait_for_checkpoint(40);
+    let is_empty = |folder: &str| std::fs::read_dir(folder).is_ok_and(|entries| entries.count() == 0);
+    wait_until("the folders to go", || is_empty(rig.read("saved").trim()));
 }

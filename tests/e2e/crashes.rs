@@ -89,10 +89,11 @@ fn a_result_goes_only_to_the_oracle_that_gave_its_lease() {
 #[test]
 fn another_worker_takes_over_from_a_silent_one_whose_late_result_is_refused() {
     let rig = one_trial_of_three();
-    let (_oracle, hold) = (rig.serve("500ms"), rig.hold(2, 3));
+    let (_oracle, hold) = (rig.serve(LONG_TTL), rig.hold(2, 3));
     let frozen = rig.worker("first");
     hold.reached();
     frozen.signal(Signal::STOP);
+    rig.expire_lease("first");
     drop(hold);
     rig.worker("second").finish().expect(0, &[]);
     let trials = rig.trials();

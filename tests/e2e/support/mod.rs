@@ -209,6 +209,29 @@ impl Rig {
         fs::read_dir(self.path(dir)).unwrap().flatten().any(|oracle| oracle.path().join("slot-1/outbox.json").exists())
     }
 
+    /// The folder of the first slot of the worker in `dir`.
+    pub fn slot(&self, dir: &str) -> PathBuf {
+        fs::read_dir(self.path(dir)).unwrap().next().unwrap().unwrap().path().join("slot-1")
+    }
+
+    /// Ends the lease of the worker in `dir` as its expiry would, without the wait.
+    pub fn expire_lease(&self, dir: &str) {
+        let id = fs::read_to_string(self.slot(dir).join("id")).unwrap();
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        let release = async { tuner_proto::Client::new(&self.address().try_into().unwrap()).release_worker(&id).await };
+        runtime.block_on(release).unwrap();
+    }
+
+    /// Where the oracle listens.
+    pub fn address(&self) -> std::net::SocketAddr {
+        self.address.borrow().parse().unwrap()
+    }
+
+    /// Waits for a command to write a process id to `file`.
+    pub fn pid_in(&self, file: &str) -> u32 {
+        wait_for(file, || self.read(file).trim().parse().ok())
+    }
+
     /// The files that the oracle keeps.
     pub fn artifacts(&self) -> Vec<PathBuf> {
         let entries = fs::read_dir(self.path("tuner-data/artifacts")).unwrap().map(|entry| entry.unwrap().path());
