@@ -12,7 +12,7 @@ words! {
         OutOfMemory = "out_of_memory",
         TimeLimit = "time_limit",
         Diverged = "diverged",
-        /// Something is missing or wrong before training can begin, whatever the parameters.
+        /// Something is missing or wrong before training can begin.
         Setup = "setup",
     }
 }

@@ -70,6 +70,11 @@ pub fn number(value: f64) -> String {
     }
 }
 
+/// A score to about four digits, without trailing zeros.
+pub(crate) fn brief(score: f64) -> String {
+    format!("{:?}", format!("{score:.3e}").parse().unwrap_or(score))
+}
+
 fn decimals(value: f64) -> usize {
     (3.0 - value.abs().log10().floor()).max(0.0) as usize
 }

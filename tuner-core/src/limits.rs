@@ -14,6 +14,10 @@ pub const EXECUTIONS: u32 = 1_000;
 pub const METRICS_PER_REPORT: usize = 1_000;
 /// Steps in one report.
 pub const STEPS_PER_REPORT: usize = 10_000;
+/// Steps that an execution keeps, past which its older ones are thinned out.
+pub const STORED_STEPS: usize = 100_000;
+/// Bytes of checkpoints and models that the failed trials of a study keep, unless it sets `keep_failed_up_to`.
+pub const FAILED_TRIAL_BYTES: u64 = 10 << 30;
 /// Models that a worker says it can train, and features that it says it has.
 pub const MODELS: usize = 1_000;
 /// Bytes kept of a failure's message.

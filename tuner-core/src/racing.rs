@@ -2,7 +2,7 @@
 //!
 //! A one-sided t-test at 95% of the trial's mean so far against the best trial's, with the variance between seeds
 //! pooled over recent trials, as in the racing of Maron and Moore, "Hoeffding Races", 1993. Unlike there, the bound
-//! assumes normal noise of one size, and no correction is made for repeated tests: a slip costs one
+//! assumes normal noise of one size, and no correction is made for repeated tests: a mistake costs one
 //! candidate that looked worse than the best, and never the best so far.
 
 use std::collections::VecDeque;

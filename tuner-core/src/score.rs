@@ -1,7 +1,7 @@
 //! From metrics to an execution's score, and from those to a trial's.
 
-use crate::Metrics;
 use crate::spec::{Objective, ScoredStep};
+use crate::{Failure, FailureKind, Metrics};
 
 /// What an execution's metrics say about the objective.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -25,6 +25,11 @@ impl Objective {
     pub fn scored_point(&self, curve: &[(u64, f64)]) -> Option<(u64, f64)> {
         let best = self.best_point(curve.iter().copied()).filter(|_| self.score == ScoredStep::Best);
         best.or(curve.last().copied())
+    }
+
+    pub(crate) fn divergence(&self) -> Failure {
+        let message = format!("diverged: the objective `{}` is not a finite number", self.metric);
+        Failure::new(FailureKind::Diverged, message)
     }
 
     /// Scores an execution from the objective's `(step, value)` curve, in step order, and its final metrics.

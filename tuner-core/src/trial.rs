@@ -68,8 +68,8 @@ impl Trial {
 
     /// What a sampler can learn from the trial as it stands.
     pub fn outcome(&self) -> Outcome {
-        let (scores, scout) = (self.scores(), self.executions.first());
-        let at_rung = scout.and_then(|scout| scout.climb.ruling.zip(scout.score));
+        let (scores, first) = (self.scores(), self.executions.first());
+        let at_rung = first.and_then(|first| first.climb.ruling.zip(first.score));
         match (self.state, Score::of(&scores), at_rung) {
             (TrialState::Failed, ..) => Outcome::Failed,
             (TrialState::Pending | TrialState::Running, ..) | (_, None, None) => Outcome::Running,

@@ -1,9 +1,10 @@
 //! Which work a worker gets.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
+use super::study::Urgency;
 use super::{Attempt, AttemptId, Change, Ending, Study, Worker};
-use crate::{Execution, ExecutionId, ExecutionState, StudyState, Trial, TrialState};
+use crate::{ExecutionId, ExecutionState, StudyState, TrialState};
 
 /// A worker's request for work.
 #[derive(Debug, Clone, Copy)]
@@ -35,35 +36,7 @@ pub enum Offer {
     },
 }
 
-/// The order in which open trials get workers.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Urgency {
-    Interrupted,
-    New,
-    /// Its worker will get to the remaining executions, unless an idle one does first.
-    Shared,
-}
-
 impl Study {
-    pub(super) fn urgency(&self, trial: &Trial) -> Option<Urgency> {
-        let next = self.next_execution(trial)?;
-        let executions = || trial.executions.iter();
-        Some(if executions().all(|execution| execution.attempts == 0) {
-            Urgency::New
-        } else if next.attempts == 0 && executions().any(|execution| execution.state == ExecutionState::Running) {
-            Urgency::Shared
-        } else {
-            Urgency::Interrupted
-        })
-    }
-
-    fn next_execution<'a>(&self, trial: &'a Trial) -> Option<&'a Execution> {
-        let in_state = |state| trial.executions.iter().find(|execution| execution.state == state);
-        let is_scouted = self.ladder.is_none() || trial.executions.first()?.state == ExecutionState::Completed;
-        in_state(ExecutionState::Pending)
-            .filter(|next| (is_scouted || next.number == 1) && in_state(ExecutionState::Failed).is_none())
-    }
-
     /// Finds work for a worker: its own unfinished execution, then interrupted ones, then promotions, then a
     /// new trial, and last the unstarted executions of running trials.
     pub fn claim(&mut self, claim: Claim<'_>) -> Offer {
@@ -75,7 +48,7 @@ impl Study {
         if let Some(offer) = self.refusal(claim) {
             return offer;
         }
-        self.roster.saw(&worker.id, now, now + self.lease_ttl);
+        self.workers.saw(&worker.id, now, now + self.lease_ttl);
         while let Some(expired) = self.expired_for(claim) {
             if let Some(attempt) = self.take_over(expired, claim) {
                 return Offer::Work(attempt);
@@ -85,7 +58,10 @@ impl Study {
         if self.summary.best.is_some() && self.cut_short().is_some() {
             self.prune_paused();
         }
-        // Either of the last two can end a trial, and with it the study.
+        if self.is_pruning {
+            return self.idle("the paused trials are being pruned", now);
+        }
+        // Taking over a lease, or pruning, may have ended the last trial, and with it the study.
         self.refusal(claim).unwrap_or_else(|| self.find_work(claim))
     }
 
@@ -98,7 +74,7 @@ impl Study {
         let queued = |wanted| next.filter(|(urgency, _)| *urgency == wanted).map(|(_, execution)| execution);
 
         let mut execution = queued(Urgency::Interrupted);
-        if execution.is_none() && self.roster.is_in_doubt(&claim.worker.id, claim.now) {
+        if execution.is_none() && self.workers.is_in_doubt(&claim.worker.id) {
             return self.idle("other slots are checking the executions that failed on this one", claim.now);
         }
         if may_start {
@@ -123,6 +99,23 @@ impl Study {
         self.grant(self.next_for(trial, claim)?, claim)
     }
 
+    /// Extends the lease of a live attempt.
+    pub fn renew(&mut self, execution: ExecutionId, now: Instant) {
+        self.renew_until(execution, now, now + self.lease_ttl);
+    }
+
+    /// Sets when the lease of a live attempt expires, whatever the TTL.
+    pub fn renew_until(&mut self, execution: ExecutionId, now: Instant, until: Instant) {
+        // The counted time must be stored whenever it moves, so heartbeats move it only once a second.
+        if self.last_tick.is_none_or(|last| now >= last + Duration::from_secs(1)) {
+            self.tick(now);
+        }
+        self.leases.renew(execution, until);
+        if let Some(attempt) = self.leases.get(execution) {
+            self.workers.saw(&attempt.worker.id, now, until);
+        }
+    }
+
     /// Whether the worker holds an attempt here.
     pub fn employs(&self, worker: &str) -> bool {
         self.leases.held_by(worker).is_some()
@@ -133,7 +126,7 @@ impl Study {
         if let Some(execution) = self.leases.held_by(worker) {
             self.end(execution, Ending::Lost);
         }
-        self.roster.forget(worker);
+        self.workers.forget(worker);
     }
 
     fn refusal(&self, Claim { worker, now, .. }: Claim<'_>) -> Option<Offer> {
@@ -144,7 +137,7 @@ impl Study {
             }
             StudyState::Paused => Some(self.idle("the study is paused", now)),
             StudyState::Running => {
-                self.roster.dismissal(&worker.id).map(|reason| Offer::Dismissed { reason: reason.to_owned() })
+                self.workers.dismissal(&worker.id).map(|reason| Offer::Dismissed { reason: reason.to_owned() })
             }
         }
     }
@@ -152,7 +145,7 @@ impl Study {
     /// An expired lease is left alone until somebody takes its execution, since its worker may yet return.
     fn expired_for(&self, Claim { worker, now, .. }: Claim<'_>) -> Option<ExecutionId> {
         let mut expired = self.leases.deadlines().take_while(|(deadline, _)| *deadline <= now);
-        let (_, execution) = expired.find(|(_, execution)| !self.roster.is_for_another(*execution, &worker.id, now))?;
+        let (_, execution) = expired.find(|(_, execution)| !self.workers.is_for_another(*execution, &worker.id))?;
         self.summary.halt.is_none().then_some(execution)
     }
 
@@ -165,7 +158,7 @@ impl Study {
 
     fn next_for(&self, trial: u32, claim: Claim<'_>) -> Option<ExecutionId> {
         let execution = ExecutionId { trial, execution: self.next_execution(self.open.get(&trial)?)?.number };
-        (!self.roster.is_for_another(execution, &claim.worker.id, claim.now)).then_some(execution)
+        (!self.workers.is_for_another(execution, &claim.worker.id)).then_some(execution)
     }
 
     fn idle(&self, reason: &str, now: Instant) -> Offer {

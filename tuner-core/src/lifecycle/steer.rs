@@ -18,7 +18,9 @@ impl Study {
         Ok(())
     }
 
+    /// Takes it that whatever halted the study, or made it dismiss a worker, has been mended.
     pub(super) fn lift_halt(&mut self) {
+        self.workers.clear_dismissals();
         // Time spent halted or finished does not count.
         if self.status().state != StudyState::Running {
             self.last_tick = None;
@@ -28,7 +30,8 @@ impl Study {
         }
     }
 
-    /// Reopens a failed trial with fresh retries, and lifts any halt. Its finished executions stand.
+    /// Reopens a failed trial with fresh retries, and lifts any halt. Its finished executions stand,
+    /// and the others go on from their checkpoints.
     pub fn retry(&mut self, before: Trial) {
         if before.state != TrialState::Failed {
             return;

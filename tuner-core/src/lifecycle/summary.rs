@@ -1,13 +1,10 @@
-//! Where a study stands, and which of its limits it has met.
+//! A study's counts and flags.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use super::Study;
-use super::climb::brief;
+use crate::Tally;
 use crate::activity::TrainingTime;
 use crate::racing::Noise;
-use crate::spec::SamplerKind;
-use crate::{Status, StudyState, Tally, hint};
 
 /// What is stored of a study besides its spec, its trials and its rungs.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -26,70 +23,4 @@ pub struct StudySummary {
     /// The time that counts towards `max_duration`.
     pub elapsed: Duration,
     pub time: TrainingTime,
-}
-
-impl Study {
-    pub fn status(&self) -> Status {
-        let (state, reason) = match (&self.summary.halt, self.limit().filter(|_| self.open.is_empty())) {
-            (Some(reason), _) => (StudyState::Halted, Some(reason.clone())),
-            (None, Some(reason)) => (StudyState::Finished, Some(reason)),
-            (None, None) if self.summary.is_paused => (StudyState::Paused, None),
-            (None, None) => (StudyState::Running, None),
-        };
-        Status { state, reason, tally: self.summary.tally, time: self.summary.time }
-    }
-
-    /// Counts the training time of an attempt that has ended.
-    pub fn count_time(&mut self, time: TrainingTime) {
-        self.summary.time += time;
-    }
-
-    /// How many more trials may start.
-    pub fn trials_left(&self) -> u32 {
-        let StudySummary { halt, exhausted, tally, .. } = &self.summary;
-        if halt.is_some() || *exhausted || self.cut_short().is_some() {
-            return 0;
-        }
-        self.spec.max_trials.unwrap_or(u32::MAX).saturating_sub(tally.trials)
-    }
-
-    /// How many more trials may run at this moment.
-    pub fn parallel_trials_left(&self) -> u32 {
-        self.spec.max_parallel_trials.unwrap_or(u32::MAX).saturating_sub(self.summary.tally.running)
-    }
-
-    /// Why no more trials may start, if that is so.
-    fn limit(&self) -> Option<String> {
-        let trials = self.summary.tally.trials;
-        self.cut_short().or_else(|| match (self.summary.exhausted, self.spec.sampler) {
-            (true, SamplerKind::Manual) => Some("every listed point was tried".to_owned()),
-            (true, _) => Some(format!("space exhausted: all {trials} points were tried")),
-            (false, _) => (self.trials_left() == 0)
-                .then(|| format!("the budget is used up after {}", hint::counted(trials, "trial"))),
-        })
-    }
-
-    /// Why the study should end as soon as its running trials have, if that is so.
-    pub(super) fn cut_short(&self) -> Option<String> {
-        let goal = self.spec.objective.goal;
-        let reached = self
-            .summary
-            .best
-            .zip(self.spec.target_score)
-            .filter(|(best, target)| goal.loss(*best) <= goal.loss(*target));
-        let overrun = self.spec.max_duration.filter(|limit| self.summary.elapsed >= *limit);
-        reached
-            .map(|(best, target)| format!("a score of {} has reached the target of {target:?}", brief(best)))
-            .or_else(|| {
-                overrun.map(|limit| format!("the time limit of {} is used up", humantime::format_duration(limit)))
-            })
-    }
-
-    /// Counts the time since the last call, if the study has a limit on it and has been running.
-    pub(super) fn tick(&mut self, now: Instant) {
-        let counts = self.spec.max_duration.is_some() && self.status().state == StudyState::Running;
-        if let Some(last) = std::mem::replace(&mut self.last_tick, counts.then_some(now)).filter(|_| counts) {
-            self.summary.elapsed += now.saturating_duration_since(last);
-        }
-    }
 }

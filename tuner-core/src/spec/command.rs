@@ -61,7 +61,7 @@ impl Command {
     }
 
     /// Braces around an unknown name are text, as in a line of Python. But where they are a whole value and
-    /// the name is nearly a known one, they are a slip.
+    /// the name is nearly a known one, they are a typing error.
     pub(super) fn check(&self, space: &Space) -> Result<()> {
         let known = || space.names().chain(FILLED_IN);
         for (index, word) in self.words.iter().enumerate() {
@@ -76,6 +76,13 @@ impl Command {
             }
         }
         Ok(())
+    }
+
+    /// Whether the program itself differs from trial to trial.
+    pub(crate) fn has_searched_program(&self, space: &Space) -> bool {
+        let is_searched = |name: &str| space.searched().any(|(searched, _)| searched == name);
+        let program = self.words.first().map_or("", String::as_str);
+        pieces(program, is_searched).iter().any(|piece| matches!(piece, Piece::Name(_)))
     }
 
     /// The program and its arguments for one execution. `fill` gives the placeholders that are no parameters.
@@ -175,7 +182,7 @@ mod tests {
     }
 
     #[test]
-    fn slips_are_named_with_their_mend() {
+    fn mistakes_are_named_with_their_mend() {
         for (train, words) in [
             ("command: [t, '--depth={dept}']", "did you mean `{depth}`?"),
             ("command: [t, {lr}]", "in quotes"),

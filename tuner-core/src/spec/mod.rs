@@ -145,6 +145,11 @@ impl StudySpec {
         pinned.filter(|artifact| artifact.is_stored_data()).map(|artifact| &artifact.sha256)
     }
 
+    /// The bytes of checkpoints and models that the failed trials may keep together.
+    pub fn failed_trial_bytes(&self) -> u64 {
+        self.keep_failed_up_to.unwrap_or(crate::limits::FAILED_TRIAL_BYTES)
+    }
+
     /// The most trials that the study can have, where its budget or its space sets a bound.
     pub fn planned_trials(&self) -> Option<u64> {
         let points = match self.sampler {

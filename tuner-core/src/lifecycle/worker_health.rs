@@ -1,4 +1,4 @@
-//! Which workers are about, and which of them fail where others succeed.
+//! Which workers are alive, and which of them fail where others succeed.
 
 use std::collections::{HashMap, HashSet};
 use std::time::Instant;
@@ -9,13 +9,21 @@ use crate::ExecutionId;
 const STRIKES: usize = 3;
 
 #[derive(Debug, Default)]
-pub(super) struct Roster {
-    /// Until when each worker is taken to be alive.
-    present: HashMap<String, Instant>,
+pub(super) struct WorkerHealth {
+    present: HashMap<String, Presence>,
+    /// When any worker was last seen.
+    latest: Option<Instant>,
     /// The workers on which each unfinished execution has failed.
-    failed_on: HashMap<ExecutionId, Vec<String>>,
+    failed_on: HashMap<ExecutionId, HashSet<String>>,
     streaks: HashMap<String, Streak>,
     dismissed: HashMap<String, String>,
+}
+
+#[derive(Debug)]
+struct Presence {
+    /// Until when the worker is taken to be alive.
+    until: Instant,
+    has_succeeded: bool,
 }
 
 /// What a worker has failed since it last completed an execution.
@@ -27,18 +35,19 @@ struct Streak {
     strikes: usize,
 }
 
-impl Roster {
+impl WorkerHealth {
     pub fn saw(&mut self, worker: &str, now: Instant, until: Instant) {
-        if let Some(present) = self.present.get_mut(worker) {
-            *present = until;
+        self.latest = Some(now);
+        if let Some(presence) = self.present.get_mut(worker) {
+            presence.until = until;
             return;
         }
         // Sweeping only when the map would grow keeps it small at a constant cost per worker.
         if self.present.len() == self.present.capacity() {
-            self.present.retain(|_, until| *until > now);
+            self.present.retain(|_, presence| presence.until > now);
             self.present.reserve(self.present.len());
         }
-        self.present.insert(worker.to_owned(), until);
+        self.present.insert(worker.to_owned(), Presence { until, has_succeeded: false });
     }
 
     pub fn forget(&mut self, worker: &str) {
@@ -52,6 +61,10 @@ impl Roster {
         self.dismissed.insert(worker.to_owned(), reason);
     }
 
+    pub fn clear_dismissals(&mut self) {
+        self.dismissed.drain().for_each(|(worker, _)| drop(self.streaks.remove(&worker)));
+    }
+
     pub fn dismissal(&self, worker: &str) -> Option<&str> {
         self.dismissed.get(worker).map(String::as_str)
     }
@@ -60,14 +73,14 @@ impl Roster {
         let streak = self.streaks.entry(worker.to_owned()).or_default();
         streak.failures += 1;
         streak.unfinished.insert(execution);
-        let workers = self.failed_on.entry(execution).or_default();
-        if !workers.iter().any(|known| known == worker) {
-            workers.push(worker.to_owned());
-        }
+        self.failed_on.entry(execution).or_default().insert(worker.to_owned());
     }
 
     pub fn completed(&mut self, execution: ExecutionId, worker: &str) {
         self.streaks.remove(worker);
+        if let Some(presence) = self.present.get_mut(worker) {
+            presence.has_succeeded = true;
+        }
         for other in self.failed_on.remove(&execution).unwrap_or_default() {
             let Some(streak) = self.streaks.get_mut(&other) else { continue };
             streak.strikes += usize::from(streak.unfinished.remove(&execution));
@@ -95,17 +108,28 @@ impl Roster {
             && self.present.keys().any(|other| other != worker)
     }
 
-    /// Whether `worker` has failed this execution, and one that has not is about.
-    pub fn is_for_another(&self, execution: ExecutionId, worker: &str, now: Instant) -> bool {
-        self.failed_on.get(&execution).is_some_and(|failed| {
-            failed.iter().any(|known| known == worker)
-                && self.present.iter().any(|(other, until)| *until > now && !failed.contains(other))
-        })
+    pub fn has_succeeded(&self, worker: &str) -> bool {
+        self.present.get(worker).is_some_and(|presence| presence.has_succeeded)
+    }
+
+    /// Whether a worker is alive that has not failed this execution.
+    pub fn has_untried_worker(&self, execution: ExecutionId) -> bool {
+        let mut alive = self.present.iter().filter(|(_, presence)| Some(presence.until) > self.latest);
+        alive.any(|(worker, _)| !self.has_failed(execution, worker))
+    }
+
+    /// Whether `worker` has failed this execution, and should leave it to one that has not.
+    pub fn is_for_another(&self, execution: ExecutionId, worker: &str) -> bool {
+        self.has_failed(execution, worker) && self.has_untried_worker(execution)
+    }
+
+    fn has_failed(&self, execution: ExecutionId, worker: &str) -> bool {
+        self.failed_on.get(&execution).is_some_and(|workers| workers.contains(worker))
     }
 
     /// Whether `worker` should wait to learn if its failures are its own, before it spoils more trials.
-    pub fn is_in_doubt(&self, worker: &str, now: Instant) -> bool {
+    pub fn is_in_doubt(&self, worker: &str) -> bool {
         let failed = self.streaks.get(worker).into_iter().flat_map(|streak| &streak.unfinished);
-        failed.filter(|execution| self.is_for_another(**execution, worker, now)).count() >= STRIKES
+        failed.filter(|execution| self.is_for_another(**execution, worker)).count() >= STRIKES
     }
 }
