@@ -73,9 +73,12 @@ impl Artifacts {
         Ok(Incoming { file: file.into(), path, hasher: Sha256::new(), bytes: 0 })
     }
 
-    /// Puts an upload in place, over any copy that is there, which may be damaged.
-    pub async fn install(&self, received: Received) -> io::Result<()> {
-        received.path.persist(self.path(&received.artifact.sha256))?;
+    /// Puts an upload in place, over any copy that is there, which may be damaged. Safe to repeat.
+    pub async fn install(&self, received: &Received) -> io::Result<()> {
+        let path = self.path(&received.artifact.sha256);
+        if received.path.exists() || !path.exists() {
+            std::fs::rename(&received.path, path)?;
+        }
         File::open(&self.0).await?.sync_all().await
     }
 
@@ -101,10 +104,10 @@ impl Artifacts {
 
     /// Frees the name at once, and the space, which can take a while, in the background.
     pub fn remove(&self, digest: &Digest) {
-        let doomed = self.incoming().join(format!("{digest}.{:x}", rand::random::<u64>()));
+        let removed = self.incoming().join(format!("{digest}.{:x}", rand::random::<u64>()));
         // Whatever fails here is left for the next sweep.
-        if std::fs::rename(self.path(digest), &doomed).is_ok() {
-            tokio::task::spawn_blocking(move || std::fs::remove_file(doomed));
+        if std::fs::rename(self.path(digest), &removed).is_ok() {
+            tokio::task::spawn_blocking(move || std::fs::remove_file(removed));
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::{Access, Folder, KerasTuner, Tls};
+use crate::{Access, Clock, Folder, KerasTuner, Tls};
 
 /// How to run an oracle.
 #[derive(Debug, Clone)]
@@ -20,6 +20,8 @@ pub struct Config {
     /// The limit on open files may allow fewer.
     pub max_connections: usize,
     pub kerastuner: KerasTuner,
+    #[doc(hidden)]
+    pub clock: Clock,
 }
 
 impl Config {
@@ -36,6 +38,7 @@ impl Config {
             tls: None,
             max_connections: Self::MAX_CONNECTIONS,
             kerastuner: KerasTuner::default(),
+            clock: Clock::default(),
         }
     }
 }

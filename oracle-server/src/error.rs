@@ -7,7 +7,7 @@ use tonic::Status;
 use tuner_core::spec::SpecError;
 use tuner_core::{Digest, hint};
 
-use crate::sqlite_error::{is_damage, is_disk_fault};
+use crate::sqlite_error::{is_damage, is_disk_fault, is_rejection};
 
 /// Why the oracle refuses or fails a request.
 #[derive(Debug, Clone, thiserror::Error)]
@@ -27,6 +27,12 @@ pub enum Error {
     NoModel(String),
     #[error("this attempt was superseded or handed back, and no longer owns its execution")]
     Superseded,
+    #[error(
+        "the oracle was restored from a backup, and may lack steps of this attempt; it goes back to its checkpoint"
+    )]
+    StepsMissing,
+    #[error("this version cannot read the study `{name}`: {cause}. Go back to the version that wrote it, or delete it")]
+    Unreadable { name: String, cause: String },
     #[error("a different study is already named `{0}`; use UpdateStudy to change it")]
     StudyExists(String),
     #[error(transparent)]
@@ -50,6 +56,8 @@ fn trouble(error: &sqlx::Error) -> &'static str {
         "the oracle's database is damaged, and should be restored from a backup"
     } else if is_disk_fault(error) {
         "the oracle cannot use its database, since its disk is full or failing"
+    } else if is_rejection(error) {
+        "the oracle's database rejects this request"
     } else {
         "the oracle cannot use its database"
     }
@@ -77,10 +85,10 @@ impl From<Error> for Status {
             | Error::StudyReplaced(_)
             | Error::NoTrial { .. }
             | Error::NoLease => Self::not_found(message),
-            Error::Superseded => Self::aborted(message),
+            Error::Superseded | Error::StepsMissing => Self::aborted(message),
             Error::StudyExists(_) => Self::already_exists(message),
             Error::BadSpec(_) => Self::invalid_argument(message),
-            Error::BadChange(_) | Error::Unable(_) => Self::failed_precondition(message),
+            Error::BadChange(_) | Error::Unable(_) | Error::Unreadable { .. } => Self::failed_precondition(message),
             Error::Store(_) | Error::ShuttingDown => Self::unavailable(message),
             Error::Disk(_) => {
                 tracing::error!("{message}");

@@ -1,21 +1,38 @@
 //! Telling probes whether the oracle is serving, by HTTP and by gRPC.
 
+use std::time::Duration;
+
 use axum::Router;
 use axum::extract::State;
 use axum::http::StatusCode;
 use axum::routing::get;
+use tokio::time::{sleep, timeout};
 use tonic_health::ServingStatus;
 use tonic_health::server::HealthReporter;
 use tuner_proto::v1::oracle_server::SERVICE_NAME;
 
 use crate::engine::Engine;
+use crate::store::Counts;
+
+/// How soon the gRPC health service follows a change.
+const LOOK_EVERY: Duration = Duration::from_millis(200);
 
 /// `GET /healthz`, which takes no token, and so says nothing of the cause.
 pub(crate) fn page(engine: Engine) -> Router {
-    let check = async |State(engine): State<Engine>| {
-        if engine.is_serving() { (StatusCode::OK, "serving\n") } else { (StatusCode::SERVICE_UNAVAILABLE, "failing\n") }
-    };
     Router::new().route("/healthz", get(check)).with_state(engine)
+}
+
+async fn check(State(engine): State<Engine>) -> (StatusCode, String) {
+    if engine.problem().is_some() {
+        return (StatusCode::SERVICE_UNAVAILABLE, "failing\n".to_owned());
+    }
+    // A blocked slot is no reason to restart the oracle, so only the text shows it.
+    match timeout(LOOK_EVERY, engine.reader.counts()).await {
+        Ok(Ok(Counts { blocked_slots: slots @ 1.., .. })) => {
+            (StatusCode::OK, format!("serving\nblocked slots: {slots}\n"))
+        }
+        _ => (StatusCode::OK, "serving\n".to_owned()),
+    }
 }
 
 pub(crate) async fn announce(reporter: &HealthReporter, is_serving: bool) {
@@ -28,17 +45,25 @@ pub(crate) async fn announce(reporter: &HealthReporter, is_serving: bool) {
 /// Keeps the gRPC health service up to date, until the oracle has stopped for good.
 pub(crate) async fn follow(engine: Engine, reporter: HealthReporter) {
     let follow = async {
+        let (mut writer, mut was_serving) = (engine.writer_status(), true);
         loop {
-            engine.failure().await;
-            announce(&reporter, false).await;
-            engine.recovery().await;
-            tracing::info!("the database takes writes again");
-            announce(&reporter, true).await;
+            // An idle oracle is left asleep.
+            let _ = writer.wait_for(|status| !was_serving || !status.is_idle_and_sound()).await;
+            sleep(LOOK_EVERY).await;
+            let problem = engine.problem();
+            if std::mem::replace(&mut was_serving, problem.is_none()) != was_serving {
+                match problem {
+                    Some(problem) => tracing::error!("not serving: {problem}"),
+                    None => tracing::info!("the database takes writes again"),
+                }
+                announce(&reporter, was_serving).await;
+            }
         }
     };
     tokio::select! {
         () = engine.shutdown.cancelled() => {}
         () = engine.writer_gone() => {}
+        () = engine.probe_after_failures() => {}
         () = follow => {}
     }
     announce(&reporter, false).await;

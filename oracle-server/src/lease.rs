@@ -7,7 +7,10 @@ use tuner_core::ExecutionId;
 use tuner_core::lifecycle::{Attempt, AttemptId};
 
 use crate::Error;
-use crate::store::StudyId;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, sqlx::Type)]
+#[sqlx(transparent)]
+pub struct StudyId(pub u32);
 
 /// An attempt's key with a random secret. So a lease needs no index to be found, and one from
 /// another database never matches.
@@ -34,6 +37,19 @@ impl Lease {
         let execution = ExecutionId { trial: number()?, execution: number()? };
         let attempt = AttemptId { execution, number: number()? };
         Some(Self { study, attempt, secret: u64::from_str_radix(parts.next()?, 16).ok()? })
+    }
+}
+
+/// A lease, with how many steps its holder has had acknowledged, if it counts them.
+#[derive(Debug, Clone, Copy)]
+pub struct CountedLease {
+    pub lease: Lease,
+    pub steps_before: Option<u64>,
+}
+
+impl From<Lease> for CountedLease {
+    fn from(lease: Lease) -> Self {
+        Self { lease, steps_before: None }
     }
 }
 

@@ -1,15 +1,9 @@
 //! Prometheus metrics. No label holds anything that a caller chose, so their number is fixed.
 
-use std::path::Path;
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use axum::Router;
-use axum::extract::State;
 use axum::http::HeaderMap;
-use axum::http::header::CONTENT_TYPE;
-use axum::response::IntoResponse;
-use axum::routing::get;
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
@@ -17,12 +11,6 @@ use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::{Metric, Registry};
 use prost::Message as _;
 use tuner_core::activity::{OutcomeKind, TrainingTime};
-
-use crate::Folder;
-use crate::access::Refusal;
-use crate::engine::Engine;
-
-const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 const CODES: [&str; 17] = [
     "ok",
@@ -71,11 +59,12 @@ pub(crate) struct Metrics {
     kept_time: Seconds,
     lost_time: Seconds,
     // The rest is measured when it is asked for.
-    serving: Gauge,
-    leases: Gauge,
-    studies: Family<Labels<1>, Gauge>,
-    disk: Family<Labels<1>, Gauge>,
-    free_disk: Gauge,
+    pub serving: Gauge,
+    pub leases: Gauge,
+    pub blocked_slots: Gauge,
+    pub studies: Family<Labels<1>, Gauge>,
+    pub disk: Family<Labels<1>, Gauge>,
+    pub free_disk: Gauge,
 }
 
 impl Default for Metrics {
@@ -101,6 +90,7 @@ impl Default for Metrics {
             lost_time: add(r, "training_lost_seconds", "Training that interruptions undid", Seconds::default()),
             serving: add(r, "serving", "Whether the oracle is healthy", Gauge::default()),
             leases: add(r, "leases", "Attempts that hold a lease", Gauge::default()),
+            blocked_slots: add(r, "blocked_slots", "Slots that say they can take no work", Gauge::default()),
             studies: add(r, "studies", "Studies in each state", Family::default()),
             disk: add(r, "disk_used_bytes", "Size of the oracle's files", Family::default()),
             free_disk: add(r, "disk_free_bytes", "Room left on the folder's file system", Gauge::default()),
@@ -137,8 +127,8 @@ impl Metrics {
         }
     }
 
-    pub fn refused(&self, refusal: Refusal) {
-        self.refusals.get_or_create(&[("reason", refusal.word())]).inc();
+    pub fn refused(&self, reason: &'static str) {
+        self.refusals.get_or_create(&[("reason", reason)]).inc();
     }
 
     pub fn batch_ended(&self, size: usize, took: Duration, is_stored: bool) {
@@ -161,37 +151,10 @@ impl Metrics {
         }
     }
 
-    fn measure_disk(&self, folder: &Folder) {
-        let size = |path: &Path| path.metadata().map_or(0, |file| file.len());
-        let database = size(&folder.database()) + size(&folder.database_log());
-        for (part, bytes) in [("database", database), ("artifacts", folder.artifacts().bytes())] {
-            self.disk.get_or_create(&[("part", part)]).set(bytes.cast_signed());
-        }
-        if let Ok(disk) = rustix::fs::statvfs(folder.path()) {
-            self.free_disk.set(disk.f_bavail.saturating_mul(disk.f_frsize).cast_signed());
-        }
+    pub fn encode(&self) -> String {
+        let mut text = String::new();
+        // Writing to a string cannot fail.
+        let _ = prometheus_client::encoding::text::encode(&mut text, &self.registry);
+        text
     }
-}
-
-/// `GET /metrics`.
-pub(crate) fn page(engine: Engine, folder: Folder) -> Router {
-    Router::new().route("/metrics", get(scrape)).with_state((engine, folder))
-}
-
-async fn scrape(State((engine, folder)): State<(Engine, Folder)>) -> impl IntoResponse {
-    let metrics = engine.metrics();
-    metrics.serving.set(engine.is_serving().into());
-    // The other figures matter most when the database is in trouble.
-    if let Ok(census) = engine.reader.census().await {
-        metrics.leases.set(census.leases);
-        for (state, count) in census.studies {
-            metrics.studies.get_or_create(&[("state", state.as_str())]).set(count);
-        }
-    }
-    let shared = metrics.clone();
-    let _ = tokio::task::spawn_blocking(move || shared.measure_disk(&folder)).await;
-    let mut text = String::new();
-    // Writing to a string cannot fail.
-    let _ = prometheus_client::encoding::text::encode(&mut text, &metrics.registry);
-    ([(CONTENT_TYPE, OPEN_METRICS)], text)
 }

@@ -16,7 +16,7 @@ use crate::kerastuner::{Listeners, Ports};
 use crate::port::{Port, Site};
 use crate::rpc::Service;
 use crate::store::Store;
-use crate::{Config, Error, Reader, StartError, dashboard, health, metrics};
+use crate::{Config, Error, Reader, StartError, dashboard, health, metrics_page};
 
 /// How long calls in progress get to finish. One that is cut off is as good as never answered.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
@@ -49,7 +49,7 @@ impl Oracle {
             reader,
             config.folder.artifacts(),
             config.lease_ttl,
-            std::time::Instant::now,
+            config.clock.clone(),
             shutdown.clone(),
         )
         .await?;
@@ -120,7 +120,7 @@ fn site(engine: &Engine, config: &Config, reporter: &HealthReporter) -> Result<S
         .add_service(probes.max_decoding_message_size(LARGEST_PROBE))
         .add_service(reflection().build_v1()?)
         .add_service(reflection().build_v1alpha()?);
-    let pages = health::page(engine.clone()).merge(metrics::page(engine.clone(), config.folder.clone()));
+    let pages = health::page(engine.clone()).merge(metrics_page::page(engine.clone(), config.folder.clone()));
     let host = dashboard::Host::Oracle { has_tls: config.tls.is_some(), has_token: config.access.token().is_some() };
     let pages = pages.merge(dashboard::router(config.folder.clone(), host));
     Ok(Site { calls, pages, metrics: engine.metrics().clone() })

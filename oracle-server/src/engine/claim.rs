@@ -1,6 +1,7 @@
 //! Handing out work.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use tokio::time::Instant;
 use tuner_core::lifecycle::{Attempt, Claim, Offer, Worker};
@@ -8,7 +9,7 @@ use tuner_core::work::{Answer, Assignment, Request};
 use tuner_core::{StudyState, sampler};
 
 use super::Engine;
-use super::search::Demand;
+use super::searcher::Waiter;
 use super::state::State;
 use crate::Error;
 use crate::error::Result;
@@ -17,11 +18,13 @@ use crate::store::StudyId;
 
 /// Heartbeats per TTL, so that a lease outlives a few lost ones.
 const HEARTBEATS: u32 = 4;
+/// The studies whose reasons an idle worker is told.
+const REASONS_GIVEN: usize = 3;
 
 enum Claimed {
     Answer(Answer),
-    Needs(Demand),
-    Idle { reason: String, until: Option<Instant> },
+    NeedsTrial(Waiter),
+    Idle { reason: String, wait: Duration },
 }
 
 impl Engine {
@@ -34,32 +37,34 @@ impl Engine {
             let request = request.clone();
             match self.write(|state| Box::pin(async move { state.claim(&request).await })).await? {
                 Claimed::Answer(answer) => return Ok(answer),
-                Claimed::Needs(demand) => self.meet(demand).await?,
+                Claimed::NeedsTrial(waiter) => self.serve(waiter).await?,
                 Claimed::Idle { reason, .. } if Instant::now() >= deadline => return Ok(Answer::Idle { reason }),
-                Claimed::Idle { reason, until } => tokio::select! {
+                Claimed::Idle { reason, wait } => tokio::select! {
                     _ = news.changed() => {}
-                    () = tokio::time::sleep_until(until.map_or(deadline, |until| until.min(deadline))) => {}
+                    () = tokio::time::sleep(wait.min(deadline - Instant::now())) => {}
                     () = self.shutdown.cancelled() => return Ok(Answer::Idle { reason }),
                 },
             }
         }
     }
 
-    pub async fn release_worker(&self, worker: String) -> Result<()> {
-        self.write(|state| Box::pin(state.release_worker(worker))).await
+    /// Frees what a worker holds. With a problem it stays listed, as blocked.
+    pub async fn release_worker(&self, worker: String, problem: Option<String>) -> Result<()> {
+        self.write(|state| Box::pin(state.release_worker(worker, problem))).await
     }
 }
 
 impl State {
     pub(super) fn claim_by<'a>(&self, worker: &'a Worker) -> Claim<'a> {
-        Claim { worker, secret: rand::random(), now: self.now() }
+        Claim { worker, secret: rand::random(), now: self.now }
     }
 
     async fn claim(&mut self, request: &Request) -> Result<Claimed> {
         let named = request.study.as_deref().map(|name| self.id_of(name)).transpose()?;
-        self.see_worker(&request.worker, named).await?;
+        let highest =
+            self.see_worker(&request.worker, request.abilities.as_ref(), named).await?.highest_request.clone();
         if let Some(id) = &request.id
-            && self.may_be_repeat(&request.worker.id, id).await?
+            && self.may_be_repeat(&request.worker.id, id, highest).await?
             && let Some(first) = self.store.attempt_for_request(named, &request.worker.id, id).await?
         {
             return self.work(first.study, &first.attempt).await;
@@ -71,30 +76,44 @@ impl State {
         self.claim_in(id, request).await
     }
 
+    /// A worker whose request ids rise is spared the search for a first answer.
+    async fn may_be_repeat(&mut self, worker: &str, request: &str, highest: Option<String>) -> Result<bool> {
+        let highest = match highest {
+            Some(highest) => highest,
+            None => self.store.highest_request(worker).await?.unwrap_or_default(),
+        };
+        let may_be_repeat = request <= highest.as_str();
+        self.recent.note_request(worker, Some(highest));
+        Ok(may_be_repeat)
+    }
+
     /// Tries the study in which the worker has unfinished work, and then the others in turn.
     async fn claim_any(&mut self, request: &Request) -> Result<Claimed> {
         let mut candidates = Vec::new();
         for (id, entry) in &self.studies {
             let is_able = || request.abilities.as_ref().is_none_or(|able| able.check(entry.study.spec()).is_ok());
             if matches!(entry.study.status().state, StudyState::Running | StudyState::Paused) && is_able() {
-                candidates.push((!entry.study.employs(&request.worker.id), entry.served, id.0));
+                candidates.push((!entry.study.employs(&request.worker.id), entry.served, *id));
             }
         }
         candidates.sort_unstable();
-        let (mut reasons, mut soonest) = (Vec::new(), None);
-        for id in candidates.into_iter().map(|(.., id)| StudyId(id)) {
-            let (reason, until) = match self.claim_in(id, request).await? {
-                Claimed::Idle { reason, until } => (reason, until),
-                Claimed::Answer(Answer::Stopped { reason, .. }) => (reason, None),
+        let (mut reasons, mut soonest) = (Vec::new(), Duration::MAX);
+        for (.., id) in candidates {
+            let (reason, wait) = match self.claim_in(id, request).await? {
+                Claimed::Idle { reason, wait } => (reason, wait),
+                Claimed::Answer(Answer::Stopped { reason, .. }) => (reason, Duration::MAX),
                 claimed => return Ok(claimed),
             };
             reasons.push(format!("`{}`: {reason}", self.study(id)?.spec().name));
-            soonest = soonest.into_iter().chain(until).min();
+            soonest = soonest.min(wait);
         }
         if reasons.is_empty() {
             reasons.push("no study that this worker can train is running".to_owned());
+        } else if reasons.len() > REASONS_GIVEN {
+            let others = reasons.split_off(REASONS_GIVEN).len();
+            reasons.push(format!("and {others} more"));
         }
-        Ok(Claimed::Idle { reason: reasons.join("; "), until: soonest })
+        Ok(Claimed::Idle { reason: reasons.join("; "), wait: soonest })
     }
 
     async fn claim_in(&mut self, id: StudyId, request: &Request) -> Result<Claimed> {
@@ -109,19 +128,23 @@ impl State {
             offer = study.claim(claim);
         }
         self.save(id, request.id.as_deref()).await?;
+        if let Offer::Dismissed { reason } = &offer {
+            let reason = format!("study `{}` has dismissed it: {reason}", self.study(id)?.spec().name);
+            self.store.see_dismissal(&request.worker.id, &reason).await?;
+        }
         self.turn += 1;
         let turn = self.turn;
         let entry = self.entry(id)?;
         Ok(match offer {
             Offer::Work(attempt) => {
                 entry.served = turn;
-                self.recent.note_request(request);
+                self.recent.note_request(&request.worker.id, request.id.clone());
                 return self.work(id, &attempt).await;
             }
-            Offer::NeedsTrial => Claimed::Needs(entry.searcher.demand(&entry.study)),
+            Offer::NeedsTrial => Claimed::NeedsTrial(entry.searcher.add_waiter(&entry.study)),
             Offer::Idle { reason, until } => {
                 entry.is_awaited = true;
-                Claimed::Idle { reason, until: Some(until.into()) }
+                Claimed::Idle { reason, wait: until - claim.now }
             }
             Offer::Stopped { reason } | Offer::Dismissed { reason } => {
                 Claimed::Answer(Answer::Stopped { reason, study: entry.study.status().state })
@@ -159,8 +182,8 @@ impl State {
         })
     }
 
-    async fn release_worker(&mut self, worker: String) -> Result<()> {
-        for id in self.names.values().copied().collect::<Vec<_>>() {
+    async fn release_worker(&mut self, worker: String, problem: Option<String>) -> Result<()> {
+        for id in self.studies.keys().copied().collect::<Vec<_>>() {
             let entry = self.entry(id)?;
             entry.study.release(&worker);
             // Others may be waiting for this worker to retry what they failed.
@@ -168,6 +191,7 @@ impl State {
             self.has_news |= is_awaited;
             self.save(id, None).await?;
         }
-        self.see_worker_leave(&worker).await
+        self.recent.calls.remove(&worker);
+        Ok(self.store.see_worker_stop(&worker, problem.as_deref(), self.lease_ttl).await?)
     }
 }

@@ -1,20 +1,4 @@
-//! The oracle's behaviour, between the RPCs above and the store below.
-
-mod claim;
-mod deadlines;
-mod growth;
-mod health;
-mod log;
-mod recent;
-mod report;
-mod search;
-#[cfg(test)]
-mod simulation;
-mod snapshots;
-mod state;
-mod steering;
-mod studies;
-mod writer;
+//! Starting the writer, and sending it commands.
 
 use std::time::Duration;
 
@@ -22,19 +6,15 @@ use tokio::sync::{mpsc, watch};
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
-use self::state::State;
-pub use self::steering::Steering;
-pub use self::studies::Put;
-use self::writer::{BoxFuture, Command, Signals};
+use super::signals::Signals;
+use super::state::State;
+use super::writer::{self, BoxFuture, Command};
 use crate::artifacts::Artifacts;
 use crate::error::Result;
 use crate::store::Store;
-use crate::{Error, Reader};
+use crate::{Clock, Error, Reader};
 
 const QUEUED_COMMANDS: usize = 4096;
-
-/// The monotonic clock by which leases expire.
-pub type Clock = fn() -> std::time::Instant;
 
 /// A handle to the oracle's state. Clones share it.
 #[derive(Debug, Clone)]
@@ -42,10 +22,11 @@ pub struct Engine {
     pub reader: Reader,
     pub artifacts: Artifacts,
     pub oracle_id: String,
+    pub clock: Clock,
     /// Ends the calls that wait.
     pub shutdown: CancellationToken,
-    commands: mpsc::Sender<Command>,
-    signals: Signals,
+    pub(super) commands: mpsc::Sender<Box<dyn Command>>,
+    pub(super) signals: Signals,
 }
 
 impl Engine {
@@ -58,12 +39,13 @@ impl Engine {
         clock: Clock,
         shutdown: CancellationToken,
     ) -> Result<(Self, JoinHandle<Result<()>>)> {
-        let state = State::new(store, artifacts.clone(), lease_ttl, clock).await?;
+        let state = State::new(store, artifacts.clone(), lease_ttl, clock.clone()).await?;
         let (commands, queue) = mpsc::channel(QUEUED_COMMANDS);
         let engine = Self {
             reader,
             artifacts,
             oracle_id: state.oracle_id.clone(),
+            clock,
             shutdown,
             commands,
             signals: Signals::default(),
@@ -82,12 +64,12 @@ impl Engine {
     }
 
     /// Runs `write` in the writer's next batch, and gives its answer once that is on disk.
-    async fn write<T, F>(&self, write: F) -> Result<T>
+    pub(super) async fn write<T, F>(&self, write: F) -> Result<T>
     where
         T: Send + 'static,
-        F: for<'a> FnOnce(&'a mut State) -> BoxFuture<'a, Result<T>> + Send + 'static,
+        F: for<'a> FnOnce(&'a mut State) -> BoxFuture<'a, Result<T>> + Clone + Send + 'static,
     {
-        let (command, answer) = Command::new(write);
+        let (command, answer) = writer::command(write);
         self.commands.send(command).await.map_err(|_| Error::ShuttingDown)?;
         answer.await.map_err(|_| Error::ShuttingDown)?
     }

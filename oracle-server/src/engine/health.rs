@@ -1,13 +1,20 @@
-//! Whether the oracle can store what it is sent, which the writer's latest batch decides.
+//! Whether the oracle can store what it is sent.
 
 use std::sync::Arc;
 use std::time::Duration;
 
+use tokio::sync::watch;
+use tokio::time::sleep;
+use tuner_core::hint;
+
 use super::Engine;
+use super::signals::WriterStatus;
+use crate::Error;
 use crate::error::Result;
 use crate::metrics::Metrics;
 
-/// Longer than a worker waits between tries, so that real writes decide whenever there are any.
+/// A batch that has taken this long counts as hung.
+const LONGEST_BATCH: Duration = Duration::from_secs(15);
 const PROBE_PAUSE: Duration = Duration::from_secs(4);
 /// The database's log may have room for one more page on a disk that is full.
 const PROBE_BYTES: usize = 1 << 20;
@@ -17,20 +24,29 @@ impl Engine {
         &self.signals.metrics
     }
 
-    pub fn is_serving(&self) -> bool {
-        !(*self.signals.failing.borrow() || self.commands.is_closed() || self.shutdown.is_cancelled())
+    pub fn writer_status(&self) -> watch::Receiver<WriterStatus> {
+        self.signals.status.subscribe()
     }
 
-    /// Completes when a batch has failed.
-    pub async fn failure(&self) {
-        let _ = self.signals.failing.subscribe().wait_for(|is_failing| *is_failing).await;
+    /// Why the oracle cannot store writes at the moment, if that is so.
+    pub fn problem(&self) -> Option<String> {
+        let status = self.signals.status.borrow();
+        let busy = status.busy_since.map(|since| self.clock.now().saturating_duration_since(since));
+        if self.commands.is_closed() || self.shutdown.is_cancelled() {
+            Some(Error::ShuttingDown.to_string())
+        } else if let Some(busy) = busy.filter(|busy| *busy >= LONGEST_BATCH) {
+            Some(format!("a write has been waiting for the oracle's disk for {}", hint::seconds(busy.as_secs_f64())))
+        } else {
+            status.failure.as_ref().map(Error::to_string)
+        }
     }
 
-    /// Completes when a batch is stored again. A failing oracle may be sent none, so this makes its own.
-    pub async fn recovery(&self) {
-        let mut failing = self.signals.failing.subscribe();
-        while *failing.borrow_and_update() {
-            if tokio::time::timeout(PROBE_PAUSE, failing.changed()).await.is_err() {
+    /// A failing oracle may be sent no writes, so this makes its own, to learn when they work again.
+    pub async fn probe_after_failures(&self) {
+        let mut status = self.writer_status();
+        while status.wait_for(|status| status.failure.is_some()).await.is_ok() {
+            sleep(PROBE_PAUSE).await;
+            if status.borrow().failure.is_some() {
                 let _ = self.probe().await;
             }
         }

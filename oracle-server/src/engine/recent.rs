@@ -1,67 +1,45 @@
-//! What the last few seconds have seen, which spares the store some work.
+//! What each worker has asked and been answered in the last few seconds, which spares the store some work.
 
 use std::collections::HashMap;
-use std::collections::hash_map::Entry;
 use std::time::{Duration, Instant};
 
 use tuner_core::Trial;
-use tuner_core::lifecycle::Worker;
-use tuner_core::work::Request;
 
-use super::state::State;
-use crate::error::Result;
-use crate::lease::Lease;
-use crate::store::StudyId;
+use crate::lease::{Lease, StudyId};
 
 /// Forgetting everything this often keeps the memory small.
-const PERIOD: Duration = Duration::from_secs(2);
+pub(super) const PERIOD: Duration = Duration::from_secs(2);
 
+/// By the worker's id.
 #[derive(Default)]
 pub(super) struct Recent {
     since: Option<Instant>,
-    /// The workers whose rows are up to date, each with the study that it called about.
-    workers: HashMap<String, Option<StudyId>>,
-    /// For some workers, the highest request id that has started an attempt.
-    requests: HashMap<String, Option<String>>,
-    /// Trials by the lease whose report completed them, for the `EndTrial` that follows.
-    pub completed: HashMap<Lease, Trial>,
+    pub calls: HashMap<String, Calls>,
+}
+
+#[derive(Default)]
+pub(super) struct Calls {
+    /// The study that the worker's row names.
+    pub study: Option<StudyId>,
+    /// No request with a higher id has started an attempt. Absent until the store has been asked.
+    pub highest_request: Option<String>,
+    /// The trial that the report under this lease completed, for the `EndTrial` that follows.
+    pub completed: Option<(Lease, Trial)>,
 }
 
 impl Recent {
-    /// Notes a request that has started an attempt.
-    pub fn note_request(&mut self, request: &Request) {
-        if let Some(highest) = self.requests.get_mut(&request.worker.id).filter(|highest| **highest < request.id) {
-            highest.clone_from(&request.id);
+    pub fn note_request(&mut self, worker: &str, request: Option<String>) {
+        if let Some(calls) = self.calls.get_mut(worker) {
+            calls.highest_request = calls.highest_request.take().max(request);
         }
     }
-}
 
-impl State {
-    /// A worker whose request ids rise is spared the search for a first answer.
-    pub(super) async fn may_be_repeat(&mut self, worker: &str, request: &str) -> Result<bool> {
-        let highest = match self.recent.requests.entry(worker.to_owned()) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(unknown) => unknown.insert(self.store.highest_request(worker).await?),
-        };
-        Ok(highest.as_deref() >= Some(request))
-    }
-
-    /// Notes that a worker is about, for people to see.
-    pub(super) async fn see_worker(&mut self, worker: &Worker, study: Option<StudyId>) -> Result<()> {
-        let now = self.now();
-        if self.recent.since.is_none_or(|since| now >= since + PERIOD) {
-            self.recent = Recent { since: Some(now), ..Recent::default() };
-            self.store.forget_old_workers().await?;
+    /// Forgets everything if it is time to, and says whether it was.
+    pub fn expire(&mut self, now: Instant) -> bool {
+        let is_due = self.since.is_none_or(|since| now >= since + PERIOD);
+        if is_due {
+            *self = Self { since: Some(now), calls: HashMap::new() };
         }
-        if self.recent.workers.get(&worker.id) != Some(&study) {
-            self.recent.workers.insert(worker.id.clone(), study);
-            self.store.see_worker(worker, study, self.lease_ttl + PERIOD);
-        }
-        Ok(())
-    }
-
-    pub(super) async fn see_worker_leave(&mut self, worker: &str) -> Result<()> {
-        self.recent.workers.remove(worker);
-        Ok(self.store.see_worker_leave(worker).await?)
+        is_due
     }
 }

@@ -1,129 +1,126 @@
-//! Taking what the holder of a lease reports.
+//! Checking and renewing leases, and taking results.
 
+use std::time::Instant;
+
+use tuner_core::Trial;
 use tuner_core::activity::OutcomeKind;
-use tuner_core::lifecycle::{Attempt, AttemptId, Ending, Measured};
-use tuner_core::work::{Assignment, Decision, LogChunk, Report, Step};
-use tuner_core::{Metrics, Trial};
+use tuner_core::lifecycle::{Attempt, AttemptId, Ending};
+use tuner_core::work::{Assignment, Report};
 
 use super::Engine;
 use super::state::State;
 use crate::Error;
 use crate::error::Result;
-use crate::lease::Lease;
-use crate::store::StoredAttempt;
+use crate::lease::{CountedLease, Lease};
+use crate::store::StepCount;
 
 impl Engine {
-    /// Renews the lease, and stores the steps, of which a heartbeat has none.
-    pub async fn report_steps(&self, lease: Lease, steps: Vec<Step>, log: Option<LogChunk>) -> Result<Decision> {
-        self.write(move |state| Box::pin(state.report_steps(lease, steps, log))).await
-    }
-
-    pub async fn report_execution(&self, lease: Lease, report: Report, leaving: bool) -> Result<Option<Assignment>> {
+    pub async fn report_execution(
+        &self,
+        lease: impl Into<CountedLease>,
+        report: Report,
+        leaving: bool,
+    ) -> Result<Option<Assignment>> {
+        let lease = lease.into();
         self.write(move |state| Box::pin(state.report_execution(lease, report, leaving))).await
     }
 
     pub async fn end_trial(&self, lease: Lease) -> Result<Trial> {
         self.write(move |state| Box::pin(state.end_trial(lease))).await
     }
+
+    /// Sets when each lease expires, for workers that send no heartbeats. That holds until the lease is next renewed
+    /// or reloaded. Gives those that are no longer live.
+    pub async fn set_deadlines(&self, deadlines: Vec<(Lease, tokio::time::Instant)>) -> Result<Vec<Lease>> {
+        let on_clock = |deadline: tokio::time::Instant| self.clock.now() + (deadline - tokio::time::Instant::now());
+        let deadlines = deadlines.into_iter().map(|(lease, deadline)| (lease, on_clock(deadline))).collect();
+        self.write(|state| Box::pin(async { Ok(state.set_deadlines(deadlines)) })).await
+    }
 }
 
-/// What a lease is worth now.
-enum Holding {
+/// What has become of the attempt of a lease that was not superseded.
+enum LeaseState {
     Live(Attempt),
     /// Its report was accepted, and answered with `next`.
     Reported {
+        worker: String,
         next: Option<AttemptId>,
     },
     HandedBack,
 }
 
 impl State {
-    /// Fences off the holder of a lease whose execution went to somebody else.
-    async fn holding(&mut self, lease: Lease) -> Result<Holding> {
+    /// Refuses the holder of a lease whose execution went to somebody else.
+    async fn lease_state(&mut self, lease: Lease) -> Result<LeaseState> {
         if let Some(attempt) = self.study(lease.study)?.live(lease.attempt) {
-            return (attempt.secret == lease.secret).then(|| Holding::Live(attempt.clone())).ok_or(Error::NoLease);
+            return (attempt.secret == lease.secret).then(|| LeaseState::Live(attempt.clone())).ok_or(Error::NoLease);
         }
         let stored = self.store.attempt(lease.study, lease.attempt).await?;
-        match stored.filter(|stored| stored.attempt.secret == lease.secret).ok_or(Error::NoLease)? {
-            StoredAttempt {
-                outcome: Some(OutcomeKind::Completed | OutcomeKind::Paused | OutcomeKind::Pruned | OutcomeKind::Failed),
-                next,
-                ..
-            } => Ok(Holding::Reported { next }),
-            StoredAttempt { outcome: Some(OutcomeKind::HandedBack), .. } => Ok(Holding::HandedBack),
-            StoredAttempt { outcome: Some(OutcomeKind::Lost) | None, .. } => Err(Error::Superseded),
+        let stored = stored.filter(|stored| stored.attempt.secret == lease.secret).ok_or(Error::NoLease)?;
+        match stored.outcome {
+            Some(OutcomeKind::Lost) | None => Err(Error::Superseded),
+            Some(OutcomeKind::HandedBack) => Ok(LeaseState::HandedBack),
+            Some(_) => Ok(LeaseState::Reported { worker: stored.attempt.worker.id, next: stored.next }),
         }
     }
 
-    /// Renews a live lease. Says no to one whose report was accepted, for which nothing more is stored.
+    /// Renews a live lease. Gives `false` for one whose report was accepted, under which nothing more is stored.
     pub(super) async fn renew(&mut self, lease: Lease) -> Result<bool> {
-        let attempt = match self.holding(lease).await? {
-            Holding::Live(attempt) => attempt,
-            Holding::Reported { .. } => return Ok(false),
-            Holding::HandedBack => return Err(Error::Superseded),
+        let attempt = match self.lease_state(lease).await? {
+            LeaseState::Live(attempt) => attempt,
+            LeaseState::Reported { .. } => return Ok(false),
+            LeaseState::HandedBack => return Err(Error::Superseded),
         };
-        let now = self.now();
+        let (now, steps) = (self.now, self.step_count(lease)?.received);
         self.study(lease.study)?.renew(lease.execution(), now);
-        self.store.see_attempt(lease.study, lease.attempt);
-        self.see_worker(&attempt.worker, Some(lease.study)).await?;
+        self.store.see_attempt(lease.study, lease.attempt, steps);
+        self.see_worker(&attempt.worker, None, Some(lease.study)).await?;
         Ok(true)
     }
 
-    async fn report_steps(&mut self, lease: Lease, steps: Vec<Step>, log: Option<LogChunk>) -> Result<Decision> {
-        if !self.renew(lease).await? {
-            return Ok(Decision::Stop);
-        }
-        let (study, id) = (lease.study, lease.execution());
-        for Step { step, metrics, erase } in steps {
-            if self.study(study)?.ruling(id).is_some_and(|ruling| step.is_none_or(|step| step > ruling.step)) {
-                continue;
-            }
-            for name in erase {
-                // What a checkpoint vouches for stays: an earlier attempt may have had no better source.
-                let kept =
-                    if lease.attempt.number == 1 { None } else { self.store.latest_checkpoint(study, id).await? };
-                self.store.erase_metric(study, id, &name, kept.map(|kept| kept.step)).await?;
-            }
-            self.store.add_metrics(study, id, step, &metrics);
-            self.entry(study)?.unreported.remove(&id);
-            if let Some(step) = step {
-                self.schedule(lease, step, &metrics).await?;
+    fn set_deadlines(&mut self, deadlines: Vec<(Lease, Instant)>) -> Vec<Lease> {
+        let (mut ended, now) = (Vec::new(), self.now);
+        for (lease, deadline) in deadlines {
+            match self.study(lease.study) {
+                Ok(study) if study.live(lease.attempt).is_some_and(|attempt| attempt.secret == lease.secret) => {
+                    study.renew_until(lease.execution(), now, deadline);
+                }
+                _ => ended.push(lease),
             }
         }
-        if let Some(log) = log {
-            self.store.add_log(study, lease.attempt, &log).await?;
-        }
-        // The clock of `max_duration` may have moved.
-        self.save(study, None).await?;
-        Ok(self.study(study)?.ruling(id).map_or(Decision::Continue, |ruling| ruling.decision))
+        ended
     }
 
-    /// Asks the scheduler, if a step's metrics take the execution to a new rung.
-    async fn schedule(&mut self, lease: Lease, step: u64, metrics: &Metrics) -> Result<()> {
-        let (id, execution) = (lease.study, lease.execution());
-        let study = self.study(id)?;
-        let spec = study.spec().clone();
-        if !study.is_new_rung(execution, step) || metrics.get(&spec.objective.metric).is_none() {
-            return Ok(());
+    /// Ends a live attempt of which steps may be missing, since a checkpoint or a score would silently lack them.
+    pub(super) async fn check_for_gap(&mut self, CountedLease { lease, steps_before }: CountedLease) -> Result<()> {
+        let stored = self.step_count(lease)?;
+        if steps_before.map_or(stored.is_restored, |sent| sent > stored.received) {
+            tracing::warn!(%lease, "{}", Error::StepsMissing);
+            self.study(lease.study)?.end(lease.execution(), Ending::Lost);
+            self.save(lease.study, None).await?;
+            return Err(Error::StepsMissing);
         }
-        let curve = self.store.curve(id, execution, &spec.objective.metric).await?;
-        if let Some(ruling) = self.study(id)?.reach_rung(execution, step, &curve) {
-            self.store.clear_metrics(id, execution, Some(step), &spec.objective).await?;
-            self.store.drop_checkpoints(id, execution, step.saturating_add(1).min(i64::MAX as u64)).await?;
-            let measured = self.store.measure(id, execution, &spec.objective).await?;
-            self.study(id)?.rule(execution, ruling, measured);
-        }
-        self.save(id, None).await
+        Ok(())
     }
 
-    async fn report_execution(&mut self, lease: Lease, report: Report, leaving: bool) -> Result<Option<Assignment>> {
-        let next = match self.holding(lease).await? {
-            Holding::Live(attempt) => self.accept(lease, &attempt, report, leaving).await?,
-            Holding::Reported { next: Some(next) } => {
+    pub(super) fn step_count(&mut self, lease: Lease) -> Result<&mut StepCount> {
+        self.entry(lease.study)?.steps.get_mut(&lease.execution()).ok_or(Error::Superseded)
+    }
+
+    async fn report_execution(
+        &mut self,
+        counted: CountedLease,
+        report: Report,
+        leaving: bool,
+    ) -> Result<Option<Assignment>> {
+        let lease = counted.lease;
+        let next = match self.lease_state(lease).await? {
+            LeaseState::Live(attempt) => self.accept(counted, &attempt, report, leaving).await?,
+            LeaseState::Reported { next: Some(next), .. } => {
                 self.store.attempt(lease.study, next).await?.map(|stored| stored.attempt)
             }
-            Holding::Reported { next: None } => None,
-            Holding::HandedBack => return Err(Error::Superseded),
+            LeaseState::Reported { next: None, .. } => None,
+            LeaseState::HandedBack => return Err(Error::Superseded),
         };
         match next {
             Some(next) => self.assignment(lease.study, &next).await.map(Some),
@@ -134,31 +131,32 @@ impl State {
     /// Ends a live attempt, and leases its worker the trial's next execution.
     async fn accept(
         &mut self,
-        lease: Lease,
+        counted: CountedLease,
         attempt: &Attempt,
         report: Report,
         leaving: bool,
     ) -> Result<Option<Attempt>> {
-        let (id, execution) = (lease.study, lease.execution());
-        self.see_worker(&attempt.worker, Some(id)).await?;
-        self.store.add_metrics(id, execution, None, &report.metrics);
-        let entry = self.entry(id)?;
-        let (spec, is_all) = (entry.study.spec().clone(), entry.unreported.contains(&execution));
-        let ending = match report {
-            Report { failure: Some(failure), .. } => Ending::Failed(failure),
-            Report { metrics, .. } if is_all => {
-                Ending::Finished(Measured { verdict: spec.objective.judge(&[], &metrics), steps: 0, metrics })
-            }
-            Report { .. } => Ending::Finished(self.store.measure(id, execution, &spec.objective).await?),
+        let lease = counted.lease;
+        let (id, execution, spec) = (lease.study, lease.execution(), self.study(lease.study)?.spec().clone());
+        // A final objective is the score, whatever the steps were.
+        if report.failure.is_none() && report.metrics.get(&spec.objective.metric).is_none() {
+            self.check_for_gap(counted).await?;
+        }
+        let ending = match report.failure {
+            Some(failure) => Ending::Failed(failure),
+            None => Ending::Finished(self.store.measure(id, execution, &spec.objective, &report.metrics).await?),
         };
+        self.store.add_metrics(id, execution, None, &report.metrics);
+        // The study may have gained a feature since the worker was given it.
+        let is_unable = spec.features().next().is_some()
+            && self.store.abilities(&attempt.worker.id).await?.is_some_and(|able| able.check(&spec).is_err());
         let claim = self.claim_by(&attempt.worker);
         let study = self.study(id)?;
         study.renew(execution, claim.now);
         study.end(execution, ending);
-        let next = if leaving { None } else { study.carry_on(execution.trial, claim) };
-        if let Some(trial) = study.just_completed(execution.trial).cloned() {
-            self.recent.completed.insert(lease, trial);
-        }
+        let next = if leaving || is_unable { None } else { study.carry_on(execution.trial, claim) };
+        let completed = study.just_completed(execution.trial).map(|trial| (lease, trial.clone()));
+        self.see_worker(&attempt.worker, None, Some(id)).await?.completed = completed;
         self.save(id, None).await?;
         if let Some(next) = &next {
             self.store.link_attempts(id, attempt.id, next.id).await?;
@@ -167,15 +165,18 @@ impl State {
     }
 
     async fn end_trial(&mut self, lease: Lease) -> Result<Trial> {
-        if let Some(mut trial) = self.recent.completed.remove(&lease) {
-            self.study(lease.study)?.spec().space.complete(&mut trial.params);
-            return Ok(trial);
-        }
-        let unfinished = match self.holding(lease).await? {
-            Holding::Live(attempt) => Some(attempt.id),
-            // The worker may never have heard of its next assignment.
-            Holding::Reported { next } => next,
-            Holding::HandedBack => None,
+        let unfinished = match self.lease_state(lease).await? {
+            LeaseState::Live(attempt) => Some(attempt.id),
+            LeaseState::Reported { worker, next } => {
+                let completed = self.recent.calls.get_mut(&worker).map(|calls| &mut calls.completed);
+                if let Some((_, mut trial)) = completed.and_then(|it| it.take_if(|(own, _)| *own == lease)) {
+                    self.study(lease.study)?.spec().space.complete(&mut trial.params);
+                    return Ok(trial);
+                }
+                // The worker may never have heard of its next assignment.
+                next
+            }
+            LeaseState::HandedBack => None,
         };
         let study = self.study(lease.study)?;
         let spec = study.spec().clone();

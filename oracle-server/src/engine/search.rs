@@ -3,112 +3,80 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use tokio::sync::{Mutex, OwnedMutexGuard};
+use tokio::sync::OwnedMutexGuard;
+use tokio::task::{JoinError, spawn_blocking};
 use tuner_core::Params;
-use tuner_core::lifecycle::Study;
 use tuner_core::sampler::Search;
-use tuner_core::spec::StudySpec;
 
 use super::Engine;
+use super::searcher::{Cache, Searcher, Waiter};
 use super::state::State;
 use crate::Error;
 use crate::error::Result;
-use crate::store::StudyId;
 
 const TRIALS_PER_READ: u32 = 10_000;
 /// A slow sampler hands over the points that it has, instead of keeping every worker waiting for the last.
 const LONGEST_ROUND: Duration = Duration::from_millis(20);
 
-/// The search of one study under one spec.
-pub(super) struct Searcher {
-    study: StudyId,
-    spec: Arc<StudySpec>,
-    /// Only a cache: it is rebuilt from the stored trials whenever it is absent.
-    search: Arc<Mutex<Option<Cache>>>,
-    /// Each [`Demand`] holds a clone, and so is counted until it is met or its caller hangs up.
-    demands: Arc<()>,
-}
-
-struct Cache {
-    search: Search,
-    /// The search has seen every change up to this one.
-    revision: i64,
-    /// The trials of the last round that were made for demands still in the queue.
-    spare: usize,
-}
-
-/// A worker's need of a new trial, as the writer saw it.
-pub(super) struct Demand {
-    searcher: Arc<Searcher>,
-    /// How many trials the study may have.
-    ceiling: u32,
-    _counted: Arc<()>,
-}
-
-impl Searcher {
-    pub fn new(study: StudyId, spec: Arc<StudySpec>) -> Arc<Self> {
-        Arc::new(Self { study, spec, search: Arc::default(), demands: Arc::default() })
-    }
-
-    pub fn demand(self: &Arc<Self>, study: &Study) -> Demand {
-        let ceiling =
-            study.summary().tally.trials.saturating_add(study.trials_left().min(study.parallel_trials_left()));
-        Demand { searcher: self.clone(), ceiling, _counted: self.demands.clone() }
-    }
-}
-
 impl Engine {
-    /// Returns once a trial has been added for this demand. Demands queue, and the first makes trials for the rest.
-    pub(super) async fn meet(&self, demand: Demand) -> Result<()> {
-        let mut cache = demand.searcher.search.clone().lock_owned().await;
+    /// Returns once a trial has been added for this waiter. Waiters queue, and the first makes trials for the rest.
+    pub(super) async fn serve(&self, waiter: Waiter) -> Result<()> {
+        let mut cache = waiter.searcher.cache.clone().lock_owned().await;
         match &mut *cache {
             Some(Cache { spare: spare @ 1.., .. }) => *spare -= 1,
-            Some(Cache { search, .. }) if search.trials() >= demand.ceiling => {}
+            Some(Cache { search, .. }) if search.trials() >= waiter.most_trials => {}
             // A task of its own, so that a caller who hangs up does not take the cache along.
-            _ => tokio::spawn(self.clone().suggest(demand, cache)).await.map_err(|_| Error::ShuttingDown)??,
+            _ => tokio::spawn(self.clone().suggest(waiter, cache)).await.map_err(|_| Error::ShuttingDown)??,
         }
         Ok(())
     }
 
-    async fn suggest(self, demand: Demand, mut cache: OwnedMutexGuard<Option<Cache>>) -> Result<()> {
-        let searcher = &demand.searcher;
-        let fresh = || (Search::new(searcher.spec.clone()), 0);
-        let (mut search, mut revision) = cache.take().map_or_else(fresh, |cache| (cache.search, cache.revision));
+    async fn suggest(self, waiter: Waiter, mut cache: OwnedMutexGuard<Option<Cache>>) -> Result<()> {
+        let (searcher, most_trials) = (waiter.searcher.clone(), waiter.most_trials);
+        let mut revision = cache.as_ref().map_or(0, |cache| cache.revision);
+        let mut search = cache.take().map(|cache| cache.search);
         loop {
             let (changed, last) =
                 self.reader.changed_trials(searcher.study, &searcher.spec.space, revision, TRIALS_PER_READ).await?;
-            let is_all = changed.len() < TRIALS_PER_READ as usize;
             revision = last.unwrap_or(revision);
-            let observe = |search: &mut Search| {
-                changed
-                    .into_iter()
-                    .for_each(|trial| search.observe(trial.number, trial.params.clone(), trial.outcome()))
-            };
-            (search, ()) = blocking(search, observe).await?;
-            if is_all {
-                break;
+            let (is_all, owner) = (changed.len() < TRIALS_PER_READ as usize, searcher.clone());
+            let task = spawn_blocking(move || {
+                let mut search = search.unwrap_or_else(|| Search::new(owner.spec.clone()));
+                changed.iter().for_each(|trial| search.observe(trial.number, trial.params.clone(), trial.outcome()));
+                let known = search.trials();
+                let wanted = owner.waiters().min(most_trials.saturating_sub(known) as usize);
+                let points = is_all.then(|| round(&mut search, wanted));
+                (search, known, points)
+            });
+            match task.await {
+                Err(error) => return self.halt_for_sampler(&searcher, error).await,
+                Ok((learnt, _, None)) => search = Some(learnt),
+                Ok((search, known, Some(points))) => {
+                    let spare = points.len().saturating_sub(1);
+                    if self.write(move |state| Box::pin(state.add_trials(searcher, known, points))).await? {
+                        *cache = Some(Cache { search, revision, spare });
+                    }
+                    return Ok(());
+                }
             }
         }
-        let known = search.trials();
-        let wanted = (Arc::strong_count(&searcher.demands) - 1).min(demand.ceiling.saturating_sub(known) as usize);
-        let (search, points) = blocking(search, move |search| round(search, wanted)).await?;
-        let (owner, spare) = (searcher.clone(), points.len().saturating_sub(1));
-        if self.write(move |state| Box::pin(state.add_trials(owner, known, points))).await? {
-            *cache = Some(Cache { search, revision, spare });
-        }
-        Ok(())
     }
-}
 
-async fn blocking<T: Send + 'static>(
-    mut search: Search,
-    work: impl FnOnce(&mut Search) -> T + Send + 'static,
-) -> Result<(Search, T)> {
-    let task = tokio::task::spawn_blocking(move || {
-        let result = work(&mut search);
-        (search, result)
-    });
-    task.await.map_err(|_| Error::ShuttingDown)
+    /// A sampler that has panicked would do so again. Its study's workers hear why, and other studies go on.
+    async fn halt_for_sampler(&self, searcher: &Searcher, error: JoinError) -> Result<()> {
+        if !error.is_panic() {
+            return Err(Error::ShuttingDown);
+        }
+        let (id, sampler) = (searcher.study, searcher.spec.sampler);
+        let reason = format!("the sampler `{sampler}` has a bug; choose another, and run the study again: {error}");
+        self.write(move |state| {
+            Box::pin(async move {
+                state.study(id)?.halt(reason);
+                state.save(id, None).await
+            })
+        })
+        .await
+    }
 }
 
 /// Up to `wanted` points, ending in `None` if the search runs out.

@@ -1,24 +1,27 @@
 //! Taking checkpoints, models and data, and resuming from checkpoints.
 
-use tuner_core::lifecycle::AttemptId;
+use std::sync::Arc;
+
 use tuner_core::work::{Resume, SnapshotKind};
-use tuner_core::{ExecutionId, ExecutionState, Progress, Ruling, Snapshot, Trial};
+use tuner_core::{ExecutionId, Progress, Ruling, Snapshot};
 
 use super::Engine;
 use super::state::State;
 use crate::artifacts::Received;
 use crate::error::Result;
-use crate::lease::Lease;
+use crate::lease::{CountedLease, Lease};
 use crate::store::StudyId;
 
 impl Engine {
-    pub async fn add_snapshot(&self, lease: Lease, kind: SnapshotKind, step: u64, file: Received) -> Result<()> {
+    pub async fn add_snapshot(&self, lease: CountedLease, kind: SnapshotKind, step: u64, file: Received) -> Result<()> {
+        let file = Arc::new(file);
         self.write(move |state| Box::pin(state.add_snapshot(lease, kind, step, file))).await
     }
 
     /// Keeps data until a study names it or, failing that, until the oracle next starts.
     pub async fn add_data(&self, file: Received) -> Result<()> {
-        self.write(|state| Box::pin(async { Ok(state.artifacts.install(file).await?) })).await
+        let file = Arc::new(file);
+        self.write(|state| Box::pin(async move { Ok(state.artifacts.install(&file).await?) })).await
     }
 
     pub async fn discard_checkpoint(&self, lease: Lease, step: u64) -> Result<Option<Resume>> {
@@ -27,13 +30,21 @@ impl Engine {
 }
 
 impl State {
-    async fn add_snapshot(&mut self, lease: Lease, kind: SnapshotKind, step: u64, file: Received) -> Result<()> {
+    async fn add_snapshot(
+        &mut self,
+        counted: CountedLease,
+        kind: SnapshotKind,
+        step: u64,
+        file: Arc<Received>,
+    ) -> Result<()> {
+        let lease = counted.lease;
         let is_overruled = |ruling: Ruling| step > ruling.step || kind == SnapshotKind::Model;
         if !self.renew(lease).await? || self.study(lease.study)?.ruling(lease.execution()).is_some_and(is_overruled) {
             return Ok(());
         }
+        self.check_for_gap(counted).await?;
         let snapshot = Snapshot { step, artifact: file.artifact.clone() };
-        self.artifacts.install(file).await?;
+        self.artifacts.install(&file).await?;
         let spec = self.study(lease.study)?.spec().clone();
         self.store.add_snapshot(lease.study, lease.execution(), kind, &snapshot, &spec.objective).await?;
         let entry = self.entry(lease.study)?;
@@ -65,35 +76,11 @@ impl State {
         self.resume(study, id).await
     }
 
-    /// Drops whatever an execution did after its latest checkpoint, from which `attempt` goes on.
-    pub(super) async fn rewind(&mut self, study: StudyId, attempt: AttemptId) -> Result<()> {
-        let (spec, id) = (self.study(study)?.spec().clone(), attempt.execution);
-        let step = self.store.latest_checkpoint(study, id).await?.map(|latest| latest.step);
-        self.store.clear_metrics(study, id, step, &spec.objective).await?;
-        self.store.set_resumed_from(study, attempt, step).await?;
-        Ok(self.store.drop_model(study, id).await?)
-    }
-
     /// Where an attempt at an execution that has just been rewound goes on from.
     pub(super) async fn resume(&mut self, study: StudyId, id: ExecutionId) -> Result<Option<Resume>> {
         let Some(checkpoint) = self.store.latest_checkpoint(study, id).await? else { return Ok(None) };
         let spec = self.study(study)?.spec().clone();
         let curve = self.store.curve(study, id, &spec.objective.metric).await?;
         Ok(Some(Resume { checkpoint, progress: Progress::of(&spec, &curve) }))
-    }
-
-    /// Drops the files that a change to a trial has made useless.
-    pub(super) async fn tidy(&mut self, study: StudyId, before: &Trial, after: &Trial) -> Result<()> {
-        let spec = self.study(study)?.spec().clone();
-        for (before, execution) in before.executions.iter().zip(&after.executions) {
-            if execution.state == ExecutionState::Completed && before.state != execution.state {
-                let id = ExecutionId { trial: after.number, execution: execution.number };
-                self.store.settle_model(study, id, &spec.objective).await?;
-            }
-        }
-        if after.state.has_ended() {
-            self.store.keep_best_models(study, &spec).await?;
-        }
-        Ok(())
     }
 }

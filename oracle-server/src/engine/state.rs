@@ -4,19 +4,18 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use tuner_core::ExecutionId;
 use tuner_core::activity::OutcomeKind;
-use tuner_core::lifecycle::{Change, Study, StudySummary};
-use tuner_core::spec::StudySpec;
-use tuner_core::{ExecutionId, Trial};
+use tuner_core::lifecycle::{Study, StudySummary, Worker};
+use tuner_core::work::Abilities;
 
-use super::recent::Recent;
-use super::search::Searcher;
-use super::writer::Signals;
-use super::{Clock, log};
-use crate::Error;
+use super::recent::{self, Calls, Recent};
+use super::searcher::Searcher;
 use crate::artifacts::Artifacts;
 use crate::error::Result;
-use crate::store::{Store, StudyId};
+use crate::sqlite_error::is_unreadable_row;
+use crate::store::{StepCount, Store, StoredStudy, StudyId};
+use crate::{Clock, Error};
 
 pub(super) struct Entry {
     pub study: Study,
@@ -27,11 +26,19 @@ pub(super) struct Entry {
     pub is_awaited: bool,
     /// Spares the studies that never upload anything the queries about it.
     pub has_snapshots: bool,
-    /// The running executions that are known to have no stored metrics.
-    pub unreported: HashSet<ExecutionId>,
-    revision: i64,
+    /// Those of the live attempts.
+    pub steps: HashMap<ExecutionId, StepCount>,
+    pub revision: i64,
     /// The summary as last written, to tell when it needs writing again.
-    saved: StudySummary,
+    pub saved: StudySummary,
+}
+
+impl Entry {
+    pub fn new(id: StudyId, study: Study) -> Self {
+        let (searcher, saved) = (Searcher::new(id, study.spec().clone()), study.summary().clone());
+        let steps = HashMap::new();
+        Self { study, searcher, served: 0, is_awaited: false, has_snapshots: false, steps, revision: 0, saved }
+    }
 }
 
 pub(super) struct State {
@@ -39,15 +46,19 @@ pub(super) struct State {
     pub artifacts: Artifacts,
     pub oracle_id: String,
     pub lease_ttl: Duration,
+    pub clock: Clock,
+    /// When this batch began. It stands still, so that a freeze in the middle of a batch expires no lease.
+    pub now: Instant,
     pub turn: u64,
     pub studies: HashMap<StudyId, Entry>,
+    /// The studies that this version cannot read, which can only be deleted.
+    unreadable: HashMap<StudyId, Error>,
     pub names: BTreeMap<String, StudyId>,
     pub recent: Recent,
-    clock: Clock,
     /// The studies whose rows this batch must write.
-    dirty: HashSet<StudyId>,
+    pub dirty: HashSet<StudyId>,
     /// How the attempts of this batch have ended.
-    ended: Vec<OutcomeKind>,
+    pub ended: Vec<OutcomeKind>,
     /// Whether this batch wakes the waiting workers.
     pub has_news: bool,
 }
@@ -60,11 +71,13 @@ impl State {
             store,
             artifacts,
             lease_ttl,
+            now: clock.now(),
+            clock,
             turn: 0,
             studies: HashMap::new(),
+            unreadable: HashMap::new(),
             names: BTreeMap::new(),
             recent: Recent::default(),
-            clock,
             dirty: HashSet::new(),
             ended: Vec::new(),
             has_news: false,
@@ -73,59 +86,66 @@ impl State {
         Ok(state)
     }
 
-    pub fn now(&self) -> Instant {
-        (self.clock)()
-    }
-
     /// Replaces all that is in memory with what is on disk.
     pub async fn load(&mut self) -> Result<()> {
-        self.studies.clear();
-        self.names.clear();
-        self.dirty.clear();
-        self.ended.clear();
-        self.recent = Recent::default();
-        for stored in self.store.studies().await? {
-            let open = self.store.open_trials(stored.id, &stored.spec.space).await?;
-            let attempts = self.store.open_attempts(stored.id).await?;
-            let marks = self.store.marks(stored.id).await?;
-            let has_snapshots = self.store.has_snapshots(stored.id).await?;
-            let now = self.now();
-            let entry = self.admit(stored.id, stored.spec, stored.summary, open, stored.revision);
-            entry.has_snapshots = has_snapshots;
-            let study = &mut entry.study;
-            study.restore_marks(&marks);
-            for stored in attempts {
-                match stored.outcome {
-                    None => study.restore_live(stored.attempt, now),
-                    Some(_) => study.restore_failed(&stored.attempt),
+        (self.studies, self.unreadable, self.names, self.recent, self.dirty, self.ended) = Default::default();
+        self.has_news = true;
+        for (id, name, stored) in self.store.studies().await? {
+            self.names.insert(name.clone(), id);
+            match async { self.load_study(stored?).await }.await {
+                Err(cause) if is_unreadable_row(&cause) => {
+                    let error = Error::Unreadable { name, cause: cause.to_string() };
+                    tracing::error!("{error}");
+                    self.unreadable.insert(id, error);
                 }
+                entry => drop(self.studies.insert(id, entry?)),
             }
         }
         Ok(())
     }
 
-    pub fn admit(
+    async fn load_study(&mut self, stored: StoredStudy) -> sqlx::Result<Entry> {
+        let StoredStudy { id, spec, summary, is_pruning, revision, .. } = stored;
+        let open = self.store.open_trials(id, &spec.space).await?;
+        let mut entry = Entry::new(id, Study::new(Arc::new(spec), summary, open, self.lease_ttl));
+        (entry.revision, entry.has_snapshots) = (revision, self.store.has_snapshots(id).await?);
+        entry.study.restore_marks(&self.store.marks(id).await?);
+        entry.study.restore_pruning(is_pruning);
+        for stored in self.store.open_attempts(id).await? {
+            if stored.outcome.is_some() {
+                entry.study.restore_failed(&stored.attempt);
+            } else {
+                entry.steps.insert(stored.attempt.id.execution, stored.steps);
+                entry.study.restore_live(stored.attempt, self.clock.now());
+            }
+        }
+        Ok(entry)
+    }
+
+    pub fn has_leases(&self) -> bool {
+        self.studies.values().any(|entry| !entry.steps.is_empty())
+    }
+
+    pub fn is_pruning(&self) -> bool {
+        self.studies.values().any(|entry| entry.study.is_pruning())
+    }
+
+    /// Notes that a worker has called, for people to see, and gives what is remembered of its calls.
+    pub async fn see_worker(
         &mut self,
-        id: StudyId,
-        spec: StudySpec,
-        saved: StudySummary,
-        open: Vec<Trial>,
-        revision: i64,
-    ) -> &mut Entry {
-        self.has_news = true;
-        self.names.insert(spec.name.clone(), id);
-        let spec = Arc::new(spec);
-        let entry = Entry {
-            searcher: Searcher::new(id, spec.clone()),
-            study: Study::new(spec, saved.clone(), open, self.lease_ttl),
-            served: 0,
-            is_awaited: false,
-            has_snapshots: false,
-            unreported: HashSet::new(),
-            revision,
-            saved,
-        };
-        self.studies.entry(id).insert_entry(entry).into_mut()
+        worker: &Worker,
+        abilities: Option<&Abilities>,
+        study: Option<StudyId>,
+    ) -> Result<&mut Calls> {
+        if self.recent.expire(self.now) {
+            self.store.forget_old_workers().await?;
+        }
+        if self.recent.calls.get(&worker.id).is_none_or(|calls| calls.study != study) {
+            self.store.see_worker(worker, abilities, study, self.lease_ttl + recent::PERIOD);
+        }
+        let calls = self.recent.calls.entry(worker.id.clone()).or_default();
+        calls.study = study;
+        Ok(calls)
     }
 
     pub fn id_of(&self, name: &str) -> Result<StudyId> {
@@ -135,106 +155,10 @@ impl State {
 
     /// Ids come from `names` or from leases, so one that is unknown is that of a stale lease.
     pub fn entry(&mut self, id: StudyId) -> Result<&mut Entry> {
-        self.studies.get_mut(&id).ok_or(Error::NoLease)
+        self.studies.get_mut(&id).ok_or_else(|| self.unreadable.get(&id).cloned().unwrap_or(Error::NoLease))
     }
 
     pub fn study(&mut self, id: StudyId) -> Result<&mut Study> {
         Ok(&mut self.entry(id)?.study)
-    }
-
-    /// Writes what a study's rules have changed. An attempt that started is tied to `request`.
-    pub async fn save(&mut self, id: StudyId, request: Option<&str>) -> Result<()> {
-        let entry = self.entry(id)?;
-        let changes = entry.study.take_changes();
-        let summary = entry.study.summary();
-        // Each claim moves the clock of `max_duration`. If that were news, a waiting worker would keep waking itself.
-        if changes.is_empty() && *summary == (StudySummary { elapsed: summary.elapsed, ..entry.saved.clone() }) {
-            if summary.elapsed != entry.saved.elapsed {
-                self.dirty.insert(id);
-            }
-            return Ok(());
-        }
-        let (spec, is_awaited) = (entry.study.spec().clone(), std::mem::take(&mut entry.is_awaited));
-        self.has_news |= is_awaited;
-        self.dirty.insert(id);
-        for change in changes {
-            log::change(&spec.name, &change);
-            match change {
-                Change::Trial { before, after } => {
-                    let entry = self.entry(id)?;
-                    entry.revision += 1;
-                    let revision = entry.revision;
-                    let untidy = entry.has_snapshots.then(|| after.clone());
-                    self.store.save_trial(id, before.as_deref(), *after, revision);
-                    if let Some((before, after)) = before.zip(untidy) {
-                        self.tidy(id, &before, &after).await?;
-                    }
-                }
-                Change::Started(attempt) => {
-                    let started = attempt.id;
-                    self.store.start_attempt(id, attempt, request);
-                    if started.number == 1 {
-                        self.entry(id)?.unreported.insert(started.execution);
-                    } else {
-                        self.rewind(id, started).await?;
-                    }
-                }
-                Change::Ended(attempt, outcome) => {
-                    self.entry(id)?.unreported.remove(&attempt.id.execution);
-                    self.ended.push(outcome.kind());
-                    self.store.end_attempt(id, attempt, outcome);
-                }
-                Change::Marked(mark) => self.store.add_mark(id, mark).await?,
-                Change::MarksCleared(trial) => self.store.clear_marks(id, trial).await?,
-                Change::Restarted(execution) => self.store.drop_checkpoints(id, execution, 0).await?,
-            }
-        }
-        Ok(())
-    }
-
-    /// Writes a study's new spec, and starts its search anew.
-    pub async fn save_spec(&mut self, id: StudyId) -> Result<()> {
-        let entry = self.entry(id)?;
-        let spec = entry.study.spec().clone();
-        entry.searcher = Searcher::new(id, spec.clone());
-        self.names.retain(|_, known| *known != id);
-        self.names.insert(spec.name.clone(), id);
-        self.has_news = true;
-        self.dirty.insert(id);
-        self.store.save_spec(id, &spec).await?;
-        self.store.set_data(id, spec.stored_data()).await?;
-        self.store.keep_best_models(id, &spec).await?;
-        self.save(id, None).await
-    }
-
-    pub async fn commit(&mut self, signals: &Signals) -> Result<()> {
-        let times = self.store.take_times().await?;
-        for &(id, time) in &times {
-            if let Some(entry) = self.studies.get_mut(&id) {
-                entry.study.count_time(time);
-            }
-        }
-        for id in self.dirty.drain() {
-            if let Some(entry) = self.studies.get_mut(&id) {
-                log::status(&entry.study);
-                self.store.save_summary(id, &entry.study, entry.revision).await?;
-                entry.saved.clone_from(entry.study.summary());
-            }
-        }
-        if self.store.commit().await? {
-            signals.committed.send_replace(());
-            signals.failing.send_if_modified(std::mem::take);
-            signals.metrics.attempts_ended(self.ended.drain(..), times.iter().map(|(_, time)| *time));
-            // The batch stands, whatever happens here. A file that stays is left for the next sweep.
-            if self.store.has_released() && !self.artifacts.is_held() {
-                for digest in self.store.take_unused().await.unwrap_or_default() {
-                    self.artifacts.remove(&digest);
-                }
-            }
-        }
-        if std::mem::take(&mut self.has_news) {
-            signals.work.send_replace(());
-        }
-        Ok(())
     }
 }

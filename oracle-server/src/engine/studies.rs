@@ -1,12 +1,14 @@
 //! Creating, changing and deleting studies.
 
-use tuner_core::lifecycle::StudySummary;
+use std::sync::Arc;
+
+use tuner_core::lifecycle::{Study, StudySummary};
 use tuner_core::space::Parameter;
 use tuner_core::spec::StudySpec;
-use tuner_core::{Overview, limits};
+use tuner_core::{Metrics, Overview, StudyState, limits};
 
 use super::Engine;
-use super::state::State;
+use super::state::{Entry, State};
 use crate::Error;
 use crate::error::Result;
 use crate::store::StudyId;
@@ -30,6 +32,12 @@ impl Engine {
         self.write(|state| Box::pin(state.update_space(name, parameters))).await
     }
 
+    /// Adds those of the parameters that the study lacks. Unlike [`Self::update_space`], it replaces
+    /// none, and leaves a halted study alone: what a worker finds in passing must not lift a halt.
+    pub async fn add_parameters(&self, study: StudyId, parameters: Vec<(String, Parameter)>) -> Result<()> {
+        self.write(move |state| Box::pin(state.add_parameters(study, parameters))).await
+    }
+
     pub async fn delete_study(&self, name: String) -> Result<()> {
         self.write(|state| Box::pin(state.delete_study(name))).await
     }
@@ -48,15 +56,21 @@ impl State {
             )));
         }
         match (self.id_of(&spec.name), put) {
-            (Ok(id), Put::Create) if **self.study(id)?.spec() == spec => Ok(()),
-            (Ok(_), Put::Create) => Err(Error::StudyExists(spec.name)),
+            (Ok(id), Put::Create) => {
+                let (study, name) = (self.study(id)?, spec.name.clone());
+                let is_same = study.spec().edited(spec, study.summary().tally).is_ok_and(|it| it == **study.spec());
+                if is_same { Ok(()) } else { Err(Error::StudyExists(name)) }
+            }
             (Ok(id), _) => self.update(id, spec).await,
             (Err(missing), Put::Update) => Err(missing),
             (Err(_), _) => {
                 let id = self.store.insert_study(&spec).await?;
                 self.store.set_data(id, spec.stored_data()).await?;
                 tracing::info!(study = spec.name, "study created");
-                self.admit(id, spec, StudySummary::default(), Vec::new(), 0);
+                self.names.insert(spec.name.clone(), id);
+                let study = Study::new(Arc::new(spec), StudySummary::default(), Vec::new(), self.lease_ttl);
+                self.studies.insert(id, Entry::new(id, study));
+                self.has_news = true;
                 Ok(())
             }
         }
@@ -69,12 +83,28 @@ impl State {
         Ok(spec)
     }
 
+    async fn add_parameters(&mut self, id: StudyId, mut parameters: Vec<(String, Parameter)>) -> Result<()> {
+        let study = self.study(id)?;
+        let spec = study.spec().clone();
+        parameters.retain(|(name, _)| spec.space.get(name).is_none());
+        if parameters.is_empty() || spec.train.is_some() || study.status().state == StudyState::Halted {
+            return Ok(());
+        }
+        tracing::info!(study = spec.name, names = ?Vec::from_iter(parameters.iter().map(|(name, _)| name)), "space grows");
+        self.update(id, spec.with_parameters(parameters).map_err(Error::BadSpec)?).await
+    }
+
     pub(super) async fn update(&mut self, id: StudyId, spec: StudySpec) -> Result<()> {
         let mut unscored = Vec::new();
         for execution in self.study(id)?.unscored() {
-            unscored.push((execution, self.store.measure(id, execution, &spec.objective).await?));
+            unscored.push((execution, self.store.measure(id, execution, &spec.objective, &Metrics::new()).await?));
         }
-        self.study(id)?.update(spec, unscored).map_err(Error::BadChange)?;
+        let study = self.study(id)?;
+        let can_resume = study.spec().resumes_as(&spec);
+        study.update(spec, unscored).map_err(Error::BadChange)?;
+        if !can_resume {
+            self.store.keep_failed_files(id, 0).await?;
+        }
         self.save_spec(id).await
     }
 

@@ -1,94 +1,140 @@
 //! The one task that writes: it runs all waiting commands in one transaction, commits, and only then replies.
 
 use std::pin::Pin;
-use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use tokio::sync::{mpsc, oneshot, watch};
+use tokio::sync::{mpsc, oneshot};
+use tokio::time::sleep_until;
 
+use super::signals::Signals;
 use super::state::State;
 use crate::Error;
 use crate::error::Result;
-use crate::metrics::Metrics;
-use crate::sqlite_error::is_damage;
+use crate::sqlite_error::{is_damage, is_rejection};
 
 /// Bounds how long the first command of a batch waits for its reply.
 const LARGEST_BATCH: usize = 256;
+/// How often in a TTL the writer wakes while there are leases, so that it can tell when it was frozen.
+const WAKES_PER_TTL: u32 = 8;
 
 pub(super) type BoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
 
-/// Sends a command's answer, given the result of the commit.
-type Reply = Box<dyn FnOnce(Result<()>) + Send>;
+/// A write, which may be run again after its batch was rolled back.
+pub(super) trait Command: Send {
+    /// Fails only on an error of the store, which spoils the batch. A refusal leaves it sound.
+    fn run<'a>(&'a mut self, state: &'a mut State) -> BoxFuture<'a, Result<()>>;
 
-type Run = Box<dyn for<'a> FnOnce(Result<&'a mut State>) -> BoxFuture<'a, (Reply, Result<()>)> + Send>;
+    fn reply(self: Box<Self>, committed: Result<()>);
+}
 
-/// A write. Running it gives its reply, and any error of the store, which spoils the batch.
-pub(super) struct Command(Run);
+struct Write<F, T> {
+    write: F,
+    answer: Result<T>,
+    sender: oneshot::Sender<Result<T>>,
+}
 
-impl Command {
-    pub fn new<T, F>(write: F) -> (Self, oneshot::Receiver<Result<T>>)
-    where
-        T: Send + 'static,
-        F: for<'a> FnOnce(&'a mut State) -> BoxFuture<'a, Result<T>> + Send + 'static,
-    {
-        let (sender, receiver) = oneshot::channel();
-        let run: Run = Box::new(|state| {
-            Box::pin(async move {
-                let answer = async { write(state?).await }.await;
-                // A refusal comes before any change, so it leaves the batch sound.
-                let health = match &answer {
-                    Err(error @ Error::Store(_)) => Err(error.clone()),
-                    _ => Ok(()),
-                };
-                let reply: Reply = Box::new(move |committed| drop(sender.send(committed.and(answer))));
-                (reply, health)
-            })
-        });
-        (Self(run), receiver)
+impl<F, T: Send> Command for Write<F, T>
+where
+    F: for<'a> FnOnce(&'a mut State) -> BoxFuture<'a, Result<T>> + Clone + Send,
+{
+    fn run<'a>(&'a mut self, state: &'a mut State) -> BoxFuture<'a, Result<()>> {
+        Box::pin(async move {
+            self.answer = self.write.clone()(state).await;
+            if let Err(error @ Error::Store(_)) = &self.answer { Err(error.clone()) } else { Ok(()) }
+        })
+    }
+
+    fn reply(self: Box<Self>, committed: Result<()>) {
+        let _ = self.sender.send(committed.and(self.answer));
     }
 }
 
-/// What the writer announces after a commit.
-#[derive(Debug, Clone, Default)]
-pub(super) struct Signals {
-    /// Something was stored.
-    pub committed: watch::Sender<()>,
-    /// A worker that was told to wait may now get another answer.
-    pub work: watch::Sender<()>,
-    /// Whether the latest batch that wrote anything has failed.
-    pub failing: watch::Sender<bool>,
-    pub metrics: Arc<Metrics>,
+pub(super) fn command<F, T: Send + 'static>(write: F) -> (Box<dyn Command>, oneshot::Receiver<Result<T>>)
+where
+    F: for<'a> FnOnce(&'a mut State) -> BoxFuture<'a, Result<T>> + Clone + Send + 'static,
+{
+    let (sender, receiver) = oneshot::channel();
+    (Box::new(Write { write, answer: Err(Error::ShuttingDown), sender }), receiver)
 }
 
 /// Runs until every sender is gone.
-pub(super) async fn run(mut state: State, mut commands: mpsc::Receiver<Command>, signals: Signals) -> Result<()> {
-    let mut batch = Vec::new();
-    let mut health = Ok(());
-    while commands.recv_many(&mut batch, LARGEST_BATCH).await > 0 {
-        let start = Instant::now();
-        // Damage is final, since any further write could spread it.
-        if health.as_ref().is_err_and(|error| !matches!(error, Error::Store(cause) if is_damage(cause))) {
-            // Memory went ahead of the disk when the last batch failed.
-            health = state.load().await;
+pub(super) async fn run(state: State, mut commands: mpsc::Receiver<Box<dyn Command>>, signals: Signals) -> Result<()> {
+    let period = state.lease_ttl / WAKES_PER_TTL;
+    let (mut writer, mut woke_at) = (Writer { state, signals, last: Ok(()) }, Instant::now());
+    loop {
+        let mut batch = Vec::new();
+        let (has_leases, is_pruning) = (writer.state.has_leases(), writer.last.is_ok() && writer.state.is_pruning());
+        tokio::select! {
+            biased;
+            count = commands.recv_many(&mut batch, LARGEST_BATCH) => if count == 0 { break },
+            () = async {}, if is_pruning => {}
+            () = sleep_until((woke_at + period).into()), if has_leases => {}
         }
-        let mut replies = Vec::with_capacity(batch.len());
-        for Command(run) in batch.drain(..) {
-            let reply;
-            (reply, health) = run(health.map(|()| &mut state)).await;
-            replies.push(reply);
+        // Waking late means that the oracle was frozen, or its disk hung, and no heartbeat could be taken.
+        let lateness = std::mem::replace(&mut woke_at, Instant::now()).elapsed().saturating_sub(period);
+        writer.state.clock.skip(if has_leases { lateness } else { Duration::ZERO });
+        if is_pruning {
+            batch.push(command(|state| Box::pin(state.prune_paused())).0);
         }
-        if health.is_ok() {
-            health = state.commit(&signals).await;
-        }
-        if let Err(error) = &health {
-            tracing::error!("{error}; {} requests were refused, and can be sent again", replies.len());
-            state.store.roll_back().await;
-            signals.failing.send_replace(true);
-        }
-        signals.metrics.batch_ended(replies.len(), start.elapsed(), health.is_ok());
-        for reply in replies {
-            reply(health.clone());
+        if !batch.is_empty() {
+            writer.answer(batch).await;
         }
     }
-    Ok(state.store.close().await?)
+    Ok(writer.state.store.close().await?)
+}
+
+struct Writer {
+    state: State,
+    signals: Signals,
+    /// How the latest transaction went. After an error, memory is ahead of the disk.
+    last: Result<()>,
+}
+
+impl Writer {
+    async fn answer(&mut self, mut batch: Vec<Box<dyn Command>>) {
+        self.transact(&mut batch).await;
+        // Rows are written together, so the only way to tell whose were rejected is to run each command alone.
+        let is_shared_rejection = batch.len() > 1 && self.has_failed_by(is_rejection);
+        for mut command in batch {
+            if is_shared_rejection {
+                self.transact(std::slice::from_mut(&mut command)).await;
+            }
+            command.reply(self.last.clone());
+        }
+    }
+
+    async fn transact(&mut self, batch: &mut [Box<dyn Command>]) {
+        // Damage is final, since any further write could spread it.
+        if self.has_failed_by(is_damage) {
+            return;
+        }
+        let start = Instant::now();
+        self.state.now = self.state.clock.now();
+        self.signals.status.send_modify(|status| status.busy_since = Some(self.state.now));
+        self.last = self.run_and_commit(batch).await;
+        if let Err(error) = &self.last {
+            tracing::error!("{error}; {} requests were rolled back", batch.len());
+            self.state.store.roll_back().await;
+        }
+        let failure = self.last.clone().err().filter(|_| !self.has_failed_by(is_rejection));
+        self.signals.status.send_modify(|status| {
+            status.busy_since = None;
+            status.failure = failure.or(status.failure.take());
+        });
+        self.signals.metrics.batch_ended(batch.len(), start.elapsed(), self.last.is_ok());
+    }
+
+    async fn run_and_commit(&mut self, batch: &mut [Box<dyn Command>]) -> Result<()> {
+        if self.last.is_err() {
+            self.state.load().await?;
+        }
+        for command in batch {
+            command.run(&mut self.state).await?;
+        }
+        self.state.commit(&self.signals).await
+    }
+
+    fn has_failed_by(&self, cause: fn(&sqlx::Error) -> bool) -> bool {
+        matches!(&self.last, Err(Error::Store(error)) if cause(error))
+    }
 }

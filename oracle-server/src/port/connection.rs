@@ -123,7 +123,7 @@ impl Visit {
             }
             (Ok(()), Kind::Page) => door.pages.clone().call(request).await?,
             (Err(refusal), _) => {
-                door.metrics.refused(refusal);
+                door.metrics.refused(refusal.word());
                 refusal.into_response(kind)
             }
         };

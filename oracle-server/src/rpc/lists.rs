@@ -7,7 +7,8 @@ use tuner_core::trace::{StepPage, StepRange};
 use tuner_proto::convert::Invalid;
 use tuner_proto::v1;
 
-use super::{page, study, trial_number};
+use super::fields::{study, trial_number};
+use super::page;
 use crate::Reader;
 
 type Result<T> = std::result::Result<T, Status>;

@@ -1,5 +1,6 @@
 //! The gRPC service. Each handler converts its input, makes one call and converts the result.
 
+mod fields;
 mod lists;
 mod page;
 mod transfer;
@@ -7,39 +8,17 @@ mod watch;
 
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Status, Streaming};
-use tuner_core::KeptModel;
-use tuner_core::spec::StudySpec;
+use tuner_core::{KeptModel, limits};
 use tuner_proto::convert::{self, Invalid};
 use tuner_proto::v1;
 
-use crate::Error;
+use self::fields::{lease, spec, study, trial_number};
 use crate::engine::{Engine, Put, Steering};
-use crate::lease::Lease;
 
 type Reply<T> = Result<Response<T>, Status>;
 
 fn reply<T>(message: T) -> Reply<T> {
     Ok(Response::new(message))
-}
-
-fn lease(text: &str) -> Result<Lease, Status> {
-    if text.is_empty() {
-        return Err(Invalid::new("lease", "expected the lease of an assignment, found none").into());
-    }
-    Ok(text.parse::<Lease>()?)
-}
-
-fn study(name: String) -> Result<String, Invalid> {
-    convert::name("study", name)
-}
-
-fn spec(text: &str) -> Result<StudySpec, Error> {
-    StudySpec::parse(text).map_err(Error::BadSpec)
-}
-
-fn trial_number(field: &'static str, number: i32) -> Result<u32, Invalid> {
-    let not_positive = || Invalid::new(field, format!("trials count from 1, found {number}"));
-    u32::try_from(number).ok().filter(|number| *number > 0).ok_or_else(not_positive)
 }
 
 /// Serves an [`Engine`] over gRPC. The guard around the port has already let each call in.
@@ -52,10 +31,10 @@ impl Service {
         Ok(Some(self.engine.steer(study(name)?, steering).await?.into()))
     }
 
-    async fn decide(&self, text: &str, steps: Vec<v1::Step>, log: Option<v1::LogChunk>) -> Result<i32, Status> {
-        let steps = convert::steps(steps)?;
-        let log = log.map(TryInto::try_into).transpose()?;
-        Ok(v1::Decision::from(self.engine.report_steps(lease(text)?, steps, log).await?).into())
+    async fn decide(&self, request: v1::ReportStepsRequest) -> Result<i32, Status> {
+        let (steps, log) = (convert::steps(request.steps)?, request.log.map(TryInto::try_into).transpose()?);
+        let decision = self.engine.report_steps(lease(&request.lease, request.steps_before)?, steps, log).await?;
+        Ok(v1::Decision::from(decision).into())
     }
 }
 
@@ -66,19 +45,18 @@ impl v1::oracle_server::Oracle for Service {
     }
 
     async fn heartbeat(&self, request: Request<v1::HeartbeatRequest>) -> Reply<v1::HeartbeatResponse> {
-        reply(v1::HeartbeatResponse { decision: self.decide(&request.into_inner().lease, Vec::new(), None).await? })
+        let request = v1::ReportStepsRequest { lease: request.into_inner().lease, ..Default::default() };
+        reply(v1::HeartbeatResponse { decision: self.decide(request).await? })
     }
 
     async fn report_step(&self, request: Request<v1::ReportStepRequest>) -> Reply<v1::ReportStepResponse> {
         let v1::ReportStepRequest { lease, step, metrics } = request.into_inner();
-        reply(v1::ReportStepResponse {
-            decision: self.decide(&lease, vec![v1::Step { step, metrics, erase: Vec::new() }], None).await?,
-        })
+        let steps = vec![v1::Step { step, metrics, erase: Vec::new() }];
+        self.report_steps(Request::new(v1::ReportStepsRequest { lease, steps, ..Default::default() })).await
     }
 
     async fn report_steps(&self, request: Request<v1::ReportStepsRequest>) -> Reply<v1::ReportStepResponse> {
-        let v1::ReportStepsRequest { lease, steps, log, .. } = request.into_inner();
-        reply(v1::ReportStepResponse { decision: self.decide(&lease, steps, log).await? })
+        reply(v1::ReportStepResponse { decision: self.decide(request.into_inner()).await? })
     }
 
     async fn report_execution(
@@ -86,19 +64,21 @@ impl v1::oracle_server::Oracle for Service {
         request: Request<v1::ReportExecutionRequest>,
     ) -> Reply<v1::ReportExecutionResponse> {
         let request = request.into_inner();
-        let (lease, leaving) = (lease(&request.lease)?, request.leaving);
+        let (lease, leaving) = (lease(&request.lease, request.steps_before)?, request.leaving);
         let next = self.engine.report_execution(lease, request.try_into()?, leaving).await?;
         reply(v1::ReportExecutionResponse { next: next.map(Into::into) })
     }
 
     async fn end_trial(&self, request: Request<v1::EndTrialRequest>) -> Reply<v1::EndTrialResponse> {
         reply(v1::EndTrialResponse {
-            trial: Some(self.engine.end_trial(lease(&request.into_inner().lease)?).await?.into()),
+            trial: Some(self.engine.end_trial(lease(&request.into_inner().lease, None)?.lease).await?.into()),
         })
     }
 
     async fn release_worker(&self, request: Request<v1::ReleaseWorkerRequest>) -> Reply<v1::ReleaseWorkerResponse> {
-        self.engine.release_worker(convert::name("worker_id", request.into_inner().worker_id)?).await?;
+        let v1::ReleaseWorkerRequest { worker_id, problem } = request.into_inner();
+        let problem = convert::present(limits::clip(&problem));
+        self.engine.release_worker(convert::name("worker_id", worker_id)?, problem).await?;
         reply(v1::ReleaseWorkerResponse {})
     }
 
@@ -122,7 +102,8 @@ impl v1::oracle_server::Oracle for Service {
         request: Request<v1::DiscardCheckpointRequest>,
     ) -> Reply<v1::DiscardCheckpointResponse> {
         let request = request.into_inner();
-        let resume = self.engine.discard_checkpoint(lease(&request.lease)?, convert::step(request.step)?).await?;
+        let resume =
+            self.engine.discard_checkpoint(lease(&request.lease, None)?.lease, convert::step(request.step)?).await?;
         reply(v1::DiscardCheckpointResponse { resume: resume.map(Into::into) })
     }
 
@@ -138,7 +119,7 @@ impl v1::oracle_server::Oracle for Service {
         reply(v1::GetOracleResponse {
             oracle_id: self.engine.oracle_id.clone(),
             version: env!("CARGO_PKG_VERSION").into(),
-            problem: String::new(),
+            problem: self.engine.problem().unwrap_or_default(),
         })
     }
 

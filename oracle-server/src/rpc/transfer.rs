@@ -27,7 +27,7 @@ pub(super) type Chunks = Pin<Box<dyn Stream<Item = Result<DownloadArtifactRespon
 pub(super) type Pieces = Pin<Box<dyn Stream<Item = Result<BackupResponse, Status>> + Send>>;
 
 pub(super) async fn upload(engine: &Engine, mut parts: Streaming<UploadArtifactRequest>) -> Result<Artifact, Status> {
-    let (kind, Owner { lease, step, .. }) = match next(&mut parts).await? {
+    let (kind, Owner { lease, step, steps_before }) = match next(&mut parts).await? {
         Part::Checkpoint(owner) => (SnapshotKind::Checkpoint, owner),
         Part::Model(owner) => (SnapshotKind::Model, owner),
         Part::Data(_) => {
@@ -38,7 +38,7 @@ pub(super) async fn upload(engine: &Engine, mut parts: Streaming<UploadArtifactR
         }
         Part::Chunk(_) | Part::Sha256(_) => return Err(out_of_order()),
     };
-    let (lease, step) = (super::lease(&lease)?, convert::step(step)?);
+    let (lease, step) = (super::fields::lease(&lease, steps_before)?, convert::step(step)?);
     // A dead lease is refused before its bytes are taken.
     engine.report_steps(lease, Vec::new(), None).await?;
     let file = receive(engine, parts, limits::SNAPSHOT_BYTES).await?;

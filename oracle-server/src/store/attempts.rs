@@ -2,11 +2,11 @@
 
 use sqlx::sqlite::SqliteRow;
 use sqlx::{FromRow, Row, SqliteConnection};
-use tuner_core::activity::{AttemptView, OutcomeKind, TrainingTime};
+use tuner_core::activity::{AttemptView, OutcomeKind};
 use tuner_core::lifecycle::{Attempt, AttemptId, Outcome, Worker};
 use tuner_core::{ExecutionId, Failure};
 
-use super::pending::{Cells, Upsert};
+use super::rows::{AttemptRow, Sighting};
 use super::{Reader, Result, Store, StudyId, at, studies, word};
 
 /// A row of `attempts`.
@@ -18,6 +18,16 @@ pub struct StoredAttempt {
     pub outcome: Option<OutcomeKind>,
     /// The attempt that its report was answered with.
     pub next: Option<AttemptId>,
+    pub steps: StepCount,
+}
+
+/// How many steps the oracle has received from an attempt.
+#[derive(Debug, Clone, Copy, Default, FromRow)]
+pub struct StepCount {
+    #[sqlx(rename = "steps_received")]
+    pub received: u64,
+    /// The count comes from a backup, after which more may have been acknowledged.
+    pub is_restored: bool,
 }
 
 impl FromRow<'_, SqliteRow> for StoredAttempt {
@@ -38,6 +48,7 @@ impl FromRow<'_, SqliteRow> for StoredAttempt {
             },
             outcome: outcome(row)?,
             next: next.map(|(execution, number)| id(execution, number)),
+            steps: StepCount::from_row(row)?,
         })
     }
 }
@@ -99,7 +110,7 @@ pub(super) async fn numbered(
 
 impl Store {
     pub async fn attempt(&mut self, study: StudyId, id: AttemptId) -> Result<Option<StoredAttempt>> {
-        numbered(self.reading().await?, study, id).await
+        numbered(self.reading_trial(study, id.execution.trial).await?, study, id).await
     }
 
     /// The attempt that a worker's request has started, if any.
@@ -149,9 +160,11 @@ impl Store {
         self.pending.attempts.push(AttemptRow { study, attempt, request: None, outcome: Some(outcome) });
     }
 
-    /// Notes a sign of life.
-    pub fn see_attempt(&mut self, study: StudyId, id: AttemptId) {
-        self.pending.sightings.push(Sighting(study, id));
+    /// Notes a sign of life, and how many steps the attempt has sent.
+    pub fn see_attempt(&mut self, study: StudyId, id: AttemptId, steps: u64) {
+        // Of two rows for one attempt, their statement could take either.
+        self.pending.sightings.retain(|earlier| (earlier.study, earlier.id) != (study, id));
+        self.pending.sightings.push(Sighting { study, id, steps });
     }
 
     /// Notes that an attempt's work so far is safe in a checkpoint.
@@ -172,61 +185,5 @@ impl Store {
                    WHERE (study, trial, execution, number) = (?1, ?2, ?3, ?4)";
         let query = at(sql, study, id.execution).bind(id.number).bind(next.execution.execution).bind(next.number);
         query.execute(self.writing().await?).await.map(drop)
-    }
-}
-
-/// The start of an attempt or, with an outcome, its end.
-#[derive(Debug)]
-pub(super) struct AttemptRow {
-    study: StudyId,
-    attempt: Attempt,
-    request: Option<String>,
-    outcome: Option<Outcome>,
-}
-
-impl Upsert for AttemptRow {
-    // Three outcomes come from a call of the worker. With the others, it may long have been gone.
-    const SQL: [&str; 2] = [
-        "INSERT INTO attempts (outcome, failure_kind, message, study, trial, execution, number, secret, worker, host,
-             device, request_id, ended_at)
-         SELECT *, iif(column1 IS NULL, NULL, unixepoch('subsec')) FROM (",
-        ") WHERE true
-         ON CONFLICT (study, trial, execution, number) DO UPDATE SET ended_at = excluded.ended_at,
-             outcome = excluded.outcome, failure_kind = excluded.failure_kind, message = excluded.message,
-             seen_at = iif(excluded.outcome IN ('completed', 'failed', 'handed_back'), excluded.ended_at, seen_at)
-         RETURNING study, CAST(seen_at - started_at AS REAL), CAST(lost_seconds AS REAL)",
-    ];
-
-    fn bind(self, cells: &mut Cells<'_>) {
-        let Self { study, attempt: Attempt { id, secret, worker }, request, outcome } = self;
-        let failure = if let Some(Outcome::Failed(failure)) = &outcome { Some(failure) } else { None };
-        cells.push_bind(outcome.as_ref().map(|outcome| outcome.kind().as_str()));
-        cells
-            .push_bind(failure.map(|failure| failure.kind.as_str()))
-            .push_bind(failure.map(|failure| &failure.message));
-        cells.push_bind(study).push_bind(id.execution.trial).push_bind(id.execution.execution).push_bind(id.number);
-        cells.push_bind(secret.cast_signed()).push_bind(worker.id).push_bind(worker.host).push_bind(worker.device);
-        cells.push_bind(request);
-    }
-}
-
-/// Reads what the statement of [`AttemptRow`] returns.
-pub(super) fn time(row: &SqliteRow) -> Result<(StudyId, TrainingTime)> {
-    let (study, all, lost): (_, f64, f64) = FromRow::from_row(row)?;
-    Ok((study, TrainingTime { kept: (all - lost).max(0.0), lost }))
-}
-
-#[derive(Debug)]
-pub(super) struct Sighting(StudyId, AttemptId);
-
-impl Upsert for Sighting {
-    const SQL: [&str; 2] = [
-        "UPDATE attempts SET seen_at = unixepoch('subsec') FROM (",
-        ") WHERE (study, trial, execution, number) = (column1, column2, column3, column4)",
-    ];
-
-    fn bind(self, cells: &mut Cells<'_>) {
-        let Self(study, AttemptId { execution, number }) = self;
-        cells.push_bind(study).push_bind(execution.trial).push_bind(execution.execution).push_bind(number);
     }
 }

@@ -1,21 +1,4 @@
-//! SQLite, which is the truth: one connection that writes, and a pool of others that read.
-
-mod attempts;
-mod find;
-mod logs;
-mod lookup;
-mod metrics;
-mod open;
-mod pending;
-mod reader;
-mod rungs;
-mod snapshots;
-mod steps;
-mod studies;
-mod survey;
-mod trials;
-mod upkeep;
-mod workers;
+//! The write connection.
 
 use std::collections::HashSet;
 use std::path::Path;
@@ -27,31 +10,23 @@ use sqlx::{ConnectOptions, Connection, Sqlite, SqliteConnection};
 use tuner_core::activity::TrainingTime;
 use tuner_core::{Digest, ExecutionId};
 
-pub use self::attempts::StoredAttempt;
-pub use self::find::Found;
-use self::pending::Pending;
-pub use self::reader::{Changed, Reader};
-pub use self::studies::StoredStudy;
-pub use self::survey::{Reading, Scored, Spent};
+use super::pending::{self, Pending};
+use crate::lease::StudyId;
 
-type Result<T> = sqlx::Result<T>;
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, sqlx::Type)]
-#[sqlx(transparent)]
-pub struct StudyId(pub u32);
+pub(super) type Result<T> = sqlx::Result<T>;
 
 /// The write connection. The first write opens a transaction, which lasts until [`Self::commit`].
 #[derive(Debug)]
 pub struct Store {
     connection: SqliteConnection,
     in_transaction: bool,
-    pending: Pending,
+    pub(super) pending: Pending,
     /// The artifacts that have lost a use, and may have no other.
-    released: HashSet<Digest>,
+    pub(super) released: HashSet<Digest>,
 }
 
 impl Store {
-    fn new(connection: SqliteConnection) -> Self {
+    pub(super) fn new(connection: SqliteConnection) -> Self {
         Self { connection, in_transaction: false, pending: Pending::default(), released: HashSet::new() }
     }
 
@@ -59,7 +34,7 @@ impl Store {
         sqlx::query_scalar("SELECT id FROM oracle").fetch_one(&mut self.connection).await
     }
 
-    async fn writing(&mut self) -> Result<&mut SqliteConnection> {
+    pub(super) async fn writing(&mut self) -> Result<&mut SqliteConnection> {
         if !self.in_transaction {
             sqlx::query("BEGIN IMMEDIATE").execute(&mut self.connection).await?;
             self.in_transaction = true;
@@ -69,8 +44,13 @@ impl Store {
     }
 
     /// The connection, on which a query sees every write so far.
-    async fn reading(&mut self) -> Result<&mut SqliteConnection> {
+    pub(super) async fn reading(&mut self) -> Result<&mut SqliteConnection> {
         if self.pending.is_empty() { Ok(&mut self.connection) } else { self.writing().await }
+    }
+
+    /// The connection, on which a query sees every write so far to one trial. Other rows can go on waiting.
+    pub(super) async fn reading_trial(&mut self, study: StudyId, trial: u32) -> Result<&mut SqliteConnection> {
+        if self.pending.has_trial(study, trial) { self.writing().await } else { Ok(&mut self.connection) }
     }
 
     /// The training time of the attempts that have ended since the last call.
@@ -107,7 +87,7 @@ impl Store {
     }
 }
 
-fn options(path: &Path) -> SqliteConnectOptions {
+pub(super) fn options(path: &Path) -> SqliteConnectOptions {
     SqliteConnectOptions::new()
         .filename(path)
         .foreign_keys(true)
@@ -116,12 +96,12 @@ fn options(path: &Path) -> SqliteConnectOptions {
 }
 
 /// A query whose first three parameters are the key of an execution.
-fn at(sql: &'static str, study: StudyId, id: ExecutionId) -> Query<'static, Sqlite, SqliteArguments> {
+pub(super) fn at(sql: &'static str, study: StudyId, id: ExecutionId) -> Query<'static, Sqlite, SqliteArguments> {
     sqlx::query(sql).bind(study).bind(id.trial).bind(id.execution)
 }
 
 /// Reads an enum from its stored word.
-fn word<T: FromStr<Err = tuner_core::UnknownWord>>(text: &str) -> Result<T> {
+pub(super) fn word<T: FromStr<Err = tuner_core::UnknownWord>>(text: &str) -> Result<T> {
     text.parse().map_err(|error| sqlx::Error::Decode(Box::new(error)))
 }
 
@@ -139,5 +119,18 @@ mod tests {
         let version: Vec<u32> = version.split('.').map(|part| part.parse().unwrap()).collect();
         assert!(version >= vec![3, 51, 3], "{version:?}");
         assert_eq!((journal.as_str(), synchronous), ("wal", 2));
+    }
+
+    #[tokio::test]
+    async fn the_log_shrinks_after_a_large_transaction() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut store = Store::open(&folder.path().join("oracle.db")).await.unwrap();
+        let log_mib = || folder.path().join("oracle.db-wal").metadata().unwrap().len() >> 20;
+        let large = sqlx::query("CREATE TABLE large AS SELECT zeroblob(40 << 20)");
+        large.execute(&mut store.connection).await.unwrap();
+        assert!(log_mib() >= 40);
+        store.touch().await.unwrap();
+        store.commit().await.unwrap();
+        assert_eq!(log_mib(), 16);
     }
 }

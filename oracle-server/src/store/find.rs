@@ -29,19 +29,33 @@ impl Reader {
         } else {
             Sql::select("count(*)", &study, query).text.build_query_scalar().fetch_one(&mut *snapshot).await?
         };
-        Ok(Found { trials: page(&mut snapshot, &study, query).await?, total })
+        let numbers = numbers(&mut snapshot, &study, query).await?;
+        Ok(Found { trials: numbered(&mut snapshot, &study, &numbers).await?, total })
     }
 
-    /// As [`Self::find_trials`], without the cost of counting.
+    /// As [`Self::find_trials`], without the cost of counting. Consecutive pages of a sorted list share one order.
     pub async fn page_of_trials(&self, study: &str, query: &TrialQuery) -> Result<Vec<Trial>> {
         let mut snapshot = self.pool.begin().await?;
         let study = studies::named(&mut snapshot, study).await?;
-        page(&mut snapshot, &study, query).await
+        let page = if query.offset == 0 || query.order.field == Field::Number {
+            numbers(&mut snapshot, &study, query).await?
+        } else {
+            let all = match self.orders.take(study.id, query) {
+                Some(all) => all,
+                None => {
+                    numbers(&mut snapshot, &study, &TrialQuery { offset: 0, limit: u32::MAX, ..query.clone() }).await?
+                }
+            };
+            let page = all.iter().copied().skip(query.offset as usize).take(query.limit as usize).collect();
+            self.orders.keep(study.id, query.clone(), all);
+            page
+        };
+        numbered(&mut snapshot, &study, &page).await
     }
 }
 
-async fn page(connection: &mut SqliteConnection, study: &StoredStudy, query: &TrialQuery) -> Result<Vec<Trial>> {
-    // Only the numbers are sorted. Whole rows would spill to disk, and make a late page several times slower.
+/// Only the numbers are sorted. Whole rows would spill to disk.
+async fn numbers(connection: &mut SqliteConnection, study: &StoredStudy, query: &TrialQuery) -> Result<Vec<u32>> {
     let mut sql = Sql::select("number", study, query);
     sql.text.push(" ORDER BY ");
     sql.field(&query.order.field);
@@ -50,7 +64,10 @@ async fn page(connection: &mut SqliteConnection, study: &StoredStudy, query: &Tr
         sql.text.push(" NULLS LAST, number");
     }
     sql.text.push(" LIMIT ").push_bind(query.limit).push(" OFFSET ").push_bind(query.offset);
-    let numbers: Vec<u32> = sql.text.build_query_scalar().fetch_all(&mut *connection).await?;
+    Ok(sql.text.build_query_scalar().fetch_all(connection).await?)
+}
+
+async fn numbered(connection: &mut SqliteConnection, study: &StoredStudy, numbers: &[u32]) -> Result<Vec<Trial>> {
     let rows = sqlx::query(
         "SELECT trials.* FROM json_each(?) AS page CROSS JOIN trials ON study = ? AND number = page.value
          ORDER BY page.key",

@@ -1,13 +1,14 @@
 //! The `metrics` table.
 
 use sqlx::sqlite::SqliteRow;
-use sqlx::{Row, SqliteConnection};
+use sqlx::types::Json;
+use sqlx::{FromRow, Row, SqliteConnection};
 use tuner_core::lifecycle::Measured;
 use tuner_core::score::Verdict;
 use tuner_core::spec::Objective;
 use tuner_core::{ExecutionId, Metrics};
 
-use super::pending::{Cells, Upsert};
+use super::rows::MetricRow;
 use super::{Result, Store, StudyId, at};
 
 /// The step under which final metrics are stored.
@@ -26,25 +27,6 @@ pub(super) async fn latest(connection: &mut SqliteConnection, study: StudyId, id
     // SQLite takes the bare column `value` from the row that has the maximum.
     let sql = "SELECT name, value, max(step) FROM metrics WHERE (study, trial, execution) = (?, ?, ?) GROUP BY name";
     metrics(&at(sql, study, id).fetch_all(connection).await?)
-}
-
-#[derive(Debug)]
-pub(super) struct MetricRow {
-    study: StudyId,
-    id: ExecutionId,
-    step: i64,
-    name: String,
-    value: f64,
-}
-
-impl Upsert for MetricRow {
-    const SQL: [&str; 2] = ["INSERT OR REPLACE INTO metrics (study, trial, execution, step, name, value, is_nan) ", ""];
-
-    fn bind(self, cells: &mut Cells<'_>) {
-        let Self { study, id, step, name, value } = self;
-        cells.push_bind(study).push_bind(id.trial).push_bind(id.execution).push_bind(step).push_bind(name);
-        cells.push_bind((!value.is_nan()).then_some(value)).push_bind(value.is_nan());
-    }
 }
 
 impl Store {
@@ -81,11 +63,21 @@ impl Store {
             .map(drop)
     }
 
-    /// Judges an execution by its stored metrics.
-    pub async fn measure(&mut self, study: StudyId, id: ExecutionId, objective: &Objective) -> Result<Measured> {
-        let finals = self.metrics_at(study, id, FINAL).await?;
-        let sql = "SELECT count(DISTINCT step) FROM metrics WHERE (study, trial, execution) = (?, ?, ?) AND step >= 0";
-        let steps = at(sql, study, id).fetch_one(self.reading().await?).await?.try_get(0)?;
+    /// Judges an execution by its stored metrics, and by final ones that are not stored yet.
+    pub async fn measure(
+        &mut self,
+        study: StudyId,
+        id: ExecutionId,
+        objective: &Objective,
+        reported: &Metrics,
+    ) -> Result<Measured> {
+        let sql = "SELECT count(DISTINCT step), coalesce(min(step) < 0, 0) FROM metrics
+                   WHERE (study, trial, execution) = (?, ?, ?)";
+        let row = at(sql, study, id).fetch_one(self.reading_trial(study, id.trial).await?).await?;
+        let (groups, has_finals): (u64, bool) = FromRow::from_row(&row)?;
+        let steps = groups - u64::from(has_finals);
+        let mut finals = if has_finals { self.metrics_at(study, id, FINAL).await? } else { Metrics::new() };
+        finals.merge(reported.clone());
         let curve = if steps == 0 { Vec::new() } else { self.curve(study, id, &objective.metric).await? };
         let verdict = objective.judge(&curve, &finals);
         let mut metrics = match verdict {
@@ -95,6 +87,19 @@ impl Store {
         };
         metrics.merge(finals);
         Ok(Measured { verdict, steps, metrics })
+    }
+
+    /// An execution's steps, in order.
+    pub async fn steps(&mut self, study: StudyId, id: ExecutionId) -> Result<Vec<u64>> {
+        let sql =
+            "SELECT DISTINCT step FROM metrics WHERE (study, trial, execution) = (?, ?, ?) AND step >= 0 ORDER BY 1";
+        at(sql, study, id).try_map(|row| row.try_get(0)).fetch_all(self.reading().await?).await
+    }
+
+    pub async fn drop_steps(&mut self, study: StudyId, id: ExecutionId, steps: &[u64]) -> Result<()> {
+        let sql = "DELETE FROM metrics
+                   WHERE (study, trial, execution) = (?, ?, ?) AND step IN (SELECT value FROM json_each(?))";
+        at(sql, study, id).bind(Json(steps)).execute(self.writing().await?).await.map(drop)
     }
 
     pub async fn curve(&mut self, study: StudyId, id: ExecutionId, metric: &str) -> Result<Vec<(u64, f64)>> {

@@ -12,6 +12,8 @@ type Result<T> = std::result::Result<T, StartError>;
 
 /// A larger database would hold up the start, so damage in one shows only when a query meets it.
 const LARGEST_CHECKED: u64 = 64 << 20;
+/// What the write-ahead log shrinks back to, after a large write or a long query has made it grow.
+const LOG_BYTES_KEPT: u64 = 16 << 20;
 
 static MIGRATOR: sqlx::migrate::Migrator = sqlx::migrate!("../migrations");
 
@@ -34,6 +36,7 @@ impl Store {
             let options = options(path)
                 .create_if_missing(true)
                 .journal_mode(SqliteJournalMode::Wal)
+                .pragma("journal_size_limit", LOG_BYTES_KEPT.to_string())
                 // Anything less would let a power cut take back what was acknowledged.
                 .synchronous(SqliteSynchronous::Full);
             // On a bare connection, the migrator's future is not `Send`.

@@ -4,30 +4,16 @@
 //! trial and every heartbeat write are collected, and go out many to a statement: before the commit, or before any other
 //! statement that could miss them.
 
-use sqlx::query_builder::Separated;
 use sqlx::sqlite::SqliteRow;
-use sqlx::{QueryBuilder, Sqlite, SqliteConnection};
+use sqlx::{QueryBuilder, Result, SqliteConnection};
 use tuner_core::activity::TrainingTime;
 
-use super::attempts::{self, AttemptRow, Sighting};
-use super::metrics::MetricRow;
-use super::trials::{ExecutionRow, TrialRow};
-use super::workers::WorkerRow;
-use super::{Result, StudyId};
+use super::rows::{AttemptRow, ExecutionRow, MetricRow, Sighting, TrialRow, Upsert, WorkerRow, training_time};
+use crate::lease::StudyId;
 
 const ROWS_PER_STATEMENT: usize = 16;
 /// A statement is prepared for each kind and each number of rows, besides all the others.
 pub(super) const STATEMENTS: usize = 6 * ROWS_PER_STATEMENT + 100;
-
-pub(super) type Cells<'a> = Separated<'a, Sqlite, &'static str>;
-
-/// A row that updates the one with its key, or else may be inserted.
-pub(super) trait Upsert {
-    /// The SQL before and after `VALUES (…), (…)`.
-    const SQL: [&str; 2];
-
-    fn bind(self, cells: &mut Cells<'_>);
-}
 
 #[derive(Debug, Default)]
 pub(super) struct Pending {
@@ -47,6 +33,14 @@ impl Pending {
         trials.len() + executions.len() + attempts.len() + metrics.len() + sightings.len() + workers.len() == 0
     }
 
+    /// Whether any row waits that belongs to this trial. An execution never changes without its trial.
+    pub fn has_trial(&self, study: StudyId, trial: u32) -> bool {
+        let trials = self.trials.iter().map(|row| (row.study, row.trial.number));
+        let attempts = self.attempts.iter().map(|row| (row.study, row.attempt.id.execution.trial));
+        let metrics = self.metrics.iter().map(|row| (row.study, row.id.trial));
+        trials.chain(attempts).chain(metrics).any(|key| key == (study, trial))
+    }
+
     /// Parents go before the rows that refer to them, and an attempt's signs of life before its end.
     pub async fn write(&mut self, connection: &mut SqliteConnection) -> Result<()> {
         upsert(connection, &mut self.workers).await?;
@@ -54,7 +48,7 @@ impl Pending {
         upsert(connection, &mut self.trials).await?;
         upsert(connection, &mut self.executions).await?;
         for row in upsert(connection, &mut self.attempts).await? {
-            self.times.push(attempts::time(&row)?);
+            self.times.push(training_time(&row)?);
         }
         upsert(connection, &mut self.metrics).await.map(drop)
     }

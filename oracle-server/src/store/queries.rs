@@ -1,22 +1,15 @@
-//! Queries, on connections of their own, so that they never delay a write.
+//! Reading studies, trials, logs and models.
 
-use sqlx::{SqliteConnection, SqlitePool};
+use sqlx::SqliteConnection;
 use tuner_core::space::Space;
 use tuner_core::work::AttemptLog;
 use tuner_core::{KeptModel, Overview, Trial};
 
 use super::trials::{self, Selection};
-use super::{StoredStudy, StudyId, logs, snapshots, studies};
+use super::{Reader, StoredStudy, StudyId, logs, snapshots, studies};
 use crate::Error;
 use crate::error::Result;
-
-/// Read-only access to an oracle's folder, whether or not an oracle is running there.
-#[derive(Debug, Clone)]
-pub struct Reader {
-    pub(super) pool: SqlitePool,
-    /// For the samplers alone, so that no worker waits for its trial behind watchers and reports.
-    reserve: SqlitePool,
-}
+use crate::sqlite_error::is_unreadable_row;
 
 /// A study, with the trials that changed after some revision.
 #[derive(Debug)]
@@ -30,16 +23,15 @@ pub struct Changed {
 }
 
 impl Reader {
-    pub(super) fn new(pool: SqlitePool) -> Self {
-        let reserve = pool.options().clone().connect_lazy_with(pool.connect_options().as_ref().clone());
-        Self { pool, reserve }
-    }
-
+    /// Every study, by name. One that cannot be read is listed as halted, with the cause.
     pub async fn studies(&self) -> Result<Vec<Overview>> {
         let mut snapshot = self.pool.begin().await?;
         let mut overviews = Vec::new();
-        for study in studies::all(&mut snapshot).await? {
-            overviews.push(overview(&mut snapshot, study).await?);
+        for (_, name, study) in studies::all(&mut snapshot).await? {
+            overviews.push(match async { overview(&mut snapshot, study?).await }.await {
+                Err(error) if is_unreadable_row(&error) => Overview::unreadable(name, error),
+                overview => overview?,
+            });
         }
         Ok(overviews)
     }
@@ -47,7 +39,7 @@ impl Reader {
     pub async fn study(&self, name: &str) -> Result<Overview> {
         let mut snapshot = self.pool.begin().await?;
         let study = studies::named(&mut snapshot, name).await?;
-        overview(&mut snapshot, study).await
+        Ok(overview(&mut snapshot, study).await?)
     }
 
     pub async fn trial(&self, study: &str, number: u32) -> Result<Trial> {
@@ -125,10 +117,6 @@ impl Reader {
         Ok(trials::select(&mut snapshot, study, space, Selection::ChangedAfter { revision, limit }).await?)
     }
 
-    pub(crate) async fn close(&self) {
-        tokio::join!(self.pool.close(), self.reserve.close());
-    }
-
     async fn select(
         &self,
         name: &str,
@@ -141,7 +129,7 @@ impl Reader {
     }
 }
 
-async fn overview(connection: &mut SqliteConnection, study: StoredStudy) -> Result<Overview> {
+async fn overview(connection: &mut SqliteConnection, study: StoredStudy) -> sqlx::Result<Overview> {
     let selection = Selection::Best { goal: study.spec.objective.goal, limit: 1 };
     let (mut best, _) = trials::select(connection, study.id, &study.spec.space, selection).await?;
     Ok(Overview { spec: study.spec, status: study.status, elapsed: study.summary.elapsed, best: best.pop() })

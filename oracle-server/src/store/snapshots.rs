@@ -5,10 +5,11 @@ use std::collections::HashSet;
 use sqlx::query::Query;
 use sqlx::sqlite::{SqliteArguments, SqliteRow};
 use sqlx::{Row, Sqlite, SqliteConnection};
-use tuner_core::spec::{Goal, Objective, ScoredStep, StudySpec};
+use tuner_core::spec::{Goal, Objective, StudySpec};
 use tuner_core::work::SnapshotKind;
 use tuner_core::{Artifact, Digest, ExecutionId, Snapshot};
 
+use super::metrics::value;
 use super::{Result, Store, StudyId, at};
 
 /// The latest checkpoint, and one to fall back on. The best is kept besides.
@@ -103,17 +104,22 @@ impl Store {
         self.release(at(sql, study, id).bind(CHECKPOINTS_KEPT).bind(best)).await
     }
 
-    /// The step of the checkpoint with the best objective or, where none has one or it is not asked for, of the last.
+    /// The steps of an execution's checkpoints, in order.
+    pub async fn checkpoint_steps(&mut self, study: StudyId, id: ExecutionId) -> Result<Vec<u64>> {
+        let sql =
+            "SELECT step FROM snapshots WHERE (study, trial, execution, kind) = (?, ?, ?, 'checkpoint') ORDER BY 1";
+        at(sql, study, id).try_map(|row| row.try_get(0)).fetch_all(self.reading().await?).await
+    }
+
+    /// The step of the checkpoint that would be scored, were only the steps with checkpoints counted.
     async fn best_checkpoint(&mut self, study: StudyId, id: ExecutionId, objective: &Objective) -> Result<Option<i64>> {
-        let sql = "SELECT step FROM snapshots LEFT JOIN (
-                       SELECT study, trial, execution, step, iif(?5, -value, value) AS loss FROM metrics
-                       WHERE name = ?4 AND abs(value) < 9e999
-                   ) USING (study, trial, execution, step)
-                   WHERE (study, trial, execution, kind) = (?1, ?2, ?3, 'checkpoint')
-                   ORDER BY loss NULLS LAST, iif(loss IS NULL, -step, step) LIMIT 1";
-        let metric = (objective.score == ScoredStep::Best).then_some(&objective.metric);
-        let query = at(sql, study, id).bind(metric).bind(objective.goal == Goal::Maximize);
-        query.fetch_optional(self.reading().await?).await?.map(|row| row.try_get("step")).transpose()
+        let sql = "SELECT step, (
+                       SELECT value FROM metrics WHERE (study, trial, execution, step, name) = (?1, ?2, ?3, saved.step, ?4)
+                   ) AS value
+                   FROM snapshots AS saved WHERE (study, trial, execution, kind) = (?1, ?2, ?3, 'checkpoint') ORDER BY 1";
+        let query = at(sql, study, id).bind(&objective.metric).try_map(|row| Ok((row.try_get(0)?, value(&row)?)));
+        let points = query.fetch_all(self.reading().await?).await?;
+        Ok(objective.scored_point(&points).map(|(step, _)| step.cast_signed()))
     }
 
     /// Leaves a completed execution only its model, which is its best checkpoint unless it sent another.
@@ -141,19 +147,39 @@ impl Store {
         self.release(at(sql, study, id)).await
     }
 
-    /// Drops the files of every trial that has ended, but for the best `keep_models` completed ones.
+    pub async fn drop_files(&mut self, study: StudyId, trial: u32) -> Result<()> {
+        let query = sqlx::query("DELETE FROM snapshots WHERE study = ? AND trial = ? RETURNING sha256");
+        self.release(query.bind(study).bind(trial)).await
+    }
+
+    /// Drops the models of the completed trials that are not among the best `keep_models`.
     pub async fn keep_best_models(&mut self, study: StudyId, spec: &StudySpec) -> Result<()> {
-        // Starting from the few trials that have files keeps this quick in a study of any size.
+        // Starting from the few trials that have models keeps this quick in a study of any size.
         let query = sqlx::query(
-            "WITH ended AS (
-                 SELECT number, score FROM trials WHERE study = ?1 AND state IN ('completed', 'pruned', 'failed')
-                     AND number IN (SELECT trial FROM snapshots WHERE study = ?1)
-             )
-             DELETE FROM snapshots WHERE study = ?1 AND trial IN (SELECT number FROM ended) AND trial NOT IN (
-                 SELECT number FROM ended WHERE score IS NOT NULL ORDER BY iif(?2, -score, score), number LIMIT ?3
+            "DELETE FROM snapshots WHERE study = ?1 AND trial IN (
+                 SELECT number FROM trials WHERE study = ?1 AND +state = 'completed' AND number IN (
+                     SELECT trial FROM snapshots INDEXED BY one_model_per_execution WHERE study = ?1 AND kind = 'model'
+                 )
+                 ORDER BY iif(?2, -score, score), number LIMIT -1 OFFSET ?3
              ) RETURNING sha256",
         );
         self.release(query.bind(study).bind(spec.objective.goal == Goal::Maximize).bind(spec.keep_models)).await
+    }
+
+    /// Leaves their files to the latest failed trials that fit within `limit` bytes together.
+    pub async fn keep_failed_files(&mut self, study: StudyId, limit: u64) -> Result<()> {
+        let query = sqlx::query(
+            "WITH failed AS (
+                 SELECT trial, revision, total(bytes) AS size
+                 FROM snapshots CROSS JOIN trials ON (trials.study, number) = (?1, trial)
+                 WHERE snapshots.study = ?1 AND state = 'failed' GROUP BY trial
+             ), summed AS (
+                 SELECT trial, size, total(iif(size > ?2, 0, size)) OVER (ORDER BY revision DESC) AS sum FROM failed
+             )
+             DELETE FROM snapshots WHERE study = ?1 AND trial IN (SELECT trial FROM summed WHERE max(size, sum) > ?2)
+             RETURNING sha256",
+        );
+        self.release(query.bind(study).bind(limit as f64)).await
     }
 
     pub async fn set_data(&mut self, study: StudyId, data: impl Iterator<Item = &Digest>) -> Result<()> {

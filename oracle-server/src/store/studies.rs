@@ -19,6 +19,7 @@ pub struct StoredStudy {
     pub spec: StudySpec,
     pub status: Status,
     pub summary: StudySummary,
+    pub is_pruning: bool,
     pub revision: i64,
 }
 
@@ -50,19 +51,25 @@ impl FromRow<'_, SqliteRow> for StoredStudy {
                 failure_streak: row.try_get("failure_streak")?,
             },
             status,
+            is_pruning: row.try_get("is_pruning")?,
             revision: row.try_get("revision")?,
         })
     }
 }
 
-pub(super) async fn all(connection: &mut SqliteConnection) -> Result<Vec<StoredStudy>> {
-    sqlx::query_as("SELECT * FROM studies ORDER BY name").fetch_all(connection).await
+/// A study's id and name, and the rest of its row if that can be read.
+type Listed = (StudyId, String, Result<StoredStudy>);
+
+pub(super) async fn all(connection: &mut SqliteConnection) -> Result<Vec<Listed>> {
+    let listed = |row: SqliteRow| Ok((row.try_get("id")?, row.try_get("name")?, StoredStudy::from_row(&row)));
+    sqlx::query("SELECT * FROM studies ORDER BY name").try_map(listed).fetch_all(connection).await
 }
 
 pub(super) async fn named(connection: &mut SqliteConnection, name: &str) -> crate::error::Result<StoredStudy> {
-    let study = sqlx::query_as("SELECT * FROM studies WHERE name = ?").bind(name).fetch_optional(&mut *connection);
-    match study.await? {
-        Some(study) => Ok(study),
+    let row = sqlx::query("SELECT * FROM studies WHERE name = ?").bind(name).fetch_optional(&mut *connection);
+    match row.await? {
+        Some(row) => StoredStudy::from_row(&row)
+            .map_err(|cause| crate::Error::Unreadable { name: name.to_owned(), cause: cause.to_string() }),
         None => {
             let known = sqlx::query_scalar("SELECT name FROM studies ORDER BY name").fetch_all(connection).await?;
             Err(crate::Error::NoStudy { name: name.to_owned(), known })
@@ -71,7 +78,7 @@ pub(super) async fn named(connection: &mut SqliteConnection, name: &str) -> crat
 }
 
 impl Store {
-    pub async fn studies(&mut self) -> Result<Vec<StoredStudy>> {
+    pub async fn studies(&mut self) -> Result<Vec<Listed>> {
         all(self.reading().await?).await
     }
 
@@ -93,7 +100,8 @@ impl Store {
         sqlx::query(
             "UPDATE studies SET state = ?, reason = ?, exhausted = ?, failure_streak = ?, trials = ?, running = ?,
                 completed = ?, failed = ?, completed_executions = ?, paused = ?, pruned = ?, is_paused = ?,
-                best_score = ?, noise = ?, elapsed_ms = ?, kept_seconds = ?, lost_seconds = ?, revision = ?
+                best_score = ?, noise = ?, elapsed_ms = ?, kept_seconds = ?, lost_seconds = ?, revision = ?,
+                is_pruning = ?
              WHERE id = ?",
         )
         .bind(state.as_str())
@@ -114,6 +122,7 @@ impl Store {
         .bind(time.kept)
         .bind(time.lost)
         .bind(revision)
+        .bind(study.is_pruning())
         .bind(id)
         .execute(self.writing().await?)
         .await

@@ -9,7 +9,7 @@ use tuner_core::space::Space;
 use tuner_core::spec::Goal;
 use tuner_core::{Execution, Ruling, RungProgress, Setbacks, Trial};
 
-use super::pending::{Cells, Upsert};
+use super::rows::{ExecutionRow, TrialRow};
 use super::{Result, Store, StudyId, word};
 
 /// Which trials of a study to read, and in what order.
@@ -145,7 +145,8 @@ impl Store {
     }
 
     pub async fn trial(&mut self, study: StudyId, space: &Space, number: u32) -> Result<Trial> {
-        let (mut trials, _) = select(self.reading().await?, study, space, Selection::one(number)).await?;
+        let (mut trials, _) =
+            select(self.reading_trial(study, number).await?, study, space, Selection::one(number)).await?;
         trials.pop().ok_or(sqlx::Error::RowNotFound)
     }
 
@@ -157,69 +158,5 @@ impl Store {
             }
         }
         self.pending.trials.push(TrialRow { study, trial, revision });
-    }
-}
-
-#[derive(Debug)]
-pub(super) struct TrialRow {
-    study: StudyId,
-    trial: Trial,
-    revision: i64,
-}
-
-impl Upsert for TrialRow {
-    const SQL: [&str; 2] = [
-        "INSERT INTO trials (study, number, params, state, score, stddev, message, revision) ",
-        " ON CONFLICT DO UPDATE SET (state, score, stddev, message, revision)
-             = (excluded.state, excluded.score, excluded.stddev, excluded.message, excluded.revision)",
-    ];
-
-    fn bind(self, cells: &mut Cells<'_>) {
-        let Self { study, trial, revision } = self;
-        cells.push_bind(study).push_bind(trial.number).push_bind(Json(trial.params)).push_bind(trial.state.as_str());
-        cells.push_bind(trial.score).push_bind(trial.stddev).push_bind(trial.message).push_bind(revision);
-    }
-}
-
-#[derive(Debug)]
-pub(super) struct ExecutionRow {
-    study: StudyId,
-    trial: u32,
-    execution: Execution,
-}
-
-impl Upsert for ExecutionRow {
-    const SQL: [&str; 2] = [
-        "INSERT INTO executions (study, trial, number, seed, state, attempts, failures, losses, score, best_step,
-             steps, metrics, failure_kind, message, checkpoint_step, rungs, ruling, ruling_step, is_finalist) ",
-        " ON CONFLICT DO UPDATE SET state = excluded.state, attempts = excluded.attempts, failures = excluded.failures,
-             losses = excluded.losses, score = excluded.score, best_step = excluded.best_step, steps = excluded.steps,
-             metrics = excluded.metrics, failure_kind = excluded.failure_kind, message = excluded.message,
-             checkpoint_step = excluded.checkpoint_step, rungs = excluded.rungs, ruling = excluded.ruling,
-             ruling_step = excluded.ruling_step, is_finalist = excluded.is_finalist",
-    ];
-
-    fn bind(self, cells: &mut Cells<'_>) {
-        let Self { study, trial, execution } = self;
-        cells
-            .push_bind(study)
-            .push_bind(trial)
-            .push_bind(execution.number)
-            .push_bind(execution.seed)
-            .push_bind(execution.state.as_str())
-            .push_bind(execution.attempts)
-            .push_bind(execution.setbacks.failed)
-            .push_bind(execution.setbacks.lost)
-            .push_bind(execution.score)
-            .push_bind(execution.best_step.map(u64::cast_signed))
-            .push_bind(execution.steps.cast_signed())
-            .push_bind(Json(execution.metrics))
-            .push_bind(execution.failure.as_ref().map(|failure| failure.kind.as_str()))
-            .push_bind(execution.failure.map(|failure| failure.message))
-            .push_bind(execution.checkpoint_step.map(u64::cast_signed))
-            .push_bind(execution.climb.rungs)
-            .push_bind(execution.climb.ruling.map(|ruling| ruling.decision.as_str()))
-            .push_bind(execution.climb.ruling.map(|ruling| ruling.step.cast_signed()))
-            .push_bind(execution.climb.is_finalist);
     }
 }

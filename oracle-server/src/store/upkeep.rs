@@ -3,14 +3,16 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use sqlx::sqlite::SqliteJournalMode;
 use sqlx::{ConnectOptions, Connection};
 use tuner_core::{Digest, StudyState};
 
 use super::{Reader, Result, Store, options};
 
 /// How much is going on.
-pub struct Census {
+pub struct Counts {
     pub leases: i64,
+    pub blocked_slots: i64,
     pub studies: Vec<(StudyState, i64)>,
 }
 
@@ -23,15 +25,19 @@ impl Store {
 }
 
 impl Reader {
-    pub(crate) async fn census(&self) -> Result<Census> {
+    pub(crate) async fn counts(&self) -> Result<Counts> {
         let mut snapshot = self.pool.begin().await?;
-        let sql = "SELECT count(*) FROM attempts INDEXED BY one_owner_per_execution WHERE outcome IS NULL";
-        let mut census = Census { leases: sqlx::query_scalar(sql).fetch_one(&mut *snapshot).await?, studies: vec![] };
+        let query = sqlx::query_as(
+            "SELECT (SELECT count(*) FROM attempts INDEXED BY one_owner_per_execution WHERE outcome IS NULL),
+                    (SELECT count(*) FROM workers WHERE problem IS NOT NULL AND due_at >= unixepoch('subsec'))",
+        );
+        let (leases, blocked_slots) = query.fetch_one(&mut *snapshot).await?;
+        let mut counts = Counts { leases, blocked_slots, studies: Vec::new() };
         for state in [StudyState::Running, StudyState::Paused, StudyState::Finished, StudyState::Halted] {
             let count = sqlx::query_scalar("SELECT count(*) FROM studies WHERE state = ?").bind(state.as_str());
-            census.studies.push((state, count.fetch_one(&mut *snapshot).await?));
+            counts.studies.push((state, count.fetch_one(&mut *snapshot).await?));
         }
-        Ok(census)
+        Ok(counts)
     }
 
     /// Writes the database as it is now into the empty `file`, and gives the artifacts that the copy names.
@@ -42,6 +48,8 @@ impl Reader {
         let name = file.as_os_str().as_encoded_bytes();
         sqlx::query("VACUUM INTO CAST(? AS TEXT)").bind(name).execute(&mut connection).await?;
         connection.close().await?;
-        Store::new(options(&file).read_only(true).connect().await?).artifacts_in_use().await
+        let mut copy = options(&file).journal_mode(SqliteJournalMode::Off).connect().await?;
+        sqlx::query("UPDATE attempts SET is_restored = 1 WHERE outcome IS NULL").execute(&mut copy).await?;
+        Store::new(copy).artifacts_in_use().await
     }
 }

@@ -4,44 +4,50 @@ use std::time::Duration;
 
 use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
+use sqlx::types::Json;
 use tuner_core::activity::{Work, WorkerView};
 use tuner_core::lifecycle::Worker;
+use tuner_core::spec::StudySpec;
+use tuner_core::work::Abilities;
 
-use super::pending::{Cells, Upsert};
+use super::rows::WorkerRow;
 use super::{Reader, Result, Store, StudyId, studies};
 
 const REMEMBERED: Duration = Duration::from_secs(7 * 86_400);
 const MOST_SHOWN: u32 = 20_000;
 
-#[derive(Debug)]
-pub(super) struct WorkerRow {
-    worker: Worker,
-    study: Option<StudyId>,
-    due: Duration,
-}
-
-impl Upsert for WorkerRow {
-    const SQL: [&str; 2] = [
-        "INSERT OR REPLACE INTO workers (id, host, device, study, seen_at, due_at)
-         SELECT column1, column2, column3, column4, unixepoch('subsec'), unixepoch('subsec') + column5 FROM (",
-        ")",
-    ];
-
-    fn bind(self, cells: &mut Cells<'_>) {
-        let Self { worker: Worker { id, host, device }, study, due } = self;
-        cells.push_bind(id).push_bind(host).push_bind(device).push_bind(study).push_bind(due.as_secs_f64());
-    }
-}
-
 impl Store {
     /// Notes that a worker has called about a study, or about any, and will again within `due`.
-    pub fn see_worker(&mut self, worker: &Worker, study: Option<StudyId>, due: Duration) {
-        self.pending.workers.push(WorkerRow { worker: worker.clone(), study, due });
+    pub fn see_worker(
+        &mut self,
+        worker: &Worker,
+        abilities: Option<&Abilities>,
+        study: Option<StudyId>,
+        due: Duration,
+    ) {
+        self.pending.workers.push(WorkerRow { worker: worker.clone(), abilities: abilities.cloned(), study, due });
     }
 
-    pub async fn see_worker_leave(&mut self, worker: &str) -> Result<()> {
-        let query = sqlx::query("UPDATE workers SET seen_at = unixepoch('subsec'), due_at = NULL WHERE id = ?");
-        query.bind(worker).execute(self.writing().await?).await.map(drop)
+    /// Notes that a worker has left or, with a problem, that it stays without work and will call again within `due`.
+    pub async fn see_worker_stop(&mut self, worker: &str, problem: Option<&str>, due: Duration) -> Result<()> {
+        let query = sqlx::query(
+            "INSERT INTO workers (id, host, device, seen_at, due_at, problem)
+             SELECT ?1, '', '', unixepoch('subsec'), unixepoch('subsec') + iif(?2 IS NULL, NULL, ?3), ?2
+             WHERE ?2 IS NOT NULL OR ?1 IN (SELECT id FROM workers)
+             ON CONFLICT DO UPDATE SET (seen_at, due_at, problem) = (excluded.seen_at, excluded.due_at, ?2)",
+        );
+        query.bind(worker).bind(problem).bind(due.as_secs_f64()).execute(self.writing().await?).await.map(drop)
+    }
+
+    pub async fn see_dismissal(&mut self, worker: &str, reason: &str) -> Result<()> {
+        let query = sqlx::query("UPDATE workers SET dismissal = ? WHERE id = ?").bind(reason).bind(worker);
+        query.execute(self.writing().await?).await.map(drop)
+    }
+
+    /// What a worker last said that it can train. An outside client says nothing.
+    pub async fn abilities(&mut self, worker: &str) -> Result<Option<Abilities>> {
+        let query = sqlx::query("SELECT abilities FROM workers WHERE id = ?").bind(worker);
+        query.fetch_optional(self.reading().await?).await?.as_ref().map_or(Ok(None), abilities)
     }
 
     pub async fn forget_old_workers(&mut self) -> Result<()> {
@@ -55,7 +61,7 @@ impl Reader {
     pub async fn workers(&self, study: Option<&str>) -> crate::error::Result<Vec<WorkerView>> {
         let mut snapshot = self.pool.begin().await?;
         let study = match study {
-            Some(name) => Some(studies::named(&mut snapshot, name).await?.id),
+            Some(name) => Some(studies::named(&mut snapshot, name).await?),
             None => None,
         };
         let query = sqlx::query(
@@ -73,12 +79,17 @@ impl Reader {
                  max(seen_at, coalesce(reported_at, seen_at)) AS heard_at
              FROM recent LEFT JOIN live ON worker = id ORDER BY host, device, id",
         );
-        let rows = query.bind(study).bind(MOST_SHOWN).fetch_all(&mut *snapshot).await?;
-        Ok(rows.iter().map(view).collect::<Result<_>>()?)
+        let rows = query.bind(study.as_ref().map(|study| study.id)).bind(MOST_SHOWN).fetch_all(&mut *snapshot).await?;
+        Ok(rows.iter().map(|row| view(row, study.as_ref().map(|study| &study.spec))).collect::<Result<_>>()?)
     }
 }
 
-fn view(row: &SqliteRow) -> Result<WorkerView> {
+fn abilities(row: &SqliteRow) -> Result<Option<Abilities>> {
+    Ok(row.try_get::<Option<Json<_>>, _>("abilities")?.map(|json| json.0))
+}
+
+fn view(row: &SqliteRow, study: Option<&StudySpec>) -> Result<WorkerView> {
+    let inability = abilities(row)?.zip(study).and_then(|(abilities, study)| abilities.check(study).err());
     let work = |study| -> Result<Work> {
         Ok(Work {
             study,
@@ -97,7 +108,7 @@ fn view(row: &SqliteRow) -> Result<WorkerView> {
         has_left: row.try_get("has_left")?,
         is_silent: row.try_get("is_silent")?,
         work: row.try_get::<Option<String>, _>("name")?.map(work).transpose()?,
-        problem: None,
-        refusal: None,
+        problem: row.try_get("problem")?,
+        refusal: inability.or(row.try_get("dismissal")?),
     })
 }

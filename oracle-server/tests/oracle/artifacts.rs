@@ -4,7 +4,7 @@ use tonic::{Code, Status};
 use tuner_proto::v1::upload_artifact_request::{Data, Owner, Part};
 use tuner_proto::v1::{self, Assignment, FailureKind};
 
-use crate::support::{ENDLESS, Rig, assert_refused, file};
+use crate::support::{ENDLESS, Rig, STUDY, assert_refused, file, place};
 
 fn hash(bytes: &str) -> String {
     use sha2::Digest;
@@ -80,7 +80,53 @@ async fn only_a_checkpoint_at_a_new_highest_step_forgives_failures() {
     }
     send(&rig, whole(checkpoint(&work, 3), "state")).await.unwrap();
     assert_eq!(rig.fail(&work, FailureKind::Crash).await, None);
-    assert!(!has(&rig, "state"));
+}
+
+/// Fails a trial that has a checkpoint of step 7 with these bytes.
+async fn fail_after_checkpoint(rig: &Rig, kind: FailureKind, bytes: &'static str) {
+    let work = rig.work("w").await;
+    send(rig, whole(checkpoint(&work, 7), bytes)).await.unwrap();
+    assert_eq!(rig.fail(&work, kind).await, None);
+}
+
+#[tokio::test]
+async fn a_retry_goes_on_from_the_checkpoint_unless_it_diverged_and_keeps_the_finished_models() {
+    let rig = Rig::new(&format!("max_retries: 0\nexecutions_per_trial: 2\n{ENDLESS}")).await;
+    let first = rig.work("w").await;
+    send(&rig, whole(checkpoint(&first, 9), "model")).await.unwrap();
+    let second = rig.finish(&first, 1.0).await.unwrap();
+    send(&rig, whole(checkpoint(&second, 7), "sound")).await.unwrap();
+    rig.fail(&second, FailureKind::Crash).await;
+    fail_after_checkpoint(&rig, FailureKind::Diverged, "not finite").await;
+    rig.client().retry_trials(STUDY, Vec::new()).await.unwrap();
+    let resumed = |work: Assignment| (place(&work), work.resume.map(|resume| resume.checkpoint.unwrap().step));
+    assert_eq!(resumed(rig.work("a").await), ((1, 2, 2), Some(7)));
+    assert_eq!(resumed(rig.work("b").await), ((2, 1, 2), None));
+    assert_eq!(["model", "sound", "not finite"].map(|bytes| has(&rig, bytes)), [true, true, false]);
+}
+
+#[tokio::test]
+async fn the_latest_failed_trials_keep_their_files_within_the_limit_until_the_training_changes() {
+    let study = |command| format!("max_retries: 0\nkeep_failed_up_to: 8B\ntrain: {{command: [{command}]}}\n{ENDLESS}");
+    let (rig, files) = (Rig::new(&study("old")).await, ["one.", "two.", "tri.", "far too large"]);
+    for bytes in files {
+        fail_after_checkpoint(&rig, FailureKind::Crash, bytes).await;
+    }
+    assert_eq!(files.map(|bytes| has(&rig, bytes)), [false, true, true, false]);
+    rig.update(file(STUDY, &study("new"))).await.unwrap();
+    assert_eq!(files.map(|bytes| has(&rig, bytes)), [false; 4]);
+}
+
+#[tokio::test]
+async fn only_the_best_completed_trials_keep_their_models() {
+    let (rig, models) = (Rig::new(&format!("keep_models: 2\n{ENDLESS}")).await, ["a", "b", "c", "d", "e"]);
+    fail_after_checkpoint(&rig, FailureKind::Diverged, "x").await;
+    for (bytes, loss) in models.into_iter().zip([3.0, 1.0, 4.0, 2.0, 2.0]) {
+        let work = rig.work("w").await;
+        send(&rig, whole(checkpoint(&work, 1), bytes)).await.unwrap();
+        rig.finish(&work, loss).await;
+    }
+    assert_eq!(models.map(|bytes| has(&rig, bytes)), [false, true, false, true, false]);
 }
 
 #[tokio::test]

@@ -7,18 +7,14 @@ use oracle_server::{Backup, BackupError, Config, Folder, Oracle, Reader, StartEr
 use tokio::sync::watch;
 use tuner_core::Digest;
 use tuner_core::work::SnapshotKind;
-use tuner_proto::{BackupPiece, Client};
+use tuner_proto::BackupPiece;
 
 use crate::support::{ENDLESS, Rig, STUDY, file};
-
-fn client(folder: &Folder) -> Client {
-    Client::new(&folder.running_oracle().unwrap())
-}
 
 /// Trains a trial whose checkpoints are its own, and that beats all before it. Gives its model.
 async fn train(rig: &Rig, worker: &str, bytes: usize) -> Digest {
     let (work, file) = (rig.work(worker).await, tempfile::NamedTempFile::new().unwrap());
-    let (client, number) = (client(&rig.folder()), work.trial.as_ref().unwrap().number);
+    let (client, number) = (rig.client(), work.trial.as_ref().unwrap().number);
     let mut model = None;
     for step in 1..=3 {
         fs::write(&file, format!("{number} {step}{}", " ".repeat(bytes))).unwrap();
@@ -39,7 +35,7 @@ async fn restore(path: &Path) -> i64 {
     let completed = rig.count("SELECT count(*) FROM trials WHERE state = 'completed'").await;
     assert_eq!(rig.count("SELECT completed FROM studies").await, completed);
 
-    let (client, out) = (client(&rig.folder()), tempfile::tempdir().unwrap());
+    let (client, out) = (rig.client(), tempfile::tempdir().unwrap());
     let model = client.model(STUDY, None, None).await.unwrap();
     let content = fs::read_to_string(client.download(&model.snapshot.artifact, out.path()).await.unwrap()).unwrap();
     assert_eq!(content, format!("{} 3", model.trial.number));
@@ -64,7 +60,7 @@ async fn a_backup_under_load_is_whole_and_holds_all_that_was_acknowledged_before
             let (acknowledged, destination) = (*finished.borrow(), tempfile::tempdir().unwrap());
             let backup = Backup::begin(destination.path()).await.unwrap();
             let summary = match is_remote {
-                true => backup.of_oracle(&client(&rig.folder())).await,
+                true => backup.of_oracle(&rig.client()).await,
                 false => backup.of_folder(&reader, &rig.folder()).await,
             };
             assert_eq!(summary.unwrap().damaged, []);
@@ -82,7 +78,7 @@ async fn artifacts_outlive_their_study_until_a_backup_has_them() {
     let rig = Rig::new(ENDLESS).await;
     // More than the connection holds, so that the backup cannot end before it is read.
     let model = train(&rig, "w", 8 << 20).await;
-    let mut pieces = client(&rig.folder()).backup().await.unwrap();
+    let mut pieces = rig.client().backup().await.unwrap();
     pieces.next().await.unwrap();
     rig.delete().await.unwrap();
     assert!(rig.folder().artifact(&model).exists());
@@ -100,7 +96,7 @@ async fn a_damaged_or_lost_artifact_is_named_and_the_rest_is_saved() {
     fs::remove_file(rig.folder().artifact(&bad[1])).unwrap();
     let destination = tempfile::tempdir().unwrap();
     let backup = Backup::begin(destination.path()).await.unwrap();
-    let mut summary = backup.of_oracle(&client(&rig.folder())).await.unwrap();
+    let mut summary = backup.of_oracle(&rig.client()).await.unwrap();
     bad.sort_by_key(ToString::to_string);
     summary.damaged.sort_by_key(ToString::to_string);
     assert_eq!((summary.artifacts, summary.damaged), (1, bad.to_vec()));
@@ -121,7 +117,7 @@ async fn an_unfinished_backup_opens_nowhere_and_only_that_is_written_over() {
     let started = Oracle::start(Config::new(Folder::new(destination.path()))).await;
     assert!(matches!(started, Err(StartError::Database { cause: Unusable::UnfinishedBackup, .. })), "{started:?}");
 
-    Backup::begin(destination.path()).await.unwrap().of_oracle(&client(&rig.folder())).await.unwrap();
+    Backup::begin(destination.path()).await.unwrap().of_oracle(&rig.client()).await.unwrap();
     assert!(is_occupied(destination.path()).await);
     assert_eq!(restore(destination.path()).await, 1);
 }

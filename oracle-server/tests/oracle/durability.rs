@@ -133,3 +133,26 @@ async fn a_point_that_could_not_be_stored_is_not_skipped() {
     rig.drain().await;
     assert_eq!(rig.trials().await.iter().map(point).collect::<Vec<_>>(), ["n=1", "n=2", "n=3"]);
 }
+
+#[tokio::test]
+async fn a_request_that_the_store_rejects_fails_no_other() {
+    let rig = Rig::new("").await;
+    let (work, mut database) = (rig.work("w").await, rig.database().await);
+    let trigger = "CREATE TRIGGER fault BEFORE INSERT ON metrics WHEN new.step % 50 = 7
+                   BEGIN SELECT raise(ABORT, 'unlucky step'); END";
+    database.execute(trigger).await.unwrap();
+    let mut calls = JoinSet::new();
+    for step in 0..200 {
+        let (mut grpc, metrics) = (rig.grpc(), metrics(&[("loss", 1.0)]));
+        let request = v1::ReportStepRequest { lease: work.lease.clone(), step: Some(step), metrics };
+        calls.spawn(async move { (step, grpc.report_step(request).await) });
+    }
+    for (step, reply) in calls.join_all().await {
+        match step % 50 {
+            7 => assert_refused(reply, Code::Unavailable, "unlucky step"),
+            _ => assert!(reply.is_ok(), "step {step}: {reply:?}"),
+        }
+    }
+    assert_eq!(rig.trial(1).await.executions[0].steps, 196);
+    assert_eq!(rig.client().oracle_problem().await.unwrap(), None);
+}

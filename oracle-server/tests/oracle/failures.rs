@@ -121,3 +121,58 @@ async fn a_slot_that_fails_where_others_succeed_is_dismissed_and_fails_no_trial(
     rig.drain().await;
     assert_eq!(rig.study().await.tally.unwrap().completed, 10);
 }
+
+const PROGRAMS: &str = "sampler: grid
+space: {prog: {type: choice, values: [missing, sound]}}
+train: {command: ['{prog}']}";
+
+#[tokio::test]
+async fn a_point_whose_program_is_missing_fails_alone_and_can_be_retried() {
+    let rig = Rig::new(PROGRAMS).await;
+    assert_eq!(rig.fail(&rig.work("w").await, Setup).await, None);
+    rig.run(1.0).await;
+    assert_eq!(rig.stopped("w").await.state(), StudyState::Finished);
+    let trial = rig.trial(1).await;
+    assert_eq!((trial.state(), trial.message.as_str()), (TrialState::Failed, "it broke"));
+
+    rig.client().retry_trials(STUDY, Vec::new()).await.unwrap();
+    rig.run(0.5).await;
+    assert_eq!(rig.best(9).await, [1, 2]);
+}
+
+#[tokio::test]
+async fn a_point_that_cannot_start_is_tried_on_every_live_worker_first() {
+    let rig = Rig::new(PROGRAMS).await;
+    let (first, other) = (rig.work("a").await, rig.work("b").await);
+    rig.fail(&first, Setup).await;
+    rig.assert_idle("a").await;
+    rig.finish(&other, 1.0).await;
+    rig.fail(&rig.work("b").await, Setup).await;
+    let trial = rig.trial(1).await;
+    assert_eq!((trial.state(), trial.executions[0].attempts), (TrialState::Failed, 2));
+}
+
+#[tokio::test]
+async fn a_worker_that_has_trained_other_points_is_not_blamed_for_one_that_cannot_start() {
+    let rig = Rig::new(ENDLESS).await;
+    rig.run(1.0).await;
+    rig.fail(&rig.work("w").await, Setup).await;
+    assert_eq!(rig.trial(2).await.state(), TrialState::Failed);
+    assert_eq!(place(&rig.work("w").await), (3, 1, 1));
+}
+
+#[tokio::test]
+async fn a_point_that_cannot_start_does_not_dismiss_one_new_worker_after_another() {
+    let rig = Rig::new(ENDLESS).await;
+    rig.run(1.0).await;
+    rig.release("w").await;
+    rig.fail(&rig.work("a").await, Setup).await;
+    rig.stopped("a").await;
+    let workers = rig.client().workers(Some(STUDY)).await.unwrap();
+    assert_mentions(workers[0].refusal.as_ref().unwrap(), &["dismissed", "it broke"]);
+    rig.fail(&rig.work("b").await, Setup).await;
+    assert_eq!(rig.trial(2).await.state(), TrialState::Failed);
+
+    rig.client().retry_trials(STUDY, Vec::new()).await.unwrap();
+    assert_eq!(place(&rig.work("a").await), (2, 1, 3), "a retry takes dismissed workers back");
+}

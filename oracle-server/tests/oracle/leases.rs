@@ -73,10 +73,13 @@ async fn two_workers_may_use_the_same_request_id() {
 
 #[tokio::test]
 async fn another_worker_takes_over_after_the_ttl_and_the_late_report_is_refused() {
-    let rig = Rig::with_ttl(SHORT_TTL, "").await;
+    let rig = Rig::new("").await;
     let silent = rig.work("silent").await;
     rig.step(&silent, Some(9), &[("loss", 0.0)]).await.unwrap();
-    let heir = assigned(rig.ask(waiting("heir")).await);
+    rig.pass(TTL / 2);
+    rig.assert_idle("heir").await;
+    rig.pass(TTL / 2);
+    let heir = rig.work("heir").await;
     assert_eq!((place(&heir), seed(&heir)), ((1, 1, 2), seed(&silent)));
 
     assert_refused(rig.heartbeat(&silent).await, Code::Aborted, "superseded");
@@ -89,13 +92,9 @@ async fn another_worker_takes_over_after_the_ttl_and_the_late_report_is_refused(
 
 #[tokio::test]
 async fn an_expired_lease_that_nobody_took_still_works() {
-    let rig = Rig::with_ttl(SHORT_TTL, "").await;
+    let rig = Rig::new("").await;
     let work = rig.work("w").await;
-    // Once a later lease in another study has been taken over, this one has expired too.
-    rig.create(file("clock", "")).await.unwrap();
-    for worker in ["a", "b"] {
-        assigned(rig.ask(v1::CreateTrialRequest { study: "clock".into(), ..waiting(worker) }).await);
-    }
+    rig.pass(10 * TTL);
     assert_eq!(rig.heartbeat(&work).await.unwrap(), Decision::Continue);
     rig.finish(&work, 1.0).await;
     assert_eq!(rig.trial(1).await.score, Some(1.0));

@@ -19,6 +19,8 @@ mod scores;
 mod sharing;
 mod spaces;
 mod steering;
+mod steps;
+mod stored_specs;
 mod studies;
 mod support;
 mod versions;

@@ -1,6 +1,7 @@
 //! Health and metrics.
 
 use std::fs;
+use std::time::Duration;
 
 use sqlx::Executor;
 use tonic::Code;
@@ -9,7 +10,7 @@ use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient;
 use tuner_proto::v1::{self, FailureKind};
 
-use crate::support::{ENDLESS, Rig, assert_refused, request};
+use crate::support::{ENDLESS, Rig, STUDY, assert_mentions, assert_refused, request};
 
 /// The value of one series.
 async fn metric(rig: &Rig, series: &str) -> f64 {
@@ -32,10 +33,10 @@ async fn health_follows_the_database_and_returns_without_any_worker() {
 
     // As on a full disk, neither a row nor a file can be written.
     let (mut database, incoming) = (rig.database().await, rig.folder().path().join("artifacts/incoming"));
-    let fault = "CREATE TRIGGER fault BEFORE UPDATE ON attempts BEGIN SELECT raise(ABORT, 'disk on fire'); END";
+    let fault = "CREATE TRIGGER fault BEFORE UPDATE ON attempts BEGIN SELECT * FROM disk_on_fire; END";
     database.execute(fault).await.unwrap();
     fs::remove_dir(&incoming).unwrap();
-    assert_refused(rig.report(&work, &[("loss", 1.0)]).await, Code::Unavailable, "disk on fire");
+    assert_refused(rig.report(&work, &[("loss", 1.0)]).await, Code::Unavailable, "disk_on_fire");
     expect(ServingStatus::NotServing, 503, 0.0).await;
     assert_eq!(metric(&rig, "commit_failures_total").await, 1.0);
 
@@ -93,4 +94,44 @@ async fn the_clock_of_a_time_limit_does_not_keep_a_waiting_worker_busy() {
     rig.ask(v1::CreateTrialRequest { wait_seconds: 0.3, ..request("idle") }).await.unwrap();
     let claims = metric(&rig, "commit_batch_size_sum").await - before;
     assert!(claims <= 2.0, "one as it begins to wait and one as it ends would do, but it made {claims}");
+}
+
+#[tokio::test]
+async fn a_write_that_hangs_shows_in_health_until_it_ends() {
+    let rig = Rig::new(ENDLESS).await;
+    let (work, mut database) = (rig.work("w").await, rig.database().await);
+    let mut changes = HealthClient::new(rig.channel()).watch(HealthCheckRequest::default()).await.unwrap().into_inner();
+    assert_eq!(changes.message().await.unwrap().unwrap().status(), ServingStatus::Serving);
+    database.execute("BEGIN IMMEDIATE").await.unwrap();
+    let watch = async {
+        while rig.client().oracle_problem().await.unwrap().is_none() {
+            rig.pass(Duration::from_secs(5));
+        }
+        assert_mentions(&rig.client().oracle_problem().await.unwrap().unwrap(), &["waiting for the oracle's disk"]);
+        assert_eq!(rig.page("GET /healthz", &[]).await.status, 503);
+        assert_eq!(changes.message().await.unwrap().unwrap().status(), ServingStatus::NotServing);
+        database.execute("ROLLBACK").await.unwrap();
+    };
+    let _ = tokio::join!(rig.heartbeat(&work), watch);
+    assert_eq!(changes.message().await.unwrap().unwrap().status(), ServingStatus::Serving);
+}
+
+#[tokio::test]
+async fn a_blocked_slot_frees_its_execution_and_shows_until_it_asks_for_work() {
+    let rig = Rig::new("").await;
+    rig.work("w").await;
+    for worker in ["w", "never seen"] {
+        rig.client().report_blocked(worker, "its child cannot be killed").await.unwrap();
+    }
+    let workers = rig.client().workers(Some(STUDY)).await.unwrap();
+    let shown: Vec<_> = workers.iter().map(|it| (it.problem.as_deref(), it.has_left, it.work.is_some())).collect();
+    assert_eq!(shown, [(Some("its child cannot be killed"), false, false); 2]);
+    let health = rig.page("GET /healthz", &[]).await;
+    assert_eq!(health.status, 200);
+    assert_mentions(&health.text, &["blocked slots: 2"]);
+
+    rig.work("w").await;
+    assert_eq!(metric(&rig, "blocked_slots").await, 1.0);
+    rig.release("never seen").await;
+    assert_eq!(metric(&rig, "blocked_slots").await, 0.0);
 }

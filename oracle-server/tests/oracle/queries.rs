@@ -98,3 +98,26 @@ async fn an_unfinished_trial_is_never_the_best() {
     rig.finish(&rig.work("w").await, 0.0).await;
     assert_eq!((rig.best(1).await, rig.study().await.best), (vec![], None));
 }
+
+#[tokio::test]
+async fn the_later_pages_of_a_sorted_list_share_one_order_while_the_study_goes_on() {
+    let rig = Rig::new(ENDLESS).await;
+    for loss in [5.0, 3.0, 8.0, 1.0, 9.0, 2.0, 7.0] {
+        rig.run(loss).await;
+    }
+    let page = async |page_token| {
+        let (study, order_by) = (STUDY.into(), "score".into());
+        let request = v1::ListTrialsRequest { study, order_by, page_size: 2, page_token, ..Default::default() };
+        let page = rig.grpc().list_trials(request).await.unwrap().into_inner();
+        (numbers(&page.trials), page.next_page_token)
+    };
+    let (mut all, mut token) = page(String::new()).await;
+    while !token.is_empty() {
+        let (next, next_token) = page(token).await;
+        (all, token) = ([all, next].concat(), next_token);
+        // Sorting anew would now shift every trial by one.
+        rig.run(0.0).await;
+    }
+    assert_eq!(all, [4, 6, 2, 1, 7, 3, 5]);
+    assert_eq!(page("2".to_owned()).await.0, [10, 4], "a new list is sorted anew");
+}

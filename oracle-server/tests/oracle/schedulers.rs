@@ -3,7 +3,7 @@
 use tuner_proto::v1::create_trial_response::Answer;
 use tuner_proto::v1::{self, Assignment, Decision, ExecutionState, FailureKind, TrialState};
 
-use crate::support::{Rig, numbers, place, request};
+use crate::support::{Rig, STUDY, numbers, place, request};
 
 const SCHEDULERS: [&str; 4] = ["asha", "hyperband", "hyperband, brackets: 3", "median"];
 const TOP: i64 = 9;
@@ -62,10 +62,10 @@ async fn every_scheduler_finds_the_best_with_fewer_steps_and_repeats_only_what_r
         let (completed, pruned) = (in_state(&trials, TrialState::Completed), in_state(&trials, TrialState::Pruned));
         assert!(completed.len() + pruned.len() == 27 && pruned.len() >= 9, "{scheduler}: {completed:?}");
         for trial in trials {
-            let [scout, other] = &trial.executions[..] else { panic!() };
+            let [first, other] = &trial.executions[..] else { panic!() };
             match trial.state() {
-                TrialState::Completed => assert_eq!((scout.steps, other.steps), (TOP, TOP)),
-                _ => assert!(scout.steps < TOP && other.attempts == 0 && trial.score.is_none(), "{trial:?}"),
+                TrialState::Completed => assert_eq!((first.steps, other.steps), (TOP, TOP)),
+                _ => assert!(first.steps < TOP && other.attempts == 0 && trial.score.is_none(), "{trial:?}"),
             }
         }
     }
@@ -113,8 +113,8 @@ async fn a_decision_discards_what_came_after_it_and_outlives_its_worker() {
     let rig = rig.restart().await;
     assert_eq!(rig.heartbeat(&work).await.unwrap(), Decision::Stop);
     rig.stopped("w").await;
-    let scout = &rig.trial(2).await.executions[0];
-    assert_eq!((scout.state(), scout.score, scout.steps, scout.attempts), (ExecutionState::Pruned, Some(50.0), 1, 1));
+    let first = &rig.trial(2).await.executions[0];
+    assert_eq!((first.state(), first.score, first.steps, first.attempts), (ExecutionState::Pruned, Some(50.0), 1, 1));
 }
 
 #[tokio::test]
@@ -127,7 +127,7 @@ async fn a_trial_that_trains_again_after_a_crash_counts_once_in_a_rung() {
 }
 
 #[tokio::test]
-async fn the_score_of_a_scout_that_ends_early_carries_to_the_later_rungs() {
+async fn the_score_of_a_first_execution_that_ends_early_carries_to_the_later_rungs() {
     let rig = scheduled("asha, min_steps: 3", "executions_per_trial: 2").await;
     let second = rig.finish(&rig.work("w").await, 1.0).await.unwrap();
     rig.finish(&second, 1.0).await;
@@ -176,9 +176,12 @@ async fn reaching_a_pause_clears_earlier_failures_of_workers_and_of_the_study() 
     // With another worker about, one that is in doubt would be left idle.
     for _ in 0..2 {
         rig.work("other").await;
-        rig.work("w").await;
+        let answer = rig.ask(request("w")).await;
+        assert!(matches!(answer, Ok(Answer::Assignment(_))), "{answer:?}");
         rig = rig.restart().await;
     }
+    let study = rig.study().await;
+    assert_eq!((study.state(), study.tally.unwrap().failed), (v1::StudyState::Running, 8));
 }
 
 #[tokio::test]
@@ -214,4 +217,29 @@ async fn a_failed_leader_keeps_nobody_out() {
     rig.fail(&leader, FailureKind::Crash).await;
     assert_eq!(rig.step(&rig.work("w").await, Some(1), &[("loss", 5.0)]).await.unwrap(), Decision::Continue);
     assert_eq!(rig.count("SELECT count(*) FROM rungs").await, 1);
+}
+
+#[tokio::test]
+async fn many_paused_trials_are_pruned_over_several_writes_which_a_restart_takes_up() {
+    let rig = scheduled("hyperband, factor: 100", "max_trials: 260").await;
+    let finalist = loop {
+        let work = rig.work("w").await;
+        if rig.study().await.tally.unwrap().trials == 260 && place(&work).2 > 1 && work.pause_at.is_none() {
+            break work;
+        }
+        train(&rig, &work).await;
+    };
+    let fault =
+        "CREATE TRIGGER fault BEFORE UPDATE ON studies WHEN new.pruned > 100 BEGIN SELECT raise(ABORT, ''); END";
+    sqlx::query(fault).execute(&mut rig.database().await).await.unwrap();
+    train(&rig, &finalist).await;
+    let tally = rig.study().await.tally.unwrap();
+    assert_eq!((tally.pruned, tally.running), (100, 0));
+
+    sqlx::query("DROP TRIGGER fault").execute(&mut rig.database().await).await.unwrap();
+    let rig = rig.restart().await;
+    let mut watch = rig.client().watch(STUDY).await.unwrap();
+    while watch.next().await.unwrap().study.status.state != tuner_core::StudyState::Finished {}
+    let end = rig.study().await.tally.unwrap();
+    assert_eq!((end.completed, end.pruned), (tally.completed, 260 - tally.completed));
 }

@@ -1,5 +1,7 @@
 //! Steering a live study, and its limits.
 
+use std::time::Duration;
+
 use tonic::Code;
 use tuner_core::{Params, Value};
 use tuner_proto::v1::{self, FailureKind, StudyState, TrialState};
@@ -84,7 +86,37 @@ async fn a_study_ends_at_its_target_once_its_running_trials_have_and_goes_on_for
 
 #[tokio::test]
 async fn a_study_without_a_budget_ends_at_its_time_limit_and_stays_ended() {
-    let rig = Rig::new(&format!("max_duration: 200ms\nsampler: random\n{ENDLESS}")).await;
-    assert_mentions(&rig.drain().await.1.reason, &["time limit of 200ms"]);
+    let rig = Rig::new(&format!("max_duration: 1h\nsampler: random\n{ENDLESS}")).await;
+    for _ in 0..2 {
+        let work = rig.work("w").await;
+        rig.pass(Duration::from_secs(1800));
+        rig.finish(&work, 1.0).await;
+    }
+    assert_mentions(&rig.stopped("w").await.reason, &["time limit of 1h"]);
     rig.restart().await.stopped("w").await;
+}
+
+fn x(value: f64) -> Params {
+    Params::from([("x".to_owned(), Value::Float(value))])
+}
+
+#[tokio::test]
+async fn added_points_go_before_the_listed_ones_even_after_an_edit_and_a_restart() {
+    let study = format!("max_trials: 4\npoints: [{{x: 0.1}}, {{x: 0.2}}, {{x: 0.3}}]\n{ENDLESS}");
+    let rig = Rig::new(&study).await;
+    rig.run(1.0).await;
+    rig.client().add_points(STUDY, vec![x(0.9), x(0.3)]).await.unwrap();
+    rig.update(file(STUDY, &study)).await.unwrap();
+    let rig = rig.restart().await;
+    rig.drain().await;
+    assert_eq!(rig.trials().await.iter().map(point).collect::<Vec<_>>(), ["x=0.1", "x=0.9", "x=0.3", "x=0.2"]);
+}
+
+#[tokio::test]
+async fn added_points_count_towards_the_limit_on_points() {
+    let listed: Vec<String> = (0..9_999).map(|n| format!("{{x: 0.{n:04}}}")).collect();
+    let rig = Rig::new(&format!("points: [{}]\n{ENDLESS}", listed.join(", "))).await;
+    rig.client().add_points(STUDY, vec![x(1.0)]).await.unwrap();
+    let refusal = rig.client().add_points(STUDY, vec![x(0.99999)]).await.unwrap_err();
+    assert_mentions(&refusal.to_string(), &["10000 points, found 10001"]);
 }

@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use oracle_server::{Config, Folder, Oracle};
+use oracle_server::{Clock, Config, Folder, Oracle};
 use sha2::{Digest, Sha256};
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{Connection, SqliteConnection};
@@ -17,8 +17,7 @@ use tuner_proto::v1::oracle_client::OracleClient;
 use tuner_proto::v1::upload_artifact_request::{Data, Part};
 use tuner_proto::v1::{self, Assignment, Decision, FailureKind};
 
-/// No lease expires within a test.
-const LONG_TTL: Duration = Duration::from_secs(3600);
+pub const TTL: Duration = Duration::from_secs(30);
 pub const SHORT_TTL: Duration = Duration::from_millis(100);
 
 pub const STUDY: &str = "demo";
@@ -35,13 +34,9 @@ pub struct Rig {
 }
 
 impl Rig {
-    /// An oracle whose study `demo` minimizes `loss`, and has the keys in `rest`.
+    /// An oracle whose study `demo` minimizes `loss`, and has the keys in `rest`. Only [`Self::pass`] moves its clock.
     pub async fn new(rest: &str) -> Self {
-        Self::with_ttl(LONG_TTL, rest).await
-    }
-
-    pub async fn with_ttl(lease_ttl: Duration, rest: &str) -> Self {
-        let rig = Self::configured(|config| config.lease_ttl = lease_ttl).await;
+        let rig = Self::configured(|config| (config.lease_ttl, config.clock) = (TTL, Clock::stopped())).await;
         rig.create(file(STUDY, rest)).await.unwrap();
         rig
     }
@@ -68,6 +63,15 @@ impl Rig {
 
     pub async fn restart(self) -> Self {
         Self::start(self.config.clone(), self.stop().await).await
+    }
+
+    pub fn pass(&self, time: Duration) {
+        self.config.clock.advance(time);
+    }
+
+    /// The typed client.
+    pub fn client(&self) -> tuner_proto::Client {
+        tuner_proto::Client::new(&self.folder().running_oracle().unwrap())
     }
 
     pub fn folder(&self) -> Folder {
@@ -152,10 +156,7 @@ impl Rig {
     }
 
     pub async fn release(&self, worker: &str) {
-        self.grpc()
-            .release_worker(v1::ReleaseWorkerRequest { problem: String::new(), worker_id: worker.into() })
-            .await
-            .unwrap();
+        self.client().release_worker(worker).await.unwrap();
     }
 
     /// Uploads data that no study uses, and gives its file.

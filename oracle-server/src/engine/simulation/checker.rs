@@ -7,32 +7,37 @@ use std::time::Instant;
 use tuner_core::activity::OutcomeKind;
 use tuner_core::spec::StudySpec;
 use tuner_core::work::{Answer, Assignment, Decision, Report};
-use tuner_core::{ExecutionId, ExecutionState, Overview, TrialState};
+use tuner_core::{ExecutionId, ExecutionState, FailureKind, Overview, Params, TrialState};
 
 use super::oracle::{Call, Reply};
+use super::setting::{STEPS, STUDY, TTL, now};
 use super::worker::loss;
-use super::{STEPS, STUDY, TTL, now};
+use crate::engine::Steering;
 use crate::error::Result;
 use crate::lease::Lease;
 use crate::{Error, Reader};
 
-/// What must happen in any dozen seeds, or the simulation has lost its teeth.
-const FAULTS: [&str; 8] = [
+/// What must happen in any dozen seeds, or the simulation proves too little.
+const FAULTS: [&str; 12] = [
+    "added points",
     "expired leases",
     "failed commits",
     "fenced calls",
+    "pauses",
+    "raised budgets",
     "repeated claims",
     "repeated reports",
     "restarts",
     "resumes",
     "rulings",
+    "time limits",
 ];
 
 /// How often each thing happened.
 #[derive(Debug, Default, PartialEq)]
-pub struct Census(BTreeMap<&'static str, u64>);
+pub struct Counts(BTreeMap<&'static str, u64>);
 
-impl Census {
+impl Counts {
     pub fn count(&mut self, what: &'static str) {
         *self.0.entry(what).or_default() += 1;
     }
@@ -42,15 +47,15 @@ impl Census {
     }
 }
 
-impl std::iter::Sum for Census {
+impl std::iter::Sum for Counts {
     fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
         let mut sum = Self::default();
-        all.flat_map(|census| census.0).for_each(|(what, count)| *sum.0.entry(what).or_default() += count);
+        all.flat_map(|counts| counts.0).for_each(|(what, count)| *sum.0.entry(what).or_default() += count);
         sum
     }
 }
 
-impl fmt::Display for Census {
+impl fmt::Display for Counts {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0.iter().map(|(what, count)| format!("{count} {what}")).collect::<Vec<_>>().join(", "))
     }
@@ -80,23 +85,44 @@ struct Execution {
     completed_by: Option<u32>,
 }
 
-pub struct Ledger {
+pub struct Checker {
     spec: StudySpec,
     grants: HashMap<Lease, Grant>,
     executions: BTreeMap<ExecutionId, Execution>,
     claims: HashMap<(String, Option<String>), String>,
-    pub census: Census,
+    is_paused: bool,
+    /// Each added point, with the number of the last trial that may have it.
+    points: Vec<(Params, u32)>,
+    began_at: Instant,
+    pub counts: Counts,
 }
 
-impl Ledger {
+impl Checker {
     pub fn new(spec: StudySpec) -> Self {
         let (grants, executions, claims) = Default::default();
-        Self { spec, grants, executions, claims, census: Census::default() }
+        Self {
+            spec,
+            grants,
+            executions,
+            claims,
+            is_paused: false,
+            points: Vec::new(),
+            began_at: now(),
+            counts: Counts::default(),
+        }
+    }
+
+    pub fn spec(&self) -> &StudySpec {
+        &self.spec
+    }
+
+    pub fn is_paused(&self) -> bool {
+        self.is_paused
     }
 
     /// Checks an answer against all earlier ones.
     pub fn hear(&mut self, call: &Call, answer: &Result<Reply>, may_fail: bool) {
-        self.census.count("calls");
+        self.counts.count("calls");
         match call {
             // Even a claim that fails may have committed its first part.
             Call::Claim(request) if !self.claims.contains_key(&(request.worker.id.clone(), request.id.clone())) => {
@@ -106,16 +132,16 @@ impl Ledger {
             _ => {}
         }
         match (call, answer) {
-            (_, Err(Error::Store(_))) if may_fail => self.census.count("failed commits"),
+            (_, Err(Error::Store(_))) if may_fail => self.counts.count("failed commits"),
             (Call::Claim(request), Ok(Reply::Claim(answer))) => {
                 self.claimed((request.worker.id.clone(), request.id.clone()), answer);
             }
-            (Call::Steps(lease, steps), Ok(Reply::Steps(decision))) => {
+            (Call::Steps(lease, _, steps), Ok(Reply::Steps(decision))) => {
                 if let Some(grant) = self.accepted(*lease).filter(|_| *decision != Decision::Continue)
                     && grant.ruling.is_none()
                 {
                     grant.ruling = steps[0].step;
-                    self.census.count("rulings");
+                    self.counts.count("rulings");
                 }
             }
             (Call::Checkpoint(lease, step), Ok(_)) => {
@@ -132,16 +158,37 @@ impl Ledger {
                 self.grants.get_mut(&next.unwrap_or(*lease)).unwrap().is_given_up = true;
             }
             (Call::Release(_), Ok(_)) => {}
+            (Call::Steer(steering), Ok(Reply::Steered(trials))) => self.steered(steering, *trials),
+            (Call::Edit(spec), Ok(_)) => {
+                self.spec = (**spec).clone();
+                self.counts.count("raised budgets");
+            }
             (
-                Call::Steps(lease, _) | Call::Checkpoint(lease, _) | Call::Report(lease, _) | Call::End(lease),
+                Call::Steps(lease, ..) | Call::Checkpoint(lease, _) | Call::Report(lease, _) | Call::End(lease),
                 Err(Error::Superseded),
             ) => {
                 let grant = &self.grants[lease];
                 assert!(grant.next.is_none(), "repeat-safety: {lease} was refused after its report was accepted");
                 assert!(grant.is_given_up || grant.renewed_at + TTL <= now(), "{lease} was refused while it was good");
-                self.census.count("fenced calls");
+                self.counts.count("fenced calls");
             }
             _ => panic!("`{call}` got the unexpected answer {answer:?}"),
+        }
+    }
+
+    fn steered(&mut self, steering: &Steering, trials: u32) {
+        match steering {
+            Steering::Pause => {
+                self.is_paused = true;
+                self.counts.count("pauses");
+            }
+            Steering::Resume => self.is_paused = false,
+            Steering::Retry(_) => self.counts.count("retries"),
+            Steering::AddPoints(points) => {
+                // The points that were added earlier may still be ahead of it.
+                self.points.push((points[0].clone(), trials + self.points.len() as u32 + 1));
+                self.counts.count("added points");
+            }
         }
     }
 
@@ -153,7 +200,7 @@ impl Ledger {
         let work = if let Answer::Work(work) = answer { Some(work) } else { None };
         if let Some(first) = self.claims.get(&request) {
             assert_eq!(work.map(|work| &work.lease), Some(first), "repeat-safety: {request:?} got another answer");
-            self.census.count("repeated claims");
+            self.counts.count("repeated claims");
         } else if let Some(work) = work {
             self.granted(&request.0, work);
             self.claims.insert(request, work.lease.clone());
@@ -162,13 +209,14 @@ impl Ledger {
 
     fn granted(&mut self, worker: &str, work: &Assignment) {
         let lease: Lease = work.lease.parse().unwrap();
+        assert!(!self.is_paused, "{lease} began while the study was paused");
         let execution = self.executions.entry(lease.execution()).or_default();
         assert_eq!(execution.completed_by, None, "{lease} trains an execution whose result was acknowledged");
         let before = execution.owner.replace(lease);
         assert_eq!(work.attempt, before.map_or(1, |it| it.attempt.number + 1), "{lease} is out of turn");
         if let Some(held) = before.map(|it| &self.grants[&it]).filter(|it| it.next.is_none() && !it.is_given_up) {
             assert!(held.renewed_at + TTL <= now(), "{lease} is a second live owner");
-            self.census.count("expired leases");
+            self.counts.count("expired leases");
         }
         let resumed = work.resume.as_ref().map(|resume| resume.checkpoint.step);
         if resumed == execution.perhaps_saved.take() {
@@ -176,7 +224,7 @@ impl Ledger {
         }
         assert_eq!(resumed, execution.saved, "{lease} does not go on from the last acknowledged checkpoint");
         if resumed.is_some() {
-            self.census.count("resumes");
+            self.counts.count("resumes");
         }
         let grant =
             Grant { worker: worker.to_owned(), renewed_at: now(), is_given_up: false, ruling: None, next: None };
@@ -203,13 +251,19 @@ impl Ledger {
         let answer = Some(next.map(|next| next.lease.clone()));
         let Some(grant) = self.accepted(lease) else {
             assert_eq!(self.grants[&lease].next, answer, "repeat-safety: the report of {lease} got another answer");
-            return self.census.count("repeated reports");
+            return self.counts.count("repeated reports");
         };
         grant.next = answer;
         let worker = grant.worker.clone();
-        if grant.ruling.is_none() && report.failure.is_none() {
-            self.executions.entry(lease.execution()).or_default().completed_by = Some(lease.attempt.number);
-            self.census.count("results");
+        let (is_ruled, execution) = (grant.ruling.is_some(), self.executions.entry(lease.execution()).or_default());
+        match &report.failure {
+            _ if is_ruled => {}
+            None => {
+                execution.completed_by = Some(lease.attempt.number);
+                self.counts.count("results");
+            }
+            Some(failure) if failure.kind == FailureKind::Diverged => execution.saved = None,
+            Some(_) => {}
         }
         if let Some(next) = next {
             self.granted(&worker, next);
@@ -217,9 +271,18 @@ impl Ledger {
     }
 
     /// Checks what is stored at the end against what was acknowledged.
-    pub async fn audit(&self, study: &Overview, reader: &Reader) {
+    pub async fn audit(&mut self, study: &Overview, reader: &Reader) {
         let (trials, tally) = (reader.trials(STUDY, 0, u32::MAX).await.unwrap(), study.status.tally);
-        assert_eq!(Some(trials.len() as u32), self.spec.max_trials, "the budget is not exact");
+        assert!(study.elapsed <= now() - self.began_at, "more time was counted than has passed");
+        if self.spec.max_duration.is_some_and(|limit| study.elapsed >= limit) {
+            assert!(Some(trials.len() as u32) <= self.spec.max_trials, "the budget was passed");
+            self.counts.count("time limits");
+        } else {
+            assert_eq!(Some(trials.len() as u32), self.spec.max_trials, "the budget is not exact");
+        }
+        for (point, last) in self.points.iter().filter(|(_, last)| *last as usize <= trials.len()) {
+            assert!(trials[..*last as usize].iter().any(|trial| trial.params == *point), "{point:?} was not next");
+        }
         let count = |state| trials.iter().filter(|trial| trial.state == state).count() as u32;
         let counted = [TrialState::Completed, TrialState::Pruned, TrialState::Failed].map(count);
         assert_eq!(counted, [tally.completed, tally.pruned, tally.failed]);

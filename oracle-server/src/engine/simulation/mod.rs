@@ -1,42 +1,32 @@
 //! A seeded simulation of the real engine and store, with a fake clock and a hostile network.
 //!
 //! Honest [`worker`]s crash, freeze and return. Their messages are lost, repeated and reordered, commits fail,
-//! and the oracle restarts. The [`ledger`] hears every answer that the oracle gives, delivered or not, and
+//! the oracle restarts, and an [`operator`] steers the study. The [`checker`] hears every answer that the oracle gives, delivered or not, and
 //! checks it against those before. Then the faults stop, and the study must end.
 //!
 //! `SEEDS=10000` runs more seeds, and `SEED=17` runs one, with every message printed.
 
-mod ledger;
+mod checker;
+mod operator;
 mod oracle;
+mod setting;
 mod worker;
-
-use std::cell::Cell;
-use std::time::{Duration, Instant};
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use tuner_core::StudyState;
 use tuner_core::spec::StudySpec;
 
-use self::ledger::Ledger;
+use self::checker::Checker;
 use self::oracle::{Call, Oracle};
+use self::setting::{CLOCK, STEPS, STUDY, TTL};
 use self::worker::{Message, Worker};
+use crate::engine::Steering;
 
 const SEEDS_IN_CI: u64 = 16;
-const STUDY: &str = "simulated";
-const TTL: Duration = Duration::from_secs(30);
-const STEPS: u64 = 5;
-const STORMY_ROUNDS: u32 = 300;
+const FAULTY_ROUNDS: u32 = 300;
 /// Far more than the largest study needs without faults.
-const CALM_ROUNDS: u32 = 5_000;
-
-thread_local! {
-    static NOW: Cell<Instant> = Cell::new(Instant::now());
-}
-
-fn now() -> Instant {
-    NOW.get()
-}
+const SOUND_ROUNDS: u32 = 5_000;
 
 fn study(seed: u64, rng: &mut ChaCha8Rng) -> StudySpec {
     let ladder = |kind| format!("{{type: {kind}, min_steps: 1, max_steps: {STEPS}}}");
@@ -52,13 +42,14 @@ fn study(seed: u64, rng: &mut ChaCha8Rng) -> StudySpec {
     let file = format!(
         "{{name: {STUDY}, objective: {{metric: loss, goal: minimize}}, seed: {seed}, space: {{x: {{type: {x}}}}}, \
          sampler: {sampler}, scheduler: {}, racing: {}, max_trials: {}, executions_per_trial: {}, \
-         max_parallel_trials: {}, max_retries: {}, max_consecutive_failures: 100}}",
+         max_parallel_trials: {}, max_retries: {}, max_consecutive_failures: 1000, max_duration: {}}}",
         schedulers[(seed % 4) as usize],
         executions > 1 && rng.random_bool(0.3),
         rng.random_range(2..=12),
         executions,
         rng.random_range(2..=16),
         rng.random_range(0..=2),
+        if rng.random_bool(0.3) { rng.random_range(20..400).to_string() } else { "null".to_owned() },
     );
     StudySpec::parse(&file).unwrap()
 }
@@ -68,9 +59,9 @@ struct World {
     oracle: Oracle,
     workers: Vec<Worker>,
     network: Vec<Message>,
-    ledger: Ledger,
+    checker: Checker,
     /// Scales the chance of every fault.
-    storm: f64,
+    fault_rate: f64,
     is_traced: bool,
 }
 
@@ -82,21 +73,21 @@ impl World {
             oracle: Oracle::start(spec.clone()).await,
             workers: (0..rng.random_range(1..=12)).map(Worker::new).collect(),
             network: Vec::new(),
-            ledger: Ledger::new(spec),
-            storm: rng.random_range(0.2..2.0),
+            checker: Checker::new(spec),
+            fault_rate: rng.random_range(0.2..2.0),
             rng,
             is_traced,
         }
     }
 
     fn fault(&mut self, chance: f64) -> bool {
-        self.rng.random_bool(chance * self.storm)
+        self.rng.random_bool(chance * self.fault_rate)
     }
 
-    async fn run(mut self) -> Ledger {
-        for round in 0..STORMY_ROUNDS + CALM_ROUNDS {
-            if round == STORMY_ROUNDS {
-                self.storm = 0.0;
+    async fn run(mut self) -> Checker {
+        for round in 0..FAULTY_ROUNDS + SOUND_ROUNDS {
+            if round == FAULTY_ROUNDS {
+                self.fault_rate = 0.0;
             }
             self.round().await;
             if self.workers.iter().all(Worker::has_stopped) {
@@ -105,33 +96,37 @@ impl World {
         }
         // What is still on its way arrives after the end, and must change nothing.
         while !self.network.is_empty() {
-            self.deliver().await;
+            self.deliver(None).await;
         }
         self.oracle.restart().await;
         let study = self.oracle.reader().study(STUDY).await.unwrap();
         assert_eq!(study.status.state, StudyState::Finished, "the study did not end: {:?}", study.status);
-        self.ledger.audit(&study, self.oracle.reader()).await;
+        self.checker.audit(&study, self.oracle.reader()).await;
         self.oracle.stop().await;
-        self.ledger
+        self.checker
     }
 
     async fn round(&mut self) {
         let pause = if self.fault(0.02) { TTL * 2 } else { TTL / 30 };
-        NOW.set(now() + pause.mul_f64(self.rng.random()));
+        CLOCK.with(|clock| clock.advance(pause.mul_f64(self.rng.random())));
         for _ in 0..3 {
             let worker = self.rng.random_range(0..self.workers.len());
-            self.network.extend(self.workers[worker].act(self.storm, &mut self.rng));
+            self.network.extend(self.workers[worker].act(self.fault_rate, &mut self.rng));
         }
-        self.deliver().await;
+        let steering = match self.fault(0.04) {
+            true => Some(operator::act(self.checker.spec(), &mut self.rng)),
+            false => (self.fault_rate == 0.0 && self.checker.is_paused()).then_some(Call::Steer(Steering::Resume)),
+        };
+        self.deliver(steering).await;
         // Repeats can come faster than that. A backlog that outlasts the TTL is a fault, and must end with the others.
-        while self.storm == 0.0 && !self.network.is_empty() {
-            self.deliver().await;
+        while self.fault_rate == 0.0 && !self.network.is_empty() {
+            self.deliver(None).await;
         }
     }
 
     /// Hands the oracle a few messages at once, so that they share a transaction.
-    async fn deliver(&mut self) {
-        let mut batch: Vec<Message> = Vec::new();
+    async fn deliver(&mut self, steering: Option<Call>) {
+        let mut batch = Vec::from_iter(steering.map(|call| Message { worker: None, serial: 0, call }));
         while !self.network.is_empty() && batch.len() < 4 {
             let message = self.network.swap_remove(self.rng.random_range(0..self.network.len()));
             if self.fault(0.15) {
@@ -152,9 +147,12 @@ impl World {
             if self.is_traced {
                 println!("{} -> {}", message.call, oracle::describe(&answer));
             }
-            self.ledger.hear(&message.call, &answer, failing.is_some());
-            if !self.fault(0.1) {
-                self.workers[message.worker].hear(message.serial, answer);
+            self.checker.hear(&message.call, &answer, failing.is_some());
+            match message.worker.filter(|_| !self.fault(0.1)) {
+                Some(worker) => self.workers[worker].hear(message.serial, answer),
+                // The study may have work again.
+                None if message.worker.is_none() => self.workers.iter_mut().for_each(Worker::start_again),
+                None => {}
             }
         }
         if self.fault(if failing.is_some() { 0.4 } else { 0.015 }) {
@@ -162,13 +160,13 @@ impl World {
                 println!("the oracle restarts");
             }
             self.oracle.restart().await;
-            self.ledger.census.count("restarts");
+            self.checker.counts.count("restarts");
         }
     }
 }
 
 /// Gives what the oracle acknowledged. On a thread of its own, so that a panic can be told with its seed.
-fn simulate(seed: u64, is_traced: bool) -> Ledger {
+fn simulate(seed: u64, is_traced: bool) -> Checker {
     let run = move || {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
         runtime.block_on(async { World::new(seed, is_traced).await.run().await })
@@ -188,18 +186,18 @@ fn the_promises_hold_whatever_the_network_does() {
     }
     let seeds = setting("SEEDS").unwrap_or(SEEDS_IN_CI);
     let threads = std::thread::available_parallelism().unwrap().get() as u64;
-    let share = |first| (first..seeds).step_by(threads as usize).map(|seed| simulate(seed, false).census);
-    let census: ledger::Census = std::thread::scope(|scope| {
+    let share = |first| (first..seeds).step_by(threads as usize).map(|seed| simulate(seed, false).counts);
+    let counts: checker::Counts = std::thread::scope(|scope| {
         let threads: Vec<_> = (0..threads).map(|first| scope.spawn(move || share(first).collect::<Vec<_>>())).collect();
         threads.into_iter().flat_map(|thread| thread.join().unwrap()).sum()
     });
-    println!("{seeds} seeds: {census}");
-    census.assert_every_fault_was_met();
+    println!("{seeds} seeds: {counts}");
+    counts.assert_every_fault_was_met();
 }
 
 #[test]
 fn a_seed_repeats_its_history() {
     for seed in 0..2 {
-        assert_eq!(simulate(seed, false).census, simulate(seed, false).census);
+        assert_eq!(simulate(seed, false).counts, simulate(seed, false).counts);
     }
 }

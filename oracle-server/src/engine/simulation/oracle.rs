@@ -10,21 +10,23 @@ use tokio_util::sync::CancellationToken;
 use tuner_core::spec::StudySpec;
 use tuner_core::work::{Answer, Assignment, Decision, Report, Request, SnapshotKind, Step};
 
-use super::{TTL, now};
-use crate::engine::{Engine, Put};
+use super::setting::{CLOCK, STUDY, TTL};
+use crate::engine::{Engine, Put, Steering};
 use crate::error::Result;
-use crate::lease::Lease;
+use crate::lease::{CountedLease, Lease};
 use crate::store::Store;
 use crate::{Folder, Reader};
 
 #[derive(Debug, Clone)]
 pub enum Call {
     Claim(Request),
-    Steps(Lease, Vec<Step>),
+    Steps(Lease, Option<u64>, Vec<Step>),
     Checkpoint(Lease, u64),
     Report(Lease, Report),
     End(Lease),
     Release(String),
+    Steer(Steering),
+    Edit(Box<StudySpec>),
 }
 
 #[derive(Debug, Clone)]
@@ -32,13 +34,15 @@ pub enum Reply {
     Claim(Answer),
     Steps(Decision),
     Report(Option<Box<Assignment>>),
+    /// With the number of trials afterwards.
+    Steered(u32),
     Done,
 }
 
 pub struct Oracle {
     running: Option<(Engine, JoinHandle<Result<()>>)>,
     /// The commits that will succeed before one fails. Below zero, all do.
-    fuse: Arc<AtomicI32>,
+    commits_left: Arc<AtomicI32>,
     folder: TempDir,
 }
 
@@ -46,7 +50,7 @@ impl Oracle {
     pub async fn start(spec: StudySpec) -> Self {
         // Syncs in memory are free, and the faults here do not depend on them.
         let folder = tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap();
-        let mut oracle = Self { running: None, fuse: Arc::new(AtomicI32::new(-1)), folder };
+        let mut oracle = Self { running: None, commits_left: Arc::new(AtomicI32::new(-1)), folder };
         oracle.restart().await;
         oracle.engine().put_study(spec, Put::Create).await.unwrap();
         oracle
@@ -73,16 +77,17 @@ impl Oracle {
         self.stop().await;
         let folder = Folder::new(self.folder.path());
         let mut store = Store::open(&folder.database()).await.unwrap();
-        let fuse = self.fuse.clone();
-        store.allow_commits(move || fuse.fetch_sub(1, Ordering::SeqCst) != 0).await;
+        let commits_left = self.commits_left.clone();
+        store.allow_commits(move || commits_left.fetch_sub(1, Ordering::SeqCst) != 0).await;
         let reader = Reader::open(&folder).await.unwrap();
-        let started = Engine::start(store, reader, folder.artifacts(), TTL, now, CancellationToken::new());
+        let started =
+            Engine::start(store, reader, folder.artifacts(), TTL, CLOCK.with(Clone::clone), CancellationToken::new());
         self.running = Some(started.await.unwrap());
     }
 
     /// Answers calls that arrive together. The commit after the first `failing` ones fails, if it comes to that.
     pub async fn answer(&self, calls: impl Iterator<Item = &Call>, failing: Option<i32>) -> Vec<Result<Reply>> {
-        self.fuse.store(failing.unwrap_or(-1), Ordering::SeqCst);
+        self.commits_left.store(failing.unwrap_or(-1), Ordering::SeqCst);
         let (checkpoints, others): (Vec<_>, Vec<_>) = calls.partition(|call| matches!(call, Call::Checkpoint(..)));
         let mut answers = Vec::new();
         // A checkpoint comes last, and waits for the others, since its file is written on another thread.
@@ -92,7 +97,7 @@ impl Oracle {
                 answers.push(task.await.unwrap());
             }
         }
-        self.fuse.store(-1, Ordering::SeqCst);
+        self.commits_left.store(-1, Ordering::SeqCst);
         answers
     }
 }
@@ -100,17 +105,26 @@ impl Oracle {
 async fn answer(engine: Engine, call: Call) -> Result<Reply> {
     match call {
         Call::Claim(request) => engine.create_trial(request).await.map(Reply::Claim),
-        Call::Steps(lease, steps) => engine.report_steps(lease, steps, None).await.map(Reply::Steps),
+        Call::Steps(lease, steps_before, steps) => {
+            engine.report_steps(CountedLease { lease, steps_before }, steps, None).await.map(Reply::Steps)
+        }
         Call::Checkpoint(lease, step) => {
             let mut file = engine.artifacts.receive()?;
             file.write(format!("{:?} {step}", lease.attempt).as_bytes()).await?;
-            engine.add_snapshot(lease, SnapshotKind::Checkpoint, step, file.finish().await?).await.map(|()| Reply::Done)
+            engine
+                .add_snapshot(lease.into(), SnapshotKind::Checkpoint, step, file.finish().await?)
+                .await
+                .map(|()| Reply::Done)
         }
         Call::Report(lease, report) => {
             engine.report_execution(lease, report, false).await.map(|next| Reply::Report(next.map(Box::new)))
         }
         Call::End(lease) => engine.end_trial(lease).await.map(|_| Reply::Done),
-        Call::Release(worker) => engine.release_worker(worker).await.map(|()| Reply::Done),
+        Call::Release(worker) => engine.release_worker(worker, None).await.map(|()| Reply::Done),
+        Call::Steer(steering) => {
+            engine.steer(STUDY.to_owned(), steering).await.map(|study| Reply::Steered(study.status.tally.trials))
+        }
+        Call::Edit(spec) => engine.put_study(*spec, Put::Update).await.map(|_| Reply::Done),
     }
 }
 
@@ -118,11 +132,13 @@ impl fmt::Display for Call {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Claim(request) => write!(f, "{} claims with {:?}", request.worker.id, request.id),
-            Self::Steps(lease, steps) => write!(f, "{lease} steps {:?}", steps.first().and_then(|step| step.step)),
+            Self::Steps(lease, _, steps) => write!(f, "{lease} steps {:?}", steps.first().and_then(|step| step.step)),
             Self::Checkpoint(lease, step) => write!(f, "{lease} saves {step}"),
             Self::Report(lease, report) => write!(f, "{lease} reports {:?}", report.failure),
             Self::End(lease) => write!(f, "{lease} ends"),
             Self::Release(worker) => write!(f, "{worker} leaves"),
+            Self::Steer(steering) => write!(f, "the operator asks for {steering:?}"),
+            Self::Edit(spec) => write!(f, "the operator sets the budget to {:?}", spec.max_trials),
         }
     }
 }

@@ -8,14 +8,15 @@ use tuner_core::work::{Answer, Assignment, Decision, Report, Request, Step};
 use tuner_core::{Failure, FailureKind, Metrics, StudyState, lifecycle};
 
 use super::oracle::{Call, Reply};
-use super::{STEPS, STUDY, TTL, now};
+use super::setting::{STEPS, STUDY, TTL, now};
 use crate::Error;
 use crate::error::Result;
 use crate::lease::Lease;
 
 #[derive(Debug, Clone)]
 pub struct Message {
-    pub worker: usize,
+    /// Absent for the operator.
+    pub worker: Option<usize>,
     /// The same in each repeat of a call.
     pub serial: u64,
     pub call: Call,
@@ -38,6 +39,7 @@ enum Task {
         lease: Lease,
         seed: u32,
         step: u64,
+        resumed_from: u64,
         is_saved: bool,
         must_end: bool,
     },
@@ -65,25 +67,32 @@ impl Worker {
         matches!(self.task, Task::Stopped)
     }
 
+    /// Also forgets a call in progress, whose answer may be from before the study had work again.
+    pub fn start_again(&mut self) {
+        if matches!(self.task, Task::Stopped | Task::Ask) {
+            (self.task, self.life, self.unanswered) = (Task::Ask, self.life + 1, None);
+        }
+    }
+
     fn id(&self) -> String {
         format!("worker-{}.{}", self.index, self.life)
     }
 
-    pub fn act(&mut self, storm: f64, rng: &mut ChaCha8Rng) -> Option<Message> {
+    pub fn act(&mut self, fault_rate: f64, rng: &mut ChaCha8Rng) -> Option<Message> {
         if self.has_stopped() || now() < self.frozen_until {
             return None;
         }
-        if rng.random_bool(0.01 * storm) {
+        if rng.random_bool(0.01 * fault_rate) {
             self.frozen_until = now() + TTL.mul_f64(rng.random_range(0.5..3.0));
         }
-        if rng.random_bool(0.015 * storm) {
+        if rng.random_bool(0.015 * fault_rate) {
             self.crash(rng);
         }
         if self.unanswered.is_none() {
             self.serial += 1;
-            self.unanswered = Some(self.next_call(storm, rng)?);
+            self.unanswered = Some(self.next_call(fault_rate, rng)?);
         }
-        Some(Message { worker: self.index, serial: self.serial, call: self.unanswered.clone()? })
+        Some(Message { worker: Some(self.index), serial: self.serial, call: self.unanswered.clone()? })
     }
 
     /// A report outlives a crash in the outbox, unless the whole node is gone.
@@ -97,7 +106,7 @@ impl Worker {
         }
     }
 
-    fn next_call(&mut self, storm: f64, rng: &mut ChaCha8Rng) -> Option<Call> {
+    fn next_call(&mut self, fault_rate: f64, rng: &mut ChaCha8Rng) -> Option<Call> {
         let worker = lifecycle::Worker { id: self.id(), ..Default::default() };
         Some(match &mut self.task {
             Task::Stopped => return None,
@@ -106,12 +115,12 @@ impl Worker {
                 Call::Claim(Request { study: Some(STUDY.to_owned()), worker, id, ..Default::default() })
             }
             Task::End(lease) => Call::End(*lease),
-            Task::Train { lease, .. } if rng.random_bool(0.02 * storm) => Call::End(*lease),
-            Task::Train { lease, .. } if rng.random_bool(0.03 * storm) => {
+            Task::Train { lease, .. } if rng.random_bool(0.02 * fault_rate) => Call::End(*lease),
+            Task::Train { lease, .. } if rng.random_bool(0.03 * fault_rate) => {
                 let kind = if rng.random_bool(0.2) { FailureKind::Diverged } else { FailureKind::Crash };
                 Call::Report(*lease, Failure::new(kind, "bad luck").into())
             }
-            Task::Train { lease, .. } if rng.random_bool(0.05) => Call::Steps(*lease, Vec::new()),
+            Task::Train { lease, .. } if rng.random_bool(0.05) => Call::Steps(*lease, None, Vec::new()),
             Task::Train { lease, step, is_saved: is_saved @ false, .. } if rng.random_bool(0.3) => {
                 *is_saved = true;
                 Call::Checkpoint(*lease, *step)
@@ -119,10 +128,12 @@ impl Worker {
             Task::Train { lease, step, must_end, .. } if *must_end || *step == STEPS => {
                 Call::Report(*lease, Report { metrics: [signature(*lease)].into(), failure: None })
             }
-            Task::Train { lease, seed, step, is_saved, .. } => {
+            Task::Train { lease, seed, step, resumed_from, is_saved, .. } => {
+                // Every second worker is of a release that does not count its steps.
+                let steps_before = self.index.is_multiple_of(2).then_some(*step - *resumed_from);
                 (*step, *is_saved) = (*step + 1, false);
                 let metrics = Metrics::from([("loss", loss(*seed, *step)), signature(*lease)]);
-                Call::Steps(*lease, vec![Step { step: Some(*step), metrics, erase: Vec::new() }])
+                Call::Steps(*lease, steps_before, vec![Step { step: Some(*step), metrics, erase: Vec::new() }])
             }
         })
     }
@@ -153,5 +164,12 @@ impl Worker {
 
 fn train(work: &Assignment) -> Task {
     let step = work.resume.as_ref().map_or(0, |resume| resume.checkpoint.step);
-    Task::Train { lease: work.lease.parse().unwrap(), seed: work.seed, step, is_saved: true, must_end: false }
+    Task::Train {
+        lease: work.lease.parse().unwrap(),
+        seed: work.seed,
+        step,
+        resumed_from: step,
+        is_saved: true,
+        must_end: false,
+    }
 }

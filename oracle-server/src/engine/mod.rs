@@ -1,0 +1,27 @@
+//! The oracle's behaviour, between the RPCs above and the store below.
+//!
+//! `state` is what the `writer` holds, and `save` stores it. `handle` sends the writer its commands, which the
+//! remaining modules define.
+
+mod claim;
+mod handle;
+mod health;
+mod log;
+mod recent;
+mod report;
+mod save;
+mod search;
+mod searcher;
+mod signals;
+#[cfg(test)]
+mod simulation;
+mod snapshots;
+mod state;
+mod steering;
+mod steps;
+mod studies;
+mod writer;
+
+pub use self::handle::Engine;
+pub use self::steering::Steering;
+pub use self::studies::Put;

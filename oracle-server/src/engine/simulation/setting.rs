@@ -1,0 +1,18 @@
+//! What all parts of the simulation agree on.
+
+use std::time::{Duration, Instant};
+
+use crate::Clock;
+
+pub const STUDY: &str = "simulated";
+pub const TTL: Duration = Duration::from_secs(30);
+pub const STEPS: u64 = 5;
+
+thread_local! {
+    /// Each seed runs on a thread of its own.
+    pub static CLOCK: Clock = Clock::stopped();
+}
+
+pub fn now() -> Instant {
+    CLOCK.with(Clock::now)
+}

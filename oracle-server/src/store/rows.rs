@@ -1,0 +1,195 @@
+//! The rows that every trial and every heartbeat write, and their statements.
+
+use std::time::Duration;
+
+use sqlx::query_builder::Separated;
+use sqlx::sqlite::SqliteRow;
+use sqlx::types::Json;
+use sqlx::{FromRow, Result, Sqlite};
+use tuner_core::activity::TrainingTime;
+use tuner_core::lifecycle::{Attempt, AttemptId, Outcome, Worker};
+use tuner_core::work::Abilities;
+use tuner_core::{Execution, ExecutionId, Trial};
+
+use crate::lease::StudyId;
+
+pub(super) type Cells<'a> = Separated<'a, Sqlite, &'static str>;
+
+/// A row that updates the one with its key, or else may be inserted.
+pub(super) trait Upsert {
+    /// The SQL before and after `VALUES (…), (…)`.
+    const SQL: [&str; 2];
+
+    fn bind(self, cells: &mut Cells<'_>);
+}
+
+#[derive(Debug)]
+pub(super) struct TrialRow {
+    pub study: StudyId,
+    pub trial: Trial,
+    pub revision: i64,
+}
+
+impl Upsert for TrialRow {
+    const SQL: [&str; 2] = [
+        "INSERT INTO trials (study, number, params, state, score, stddev, message, revision) ",
+        " ON CONFLICT DO UPDATE SET (state, score, stddev, message, revision)
+             = (excluded.state, excluded.score, excluded.stddev, excluded.message, excluded.revision)",
+    ];
+
+    fn bind(self, cells: &mut Cells<'_>) {
+        let Self { study, trial, revision } = self;
+        cells.push_bind(study).push_bind(trial.number).push_bind(Json(trial.params)).push_bind(trial.state.as_str());
+        cells.push_bind(trial.score).push_bind(trial.stddev).push_bind(trial.message).push_bind(revision);
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct ExecutionRow {
+    pub study: StudyId,
+    pub trial: u32,
+    pub execution: Execution,
+}
+
+impl Upsert for ExecutionRow {
+    const SQL: [&str; 2] = [
+        "INSERT INTO executions (study, trial, number, seed, state, attempts, failures, losses, score, best_step,
+             steps, metrics, failure_kind, message, checkpoint_step, rungs, ruling, ruling_step, is_finalist) ",
+        " ON CONFLICT DO UPDATE SET state = excluded.state, attempts = excluded.attempts, failures = excluded.failures,
+             losses = excluded.losses, score = excluded.score, best_step = excluded.best_step, steps = excluded.steps,
+             metrics = excluded.metrics, failure_kind = excluded.failure_kind, message = excluded.message,
+             checkpoint_step = excluded.checkpoint_step, rungs = excluded.rungs, ruling = excluded.ruling,
+             ruling_step = excluded.ruling_step, is_finalist = excluded.is_finalist",
+    ];
+
+    fn bind(self, cells: &mut Cells<'_>) {
+        let Self { study, trial, execution } = self;
+        cells
+            .push_bind(study)
+            .push_bind(trial)
+            .push_bind(execution.number)
+            .push_bind(execution.seed)
+            .push_bind(execution.state.as_str())
+            .push_bind(execution.attempts)
+            .push_bind(execution.setbacks.failed)
+            .push_bind(execution.setbacks.lost)
+            .push_bind(execution.score)
+            .push_bind(execution.best_step.map(u64::cast_signed))
+            .push_bind(execution.steps.cast_signed())
+            .push_bind(Json(execution.metrics))
+            .push_bind(execution.failure.as_ref().map(|failure| failure.kind.as_str()))
+            .push_bind(execution.failure.map(|failure| failure.message))
+            .push_bind(execution.checkpoint_step.map(u64::cast_signed))
+            .push_bind(execution.climb.rungs)
+            .push_bind(execution.climb.ruling.map(|ruling| ruling.decision.as_str()))
+            .push_bind(execution.climb.ruling.map(|ruling| ruling.step.cast_signed()))
+            .push_bind(execution.climb.is_finalist);
+    }
+}
+
+/// The start of an attempt or, with an outcome, its end.
+#[derive(Debug)]
+pub(super) struct AttemptRow {
+    pub study: StudyId,
+    pub attempt: Attempt,
+    pub request: Option<String>,
+    pub outcome: Option<Outcome>,
+}
+
+impl Upsert for AttemptRow {
+    // Three outcomes come from a call of the worker. With the others, it may long have been gone.
+    const SQL: [&str; 2] = [
+        "INSERT INTO attempts (outcome, failure_kind, message, study, trial, execution, number, secret, worker, host,
+             device, request_id, ended_at)
+         SELECT *, iif(column1 IS NULL, NULL, unixepoch('subsec')) FROM (",
+        ") WHERE true
+         ON CONFLICT (study, trial, execution, number) DO UPDATE SET ended_at = excluded.ended_at,
+             outcome = excluded.outcome, failure_kind = excluded.failure_kind, message = excluded.message,
+             seen_at = iif(excluded.outcome IN ('completed', 'failed', 'handed_back'), excluded.ended_at, seen_at)
+         RETURNING study, CAST(seen_at - started_at AS REAL), CAST(lost_seconds AS REAL)",
+    ];
+
+    fn bind(self, cells: &mut Cells<'_>) {
+        let Self { study, attempt: Attempt { id, secret, worker }, request, outcome } = self;
+        let failure = if let Some(Outcome::Failed(failure)) = &outcome { Some(failure) } else { None };
+        cells.push_bind(outcome.as_ref().map(|outcome| outcome.kind().as_str()));
+        cells
+            .push_bind(failure.map(|failure| failure.kind.as_str()))
+            .push_bind(failure.map(|failure| &failure.message));
+        cells.push_bind(study).push_bind(id.execution.trial).push_bind(id.execution.execution).push_bind(id.number);
+        cells.push_bind(secret.cast_signed()).push_bind(worker.id).push_bind(worker.host).push_bind(worker.device);
+        cells.push_bind(request);
+    }
+}
+
+/// Reads what the statement of [`AttemptRow`] returns.
+pub(super) fn training_time(row: &SqliteRow) -> Result<(StudyId, TrainingTime)> {
+    let (study, all, lost): (_, f64, f64) = FromRow::from_row(row)?;
+    Ok((study, TrainingTime { kept: (all - lost).max(0.0), lost }))
+}
+
+/// An attempt's sign of life.
+#[derive(Debug)]
+pub(super) struct Sighting {
+    pub study: StudyId,
+    pub id: AttemptId,
+    pub steps: u64,
+}
+
+impl Upsert for Sighting {
+    const SQL: [&str; 2] = [
+        "UPDATE attempts SET seen_at = unixepoch('subsec'), steps_received = column5 FROM (",
+        ") WHERE (study, trial, execution, number) = (column1, column2, column3, column4)",
+    ];
+
+    fn bind(self, cells: &mut Cells<'_>) {
+        let Self { study, id: AttemptId { execution, number }, steps } = self;
+        cells.push_bind(study).push_bind(execution.trial).push_bind(execution.execution).push_bind(number);
+        cells.push_bind(steps.cast_signed());
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct MetricRow {
+    pub study: StudyId,
+    pub id: ExecutionId,
+    pub step: i64,
+    pub name: String,
+    pub value: f64,
+}
+
+impl Upsert for MetricRow {
+    const SQL: [&str; 2] = ["INSERT OR REPLACE INTO metrics (study, trial, execution, step, name, value, is_nan) ", ""];
+
+    fn bind(self, cells: &mut Cells<'_>) {
+        let Self { study, id, step, name, value } = self;
+        cells.push_bind(study).push_bind(id.trial).push_bind(id.execution).push_bind(step).push_bind(name);
+        cells.push_bind((!value.is_nan()).then_some(value)).push_bind(value.is_nan());
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct WorkerRow {
+    pub worker: Worker,
+    /// Known only when it asks for work.
+    pub abilities: Option<Abilities>,
+    pub study: Option<StudyId>,
+    pub due: Duration,
+}
+
+impl Upsert for WorkerRow {
+    const SQL: [&str; 2] = [
+        "INSERT INTO workers (id, host, device, abilities, study, seen_at, due_at)
+         SELECT column1, column2, column3, column4, column5, unixepoch('subsec'), unixepoch('subsec') + column6 FROM (",
+        ") WHERE true
+         ON CONFLICT DO UPDATE SET host = excluded.host, device = excluded.device, study = excluded.study,
+             abilities = coalesce(excluded.abilities, abilities), seen_at = excluded.seen_at, due_at = excluded.due_at,
+             problem = NULL, dismissal = NULL",
+    ];
+
+    fn bind(self, cells: &mut Cells<'_>) {
+        let Self { worker: Worker { id, host, device }, abilities, study, due } = self;
+        cells.push_bind(id).push_bind(host).push_bind(device).push_bind(abilities.map(Json));
+        cells.push_bind(study).push_bind(due.as_secs_f64());
+    }
+}
