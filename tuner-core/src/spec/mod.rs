@@ -85,9 +85,9 @@ impl StudySpec {
         sound.map_or_else(|| Document::from_yaml(text)?.requested_spec(), Ok)
     }
 
-    /// Reads what [`Self::to_json`] wrote.
+    /// Reads what [`Self::to_json`] wrote, without any check. JSON that leaves defaults out is read as a study file.
     pub fn from_json(json: &str) -> Result<Self, SpecError> {
-        serde_json::from_str(json).map_err(|error| SpecError::syntax(None, error.to_string()))
+        serde_json::from_str(json).or_else(|_| Self::parse(json))
     }
 
     /// A study of nothing, with the defaults of a study file.
