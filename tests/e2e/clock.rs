@@ -1,10 +1,11 @@
-//! Jumps of the wall clock, as the programs see it. The machine's own clock is never touched.
+//! Jumps of the clocks, as the programs see it. The machine's own clock is never touched.
 
 use std::process::Command;
 
-use crate::support::{LONG_TTL, Rig, column};
+use crate::support::{LONG_TTL, Rig, column, wait_until};
 
-/// Adds as many years to the wall clock as the link `years` says.
+/// Adds as many years to the wall clock as the link `years` says. Where `MAY_FREEZE` is set, it also adds the
+/// link `hours` to the monotonic clock, which is all that a process notices of having been frozen.
 const SHIM: &str = r#"
 #include <fcntl.h>
 #include <stdlib.h>
@@ -18,6 +19,9 @@ int clock_gettime(clockid_t clock, struct timespec *now) {
     char years[16] = "";
     if (clock == CLOCK_REALTIME && readlink("years", years, sizeof years - 1) > 0)
         now->tv_sec += atol(years) * 31557600;
+    char hours[16] = "";
+    if (clock == CLOCK_MONOTONIC && getenv("MAY_FREEZE") && readlink("hours", hours, sizeof hours - 1) > 0)
+        now->tv_sec += atol(hours) * 3600;
     return result;
 }
 
@@ -83,4 +87,21 @@ fn a_wall_clock_that_jumps_back_keeps_no_dead_lease_alive() {
     assert_eq!(rig.executions("attempts"), [2]);
     oracle.wait_for_log("study finished");
     assert!(years_in(&oracle.stderr()) <= -9, "the oracle must have seen the jump");
+}
+
+#[test]
+fn time_in_which_the_oracle_was_frozen_counts_against_no_lease() {
+    let rig = rig_with_a_false_clock();
+    rig.set_env("MAY_FREEZE", "1".into());
+    let (_oracle, hold) = (rig.serve(LONG_TTL), rig.hold(1, 2));
+    let worker = |dir| rig.spawn(rig.worker_command(dir).env_remove("MAY_FREEZE"));
+    let holder = worker("holder");
+    hold.reached();
+    wait_until("the first step", || rig.executions("steps") == [1]);
+    std::os::unix::fs::symlink("5", rig.path("hours")).unwrap();
+    let rival = worker("rival");
+    wait_until("the rival's answer", || rival.stderr().contains("waiting: ") || rig.executions("attempts") != [1]);
+    drop(hold);
+    holder.finish().expect(0, &[]);
+    assert_eq!(rig.executions("attempts"), [1]);
 }
