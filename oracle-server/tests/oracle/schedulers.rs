@@ -1,5 +1,6 @@
 //! Schedulers and racing, as an outside client meets them.
 
+use tuner_core::work::SnapshotKind;
 use tuner_proto::v1::create_trial_response::Answer;
 use tuner_proto::v1::{self, Assignment, Decision, ExecutionState, FailureKind, TrialState};
 
@@ -242,4 +243,24 @@ async fn many_paused_trials_are_pruned_over_several_writes_which_a_restart_takes
     while watch.next().await.unwrap().study.status.state != tuner_core::StudyState::Finished {}
     let end = rig.study().await.tally.unwrap();
     assert_eq!((end.completed, end.pruned), (tally.completed, 260 - tally.completed));
+}
+
+#[tokio::test]
+async fn a_retry_from_a_checkpoint_marks_the_earlier_rungs_with_the_scores_that_it_had_there() {
+    let (rig, file) =
+        (scheduled("hyperband", "max_trials: 1\nmax_retries: 0").await, tempfile::NamedTempFile::new().unwrap());
+    train(&rig, &rig.work("w").await).await;
+    let finalist = rig.work("w").await;
+    for step in 1..=5 {
+        rig.step(&finalist, Some(step), &[("loss", 10.0 - step as f64)]).await.unwrap();
+    }
+    rig.client().upload_snapshot(&finalist.lease, SnapshotKind::Checkpoint, 5, file.path()).await.unwrap();
+    rig.fail(&finalist, FailureKind::Crash).await;
+    rig.client().retry_trials(STUDY, Vec::new()).await.unwrap();
+
+    let retry = rig.work("w").await;
+    assert_eq!(retry.pause_at, Some(6));
+    assert_eq!(rig.step(&retry, Some(6), &[("loss", 4.0)]).await.unwrap(), Decision::Pause);
+    let marks = sqlx::query_scalar::<_, f64>("SELECT score FROM rungs ORDER BY rung");
+    assert_eq!(marks.fetch_all(&mut rig.database().await).await.unwrap(), [9.0, 7.0]);
 }

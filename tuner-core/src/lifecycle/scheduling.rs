@@ -41,15 +41,18 @@ impl Study {
     pub fn reach_rung(&mut self, id: ExecutionId, step: u64, curve: &[(u64, f64)]) -> Option<Ruling> {
         let (climb, reached) = (self.rung_progress(id)?, self.ladder.as_ref()?.reached_at(step));
         let curve = &curve[..curve.partition_point(|(at, _)| *at <= step)];
-        let score = match self.spec.objective.judge(curve, &Metrics::new()) {
-            Verdict::Scored { score, .. } => Some(score),
-            Verdict::Diverged | Verdict::Missing => None,
-        };
         if self.spec.is_top_step(step) || Progress::of(&self.spec, curve).is_out_of_patience(&self.spec) {
             // It is about to finish, and its score then carries to these rungs.
             return None;
         }
-        let loss = self.mark(id.trial, climb.rungs..reached, score);
+        let (mut score, mut loss) = (None, Loss::LEAST);
+        for rung in climb.rungs..reached {
+            // A retry that goes on from a checkpoint passes its earlier rungs again, with the scores that it had there.
+            let rung_step = self.ladder.as_ref()?.step_of(rung)?;
+            let curve = curve.get(..=curve.partition_point(|(at, _)| *at < rung_step)).unwrap_or(curve);
+            score = self.spec.objective.scored_point(curve).map(|(_, value)| value).filter(|value| value.is_finite());
+            loss = self.mark(id.trial, rung..rung + 1, score);
+        }
         self.edit(id, |first| first.climb.rungs = reached);
         let decision = match score {
             None => Decision::Stop,
