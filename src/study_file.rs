@@ -1,4 +1,4 @@
-//! Reading a study file, and blaming its lines.
+//! Reading a study file, with errors that name its lines.
 
 use std::fs::File;
 use std::io::Read;
@@ -43,6 +43,9 @@ impl StudyFile {
         for (key, path) in data.iter_mut().flat_map(Data::files_mut) {
             path.metadata().map_err(|error| file.unreadable(key, path, &error))?;
         }
+        if let Some(warning) = file.inspection.as_ref().and_then(Inspection::warning) {
+            note(format_args!("warning: {}", file.blame(SpecError::new(["train", "data", "path"], warning))));
+        }
         Ok(file)
     }
 
@@ -78,7 +81,7 @@ impl StudyFile {
             old => Some(old?),
         };
         if let Some(Overview { spec: old, status, .. }) = &old {
-            old.check_change(&spec, status.tally)
+            old.edited(spec.clone(), status.tally)
                 .map_err(|error| BadInput(format!("{}. {mend}", self.blame(error))))?;
         }
         for path in travelling {

@@ -1,13 +1,18 @@
 //! Writing a study file as a person would lay it out.
 
-use serde_json::Value as Json;
+use serde::Serialize;
+use serde_json::{Value as Json, json};
+use serde_saphyr::FlowSeq;
 
-/// Words that some reader of YAML takes for something other than text.
-const KEYWORDS: [&str; 12] = ["true", "false", "null", "yes", "no", "on", "off", "y", "n", "nan", "inf", "infinity"];
+use crate::output::{inert, printable};
 
-/// The notes come first, as comments.
+/// What YAML forbids in a comment or may take for its end, besides the control characters.
+const NOT_IN_COMMENTS: [char; 5] = ['\u{2028}', '\u{2029}', '\u{feff}', '\u{fffe}', '\u{ffff}'];
+
+/// The notes come first, as comments. Each setting and each entry of a section has one line.
 pub fn write(study: &Json, notes: &[String]) -> String {
-    let mut lines: Vec<String> = notes.iter().map(|note| format!("# {}", escape_unprintable(note))).collect();
+    let comment = |note: &String| note.replace(|c: char| c.is_control() || NOT_IN_COMMENTS.contains(&c), " ");
+    let mut lines: Vec<String> = notes.iter().map(|note| format!("# {}", comment(note))).collect();
     if !lines.is_empty() {
         lines.push(String::new());
     }
@@ -15,54 +20,40 @@ pub fn write(study: &Json, notes: &[String]) -> String {
         match value {
             Json::Object(section) if key != "objective" && !section.is_empty() => {
                 lines.extend([String::new(), format!("{key}:")]);
-                lines.extend(section.iter().map(|pair| format!("  {}", entry(pair))));
+                lines.extend(section.iter().map(|(key, value)| format!("  {}: {}", inline(key), inline(value))));
             }
-            _ => lines.push(entry((key, value))),
+            _ => lines.push(format!("{key}: {}", inline(value))),
         }
     }
     lines.join("\n") + "\n"
 }
 
-fn entry((key, value): (&String, &Json)) -> String {
-    format!("{}: {}", text(key), inline(value))
-}
-
-pub fn inline(value: &Json) -> String {
-    match value {
-        Json::String(string) => text(string),
-        Json::Array(items) => format!("[{}]", items.iter().map(inline).collect::<Vec<_>>().join(", ")),
-        Json::Object(entries) => format!("{{{}}}", entries.iter().map(entry).collect::<Vec<_>>().join(", ")),
-        _ => value.to_string(),
+/// A key or a value on one line, which may stand anywhere in a file.
+pub fn inline(value: &(impl Serialize + ?Sized)) -> String {
+    // Quoting is strictest within brackets.
+    let list = serde_saphyr::to_string(&FlowSeq([value])).unwrap_or_default();
+    match list.strip_prefix('[').and_then(|rest| rest.strip_suffix("]\n")) {
+        Some(item) if printable(item) == item => item.to_owned(),
+        // JSON is YAML too, and escapes what would be garbled on its way to a terminal.
+        _ => inert(json!(value).to_string()),
     }
-}
-
-/// In quotes, unless it is plainly a word or an option.
-pub fn text(text: &str) -> String {
-    let word = text.trim_start_matches('-');
-    let is_plain = word.starts_with(|c: char| c.is_ascii_alphabetic())
-        && word.chars().all(|c| c.is_ascii_alphanumeric() || "_-./=".contains(c))
-        && !KEYWORDS.contains(&word.to_ascii_lowercase().as_str());
-    if is_plain { text.to_owned() } else { quoted(text) }
-}
-
-/// A string in YAML and in JSON alike.
-pub fn quoted(text: &str) -> String {
-    escape_unprintable(&Json::from(text).to_string())
-}
-
-/// Spells out what YAML forbids or takes for the end of a line, which is more than JSON does.
-fn escape_unprintable(text: &str) -> String {
-    let is_unprintable =
-        |c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}');
-    text.chars().map(|c| if is_unprintable(c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() }).collect()
 }
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
     use tuner_core::spec::Document;
 
     use super::*;
+
+    #[test]
+    fn text_that_yaml_gives_a_meaning_reads_back_after_printing() {
+        let long = "word ".repeat(40);
+        for text in ["<<", "~", "-", "---", "? a", "=", "1_0", "007", "0o7", ".inf", "no", "a:", "\u{202e}a", &long] {
+            let study = json!({"name": text, "space": {text: [text, {text: text}]}});
+            let file = printable(&write(&study, &[text.to_owned()]));
+            assert_eq!(Document::from_yaml(&file).unwrap().written(), &study, "{file}");
+        }
+    }
 
     proptest::proptest! {
         #[test]

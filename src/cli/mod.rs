@@ -1,5 +1,6 @@
 //! The command line.
 
+mod init;
 mod reports;
 mod steer;
 
@@ -10,6 +11,7 @@ use clap::{Args, Parser, Subcommand};
 use tuner_proto::{Address, Token, Trust};
 use tuner_worker::Devices;
 
+pub use self::init::{Init, TableOptions};
 pub use self::reports::{Logs, Report, Trace, Trials};
 pub use self::steer::Steer;
 
@@ -26,7 +28,7 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Write a study file that runs: an example with its data, or one for your table or command
-    Init(crate::init::Options),
+    Init(Init),
 
     /// Run a study on this machine, or go on with it where it stopped
     #[command(after_help = "Examples:
@@ -104,6 +106,9 @@ pub enum Command {
         folder: PathBuf,
         /// Rows or images like those that it was trained on
         data: PathBuf,
+        /// A table's encoding, such as `windows-1251` [default: UTF-8, or else a guess]
+        #[arg(long, value_name = "NAME", value_parser = init::encoding)]
+        encoding: Option<String>,
         #[command(flatten)]
         format: Format,
     },
@@ -141,7 +146,7 @@ pub struct Dashboard {
 #[derive(Args)]
 pub struct Model {
     #[command(flatten)]
-    pub study: Named,
+    pub study: Named<Json>,
 
     /// The folder to write, which must be new, empty, or hold a model from this command
     #[arg(long, value_name = "FOLDER")]
@@ -154,9 +159,6 @@ pub struct Model {
     /// Take this execution instead of the trial's best
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     pub execution: Option<u32>,
-
-    #[command(flatten)]
-    pub format: Json,
 }
 
 #[derive(Args)]
@@ -189,11 +191,13 @@ pub struct Run {
 }
 
 #[derive(Args)]
-pub struct Named {
+pub struct Named<F: Args> {
     /// The study's name
     pub name: String,
     #[command(flatten)]
     pub place: Place,
+    #[command(flatten)]
+    pub format: F,
 }
 
 /// The first two read their variables by hand, so that either flag overrides both variables.
@@ -208,12 +212,25 @@ pub struct Place {
     pub dir: Option<PathBuf>,
 
     /// A file with the oracle's token
-    #[arg(long, env = "TUNER_TOKEN_FILE", value_name = "FILE", value_parser = |file: &str| Token::read(file))]
-    pub token_file: Option<Token>,
+    #[arg(long, env = "TUNER_TOKEN_FILE", value_name = "FILE", value_parser = |path: &str| Loaded::new(path, Token::read))]
+    pub token_file: Option<Loaded<Token>>,
 
     /// A PEM file with the authority of the oracle's certificate; makes `host:port` mean TLS [default: this machine's]
-    #[arg(long, env = "TUNER_TLS_CA", value_name = "FILE", value_parser = |file: &str| Trust::read(file))]
-    pub tls_ca: Option<Trust>,
+    #[arg(long, env = "TUNER_TLS_CA", value_name = "FILE", value_parser = |path: &str| Loaded::new(path, Trust::read))]
+    pub tls_ca: Option<Loaded<Trust>>,
+}
+
+/// What a file holds, and its path for a hint to repeat.
+#[derive(Clone)]
+pub struct Loaded<T> {
+    pub path: String,
+    pub content: T,
+}
+
+impl<T> Loaded<T> {
+    fn new<'a>(path: &'a str, read: fn(&'a str) -> Result<T, String>) -> Result<Self, String> {
+        Ok(Self { path: path.to_owned(), content: read(path)? })
+    }
 }
 
 #[derive(Args, Clone, Copy)]

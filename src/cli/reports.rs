@@ -24,23 +24,16 @@ pub enum Report {
   tuner status digits --watch --oracle chief:50051")]
     Status {
         #[command(flatten)]
-        study: Named,
+        study: Named<Json>,
         /// Keep it up to date until the study ends
         #[arg(long, short)]
         watch: bool,
-        #[command(flatten)]
-        format: Json,
     },
 
     /// Show a study's parameters
     #[command(after_help = "Examples:
   tuner space digits --json")]
-    Space {
-        #[command(flatten)]
-        study: Named,
-        #[command(flatten)]
-        format: Format,
-    },
+    Space(Named<Format>),
 
     /// List a study's trials
     #[command(after_help = "Examples:
@@ -54,12 +47,10 @@ pub enum Report {
   tuner trial digits 7")]
     Trial {
         #[command(flatten)]
-        study: Named,
+        study: Named<Json>,
         /// The trial's number
         #[arg(value_parser = value_parser!(u32).range(1..))]
         number: u32,
-        #[command(flatten)]
-        format: Json,
     },
 
     /// Show a study's best trials, best first, and any doubts about the leader
@@ -68,12 +59,10 @@ pub enum Report {
   tuner best digits -n 1 --json")]
     Best {
         #[command(flatten)]
-        study: Named,
+        study: Named<Format>,
         /// How many to show
         #[arg(long, short = 'n', default_value_t = 5, value_parser = value_parser!(u32).range(1..=1000))]
         count: u32,
-        #[command(flatten)]
-        format: Format,
     },
 
     /// Print every step of every execution, as JSON lines or CSV
@@ -93,7 +82,7 @@ pub enum Report {
 #[derive(Args)]
 pub struct Trials {
     #[command(flatten)]
-    pub study: Named,
+    pub study: Named<Format>,
 
     /// Only trials in these states: pending, running, paused, completed, pruned or failed
     #[arg(long, value_delimiter = ',')]
@@ -114,15 +103,12 @@ pub struct Trials {
     /// Leave out the first N
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub offset: u32,
-
-    #[command(flatten)]
-    pub format: Format,
 }
 
 #[derive(Args)]
 pub struct Trace {
     #[command(flatten)]
-    pub study: Named,
+    pub study: Named<Format>,
 
     /// Only this trial
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
@@ -135,15 +121,12 @@ pub struct Trace {
     /// Go on printing new steps until the study, or that trial, ends
     #[arg(long, short)]
     pub follow: bool,
-
-    #[command(flatten)]
-    pub format: Format,
 }
 
 #[derive(Args)]
 pub struct Logs {
     #[command(flatten)]
-    pub study: Named,
+    pub study: Named<Json>,
 
     /// Only this trial
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
@@ -156,7 +139,4 @@ pub struct Logs {
     /// Only this attempt at each execution
     #[arg(long, value_name = "N")]
     pub attempt: Option<u32>,
-
-    #[command(flatten)]
-    pub format: Json,
 }

@@ -14,33 +14,21 @@ pub enum Steer {
   tuner wait digits --timeout 2h --oracle chief:50051")]
     Wait {
         #[command(flatten)]
-        study: Named,
+        study: Named<Json>,
         /// Give up after this long, as in `90s` or `2h`
         #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
         timeout: Option<Duration>,
-        #[command(flatten)]
-        format: Json,
     },
 
     /// Let running executions finish, and begin no others
     #[command(after_help = "Examples:
   tuner pause digits")]
-    Pause {
-        #[command(flatten)]
-        study: Named,
-        #[command(flatten)]
-        format: Json,
-    },
+    Pause(Named<Json>),
 
     /// Let a paused or halted study go on
     #[command(after_help = "Examples:
   tuner resume digits")]
-    Resume {
-        #[command(flatten)]
-        study: Named,
-        #[command(flatten)]
-        format: Json,
-    },
+    Resume(Named<Json>),
 
     /// Train the failed executions again, and keep the finished ones
     #[command(after_help = "Examples:
@@ -48,12 +36,10 @@ pub enum Steer {
   tuner retry digits --trial 7 --trial 9")]
     Retry {
         #[command(flatten)]
-        study: Named,
+        study: Named<Json>,
         /// Only those of this trial; may be repeated
         #[arg(long, value_name = "N")]
         trial: Vec<u32>,
-        #[command(flatten)]
-        format: Json,
     },
 
     /// Add a point to try next
@@ -61,12 +47,10 @@ pub enum Steer {
   tuner add digits lr=0.003 layers=2")]
     Add {
         #[command(flatten)]
-        study: Named,
+        study: Named<Json>,
         /// As in `lr=0.003 layers=2`; parameters that are left out take their default, or a random value
         #[arg(required = true, value_name = "NAME=VALUE", value_parser = setting)]
         values: Vec<(String, Value)>,
-        #[command(flatten)]
-        format: Json,
     },
 
     /// Delete a study, with all its trials and models
@@ -74,7 +58,7 @@ pub enum Steer {
   tuner delete digits --yes")]
     Delete {
         #[command(flatten)]
-        study: Named,
+        study: Named<()>,
         /// Do not ask first on a terminal
         #[arg(long, short)]
         yes: bool,

@@ -3,20 +3,21 @@
 use anyhow::Result;
 use tuner_core::work::AttemptLog;
 
-use crate::cli::Logs;
+use crate::cli::{Logs, Named};
 use crate::output::{JsonArray, note, printable, stream};
 
 pub async fn show(options: Logs) -> Result<()> {
-    let (name, source) = (&options.study.name, options.study.place.read().await?);
+    let Named { name, place, format } = &options.study;
+    let source = place.read().await?;
     let count = source.study(name).await?.status.tally.trials;
     let (mut array, mut is_empty) = (JsonArray::default(), true);
     for trial in options.trial.map_or(1..=count, |trial| trial..=trial) {
         let mut attempts = source.logs(name, trial, options.execution).await?;
         attempts.retain(|log| options.attempt.is_none_or(|attempt| attempt == log.attempt));
         is_empty &= attempts.is_empty();
-        stream(&if options.format.json { array.part(&attempts)? } else { attempts.iter().map(to_text).collect() })?;
+        stream(&if format.json { array.part(&attempts)? } else { attempts.iter().map(to_text).collect() })?;
     }
-    if options.format.json {
+    if format.json {
         stream(array.end())?;
     } else if is_empty {
         note("no such attempt has begun");

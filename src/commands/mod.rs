@@ -2,6 +2,7 @@
 
 mod backup;
 mod dashboard;
+mod ending;
 mod logs;
 mod model;
 mod reports;
@@ -39,7 +40,7 @@ pub async fn dispatch(command: Command, worker: Worker) -> Result<()> {
         Command::Steer(command) => steer::dispatch(command).await,
         Command::Model(options) => model::export(options).await,
         Command::Backup { destination, place, format } => backup::run(&destination, place, format.json).await,
-        Command::Predict { folder, data, format } => model::predict(&folder, &data, format.json),
+        Command::Predict { folder, data, encoding, format } => model::predict(&folder, &data, encoding, format.json),
         Command::Completions { shell } => completions(shell),
     }
 }

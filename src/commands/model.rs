@@ -49,7 +49,7 @@ pub async fn export(options: Model) -> Result<()> {
     if let Some(scored) = execution.best_step.filter(|scored| *scored != snapshot.step) {
         note(format_args!("warning: the score is that of step {scored}, but the model that of step {}", snapshot.step));
     }
-    if options.format.json {
+    if options.study.format.json {
         return Ok(print_json(&origin)?);
     }
     let score = execution.score.map(output::number).unwrap_or_default();
@@ -73,10 +73,12 @@ fn move_into(from: &Path, folder: &Path) -> std::io::Result<()> {
     Ok(())
 }
 
-pub fn predict(folder: &Path, data: &Path, json: bool) -> Result<()> {
-    let predictions = Predictor::load(folder).and_then(|predictor| predictor.predict_file(data));
-    let predictions = predictions.map_err(|error| BadInput(format!("{error:#}")))?;
-    predictions.warnings.iter().for_each(|warning| note(format_args!("warning: {warning}")));
+pub fn predict(folder: &Path, data: &Path, encoding: Option<String>, json: bool) -> Result<()> {
+    // There is no study file here, so a message must name the option instead of its key.
+    let with_option = |message: &str| message.replace("`train.data.encoding`", "`--encoding`");
+    let predictions = Predictor::load(folder).and_then(|model| model.with_encoding(encoding).predict_file(data));
+    let predictions = predictions.map_err(|error| BadInput(with_option(&format!("{error:#}"))))?;
+    predictions.warnings.iter().for_each(|warning| note(format_args!("warning: {}", with_option(warning))));
     if let Some(metrics) = &predictions.metrics {
         let measured: Vec<_> =
             metrics.iter().map(|(name, value)| format!("{name} {}", output::number(value))).collect();

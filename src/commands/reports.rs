@@ -9,38 +9,41 @@ use crate::cli::{Format, Named, Report, Trials};
 use crate::output::trials::Listing;
 use crate::output::{note, stream, study, trial, trials};
 
-/// How many trials are held at once. Each page of a sorted list costs a pass over the study.
+/// How many trials are held at once.
 const PAGE: u32 = 10_000;
 const MOST_ATTEMPTS: u32 = 1000;
 
 pub async fn dispatch(command: Report) -> Result<()> {
     match command {
-        Report::Studies { place, format } => Ok(study::print_list(&place.read().await?.studies().await?, format)?),
-        Report::Status { study, watch: false, format } => status::show(study, format.json).await,
-        Report::Status { study, watch: true, format } => status::watch(study, format.json).await,
-        Report::Space { study: Named { name, place }, format } => {
+        Report::Studies { place, format } => {
+            Ok(study::print_list(&place.read().await?.studies().await?, format, &place.hints()?)?)
+        }
+        Report::Status { study, watch: false } => status::show(study).await,
+        Report::Status { study, watch: true } => status::watch(study).await,
+        Report::Space(Named { name, place, format }) => {
             Ok(study::print_space(&place.read().await?.study(&name).await?.spec, format)?)
         }
         Report::Trials(options) => list(options).await,
-        Report::Trial { study: Named { name, place }, number, format } => {
+        Report::Trial { study: Named { name, place, format }, number } => {
             let source = place.read().await?;
             let (spec, found) = (source.study(&name).await?.spec, source.trial(&name, number).await?);
             Ok(trial::print(&spec, found, &source.attempts(&name, number, MOST_ATTEMPTS).await?, format.json)?)
         }
-        Report::Best { study, count, format } => best(study, count, format).await,
+        Report::Best { study, count } => best(study, count).await,
         Report::Trace(options) => trace::run(options).await,
         Report::Logs(options) => logs::show(options).await,
     }
 }
 
 async fn list(options: Trials) -> Result<()> {
-    let (name, source) = (&options.study.name, options.study.place.read().await?);
+    let Named { name, place, format } = &options.study;
+    let source = place.read().await?;
     let study = source.study(name).await?;
     let query = TrialQuery::parse(&study.spec, &options.conditions.join(" "), &options.sort);
     let query = query.map_err(|error| BadInput(error.to_string()))?;
     let query = TrialQuery { states: options.state, offset: options.offset, ..query };
 
-    let (mut listing, mut next) = (Listing::new(&study.spec, options.format), query.clone());
+    let (mut listing, mut next) = (Listing::new(&study.spec, *format), query.clone());
     let (limit, mut shown) = (options.limit.unwrap_or(u32::MAX), 0);
     while shown < limit {
         next.limit = PAGE.min(limit - shown);
@@ -50,14 +53,14 @@ async fn list(options: Trials) -> Result<()> {
         shown += page.len() as u32;
         stream(&listing.page(page)?)?;
     }
-    if shown == 0 && options.format.is_for_people() {
+    if shown == 0 && format.is_for_people() {
         let why = if study.status.tally.trials == 0 { "no trials yet" } else { "no such trials" };
         note(format_args!("study `{name}` has {why}"));
     }
     stream(&listing.end()?)
 }
 
-async fn best(Named { name, place }: Named, count: u32, format: Format) -> Result<()> {
+async fn best(Named { name, place, format }: Named<Format>, count: u32) -> Result<()> {
     let source = place.read().await?;
     let spec = source.study(&name).await?.spec;
     // The advice needs the runner-up.

@@ -2,25 +2,28 @@
 
 use std::num::NonZeroUsize;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Result, bail};
 use oracle_server::{Folder, Oracle};
 use tokio_util::sync::CancellationToken;
-use tuner_core::hint::shell_word;
 use tuner_core::sampler::Search;
 use tuner_core::spec::{SamplerKind, SpecError, StudySpec};
 use tuner_core::{Overview, Params, StudyState};
 use tuner_proto::{Address, Client, Watch};
 use tuner_worker::{Commands, Settings, Worker};
 
+use super::ending::{has_ended, verdict};
 use crate::cli::{Format, Run};
 use crate::oracle::start_own;
+use crate::output::hints::{Hints, option};
 use crate::output::progress::Progress;
 use crate::output::{Cell, Table, counted, note, print_json, study, trials};
 use crate::study_file::StudyFile;
 
 const DRY_RUN_POINTS: usize = 20;
 const BEST_SHOWN: u32 = 5;
+const CATCH_UP: Duration = Duration::from_secs(2);
 
 pub async fn run(options: Run, worker: &Worker, progress: &Progress) -> Result<()> {
     let file = StudyFile::load(&options.file)?;
@@ -92,23 +95,16 @@ async fn search(
     if after.best.is_some() || options.format.json {
         trials::print_best(&after.spec, &client.best_trials(name, BEST_SHOWN).await?, BEST_SHOWN, options.format)?;
     }
-    let reason = after.status.reason.unwrap_or_default();
-    match after.status.state {
-        StudyState::Halted => bail!("the study halted: {reason}"),
-        StudyState::Finished if after.best.is_none() => bail!("no trial completed; `tuner trials` shows why"),
-        StudyState::Finished => {
-            let dir = shell_word(&options.dir.to_string_lossy());
-            note(format_args!("Finished: {reason}. `tuner dashboard --dir {dir}` shows the study."));
-        }
-        StudyState::Running | StudyState::Paused => {
-            worked?;
-            bail!("interrupted; run the same command to go on");
-        }
+    if !has_ended(&after) {
+        worked?;
+        bail!("interrupted; run the same command to go on");
     }
+    let hints = Hints { place: option("dir", &options.dir.to_string_lossy()), ..Hints::default() };
+    verdict(&after, &hints)?;
+    let reason = after.status.reason.unwrap_or_default();
+    note(format_args!("Finished: {reason}. `tuner dashboard{}` shows the study.", hints.place));
     Ok(())
 }
-
-const CATCH_UP: std::time::Duration = std::time::Duration::from_secs(2);
 
 /// Shows updates until the study is as in `last`, or else for ever.
 async fn follow(watch: &mut Watch, progress: &Progress, shown: &mut Overview, last: Option<&Overview>) -> Result<()> {

@@ -3,12 +3,13 @@
 use std::pin::pin;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use tokio::time::{sleep, timeout};
-use tuner_core::{Overview, StudyState};
+use tuner_core::Overview;
 
-use crate::cli::Named;
+use super::ending::{has_ended, verdict};
+use crate::cli::{Json, Named};
 use crate::output::situation::Situation;
 use crate::output::{json_line, print, print_json, printable, stream};
 use crate::source::{Outage, Source};
@@ -17,45 +18,52 @@ use crate::source::{Outage, Source};
 const PERIOD: Duration = Duration::from_secs(1);
 
 async fn look(source: &Source, name: &str) -> Result<Situation> {
-    Ok(Situation::new(source.study(name).await?, source.workers(name).await?, source.oracle()))
+    let (study, workers, problem) = tokio::join!(source.study(name), source.workers(name), source.oracle_problem());
+    let study = match &problem {
+        Some(problem) => study.with_context(|| format!("the oracle has a problem: {problem}")),
+        None => study,
+    };
+    Ok(Situation::new(study?, workers?, source.oracle(), problem))
 }
 
-pub async fn show(Named { name, place }: Named, json: bool) -> Result<()> {
-    let situation = look(&place.read().await?, &name).await?;
-    Ok(if json { print_json(&situation.to_json()) } else { print(situation.to_text()) }?)
+pub async fn show(Named { name, place, format }: Named<Json>) -> Result<()> {
+    let (situation, hints) = (look(&place.read().await?, &name).await?, place.hints()?);
+    Ok(if format.json { print_json(&situation.to_json(&hints)) } else { print(situation.to_text(&hints)) }?)
 }
 
 /// Redraws on a terminal. Anywhere else, it prints again when more than the time has changed.
-pub async fn watch(Named { name, place }: Named, json: bool) -> Result<()> {
-    let source = place.read().await?;
+pub async fn watch(Named { name, place, format: Json { json } }: Named<Json>) -> Result<()> {
+    let (source, hints) = (place.read().await?, place.hints()?);
     let target = if json { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stdout() };
     let screen = ProgressBar::with_draw_target(None, target).with_style(ProgressStyle::with_template("{msg}")?);
     let (mut situation, mut outage, mut is_news) = (look(&source, &name).await?, Outage::default(), true);
-    let mut ending = pin!(ending(&source, &name));
+    let mut ending = pin!(wait_for_end(&source, &name));
     loop {
-        let is_over = has_ended(&situation.study);
+        let (is_over, text) = (has_ended(&situation.study), printable(&situation.to_text(&hints)));
         if !screen.is_hidden() && !is_over {
-            screen.set_message(printable(&situation.to_text()));
+            screen.set_message(text);
         } else if is_news {
             screen.finish_and_clear();
             let gap = if is_over { "\n" } else { "\n\n" };
-            stream(&if json { json_line(&situation.to_json())? } else { printable(&situation.to_text()) + gap })?;
+            stream(&if json { json_line(&situation.to_json(&hints))? } else { text + gap })?;
         }
         if is_over {
-            return verdict(&situation.study);
+            return verdict(&situation.study, &hints);
         }
         let latest = match timeout(PERIOD, &mut ending).await {
-            Ok(study) => Ok(Situation::new(study, source.workers(&name).await.unwrap_or_default(), source.oracle())),
+            Ok(study) => {
+                Ok(Situation::new(study, source.workers(&name).await.unwrap_or_default(), source.oracle(), None))
+            }
             Err(_) => look(&source, &name).await,
         };
-        let latest = screen.suspend(|| outage.ride_out(latest))?;
+        let latest = screen.suspend(|| outage.tolerate(latest))?;
         is_news = latest.as_ref().is_some_and(|latest| !latest.is_like(&situation));
         situation = latest.unwrap_or(situation);
     }
 }
 
 /// Waits to be told of the study's end, since the oracle of `tuner run` is gone before it could be asked.
-async fn ending(source: &Source, name: &str) -> Overview {
+async fn wait_for_end(source: &Source, name: &str) -> Overview {
     let Source::Oracle(client) = source else { return std::future::pending().await };
     loop {
         if let Ok(mut watch) = client.watch(name).await {
@@ -66,18 +74,5 @@ async fn ending(source: &Source, name: &str) -> Overview {
             }
         }
         sleep(PERIOD).await;
-    }
-}
-
-pub fn has_ended(study: &Overview) -> bool {
-    matches!(study.status.state, StudyState::Finished | StudyState::Halted)
-}
-
-/// The exit status of a command that has followed a study to its end.
-pub fn verdict(study: &Overview) -> Result<()> {
-    match study.status.state {
-        StudyState::Halted => bail!("the study halted"),
-        _ if study.best.is_none() => bail!("no trial completed"),
-        _ => Ok(()),
     }
 }

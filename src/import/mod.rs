@@ -44,10 +44,10 @@ fn import(text: &str, name: &str) -> Result<Imported, SpecError> {
         (None, None) => return Err(root.error("expected `trainingInput` (AI Platform) or `studySpec` (Vertex AI)")),
     };
     let study = read(&root).map_err(|error| document.locate(error))?.into_study(name, &config);
-    // Checked as a tree first, since a line number would point into a file that nobody has seen.
-    StudySpec::from_json(&study.to_string()).map_err(|error| root.error(format!("this makes no study: {error}")))?;
     let notes = config.notes();
     let study_file = yaml::write(&study, &notes);
-    StudySpec::parse(&study_file)?;
+    // A line would point into a file that nobody has seen.
+    StudySpec::parse(&study_file)
+        .map_err(|error| root.error(format!("this makes no study: {}", error.on_line(None))))?;
     Ok(Imported { study_file, notes })
 }

@@ -38,7 +38,7 @@ fn snake_case_and_numbered_words_read_the_same() {
 }
 
 #[test]
-fn a_bare_config_gets_the_service_defaults_and_names_its_gaps_and_slips() {
+fn a_bare_config_gets_the_service_defaults_and_names_its_gaps_and_typos() {
     let Imported { study_file, notes } = import("hyperparameters: {params: [], maxTrails: 9}", "s").unwrap();
     assert!(study_file.contains("{metric: training/hptuning/metric, goal: maximize, score: last}\nmax_trials: 1\n"));
     assert!(study_file.contains("command: [python, YOUR_SCRIPT.py]"));

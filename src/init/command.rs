@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use anyhow::Result;
-use serde_json::json;
 use tuner_core::spec::FILLED_IN;
 
-use super::{Draft, Folder, Options};
+use super::{Draft, Folder};
+use crate::cli::Init;
 use crate::{BadInput, yaml};
 
-pub fn draft(options: &Options, folder: &Folder) -> Result<Draft> {
+pub fn draft(options: &Init, folder: &Folder) -> Result<Draft> {
     check_needs_no_shell(&options.command)?;
     let metric = options.metric.as_deref().unwrap_or("val_loss");
     let goal = options.goal_for(metric)?;
@@ -23,14 +23,14 @@ pub fn draft(options: &Options, folder: &Folder) -> Result<Draft> {
     };
 
     let name = options.name_after(Path::new(script(&words)));
-    let space: String = found.iter().map(|each| format!("  {}: {}\n", yaml::text(&each.name), each.domain)).collect();
+    let space: String = found.iter().map(|each| format!("  {}: {}\n", yaml::inline(&each.name), each.domain)).collect();
     let given: Vec<_> =
-        found.iter().filter_map(|each| Some(format!("{}: {}", yaml::text(&each.name), each.given?))).collect();
+        found.iter().filter_map(|each| Some(format!("{}: {}", yaml::inline(&each.name), each.given?))).collect();
     let points = match given.join(", ") {
         point if point.is_empty() => point,
         point => format!("\npoints:                         # tried first\n  - {{{point}}}\n"),
     };
-    let (quoted, in_json) = (yaml::text(metric), yaml::quoted(metric));
+    let (quoted, in_json) = (yaml::inline(metric), serde_json::to_string(metric)?);
     let in_text = &in_json[1..in_json.len() - 1];
     let train = train(&words, options.data.as_deref(), folder)?;
     let study = format!(
@@ -90,14 +90,14 @@ fn script(words: &[String]) -> &str {
 
 /// The lines under `train`.
 fn train(words: &[String], data: Option<&Path>, folder: &Folder) -> Result<String> {
-    let mut train = format!("  command: {}\n", yaml::inline(&json!(words)));
+    let mut train = format!("  command: {}\n", yaml::inline(words));
     let workdir = folder.way_to(Path::new("."))?;
     if workdir != "." {
-        train += &format!("  workdir: {}\n", yaml::text(&workdir));
+        train += &format!("  workdir: {}\n", yaml::inline(&workdir));
     }
     if let Some(data) = data {
         data.metadata().map_err(|error| BadInput(format!("cannot read {}: {error}", data.display())))?;
-        let path = yaml::text(&folder.way_to(data)?);
+        let path = yaml::inline(&folder.way_to(data)?);
         train += &format!("  data: {{path: {path}}}   # each worker's copy is at `{{data}}` and $TUNER_DATA\n");
     } else if words.iter().any(|word| placeholder(word) == Some("data")) {
         return Err(BadInput("the command has `{data}`; name that file or folder with `--data`".into()).into());

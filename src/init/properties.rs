@@ -12,7 +12,7 @@ use crate::damage::damaged;
 #[derive(Parser)]
 struct Line {
     #[command(flatten)]
-    options: Options,
+    options: Init,
 }
 
 const COMMAND: &[u8] = b"python train.py --lr 0.01 --batch-size=32 model.dropout=0.7 --wd 1e-4 --momentum 0.9 -v";

@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use serde_json::json;
+use serde_json::{Map, Value as Json, json};
 use tuner_core::spec::{SpecError, StudySpec, Task};
 use tuner_train::Inspection;
 
-use super::{Draft, Folder, Options, Table};
+use super::{Draft, Folder};
+use crate::cli::{Init, TableOptions};
 use crate::{BadInput, yaml};
 
 /// The share of the rows in one class, above which accuracy mostly measures that share.
@@ -52,7 +53,7 @@ impl Plan {
     }
 }
 
-pub fn draft(file: &Path, options: &Options, folder: &Folder) -> Result<Draft> {
+pub fn draft(file: &Path, options: &Init, folder: &Folder) -> Result<Draft> {
     let mut table = options.table.clone();
     if table.target.is_none() {
         return Err(BadInput("name the column to predict with `--target`, or a command after `--`".into()).into());
@@ -67,7 +68,8 @@ pub fn draft(file: &Path, options: &Options, folder: &Folder) -> Result<Draft> {
     let name = options.name_after(file);
     let (metric, why) = options.metric.as_deref().map_or_else(|| metric(&inspection), |metric| (metric, ""));
     let goal = options.goal_for(metric)?;
-    let data: String = data_keys(&folder.way_to(file)?, &table).map(|line| format!("\n    {line}")).collect();
+    let data = data_keys(&folder.way_to(file)?, &table);
+    let data: String = data.iter().map(|(key, value)| format!("\n    {key}: {}", yaml::inline(value))).collect();
     let Plan { budget, units, batch_size, epochs, patience } = Plan::new(inspection.data().training_rows);
     let study = format!(
         "\
@@ -97,37 +99,33 @@ train:
   patience: {patience:<2}                  # and ends after this many without a better one
 "
     );
-    Ok(Draft { study, summary: as_options(&inspection.to_string()) })
+    let warning = inspection.warning().map(|warning| format!("\nwarning: {warning}")).unwrap_or_default();
+    Ok(Draft { study, summary: as_options(&format!("{inspection}{warning}")) })
 }
 
-/// The entries of `train.data`, a line each.
-fn data_keys(path: &str, table: &Table) -> impl Iterator<Item = String> {
-    let columns = |names: &[String]| (!names.is_empty()).then(|| json!(names));
-    let keys = [
-        ("path", Some(json!(path))),
-        ("target", table.target.as_deref().map(Into::into)),
-        ("task", table.task.map(|task| json!(task))),
-        ("ignore", columns(&table.ignore)),
-        ("categorical", columns(&table.categorical)),
-        ("decimal_comma", table.decimal_comma.map(Into::into)),
-    ];
-    keys.into_iter().filter_map(|(key, value)| Some(format!("{key}: {}", yaml::inline(&value?))))
+/// The entries of `train.data`.
+fn data_keys(path: &str, table: &TableOptions) -> Map<String, Json> {
+    let mut keys = Map::from_iter([("path".to_owned(), path.into())]);
+    keys.extend(json!(table).as_object().cloned().unwrap_or_default());
+    keys.retain(|_, value| !value.is_null() && *value != json!([]));
+    keys
 }
 
 /// Reads the file as training will, and checks that training would report `metric`.
-fn inspect(file: &Path, table: &Table, metric: Option<&str>) -> Result<Inspection> {
-    let data = data_keys(&file.to_string_lossy(), table).collect::<Vec<_>>().join(", ");
-    let train = format!("{{model: mlp, max_steps: 1, data: {{{data}}}}}");
-    let metric = yaml::text(metric.unwrap_or("val_loss"));
-    let study = format!("{{name: table, objective: {{metric: {metric}, goal: minimize}}, train: {train}}}");
-    let blame = |error: SpecError| BadInput(as_options(&error.to_string()));
-    let study = StudySpec::parse(&study).map_err(blame)?;
+fn inspect(file: &Path, table: &TableOptions, metric: Option<&str>) -> Result<Inspection> {
+    let study = json!({
+        "name": "table",
+        "objective": {"metric": metric.unwrap_or("val_loss"), "goal": "minimize"},
+        "train": {"model": "mlp", "max_steps": 1, "data": data_keys(&file.to_string_lossy(), table)},
+    });
+    let blame = |error: SpecError| BadInput(as_options(&error.on_line(None).to_string()));
+    let study = StudySpec::parse(&study.to_string()).map_err(blame)?;
     tuner_train::inspect(&study).map_err(blame)?.context("the MLP is not built in")
 }
 
 /// There is no study file yet, so a message about one of its keys must name the option that sets it.
 fn as_options(message: &str) -> String {
-    let options = ["target", "task", "ignore", "categorical", "decimal_comma"];
+    let options = ["target", "task", "ignore", "categorical", "decimal_comma", "encoding"];
     let message = message.replace("`train.data.path`", "`--data`").replace("`objective.metric`", "`--metric`");
     options.iter().fold(message, |message, key| {
         message.replace(&format!("`train.data.{key}`"), &format!("`--{}`", key.replace('_', "-")))

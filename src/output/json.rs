@@ -16,7 +16,7 @@ pub fn json_line(value: &impl Serialize) -> io::Result<String> {
 }
 
 /// Escapes the control characters that JSON allows in a string.
-fn inert(json: String) -> String {
+pub fn inert(json: String) -> String {
     if !json.contains(drives_terminal) {
         return json;
     }

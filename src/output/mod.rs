@@ -1,5 +1,6 @@
 //! Printing. Results go to stdout, and everything else to stderr.
 
+pub mod hints;
 mod json;
 pub mod progress;
 pub mod situation;
@@ -13,7 +14,7 @@ use std::io::{self, Write};
 
 pub use tuner_core::hint::{counted, mean_and_deviation, number, seconds};
 
-pub use self::json::{JsonArray, json_line, print_json};
+pub use self::json::{JsonArray, inert, json_line, print_json};
 pub use self::table::{Cell, Table, column_name, to_csv};
 
 /// The reader of stdout has all it wants, as `head` does. That is no failure.

@@ -2,6 +2,7 @@
 
 use std::io::{self, Write};
 
+use anstream::adapter::strip_str;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use tuner_core::Overview;
 use tuner_proto::Update;
@@ -62,30 +63,11 @@ impl Progress {
 impl Write for Progress {
     fn write(&mut self, line: &[u8]) -> io::Result<usize> {
         // A log may quote users' text, whose escapes cannot be told from the logger's own colours.
-        let safe = printable(&without_colours(&String::from_utf8_lossy(line)));
+        let safe = printable(&strip_str(&String::from_utf8_lossy(line)).to_string());
         self.0.suspend(|| io::stderr().write_all(safe.as_bytes())).map(|()| line.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
         Ok(())
-    }
-}
-
-fn without_colours(text: &str) -> String {
-    let mut parts = text.split("\u{1b}[");
-    let first = parts.next().unwrap_or_default().to_owned();
-    parts.fold(first, |plain, part| match part.trim_start_matches(|it: char| it.is_ascii_digit()).strip_prefix('m') {
-        Some(rest) => plain + rest,
-        None => plain + "\u{1b}[" + part,
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_log_loses_its_colours_and_keeps_other_escapes_to_be_spelled_out() {
-        assert_eq!(without_colours("\u{1b}[33m WARN\u{1b}[0m a\u{1b}[2Jb"), " WARN a\u{1b}[2Jb");
     }
 }

@@ -1,14 +1,16 @@
 //! A study with its workers: how long it has to go, or why it is not going.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, SystemTime};
 
 use serde_json::{Value as Json, json};
 use tuner_core::Overview;
 use tuner_core::activity::{TrainingTime, WorkerView};
-use tuner_core::hint::shell_word;
+use tuner_core::hint::list;
 use tuner_core::study_activity::{Presence, Standstill, standstill, time_left};
 use tuner_proto::Address;
 
+use super::hints::Hints;
 use super::{Table, counted, seconds, study};
 
 /// As many as leave the whole on one screen. JSON has them all.
@@ -20,27 +22,35 @@ pub struct Situation {
     workers: Vec<WorkerView>,
     /// Absent for a folder in which no oracle runs.
     oracle: Option<Address>,
+    oracle_problem: Option<String>,
     /// Unix seconds.
     now: f64,
 }
 
 impl Situation {
-    pub fn new(study: Overview, mut workers: Vec<WorkerView>, oracle: Option<Address>) -> Self {
+    pub fn new(
+        study: Overview,
+        mut workers: Vec<WorkerView>,
+        oracle: Option<Address>,
+        oracle_problem: Option<String>,
+    ) -> Self {
         workers.iter_mut().for_each(|worker| worker.is_silent |= oracle.is_none() && !worker.has_left);
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64();
-        Self { study, workers, oracle, now }
+        Self { study, workers, oracle, oracle_problem, now }
     }
 
     /// Whether the two differ only in times and steps.
     pub fn is_like(&self, other: &Self) -> bool {
         let doing = |worker: &WorkerView| {
-            (Presence::of(worker), worker.work.as_ref().map(|work| (work.trial, work.execution, work.attempt)))
+            let work = worker.work.as_ref().map(|work| (work.trial, work.execution, work.attempt));
+            (Presence::of(worker), work, worker.problem.is_some(), worker.refusal.is_some())
         };
-        (&self.study.status, self.oracle.is_some()) == (&other.study.status, other.oracle.is_some())
+        let oracle = |it: &Self| (it.oracle.is_some(), it.oracle_problem.is_some());
+        (&self.study.status, oracle(self)) == (&other.study.status, oracle(other))
             && self.workers.iter().map(doing).eq(other.workers.iter().map(doing))
     }
 
-    pub fn to_json(&self) -> Json {
+    pub fn to_json(&self, hints: &Hints) -> Json {
         let mut object = study::to_json(&self.study);
         let with_state = |worker: &WorkerView| {
             let mut object = json!(worker);
@@ -48,18 +58,22 @@ impl Situation {
             object
         };
         object["seconds_left"] = json!(self.time_left().as_ref().map(Duration::as_secs_f64));
-        object["standstill"] = json!(self.standstill().map(|(cause, words)| json!({"cause": cause, "message": words})));
+        object["standstill"] =
+            json!(self.standstill(hints).map(|(cause, words)| json!({"cause": cause, "message": words})));
+        object["oracle_problem"] = json!(self.oracle_problem);
         object["workers"] = self.workers.iter().map(with_state).collect();
         object
     }
 
-    pub fn to_text(&self) -> String {
+    pub fn to_text(&self, hints: &Hints) -> String {
         let mut lines = study::lines(&self.study);
         lines.extend(training(self.study.status.time).map(|time| ("training", time)));
         lines.extend(
             self.time_left().map(|left| ("time left", format!("about {}", seconds(left.as_secs_f64().ceil())))),
         );
-        lines.extend(self.standstill().map(|(_, words)| ("waiting", words)));
+        lines.extend(self.standstill(hints).map(|(_, words)| ("waiting", words)));
+        lines.extend(self.oracle_problem.clone().map(|problem| ("oracle", problem)));
+        lines.extend(self.by_reason(|worker| worker.problem.as_deref()).map(|line| ("blocked", line)));
         let counts = MOST_TELLING_FIRST.into_iter().filter_map(|presence| match self.that_are(presence).count() {
             0 => None,
             count => Some(format!("{count} {presence}")),
@@ -78,37 +92,44 @@ impl Situation {
         time_left(&self.study, &self.workers, self.now)
     }
 
-    /// Why nothing is running, in a word and in a sentence.
-    fn standstill(&self) -> Option<(&'static str, String)> {
-        let (cause, name) = (standstill(&self.study, &self.workers)?, shell_word(&self.study.spec.name));
-        let is_command = self.study.spec.command().is_some();
+    /// Why nothing is running, in a word and in sentences.
+    fn standstill(&self, hints: &Hints) -> Option<(&'static str, String)> {
+        let (cause, spec) = (standstill(&self.study, &self.workers)?, &self.study.spec);
+        let resume = hints.about("resume", &spec.name);
+        let is_able = |worker: &WorkerView| worker.refusal.is_none() && worker.problem.is_none();
         let words = match (cause, &self.oracle) {
-            (Standstill::Halted, _) => {
-                format!("for the cause of the halt to be mended, and then `tuner resume {name}`")
-            }
-            (Standstill::Paused, _) => format!("for `tuner resume {name}`"),
+            (Standstill::Halted, _) => format!("for the cause of the halt to be mended, and then {resume}"),
+            (Standstill::Paused, _) => format!("for {resume}"),
             (_, None) => {
-                let words = "for an oracle, since none runs in this folder; go on with `tuner run` or `oracle-server`";
-                return Some(("no_oracle", words.to_owned()));
+                let start = hints.oracle();
+                return Some(("no_oracle", format!("for an oracle, since none runs in this folder; start {start}")));
             }
-            (Standstill::NoWorkers, _) if self.study.spec.train.is_none() => {
+            (Standstill::NoWorkers, _) if spec.train.is_none() => {
                 "for a client to ask for a trial, since the study has no `train`".to_owned()
-            }
-            (Standstill::NoWorkers, Some(oracle)) => {
-                let consent = if is_command { " --allow-commands" } else { "" };
-                format!("for a worker; start one with `tuner-worker --oracle {oracle} --study {name}{consent}`")
             }
             (Standstill::SilentWorkers, _) => {
                 let seen_at = self.that_are(Presence::Silent).map(|worker| worker.seen_at).fold(0.0, f64::max);
                 let silence = seconds(self.now - seen_at);
                 format!("for a worker, since none has called for {silence}; the next one takes over their work")
             }
-            (Standstill::IdleWorkers, _) => {
-                let need = if is_command { "`--allow-commands`" } else { "its model" };
-                format!("for a worker to take it; those that are there may train another study, or lack {need}")
+            (Standstill::IdleWorkers, _) if self.that_are(Presence::Idle).any(is_able) => {
+                "for one of the idle workers to take it".to_owned()
+            }
+            (Standstill::NoWorkers | Standstill::IdleWorkers, Some(oracle)) => {
+                format!("for a worker; start one with {}", hints.worker(oracle, spec))
             }
         };
-        Some((cause.as_str(), words))
+        let refusals = self.by_reason(|worker| worker.refusal.as_deref());
+        Some((cause.as_str(), refusals.fold(words, |words, line| format!("{words}\nnot given to {line}"))))
+    }
+
+    /// A line for each reason, with the slots that it applies to.
+    fn by_reason(&self, reason: fn(&WorkerView) -> Option<&str>) -> impl Iterator<Item = String> {
+        let mut slots = BTreeMap::<_, BTreeSet<_>>::new();
+        for (reason, worker) in self.workers.iter().filter_map(|worker| Some((reason(worker)?, worker))) {
+            slots.entry(reason).or_default().insert(format!("{} {}", host(worker), worker.device).trim().to_owned());
+        }
+        slots.into_iter().take(WORKERS_SHOWN).map(|(reason, slots)| format!("{}: {reason}", list(slots)))
     }
 
     /// The workers that hold an execution or could take one.
@@ -122,7 +143,7 @@ impl Situation {
         for worker in listed.iter().take(WORKERS_SHOWN) {
             let work = worker.work.as_ref();
             table.push([
-                if worker.host.is_empty() { &worker.id } else { &worker.host }.as_str().into(),
+                host(worker).into(),
                 Some(worker.device.as_str()).filter(|device| !device.is_empty()).into(),
                 Presence::of(worker).as_str().into(),
                 work.map(|work| work.trial).into(),
@@ -136,6 +157,10 @@ impl Situation {
         let others = others.map(|others| format!("\nand {}", counted(others as u64, "other")));
         format!("\n\n{}{}", table.to_text(), others.unwrap_or_default())
     }
+}
+
+fn host(worker: &WorkerView) -> &str {
+    if worker.host.is_empty() { &worker.id } else { &worker.host }
 }
 
 fn training(TrainingTime { kept, lost }: TrainingTime) -> Option<String> {

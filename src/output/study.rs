@@ -6,6 +6,7 @@ use serde_json::{Value as Json, json};
 use tuner_core::spec::StudySpec;
 use tuner_core::{Overview, Tally};
 
+use super::hints::Hints;
 use super::{Cell, Table, counted, note, print, print_json, trials};
 use crate::cli::Format;
 
@@ -52,12 +53,13 @@ pub fn labelled(lines: &[(&str, String)]) -> String {
     lines.iter().map(line).collect::<Vec<_>>().join("\n")
 }
 
-pub fn print_list(studies: &[Overview], format: Format) -> io::Result<()> {
+pub fn print_list(studies: &[Overview], format: Format, hints: &Hints) -> io::Result<()> {
     if format.json {
         return print_json(&studies.iter().map(to_json).collect::<Vec<_>>());
     }
     if studies.is_empty() && !format.csv {
-        note("There are no studies yet; `tuner create` makes one.");
+        let Hints { place, access } = hints;
+        note(format_args!("There are no studies yet; `tuner create{place}{access}` makes one from its file."));
         return Ok(());
     }
     let mut table = Table::new(["study", "state", "ended", "planned", "goal", "metric", "best", "stddev", "reason"]);

@@ -57,7 +57,7 @@ pub struct Outage {
 
 impl Outage {
     /// Gives nothing, in place of an error, while the oracle is out of reach.
-    pub fn ride_out<T>(&mut self, answer: Result<T>) -> Result<Option<T>> {
+    pub fn tolerate<T>(&mut self, answer: Result<T>) -> Result<Option<T>> {
         match answer {
             Err(error) if matches!(error.downcast_ref(), Some(Error::Unavailable { .. })) => {
                 if !std::mem::replace(&mut self.is_announced, true) {

@@ -4,6 +4,7 @@ mod changes;
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::Result;
 use oracle_server::{Folder, Reader};
@@ -16,6 +17,9 @@ use tuner_proto::{Address, Client, archive};
 
 pub use self::changes::{Changes, Outage};
 use crate::BadInput;
+
+/// A folder can be read while its oracle is frozen, which must not hold up the answer for long.
+const PROBLEM_DEADLINE: Duration = Duration::from_secs(3);
 
 /// Where studies are read from. A folder is read directly, which disturbs no oracle that runs in it.
 pub enum Source {
@@ -92,6 +96,18 @@ impl Source {
         match self {
             Self::Oracle(client) => Some(client.address().clone()),
             Self::Folder(_, folder) => folder.running_oracle(),
+        }
+    }
+
+    /// Why the oracle cannot store writes. One that is too old to be asked, or is just leaving, has no problem.
+    pub async fn oracle_problem(&self) -> Option<String> {
+        let client = match self {
+            Self::Oracle(client) => Client::clone(client),
+            Self::Folder(_, folder) => Client::new(&folder.running_oracle()?),
+        };
+        match tokio::time::timeout(PROBLEM_DEADLINE, client.oracle_problem()).await {
+            Ok(answer) => answer.ok()?,
+            Err(_) => Some(format!("no answer in {PROBLEM_DEADLINE:?}; it may be frozen or overloaded")),
         }
     }
 

@@ -1,6 +1,7 @@
 //! The `tuner` command, and the examples.
 
 use serde_json::json;
+use tuner_proto::v1::{self, oracle_client::OracleClient, parameter::Domain};
 
 use crate::support::{LONG_TTL, Rig, Signal, column};
 
@@ -60,6 +61,30 @@ fn a_changed_range_is_refused_by_name_until_fresh_sets_the_old_study_aside() {
     rig.run("tuner run study.yaml --fresh").expect(0, &["kept as `demo.old1`"]);
     assert_eq!(rig.run("tuner trials demo.old1 --json").json(), json!(old));
     assert_eq!(rig.journal("start").len(), 4);
+}
+
+#[tokio::test]
+async fn an_edited_file_need_not_list_the_parameters_that_a_client_added() {
+    let rig = Rig::new();
+    rig.write("study.yaml", "{name: demo, objective: {metric: m, goal: min}, max_trials: 2, space: {a: {type: bool}}}");
+    let _oracle = rig.serve(LONG_TTL);
+    let address = rig.command("tuner ORACLE").get_args().next().unwrap().to_str().unwrap().to_owned();
+    let mut client = OracleClient::connect(format!("http://{address}")).await.unwrap();
+    let (study, worker_id) = ("demo".to_owned(), "client".to_owned());
+    client
+        .create_trial(v1::CreateTrialRequest { study: study.clone(), worker_id, ..Default::default() })
+        .await
+        .unwrap();
+    let range = v1::parameter::IntRange { min: 1, max: 3, step: Some(1), log: false };
+    let default = Some(tuner_core::Value::Int(2).into());
+    let added = v1::Parameter { name: "added".into(), domain: Some(Domain::Int(range)), when: Vec::new(), default };
+    client.update_space(v1::UpdateSpaceRequest { study, parameters: vec![added] }).await.unwrap();
+
+    rig.edit("study.yaml", "max_trials: 2", "max_trials: 5");
+    assert_eq!(rig.run("tuner create study.yaml --oracle ORACLE --json").json()["max_trials"], 5);
+    assert_eq!(rig.run("tuner space demo --json").json()["added"]["default"], 2);
+    rig.edit("study.yaml", "a: {type: bool}", "");
+    rig.run("tuner create study.yaml --oracle ORACLE").expect(2, &["line 1: `space.a`: the parameter was removed"]);
 }
 
 #[test]

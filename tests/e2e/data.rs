@@ -86,3 +86,34 @@ fn a_table_trains_to_the_same_score_however_it_was_saved() {
     });
     assert_eq!(scores, [scores[0]; 4]);
 }
+
+/// `да` and `нет` in Windows-1251.
+const YES_AND_NO: [&[u8]; 2] = [b"\xe4\xe0", b"\xed\xe5\xf2"];
+
+#[test]
+fn utf_8_with_one_row_in_a_code_page_is_refused() {
+    let rig = Rig::new();
+    let rows: String = (0..40).map(|row| format!("{row},{}\n", ["да", "нет"][row % 2])).collect();
+    fs::write(rig.path("table.csv"), [b"x,y\n", rows.as_bytes(), b"40,", YES_AND_NO[0]].concat()).unwrap();
+    rig.run("tuner init --data table.csv --target y").expect(2, &["line 42 is not text in UTF-8", "`--encoding`"]);
+}
+
+#[test]
+fn an_encoding_is_named_to_init_in_the_study_and_to_predict() {
+    let rig = Rig::new();
+    let row = |row: usize| [format!("{},", row % 2).as_bytes(), YES_AND_NO[row % 2], b"\n"].concat();
+    fs::write(rig.path("table.csv"), [b"x,y\n".to_vec(), (0..200).flat_map(row).collect()].concat()).unwrap();
+    rig.run("tuner init guessed --data table.csv --target y").expect(0, &["is a guess", "`--encoding`"]);
+    rig.run("tuner check guessed/study.yaml").expect(0, &["warning: ", "is a guess", "`train.data.encoding`"]);
+    rig.run("tuner init --data table.csv --target y --encoding russian").expect(2, &["found `russian`"]);
+
+    rig.run("tuner init --data table.csv --target y --encoding cp1251").expect(0, &["да (100), нет (100)"]);
+    rig.edit("study.yaml", "max_trials: 30", "max_trials: 1");
+    assert!(!rig.run("tuner run study.yaml").expect(0, &[]).stderr.contains("guess"));
+    rig.run("tuner model table --out model").expect(0, &[]);
+    rig.run("tuner predict model table.csv").expect(0, &["is a guess; name its encoding in `--encoding`"]);
+    let named = rig.run("tuner predict model table.csv --encoding cp1251").expect(0, &["accuracy 1.000"]);
+    assert!(named.stdout.starts_with("y,probability\nда,") && !named.stderr.contains("warning"), "{named:?}");
+    rig.write("new.csv", "x,y\n1,нет\n");
+    assert!(rig.run("tuner predict model new.csv").expect(0, &["accuracy 1.000"]).stdout.contains("\nнет,"));
+}

@@ -52,7 +52,7 @@ fn a_table_gets_a_study_that_learns_from_another_folder() {
     let rig = Rig::new();
     rig.write("data/penguins.csv", PENGUINS);
     rig.run("tuner init studies/mass --data data/penguins.csv --target body_mass_g").expect(0, &["regression"]);
-    assert!(rig.read("studies/mass/study.yaml").contains("path: \"../../data/penguins.csv\""));
+    assert!(rig.read("studies/mass/study.yaml").contains("path: ../../data/penguins.csv\n"));
     // Guessing the mean would be off by 800 g.
     let rmse = run_one_trial(&rig, "studies/mass/study.yaml", "penguins")["score"].as_f64().unwrap();
     assert!((100.0..500.0).contains(&rmse), "{rmse}");

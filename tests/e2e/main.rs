@@ -13,6 +13,7 @@ mod data;
 mod disk;
 mod endings;
 mod failures;
+mod hints;
 mod init;
 mod limits;
 mod models;

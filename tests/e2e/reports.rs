@@ -72,9 +72,17 @@ fn a_missing_objective_lists_what_was_seen_and_is_scored_without_training_once_m
 
 #[test]
 fn a_source_that_counts_from_zero_cannot_overwrite_the_step_that_was_resumed_from() {
-    let rig = run(r#"
+    let script = r#"
         [ -z "$TUNER_RESUME_STEP" ] && { say '{"size": 7}'; save 1 0.1; exit 1; }
-        echo epoch=1 loss=0.6; sleep 0.1; save 2 0.6"#);
+        echo epoch=1 loss=0.6
+        until [ -e go ]; do sleep 0.01; done
+        save 2 0.6"#;
+    let rig = Rig::shell("max_trials: 1", "", script);
+    let _oracle = rig.serve(LONG_TTL);
+    let worker = rig.worker("node");
+    wait_until("the line from stdout", || rig.run("tuner logs demo").stdout.contains("epoch=1"));
+    rig.write("go", "");
+    worker.finish().expect(0, &[]);
     assert_eq!(rig.executions("metrics"), [json!({"loss": 0.1, "size": 7.0})]);
 }
 

@@ -55,15 +55,6 @@ fn status_says_why_nothing_runs() {
 }
 
 #[test]
-fn a_suggested_command_survives_a_shell() {
-    let rig = Rig::shell("max_trials: 1", "", "true");
-    rig.edit("study.yaml", "name: demo", "name: a;b");
-    rig.run("tuner create study.yaml").expect(0, &[]);
-    rig.run("tuner pause a;b").expect(0, &[]);
-    shows(&rig, "status a;b", &["`tuner resume 'a;b'`"]);
-}
-
-#[test]
 fn a_failed_trial_gives_its_whole_reason() {
     let rig = Rig::shell("max_trials: 1, max_retries: 0", "", "echo oops >&2; exit 3");
     rig.run("tuner run study.yaml").expect(1, &[]);

@@ -30,6 +30,12 @@ pub fn inspect(study: &StudySpec) -> Result<Option<Inspection>, SpecError> {
 }
 
 impl Inspection {
+    /// What had to be guessed about the training file, and may be wrong.
+    #[doc(hidden)]
+    pub fn warning(&self) -> Option<&str> {
+        self.data.layout.as_ref()?.warning.as_deref()
+    }
+
     #[doc(hidden)]
     pub fn data(&self) -> &Summary {
         &self.data

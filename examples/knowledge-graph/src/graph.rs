@@ -48,8 +48,9 @@ impl Graph {
         let bytes = fs::read(file).with_context(|| {
             format!("`train.data.path` must hold train.txt, valid.txt and test.txt; cannot read {}", file.display())
         })?;
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
         let mut queries = Vec::new();
-        for (index, line) in bytes.split(|&byte| byte == b'\n').enumerate() {
+        for (index, line) in text.lines().enumerate() {
             let triple = parse(line).with_context(|| format!("{}, line {}", file.display(), index + 1))?;
             if let Some(triple) = triple {
                 queries.extend(self.add(triple)?);
@@ -76,8 +77,8 @@ impl Graph {
 }
 
 /// The triple on a line, unless it is blank.
-fn parse(line: &[u8]) -> Result<Option<[&str; 3]>> {
-    let line = str::from_utf8(line).context("expected UTF-8 text")?.trim_start_matches('\u{feff}');
+fn parse(line: &str) -> Result<Option<[&str; 3]>> {
+    ensure!(!line.contains(char::REPLACEMENT_CHARACTER), "expected UTF-8 text");
     match line.split('\t').map(str::trim).collect::<Vec<_>>()[..] {
         _ if line.trim().is_empty() => Ok(None),
         [subject, relation, object] if ![subject, relation, object].contains(&"") => {

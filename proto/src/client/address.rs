@@ -54,6 +54,11 @@ impl Address {
         address
     }
 
+    #[doc(hidden)]
+    pub fn has_token(&self) -> bool {
+        self.token.is_some()
+    }
+
     fn is_tls(&self) -> bool {
         self.uri.scheme_str() == Some("https")
     }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::Path;
 
 use tonic::metadata::{Ascii, MetadataValue};
@@ -22,9 +22,11 @@ impl Token {
 
     /// Reads a file that holds the token, and perhaps white space around it.
     pub fn read(file: impl AsRef<Path>) -> Result<Self, String> {
-        let text = File::open(file).and_then(|file| io::read_to_string(file.take(2 * LONGEST as u64)));
-        let text = text.map_err(|error| format!("cannot read the token: {error}"))?;
-        let token = text.trim_start_matches('\u{feff}').trim();
+        let mut bytes = Vec::new();
+        let read = File::open(file).and_then(|file| file.take(4 * LONGEST as u64).read_to_end(&mut bytes));
+        read.map_err(|error| format!("cannot read the token: {error}"))?;
+        let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+        let token = text.trim();
         if token.is_empty() || token.len() > LONGEST || !token.bytes().all(|byte| byte.is_ascii_graphic()) {
             return Err(format!("expected up to {LONGEST} visible ASCII characters, as `openssl rand -hex 32` prints"));
         }
@@ -60,5 +62,25 @@ impl Interceptor for Bearer {
             request.metadata_mut().insert("authorization", header.clone());
         }
         Ok(request)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(bytes: &[u8]) -> Result<String, String> {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, bytes).unwrap();
+        Token::read(&file).map(|token| token.reveal().to_owned())
+    }
+
+    #[test]
+    fn a_token_reads_the_same_however_an_editor_or_a_shell_saved_it() {
+        let utf_16: Vec<u8> = "\u{feff}secret\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for bytes in [&b"secret\n"[..], "\u{feff}secret\r\n".as_bytes(), &utf_16] {
+            assert_eq!(read(bytes).unwrap(), "secret");
+        }
+        assert!(read(b"sec\xffret").unwrap_err().contains("visible ASCII"));
     }
 }

@@ -10,7 +10,7 @@ use tuner_core::{ExecutionId, ExecutionState, Overview, Params, Trial, TrialStat
 
 use super::rows::Rows;
 use super::track::Track;
-use crate::commands::status::has_ended;
+use crate::commands::ending::has_ended;
 use crate::output::note;
 use crate::source::{Changes, Outage, Source};
 
@@ -24,8 +24,8 @@ pub async fn run(source: &Source, spec: &StudySpec, range: StepRange, rows: &mut
     let mut outage = Outage::default();
     // A new watch gives every trial again, and what was printed is remembered.
     loop {
-        if let Some(changes) = outage.ride_out(source.changes(&spec.name).await)?
-            && let Some(study) = outage.ride_out(follower.follow(changes).await)?
+        if let Some(changes) = outage.tolerate(source.changes(&spec.name).await)?
+            && let Some(study) = outage.tolerate(follower.follow(changes).await)?
         {
             return Ok(study);
         }
@@ -148,7 +148,7 @@ impl Printer<'_> {
             if missed_mark {
                 note(format_args!(
                     "warning: trial {}, execution {} was scored at a step that had been printed without the mark; \
-                     `tuner trace` without `--follow` has it",
+                     the same command without `--follow` has it",
                     id.trial, id.execution
                 ));
             }

@@ -13,22 +13,22 @@ use tuner_core::spec::StudySpec;
 use tuner_core::trace::StepRange;
 
 use self::rows::Rows;
-use super::status::{has_ended, verdict};
-use crate::cli::Trace;
+use super::ending::{has_ended, verdict};
+use crate::cli::{Named, Trace};
 use crate::output::note;
 use crate::source::Source;
 
 const TRIALS_HELD: u32 = 200;
 
 pub async fn run(options: Trace) -> Result<()> {
-    let (name, source) = (&options.study.name, options.study.place.read().await?);
+    let Named { name, place, format } = &options.study;
+    let (source, hints) = (place.read().await?, place.hints()?);
     let mut study = source.study(name).await?;
     let range = StepRange { trial: options.trial, execution: options.execution, start: None };
-    let mut rows =
-        if options.format.csv { Rows::csv(&study.spec, source.metric_names(name).await?) } else { Rows::json() };
+    let mut rows = if format.csv { Rows::csv(&study.spec, source.metric_names(name).await?) } else { Rows::json() };
     if options.follow && !has_ended(&study) {
         if source.oracle().is_none() {
-            note("No oracle runs in this folder; waiting for `tuner run` or `oracle-server`.");
+            note(format_args!("No oracle runs in this folder; waiting for {}.", hints.oracle()));
         }
         study = follow::run(&source, &study.spec, range, &mut rows).await?;
     } else {
@@ -38,10 +38,11 @@ pub async fn run(options: Trace) -> Result<()> {
         print_range(&source, &study.spec, range, &mut rows).await?;
     }
     if rows.is_empty() {
-        note("No such step has been reported. Final metrics belong to no step; `tuner trials --json` has them.");
+        let trials = hints.about("trials --json", name);
+        note(format_args!("No such step has been reported. Final metrics belong to no step; {trials} has them."));
     }
     rows.end()?;
-    if options.follow && has_ended(&study) { verdict(&study) } else { Ok(()) }
+    if options.follow && has_ended(&study) { verdict(&study, &hints) } else { Ok(()) }
 }
 
 async fn print_range(source: &Source, spec: &StudySpec, mut range: StepRange, rows: &mut Rows) -> Result<()> {

@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use encoding_rs::Encoding;
 use serde::{Deserialize, Serialize};
 
 use super::field::{Field, Result};
+use crate::hint::quoted;
 use crate::word::words;
 
 words! {
@@ -81,7 +83,7 @@ impl Data {
             ignore: columns("ignore")?,
             categorical: columns("categorical")?,
             decimal_comma: field.optional("decimal_comma", Field::flag)?,
-            encoding: field.optional("encoding", Field::text)?,
+            encoding: field.optional("encoding", encoding)?,
             shape: field.optional("shape", shape)?,
             limit: field.optional("limit", Field::positive)?,
             validation: field.optional("validation", share)?.unwrap_or(0.2),
@@ -94,9 +96,35 @@ impl Data {
         Self::FILE_KEYS.into_iter().zip(files).filter_map(|(key, file)| Some((key, file?)))
     }
 
+    /// The encoding that a label of the web means, or Python's name for it.
+    #[doc(hidden)]
+    pub fn encoding_named(label: &str) -> std::result::Result<&'static Encoding, String> {
+        let dashed = label.trim().to_lowercase().replace('_', "-");
+        let of_the_web = match dashed.as_str() {
+            "utf-8-sig" => "utf-8",
+            "utf-16-le" => "utf-16le",
+            "utf-16-be" => "utf-16be",
+            "latin-1" => "latin1",
+            "cp932" => "shift_jis",
+            "cp936" => "gbk",
+            "cp949" => "euc-kr",
+            "cp950" => "big5",
+            "mac-roman" => "macintosh",
+            other => other,
+        };
+        Encoding::for_label_no_replacement(of_the_web.as_bytes()).ok_or_else(|| {
+            format!("expected an encoding such as `utf-8`, `windows-1252` or `shift_jis`, found {}", quoted(label))
+        })
+    }
+
     pub(super) fn resolve_paths(&mut self, folder: &Path) {
         self.files_mut().for_each(|(_, file)| *file = folder.join(&file));
     }
+}
+
+fn encoding(field: &Field<'_>) -> Result<String> {
+    let encoding = Data::encoding_named(&field.text()?).map_err(|problem| field.error(problem))?;
+    Ok(encoding.name().to_owned())
 }
 
 fn shape(field: &Field<'_>) -> Result<[u32; 3]> {

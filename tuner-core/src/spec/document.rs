@@ -1,75 +1,64 @@
-//! YAML, JSON and TOML text as one tree, which remembers the line of every key.
+//! YAML, JSON and TOML text as JSON values, with the line of any key.
 
 use serde_json::Value as Json;
-use toml::de::DeValue;
 
-use super::tree::Tree;
-use super::{SpecError, StudySpec, json, read, slip, yaml};
+use super::{SpecError, StudySpec, read, toml, yaml};
 use crate::limits;
 
 /// The text of a study file, parsed but not yet understood.
 #[derive(Debug)]
 pub struct Document {
-    root: Json,
-    written: Json,
-    /// Only for its lines.
-    tree: Option<Tree>,
+    values: Json,
+    /// Only YAML has another form for [`Self::written`].
+    written: Option<Json>,
+    /// Only an error needs a line, and then the text is parsed again.
+    text: String,
+    line_of: fn(&str, &[String]) -> Option<u64>,
 }
 
 impl Document {
     /// Parses YAML or JSON.
     pub fn from_yaml(text: &str) -> Result<Self, SpecError> {
         check_size(text)?;
-        let text = text.trim_start_matches('\u{feff}');
-        let tree = yaml::parse(text);
-        match json::parse(text) {
-            // YAML forbids a few characters that JSON allows, and then only the lines are lost.
-            Some(root) => Ok(Self { written: root.clone(), root, tree: tree.ok() }),
-            None => Ok(Self::new(tree?, text)),
-        }
+        // The YAML parser would skip a byte order mark itself, but that of JSON would not.
+        let text = encoding_rs::UTF_8.decode_with_bom_removal(text.as_bytes()).0.into_owned();
+        // JSON comes first, since YAML forbids a few characters that it allows.
+        let (values, written) = match serde_json::from_str(&text) {
+            Ok(values) => yaml::check_keys_of_json(&text).map(|()| (values, None))?,
+            Err(_) => yaml::parse(&text).map(|root| (root.to_json(None), Some(root.to_json(Some(&text)))))?,
+        };
+        Ok(Self { values, written, text, line_of: |text, path| yaml::parse(text).ok()?.line_of(path) })
     }
 
     /// Parses TOML.
     pub fn from_toml(text: &str) -> Result<Self, SpecError> {
         check_size(text)?;
-        let text = text.trim_start_matches('\u{feff}');
-        let breaks: Vec<usize> = text.match_indices('\n').map(|(offset, _)| offset).collect();
-        let line_at = |offset: usize| breaks.partition_point(|&end| end < offset) as u64 + 1;
-        let root = toml::de::DeTable::parse(text).map_err(|error| {
-            let line = error.span().map(|span| line_at(span.start));
-            let slip = line.and_then(|line| slip::in_line(text.lines().nth(line as usize - 1)?));
-            SpecError::syntax(line, slip.map_or(format!("this is not valid TOML: {}", error.message()), str::to_owned))
-        })?;
-        Ok(Self::new(Tree::from_toml(&DeValue::Table(root.into_inner()), &line_at), text))
-    }
-
-    fn new(tree: Tree, text: &str) -> Self {
-        Self { root: tree.to_json(None), written: tree.to_json(Some(text)), tree: Some(tree) }
+        Ok(Self { values: toml::parse(text)?, written: None, text: text.to_owned(), line_of: toml::line_of })
     }
 
     /// The tree, for a file that is something other than a study. YAML needs no quotes around text, so its
     /// numbers and booleans are text here, as they were written: `3.10` is not `3.1`.
     pub fn written(&self) -> &Json {
-        &self.written
+        self.written.as_ref().unwrap_or(&self.values)
     }
 
     /// Reads and checks the study.
     pub fn spec(&self) -> Result<StudySpec, SpecError> {
-        read::file(&self.root, &self.written).map_err(|error| self.locate(error))
+        read::file(&self.values, self.written()).map_err(|error| self.locate(error))
     }
 
     pub(super) fn requested_spec(&self) -> Result<StudySpec, SpecError> {
-        read::request(&self.root, &self.written).map_err(|error| self.locate(error))
+        read::request(&self.values, self.written()).map_err(|error| self.locate(error))
     }
 
     /// Adds the line of the error's key or, where that key is missing, of the nearest one above it.
     pub fn locate(&self, error: SpecError) -> SpecError {
-        let line = self.tree.as_ref().and_then(|tree| tree.line_of(error.path()));
+        let line = (self.line_of)(&self.text, error.path());
         error.on_line(line)
     }
 }
 
-pub(super) fn check_size(text: &str) -> Result<(), SpecError> {
+fn check_size(text: &str) -> Result<(), SpecError> {
     if text.len() > limits::SPEC_BYTES {
         let problem = format!("a study file may have {} bytes, and this one has more", limits::SPEC_BYTES);
         return Err(SpecError::syntax(None, problem));

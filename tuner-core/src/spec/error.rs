@@ -21,7 +21,8 @@ impl SpecError {
         Self { path: Vec::new(), line, problem: problem.into() }
     }
 
-    pub(super) fn on_line(self, line: Option<u64>) -> Self {
+    #[doc(hidden)]
+    pub fn on_line(self, line: Option<u64>) -> Self {
         Self { line, ..self }
     }
 

@@ -6,14 +6,14 @@ mod data;
 mod document;
 mod error;
 mod field;
-mod json;
 mod read;
 mod scheduler;
-mod slip;
+mod syntax_hints;
+mod toml;
 mod train;
-mod tree;
 mod versions;
 mod yaml;
+mod yaml_value;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -79,10 +79,7 @@ pub struct StudySpec {
 impl StudySpec {
     /// Reads and checks a study file in YAML or JSON, or a spec that the oracle gave out.
     pub fn parse(text: &str) -> Result<Self, SpecError> {
-        document::check_size(text)?;
-        // Finding the lines is slow, and only an error needs them.
-        let sound = json::parse(text).and_then(|root| read::request(&root, &root).ok());
-        sound.map_or_else(|| Document::from_yaml(text)?.requested_spec(), Ok)
+        Document::from_yaml(text)?.requested_spec()
     }
 
     /// Reads what [`Self::to_json`] wrote, without any check. JSON that leaves defaults out is read as a study file.

@@ -3,19 +3,19 @@
 use serde_saphyr::budget::BudgetBreach;
 use serde_saphyr::{Error, NonFiniteFloatPolicy};
 
-use super::tree::Tree;
-use super::{SpecError, json, slip};
+use super::yaml_value::Yaml;
+use super::{SpecError, syntax_hints};
 use crate::limits;
 
-pub(super) fn parse(text: &str) -> Result<Tree, SpecError> {
+pub(super) fn parse(text: &str) -> Result<Yaml, SpecError> {
     // A web page's spaces would become part of the key, and put it in another section.
     if let Some(line) = (1..).zip(text.lines()).find_map(|(number, line)| is_indented(line, '\u{a0}').then_some(number))
     {
         return Err(SpecError::syntax(Some(line), "this line is indented with no-break spaces; use plain ones"));
     }
     // YAML would take the comment for the start of the next key or value.
-    if let Some(line) = json::comment_line(text) {
-        return Err(SpecError::syntax(Some(line), slip::COMMENT));
+    if let Some(line) = syntax_hints::comment_in_json(text) {
+        return Err(SpecError::syntax(Some(line), syntax_hints::COMMENT));
     }
     let options = serde_saphyr::options! {
         // Otherwise a choice `no` would become `false`, and `007` would become 7.
@@ -39,6 +39,22 @@ pub(super) fn parse(text: &str) -> Result<Tree, SpecError> {
     serde_saphyr::from_str_with_options(text, options).map_err(|error| explain(&error, text))
 }
 
+/// Refuses JSON that has a key twice, of which `serde_json` silently keeps the last.
+pub(super) fn check_keys_of_json(text: &str) -> Result<(), SpecError> {
+    // YAML would stop at these characters, which JSON allows.
+    let text = &text.replace(|c| matches!(c, '\u{7f}'..='\u{9f}' | '\u{fffe}' | '\u{ffff}'), "\u{fffd}");
+    // JSON has no aliases, so its size is limit enough.
+    let options = serde_saphyr::options! {
+        budget: serde_saphyr::budget! { max_nodes: usize::MAX, max_events: usize::MAX },
+    };
+    match serde_saphyr::from_str_with_options::<serde::de::IgnoredAny>(text, options) {
+        Err(error) if matches!(error.original_error(), Error::DuplicateMappingKey { .. }) => {
+            Err(explain(error.original_error(), text))
+        }
+        _ => Ok(()),
+    }
+}
+
 fn is_indented(line: &str, with: char) -> bool {
     line.trim_start_matches(' ').starts_with(with) && !line.trim().is_empty()
 }
@@ -56,7 +72,7 @@ fn explain(error: &Error, text: &str) -> SpecError {
         ),
         _ => {
             let message = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
-            // The parser may stumble only on the line after a slip.
+            // The parser may stumble only on the line after a mistake.
             let mut nearby = (1..)
                 .zip(text.lines())
                 .filter(|(number, _)| line.is_some_and(|line| (*number..number + 2).contains(&line)));
@@ -77,5 +93,5 @@ fn cause(line: &str, message: &str) -> Option<&'static str> {
     let has_tab = is_indented(line, '\t') && message.contains("tab");
     has_tab
         .then_some("this line is indented with a tab, which YAML forbids; use spaces")
-        .or_else(|| slip::in_line(line))
+        .or_else(|| syntax_hints::in_line(line))
 }

@@ -1,5 +1,6 @@
 //! A bad study file names its line, its key and the mend.
 
+use tuner_core::limits;
 use tuner_core::spec::{Document, StudySpec};
 
 use crate::support::{assert_mentions, file};
@@ -103,6 +104,11 @@ fn a_key_written_twice_is_refused_in_every_format() {
     assert_refused("seed: 1\nseed: 2", &["line 4", "duplicate", "seed"]);
     let json = "{\"name\": \"a\", \"objective\": {\"metric\": \"m\", \"goal\": \"min\"},\n\"seed\": 1,\n\"seed\": 2}";
     assert_mentions(StudySpec::parse(json).unwrap_err(), &["line 3", "duplicate", "seed"]);
+    // Neither a character that only JSON allows nor more values than YAML may have hides it.
+    for before in ["\"\u{7f}\u{9f}\"".to_owned(), format!("[{}0]", "0,".repeat(limits::SPEC_VALUES))] {
+        let json = format!("{{\"a\": {before},\n\"b\": [{{\"seed\": 1,\n\"seed\": 2}}]}}");
+        assert_mentions(Document::from_yaml(&json).unwrap_err(), &["line 3", "duplicate", "seed"]);
+    }
     assert_mentions(Document::from_toml("seed = 1\nseed = 2").unwrap_err(), &["line 2", "duplicate"]);
 }
 
@@ -115,6 +121,25 @@ fn lines_are_right_in_every_format() {
     assert_mentions(StudySpec::parse(yaml).unwrap_err(), &parts);
     assert_mentions(StudySpec::parse(json).unwrap_err(), &parts);
     assert_mentions(Document::from_toml(toml).unwrap().spec().unwrap_err(), &parts);
+}
+
+#[test]
+fn a_line_in_toml_is_that_of_the_item_or_of_the_nearest_table() {
+    let start = "name = 'a'\nobjective = {metric = 'm', goal = 'min'}\n";
+    for (rest, place) in [
+        ("[space]\nx = 1\n[[points]]\nx = 1\n[[points]]\ny = 1", "line 8: `points.1.y`"),
+        ("[space.x]\ntype = 'choice'\nvalues = [\n1,\n[2]]", "line 7: `space.x.values.1`"),
+        ("seed = 1\n[train]\nmodel = 'mlp'", "line 4: `train`"),
+        ("seed = 1\ntarget_score = inf", "line 4: `target_score`: expected a finite number, found `inf`"),
+    ] {
+        assert_mentions(Document::from_toml(&format!("{start}{rest}")).unwrap().spec().unwrap_err(), &[place]);
+    }
+}
+
+#[test]
+fn an_unknown_encoding_is_refused_at_its_key() {
+    let train = "train:\n  model: mlp\n  max_steps: 1\n  data: {path: a.csv, encoding: russian}";
+    assert_refused(train, &["line 6: `train.data.encoding`", "`windows-1252`", "found `russian`"]);
 }
 
 #[test]

@@ -208,9 +208,29 @@ fn text_that_looks_like_a_number_keeps_its_spelling() {
     let command = study.command().unwrap();
     assert_eq!(command.words, ["t", "3.10", "1e-3", "0x1F", "007", "1_000", "True", "+1"]);
     assert_eq!(command.env["V"], "3.10");
+    let marked = format!("\u{feff}{}", file("train: {command: [t, 3.10]}"));
+    assert_eq!(StudySpec::parse(&marked).unwrap().command().unwrap().words, ["t", "3.10"]);
     let id = "9".repeat(30);
     assert_eq!(spec(&format!("train: {{command: [t, {id}]}}")).command().unwrap().words[1], id);
     assert_eq!(domain("{type: choice, values: [007, 7]}"), Domain::Choice { values: vec!["007".into(), 7.into()] });
+}
+
+#[test]
+fn an_encoding_may_have_its_name_from_the_web_or_from_python() {
+    for (label, name) in [
+        ("utf-8-sig", "UTF-8"),
+        ("UTF8", "UTF-8"),
+        ("utf-16", "UTF-16LE"),
+        ("utf_16_be", "UTF-16BE"),
+        ("latin-1", "windows-1252"),
+        ("cp1251", "windows-1251"),
+        ("cp932", "Shift_JIS"),
+        ("Shift_JIS", "Shift_JIS"),
+        ("euc_kr", "EUC-KR"),
+    ] {
+        let study = spec(&format!("train: {{model: mlp, max_steps: 1, data: {{path: a, encoding: {label}}}}}"));
+        assert_eq!(study.train.unwrap().data.unwrap().encoding.unwrap(), name);
+    }
 }
 
 #[test]

@@ -14,8 +14,8 @@ use super::roles::Roles;
 use super::sample::Sample;
 use super::schema::{InputSchema, Schema};
 use super::split::{Plan, Split};
-use super::summary::{ColumnSummary, Layout, Summary, TargetSummary, TestSummary};
-use super::table::{ONE_COLUMN, Table};
+use super::summary::{ColumnSummary, Summary, TargetSummary, TestSummary};
+use super::table::{Layout, ONE_COLUMN, Table};
 use super::target::{Target, Values};
 use super::{Examples, Inputs, MOST_VALUES};
 
@@ -101,8 +101,9 @@ impl Labelled {
 
 impl Dataset {
     pub fn load(data: &Data, study_seed: u64) -> Result<Self, SpecError> {
-        let mut dataset = match Content::read(&data.path).map_err(|problem| fault(data, "path", problem))? {
-            Content::Table { table, encoding } => Self::from_table(table, encoding, data, study_seed)?,
+        let content = Content::read(&data.path, data.encoding.as_deref());
+        let mut dataset = match content.map_err(|problem| fault(data, "path", problem))? {
+            Content::Table(table) => Self::from_table(table, data, study_seed)?,
             Content::Idx(idx) => Self::from_idx(idx, data, study_seed)?,
         };
         dataset.check_size().map_err(|problem| fault(data, "path", problem))?;
@@ -115,7 +116,7 @@ impl Dataset {
         Ok(dataset)
     }
 
-    fn from_table(mut table: Table, encoding: &'static str, data: &Data, seed: u64) -> Result<Self, SpecError> {
+    fn from_table(mut table: Table, data: &Data, seed: u64) -> Result<Self, SpecError> {
         let at_path = |problem| fault(data, "path", problem);
         if table.names.len() == 1 {
             return Err(at_path(ONE_COLUMN.to_owned()));
@@ -132,8 +133,7 @@ impl Dataset {
         let guess = values.task();
         let labelled = Labelled::new(&table.names[roles.target], values, guess, data, seed)?;
         let fitted = roles.inputs(&table, data, &labelled.split.training).map_err(at_path)?;
-        let layout = Layout { encoding, delimiter: table.delimiter, header_line: table.header_line };
-        Ok(Self::new(data, Some(layout), labelled, fitted))
+        Ok(Self::new(data, Some(table.layout), labelled, fitted))
     }
 
     fn from_idx(idx: Idx, data: &Data, seed: u64) -> Result<Self, SpecError> {
@@ -204,10 +204,10 @@ impl Dataset {
 
 fn read_test(file: &Path, data: &Data, schema: &Schema) -> Result<Sample, SpecError> {
     let at_test = |problem: String| fault_in(file, "test", problem);
-    let content = Content::read(file).map_err(at_test)?;
+    let content = Content::read(file, data.encoding.as_deref()).map_err(at_test)?;
     match (&content, &data.test_labels) {
         (Content::Idx(_), None) => Err("IDX images need their labels; name that file as `test_labels`"),
-        (Content::Table { .. }, Some(_)) => Err("a table holds its own labels; take `test_labels` out"),
+        (Content::Table(_), Some(_)) => Err("a table holds its own labels; take `test_labels` out"),
         _ => Ok(()),
     }
     .map_err(|problem| at_test(problem.to_owned()))?;

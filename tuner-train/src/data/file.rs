@@ -18,19 +18,20 @@ const UNMEASURED_BYTES: u64 = 64 << 20;
 
 /// What a file holds. Its bytes tell, not its name.
 pub enum Content {
-    Table { table: Table, encoding: &'static str },
+    Table(Table),
     Idx(Idx),
 }
 
 impl Content {
-    pub fn read(path: &Path) -> Result<Self, String> {
+    /// `encoding` is that of a table, if it is known.
+    pub fn read(path: &Path, encoding: Option<&str>) -> Result<Self, String> {
         let bytes = unpack(path)?;
         if Idx::is_format_of(&bytes) {
             return Idx::parse(bytes).map(Self::Idx);
         }
-        let Text { content, encoding } = Text::decode(&bytes)?;
+        let text = Text::decode(&bytes, encoding)?;
         drop(bytes);
-        Ok(Self::Table { table: Table::parse(&content)?, encoding })
+        Table::parse(text).map(Self::Table)
     }
 }
 
@@ -44,10 +45,10 @@ fn unpack(path: &Path) -> Result<Vec<u8>, String> {
         io::ErrorKind::NotFound => format!("there is no such file; {}", neighbours(path)),
         _ => format!("cannot read it: {error}"),
     })?;
-    if !bytes.starts_with(b"\x1f\x8b") {
-        return Ok(bytes);
+    match MultiGzDecoder::new(&bytes[..]).header() {
+        Some(_) => inflate(&bytes).map_err(|error| format!("cannot unpack it: {error}")),
+        None => Ok(bytes),
     }
-    inflate(&bytes).map_err(|error| format!("cannot unpack it: {error}"))
 }
 
 fn read_file(path: &Path) -> io::Result<Vec<u8>> {

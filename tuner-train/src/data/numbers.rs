@@ -85,7 +85,7 @@ impl<'a> NumberReader<'a> {
         values.collect()
     }
 
-    /// Whether the column's words, if it has any, are more likely slips than categories.
+    /// Whether the column's words, if it has any, are more likely mistakes than categories.
     fn is_numeric(&self, column: usize) -> bool {
         let present = self.table.cells(column).filter(|cell| !cell::is_blank(cell));
         let (numbers, words): (Vec<_>, Vec<_>) = present.partition(|cell| cell::is_number(cell));
@@ -105,7 +105,7 @@ impl<'a> NumberReader<'a> {
         };
         let cell = row.cell(column);
         // Those who part thousands with points part their columns with semicolons.
-        let customary = (cell.contains('.') && self.table.delimiter != ';').then_some(DecimalMark::Point);
+        let customary = (cell.contains('.') && self.table.layout.delimiter != ';').then_some(DecimalMark::Point);
         self.proven().or(customary).ok_or_else(|| {
             format!(
                 "line {}: {} in column {} could have decimals or thousands; \

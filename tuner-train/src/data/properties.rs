@@ -38,7 +38,7 @@ proptest! {
     fn a_damaged_table_is_refused_or_gives_a_model_its_inputs(content in table()) {
         let (schema, file) = (dataset(CLEAN, TARGET).unwrap().schema, tempfile::NamedTempFile::new().unwrap());
         fs::write(&file, content).unwrap();
-        if let Ok(sample) = Sample::read(file.path(), &schema) {
+        if let Ok(sample) = Sample::read(file.path(), None, &schema) {
             let inputs = sample.inputs.encode(&Vec::from_iter(0..sample.rows));
             prop_assert_eq!(inputs.len(), sample.rows * schema.inputs.width());
         }

@@ -22,7 +22,7 @@ const MEND: &str = "mend or empty the cell";
 pub struct Sample {
     pub rows: usize,
     pub inputs: Inputs,
-    /// What the model cannot make use of.
+    /// What was guessed, and what the model cannot make use of.
     pub warnings: Vec<String>,
     truth: Option<Truth>,
 }
@@ -36,13 +36,13 @@ struct Truth {
 }
 
 impl Sample {
-    pub fn read(path: &Path, schema: &Schema) -> Result<Self, String> {
-        Self::new(Content::read(path)?, schema)
+    pub fn read(path: &Path, encoding: Option<&str>, schema: &Schema) -> Result<Self, String> {
+        Self::new(Content::read(path, encoding)?, schema)
     }
 
     pub(super) fn new(content: Content, schema: &Schema) -> Result<Self, String> {
         match (content, &schema.inputs) {
-            (Content::Table { table, .. }, _) => Self::from_table(&table, schema),
+            (Content::Table(table), _) => Self::from_table(&table, schema),
             (Content::Idx(idx), InputSchema::Image { shape, scale, .. }) => {
                 let images = Images::from_idx(idx, Some(*shape))?;
                 Ok(Self {
@@ -73,7 +73,7 @@ impl Sample {
         });
         let reader = NumberReader::guided(table, numeric.map(|(_, column)| *column), schema.decimal_mark);
 
-        let mut warnings = Vec::new();
+        let mut warnings = Vec::from_iter(table.layout.warning.clone());
         let inputs = match &schema.inputs {
             InputSchema::Columns(columns) => {
                 let is_empty = |place: usize| table.cells(place).all(cell::is_missing);
@@ -155,7 +155,7 @@ fn find_all<'a>(table: &Table, names: impl IntoIterator<Item = &'a String>) -> R
     Err(format!(
         "the model needs {}, which the header on line {} lacks; its columns are {}",
         hint::list(missing),
-        table.header_line,
+        table.layout.header_line,
         hint::list(table.named_columns().map(|column| &table.names[column]))
     ))
 }

@@ -7,6 +7,7 @@ use tuner_core::spec::Task;
 
 use super::feature::Feature;
 use super::images::Shape;
+use super::table::Layout;
 use super::target::Target;
 
 /// The most columns or classes that are printed one by one.
@@ -29,13 +30,6 @@ pub struct Summary {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shape: Option<Shape>,
     pub columns: Vec<ColumnSummary>,
-}
-
-#[derive(Debug, Clone, Copy, Serialize)]
-pub struct Layout {
-    pub encoding: &'static str,
-    pub delimiter: char,
-    pub header_line: u64,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -136,7 +130,7 @@ impl fmt::Display for Summary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { file, layout, rows, training_rows, validation_rows, target, .. } = self;
         match layout {
-            Some(Layout { encoding, delimiter, header_line }) => {
+            Some(Layout { encoding, delimiter, header_line, .. }) => {
                 writeln!(f, "data     {file} ({encoding}, parted by {delimiter:?}, header on line {header_line})")
             }
             None => writeln!(f, "data     {file} (IDX)"),

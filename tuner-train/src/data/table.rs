@@ -3,10 +3,12 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use csv::StringRecord;
+use serde::Serialize;
 use tuner_core::hint::{self, quoted};
 use unicode_normalization::UnicodeNormalization;
 
 use super::cell;
+use super::text::Text;
 
 /// Rarest first, which settles a tie: a file with semicolons may well have commas in its numbers.
 const DELIMITERS: [u8; 4] = *b"\t;|,";
@@ -19,9 +21,19 @@ const SUMMARIES: [&str; 8] = ["total", "totals", "grandtotal", "subtotal", "sum"
 
 pub const ONE_COLUMN: &str = "it has only one column; part the columns with commas, semicolons or tabs";
 
-pub struct Table {
+/// How a table was written.
+#[derive(Debug, Clone, Serialize)]
+pub struct Layout {
+    pub encoding: &'static str,
+    /// Says that the encoding is a guess.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub warning: Option<String>,
     pub delimiter: char,
     pub header_line: u64,
+}
+
+pub struct Table {
+    pub layout: Layout,
     /// One for each column. That of an index, or of a column without any content, is empty.
     pub names: Vec<String>,
     pub rows: Vec<Row>,
@@ -60,13 +72,14 @@ fn bare(cell: &str) -> &str {
     {
         return cell;
     }
-    // Files that were joined end to end have their byte order marks within.
+    // Spaces of no width come from web pages, and from files that were joined end to end.
     let cell = cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'));
     cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).map_or(cell, str::trim)
 }
 
 impl Table {
-    pub fn parse(text: &str) -> Result<Self, String> {
+    pub fn parse(Text { content, encoding, warning }: Text) -> Result<Self, String> {
+        let text = content.as_str();
         let declared = declared_delimiter(text);
         if text.bytes().filter(|byte| DELIMITERS.contains(byte) || Some(*byte) == declared).nth(MOST_CELLS).is_some() {
             return Err(format!("it has over {MOST_CELLS} cells; use a sample of the rows, or fewer columns"));
@@ -98,7 +111,8 @@ impl Table {
         for (column, name) in names.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
             alike.entry(folded(name)).or_default().push(column);
         }
-        Ok(Self { delimiter: delimiter.into(), header_line: header.line, names, rows, alike })
+        let layout = Layout { encoding, warning, delimiter: delimiter.into(), header_line: header.line };
+        Ok(Self { layout, names, rows, alike })
     }
 
     /// The column that `name` means. Letter case and spacing count only where they tell two apart.
@@ -113,7 +127,7 @@ impl Table {
     pub fn find(&self, name: &str) -> Result<usize, String> {
         self.column(name).ok_or_else(|| {
             let names = || self.named_columns().map(|column| self.names[column].as_str());
-            let (known, line) = (hint::alternatives(name, "columns", names()), self.header_line);
+            let (known, line) = (hint::alternatives(name, "columns", names()), self.layout.header_line);
             if names().any(cell::is_number) {
                 format!("no column `{name}`; line {line} holds numbers, so is the header missing? {known}")
             } else {

@@ -1,5 +1,6 @@
 //! Files as people really save them.
 
+use encoding_rs::{GBK, WINDOWS_1251, WINDOWS_1252};
 use tuner_core::spec::Task;
 
 use super::summary::Kind;
@@ -41,6 +42,7 @@ fn a_file_reads_the_same_however_it_was_saved() {
         european().replace("1200", "1.200"),
         format!("sep=;\n{}", european()),
         format!("\u{feff}{CLEAN}"),
+        format!("\u{feff}\u{feff}{CLEAN}"),
         format!("Grades, 2024\n\n{CLEAN}"),
         format!("Grades,,,\nBy,me,,\n,,,\n{CLEAN},,,\n"),
         CLEAN.replace("NA,Zürich", "NA,Zu\u{308}rich"),
@@ -61,11 +63,9 @@ fn a_file_reads_the_same_however_it_was_saved() {
     let spellings = ["", "n/a", "NaN", "null", "None", "?", "-", "#N/A"].map(|missing| CLEAN.replace("NA", missing));
     let encodings = [
         gzip(CLEAN),
-        encoding_rs::WINDOWS_1252.encode(CLEAN).0.into_owned(),
+        WINDOWS_1252.encode(CLEAN).0.into_owned(),
         format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_be_bytes).collect(),
         format!("\u{feff}{}", european()).encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        CLEAN.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-        CLEAN.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         [gzip(&CLEAN[..40]), gzip(&CLEAN[40..])].concat(),
     ];
     let clean = content(&dataset(CLEAN, TARGET).unwrap());
@@ -75,11 +75,40 @@ fn a_file_reads_the_same_however_it_was_saved() {
     }
 }
 
+const RUSSIAN: &str = "размер,оценка\n1,хорошо\n2,плохо\n3,хорошо\n4,плохо\n";
+
 #[test]
-fn a_name_is_found_in_a_windows_code_page() {
-    let text = "размер,оценка\n1,хорошо\n2,плохо\n3,хорошо\n4,плохо\n";
-    let summary = dataset(encoding_rs::WINDOWS_1251.encode(text).0, "target: оценка").unwrap().summary;
-    assert_eq!((summary.layout.unwrap().encoding, summary.target.classes[0].name.as_str()), ("windows-1251", "хорошо"));
+fn another_encoding_is_read_and_said_to_be_a_guess_until_the_study_names_it() {
+    let chinese = "大小,性别\n1,男\n2,女\n3,女\n4,男\n5,女\n6,男\n";
+    for (encoding, text, target, class) in [(WINDOWS_1251, RUSSIAN, "оценка", "хорошо"), (GBK, chinese, "性别", "男")]
+    {
+        let read = |keys: &str| {
+            let summary = dataset(encoding.encode(text).0, &format!("target: {target}, {keys}")).unwrap().summary;
+            let layout = summary.layout.unwrap();
+            assert_eq!((layout.encoding, summary.target.classes[0].name.as_str()), (encoding.name(), class));
+            layout.warning
+        };
+        assert!(read("").unwrap().contains(&format!("{} is a guess", encoding.name())));
+        assert_eq!(read(&format!("encoding: {}", encoding.name())), None);
+    }
+}
+
+#[test]
+fn utf_16_without_a_byte_order_mark_is_refused_until_the_study_names_it() {
+    let clean = content(&dataset(CLEAN, TARGET).unwrap());
+    for (name, order) in [("utf-16le", u16::to_le_bytes as fn(u16) -> _), ("utf-16be", u16::to_be_bytes)] {
+        let file: Vec<u8> = CLEAN.encode_utf16().flat_map(order).collect();
+        assert!(refusal(&file, TARGET).contains("name that in `train.data.encoding`"));
+        assert_eq!(content(&dataset(&file, &format!("{TARGET}, encoding: {name}")).unwrap()), clean);
+    }
+}
+
+#[test]
+fn a_named_encoding_is_not_second_guessed_except_by_a_byte_order_mark() {
+    let error = refusal(WINDOWS_1251.encode(RUSSIAN).0, "target: оценка, encoding: utf-8");
+    assert!(error.contains("line 1 is not text in UTF-8"), "{error}");
+    let summary = dataset(format!("\u{feff}{RUSSIAN}"), "target: оценка, encoding: cp1251").unwrap().summary;
+    assert_eq!(summary.layout.unwrap().encoding, "UTF-8");
 }
 
 #[test]
@@ -114,10 +143,22 @@ fn a_file_that_cannot_be_read_safely_names_the_line_and_the_value() {
 }
 
 #[test]
-fn a_file_in_two_encodings_is_refused() {
-    let file = [CLEAN.as_bytes(), &encoding_rs::WINDOWS_1252.encode("5,Zürich,800,good\n").0].concat();
-    let error = refusal(file, TARGET);
-    assert!(error.contains("line 8 is not text in UTF-8"), "{error}");
+fn utf_8_with_a_row_in_another_encoding_is_refused_with_its_line() {
+    for (text, encoding, row) in [(CLEAN, WINDOWS_1252, "5,Zürich,800,good"), (RUSSIAN, WINDOWS_1251, "5,плохо")]
+    {
+        for line in 1..=text.lines().count() {
+            let (mut lines, stray) = (Vec::from_iter(text.lines().map(str::as_bytes)), encoding.encode(row).0);
+            lines.insert(line, &stray);
+            let error = refusal(lines.join(&b'\n'), TARGET);
+            assert!(error.contains(&format!("line {} is not text in UTF-8; save", line + 1)), "{error}");
+        }
+    }
+}
+
+#[test]
+fn a_gzip_file_that_is_cut_short_is_refused() {
+    let file = gzip(CLEAN);
+    assert!(refusal(&file[..file.len() - 9], TARGET).contains("cannot unpack it"));
 }
 
 #[test]
@@ -203,7 +244,7 @@ fn a_new_file_may_spell_labels_in_another_case_unless_that_tells_two_apart() {
         let schema = dataset(training, &format!("{TARGET}, categorical: place")).unwrap().schema;
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, new).unwrap();
-        let sample = Sample::read(file.path(), &schema).unwrap();
+        let sample = Sample::read(file.path(), None, &schema).unwrap();
         (sample.examples().unwrap(), sample.warnings)
     };
     let training = CLEAN.repeat(4);

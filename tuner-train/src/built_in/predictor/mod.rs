@@ -67,6 +67,7 @@ impl Manifest {
 pub struct Predictor {
     network: Network,
     schema: Schema,
+    encoding: Option<String>,
 }
 
 /// What a model makes of a file.
@@ -80,7 +81,7 @@ pub struct Predictions {
     pub probabilities: Option<Vec<f64>>,
     /// Over the rows that have a target, if any has: `loss` with `accuracy`, or with `rmse` and `mae`.
     pub metrics: Option<Metrics>,
-    /// One line for each column with labels that the model has not learned.
+    /// One line for a guessed encoding, and for each column with labels that the model has not learned.
     pub warnings: Vec<String>,
 }
 
@@ -98,14 +99,20 @@ impl Predictor {
         let network = state::read(&folder.join(WEIGHTS), |saved| {
             Network::new(&settings, &schema, &mut |name, dims, _| saved.take_as(&name, DType::F32, dims))
         })?;
-        Ok(Self { network, schema })
+        Ok(Self { network, schema, encoding: None })
+    }
+
+    /// Reads tables in this encoding, such as `windows-1251`, instead of guessing that of one that is not UTF-8.
+    pub fn with_encoding(self, encoding: Option<String>) -> Self {
+        Self { encoding, ..self }
     }
 
     /// Predicts each row of a table or each image of an IDX file.
     ///
     /// A table needs the model's input columns, in any order. It may have others, and the target.
     pub fn predict_file(&self, data: &Path) -> Result<Predictions> {
-        let sample = Sample::read(data, &self.schema).map_err(|problem| anyhow!("{}: {problem}", data.display()))?;
+        let sample = Sample::read(data, self.encoding.as_deref(), &self.schema);
+        let sample = sample.map_err(|problem| anyhow!("{}: {problem}", data.display()))?;
         let outputs = self.outputs(&sample)?;
         if let Some(row) = outputs.iter().position(|row| row.iter().any(|output| !output.is_finite())) {
             let why = "the model has diverged, or the row is far outside its training data";
