@@ -1,6 +1,6 @@
 //! Files as people really save them.
 
-use encoding_rs::{GBK, WINDOWS_1251, WINDOWS_1252};
+use encoding_rs::{GBK, WINDOWS_874, WINDOWS_1251, WINDOWS_1252};
 use tuner_core::spec::Task;
 
 use super::summary::Kind;
@@ -80,7 +80,10 @@ const RUSSIAN: &str = "размер,оценка\n1,хорошо\n2,плохо\n
 #[test]
 fn another_encoding_is_read_and_said_to_be_a_guess_until_the_study_names_it() {
     let chinese = "大小,性别\n1,男\n2,女\n3,女\n4,男\n5,女\n6,男\n";
-    for (encoding, text, target, class) in [(WINDOWS_1251, RUSSIAN, "оценка", "хорошо"), (GBK, chinese, "性别", "男")]
+    let thai = "x,y\n1,ชาย\n2,หญิง\n3,หญิง\n4,ชาย\n5,หญิง\n6,ชาย\n";
+    // In the last two, the bytes of every other row happen to be UTF-8 too.
+    for (encoding, text, target, class) in
+        [(WINDOWS_1251, RUSSIAN, "оценка", "хорошо"), (GBK, chinese, "性别", "男"), (WINDOWS_874, thai, "y", "ชาย")]
     {
         let read = |keys: &str| {
             let summary = dataset(encoding.encode(text).0, &format!("target: {target}, {keys}")).unwrap().summary;
@@ -152,6 +155,15 @@ fn utf_8_with_a_row_in_another_encoding_is_refused_with_its_line() {
             let error = refusal(lines.join(&b'\n'), TARGET);
             assert!(error.contains(&format!("line {} is not text in UTF-8; save", line + 1)), "{error}");
         }
+    }
+}
+
+#[test]
+fn a_code_page_with_a_row_in_utf_8_is_refused() {
+    for (text, encoding, row) in [(CLEAN, WINDOWS_1252, "5,Zürich,800,good"), (RUSSIAN, WINDOWS_1251, "5,плохо")]
+    {
+        let error = refusal([&encoding.encode(&text.repeat(4)).0, row.as_bytes()].concat(), TARGET);
+        assert!(error.contains("is not text in UTF-8; save the table as CSV in UTF-8"), "{error}");
     }
 }
 

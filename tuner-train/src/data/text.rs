@@ -36,43 +36,59 @@ impl Text {
             return Err(format!("expected CSV, found {format}; save the table as CSV"));
         }
         check_lines(bytes)?;
-        let known = label.map(Data::encoding_named).transpose()?.or(Encoding::for_bom(bytes).map(|(it, _)| it));
-        let (content, encoding, is_malformed) = known.unwrap_or_else(|| guess_encoding(bytes)).decode(bytes);
-        // Old Windows programs end a file with Ctrl-Z.
-        let content = content.trim_end_matches('\x1a');
-        let content =
-            if content.contains('\r') { content.replace("\r\n", "\n").replace('\r', "\n") } else { content.to_owned() };
-
-        let name = encoding.name();
-        if let Some(offset) = content.find('\0').or_else(|| is_malformed.then(|| content.find('\u{fffd}'))?) {
-            return Err(format!(
-                "line {} is not text in {name}; save the table as CSV in UTF-8 or, if all of it is in one other \
-                 encoding, such as `utf-16le`, name that in `train.data.encoding`",
-                content[..offset].matches('\n').count() + 1
-            ));
+        let named = label.map(Data::encoding_named).transpose()?;
+        let known = Encoding::for_bom(bytes).map(|(encoding, _)| encoding).or(named);
+        let (encoding, mut warning) = (known.unwrap_or_else(|| guess_encoding(bytes)), None);
+        if known.is_none() && encoding != UTF_8 {
+            check_unmixed(bytes, encoding)?;
+            let name = encoding.name();
+            warning =
+                Some(format!("it is not UTF-8, and {name} is a guess; name its encoding in `train.data.encoding`"));
         }
-        let warning = (known.is_none() && encoding != UTF_8).then(|| {
-            format!("the table is not UTF-8, and {name} is a guess; name its encoding in `train.data.encoding`")
-        });
+        let content = decode_strictly(bytes, encoding)?;
         // An accent may be part of its letter or follow it, and both look the same.
         let content = if content.is_ascii() { content } else { content.nfc().collect() };
-        Ok(Self { content, encoding: name, warning })
+        Ok(Self { content, encoding: encoding.name(), warning })
     }
 }
 
-/// The detector is not asked about UTF-8 with a few other lines, since it would name an encoding that fits neither.
-fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
-    let beyond_ascii = || lines(bytes).filter(|line| !line.is_ascii());
-    if 2 * beyond_ascii().filter(|line| str::from_utf8(line).is_err()).count() <= beyond_ascii().count() {
-        return UTF_8;
+fn decode_strictly(bytes: &[u8], encoding: &'static Encoding) -> Result<String, String> {
+    let (content, _, is_malformed) = encoding.decode(bytes);
+    // Old Windows programs end a file with Ctrl-Z.
+    let content = content.trim_end_matches('\x1a');
+    let content =
+        if content.contains('\r') { content.replace("\r\n", "\n").replace('\r', "\n") } else { content.to_owned() };
+    match content.find('\0').or_else(|| is_malformed.then(|| content.find('\u{fffd}'))?) {
+        Some(offset) => Err(format!(
+            "line {} is not text in {}; save the table as CSV in UTF-8 or, if all of it is in one other encoding, \
+             such as `utf-16le`, name that in `train.data.encoding`",
+            content[..offset].matches('\n').count() + 1,
+            encoding.name()
+        )),
+        None => Ok(content),
     }
+}
+
+fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
     let sample = &bytes[..bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES)];
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(sample, sample.len() == bytes.len());
     detector.guess(None, Utf8Detection::Allow)
 }
 
-fn lines(bytes: &[u8]) -> impl Iterator<Item = &[u8]> {
+/// Refuses a file that is partly UTF-8, which any `guess` would garble. A short line may be UTF-8 by chance, but
+/// hardly four lines in five, nor one that then spells letters of the guessed code page.
+fn check_unmixed(bytes: &[u8], guess: &'static Encoding) -> Result<(), String> {
+    let beyond_ascii = || lines(bytes).filter(|line| !line.is_ascii());
+    let mut utf8 = beyond_ascii().filter_map(|line| str::from_utf8(line).ok());
+    let is_mostly_utf8 = 5 * utf8.clone().count() >= 4 * beyond_ascii().count();
+    if is_mostly_utf8 || (guess.is_single_byte() && utf8.any(|line| matches!(guess.encode(line), (.., false)))) {
+        decode_strictly(bytes, UTF_8)?;
+    }
+    Ok(())
+}
+
+fn lines(bytes: &[u8]) -> impl Iterator<Item = &[u8]> + Clone {
     bytes.split(|byte| matches!(byte, b'\n' | b'\r'))
 }
 
