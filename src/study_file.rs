@@ -28,8 +28,8 @@ impl StudyFile {
         let text = read_text(path).map_err(unreadable)?;
         let is_toml = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"));
         let parse = if is_toml { Document::from_toml } else { Document::from_yaml };
-        let document = parse(&text).map_err(|error| blame(path, &error))?;
-        let mut spec = document.spec().map_err(|error| blame(path, &error))?;
+        let document = parse(&text).map_err(|error| bad_input(path, &error))?;
+        let mut spec = document.spec().map_err(|error| bad_input(path, &error))?;
 
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let folder = folder.canonicalize().map_err(unreadable)?;
@@ -37,44 +37,44 @@ impl StudyFile {
             return Err(BadInput(format!("the path {} is not UTF-8; rename the folder", folder.display())).into());
         }
         spec.resolve_paths(&folder);
-        let inspection = tuner_train::inspect(&spec).map_err(|error| blame(path, &document.locate(error)))?;
+        let inspection = tuner_train::inspect(&spec).map_err(|error| bad_input(path, &document.locate(error)))?;
         let mut data = spec.train.as_ref().and_then(|train| train.data.clone());
         let file = Self { path: path.to_owned(), document, spec, inspection };
         for (key, path) in data.iter_mut().flat_map(Data::files_mut) {
             path.metadata().map_err(|error| file.unreadable(key, path, &error))?;
         }
         if let Some(warning) = file.inspection.as_ref().and_then(Inspection::warning) {
-            note(format_args!("warning: {}", file.blame(SpecError::new(["train", "data", "path"], warning))));
+            note(format_args!("warning: {}", file.bad_input(SpecError::new(["train", "data", "path"], warning))));
         }
         Ok(file)
     }
 
     /// An error that names this file, and the line of the key at fault.
-    pub fn blame(&self, error: SpecError) -> BadInput {
-        blame(&self.path, &self.document.locate(error))
+    pub fn bad_input(&self, error: SpecError) -> BadInput {
+        bad_input(&self.path, &self.document.locate(error))
     }
 
-    /// The study with its data pinned by hash, and the files that are small enough to travel through the oracle.
+    /// The study with its data pinned by hash, and the files that are small enough for the oracle to store.
     fn pinned(&self) -> Result<(StudySpec, Vec<PathBuf>)> {
-        let (mut spec, mut travelling) = (self.spec.clone(), Vec::new());
+        let (mut spec, mut uploads) = (self.spec.clone(), Vec::new());
         if let Some(Train { data: Some(data), pinned, .. }) = &mut spec.train {
             pinned.clear();
             for (key, path) in data.files_mut() {
                 let artifact = archive::measure_data(path).map_err(|error| self.unreadable(key, path, &error))?;
-                travelling.extend(artifact.is_stored_data().then(|| path.clone()));
+                uploads.extend(artifact.is_stored_data().then(|| path.clone()));
                 pinned.insert(key.to_owned(), artifact);
             }
         }
-        Ok((spec, travelling))
+        Ok((spec, uploads))
     }
 
     fn unreadable(&self, key: &str, path: &Path, error: &std::io::Error) -> BadInput {
-        self.blame(SpecError::new(["train", "data", key], format!("cannot read {}: {error}", path.display())))
+        self.bad_input(SpecError::new(["train", "data", key], format!("cannot read {}: {error}", path.display())))
     }
 
     /// Creates the study or applies the file's changes. `mend` says what to do about a refused one.
     pub async fn apply(&self, client: &Client, mend: &str) -> Result<Overview> {
-        let (spec, travelling) = self.pinned()?;
+        let (spec, uploads) = self.pinned()?;
         // The oracle checks this too, but it cannot name the line, and would be sent the data for nothing.
         let old = match client.study(&spec.name).await {
             Err(Error::NotFound(_)) => None,
@@ -82,9 +82,9 @@ impl StudyFile {
         };
         if let Some(Overview { spec: old, status, .. }) = &old {
             old.edited(spec.clone(), status.tally)
-                .map_err(|error| BadInput(format!("{}. {mend}", self.blame(error))))?;
+                .map_err(|error| BadInput(format!("{}. {mend}", self.bad_input(error))))?;
         }
-        for path in travelling {
+        for path in uploads {
             client.upload_data(&path).await?;
         }
         let study = client.put_study(&spec).await?;
@@ -95,7 +95,7 @@ impl StudyFile {
     }
 }
 
-fn blame(path: &Path, error: &SpecError) -> BadInput {
+fn bad_input(path: &Path, error: &SpecError) -> BadInput {
     BadInput(format!("{}: {error}", path.display()))
 }
 

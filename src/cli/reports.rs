@@ -3,7 +3,7 @@
 use clap::{Args, Subcommand, value_parser};
 use tuner_core::TrialState;
 
-use super::{Format, Json, Named, Place};
+use super::common::{Format, Json, Named, Place};
 
 #[derive(Subcommand)]
 pub enum Report {

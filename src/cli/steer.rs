@@ -5,7 +5,7 @@ use std::time::Duration;
 use clap::Subcommand;
 use tuner_core::Value;
 
-use super::{Json, Named};
+use super::common::{Json, Named};
 
 #[derive(Subcommand)]
 pub enum Steer {

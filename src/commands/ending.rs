@@ -10,7 +10,7 @@ pub fn has_ended(study: &Overview) -> bool {
 }
 
 /// The command's exit status, for a study that has ended.
-pub fn verdict(Overview { spec, status, best, .. }: &Overview, hints: &Hints) -> Result<()> {
+pub fn exit_status(Overview { spec, status, best, .. }: &Overview, hints: &Hints) -> Result<()> {
     match status.state {
         StudyState::Halted => bail!("the study halted: {}", status.reason.as_deref().unwrap_or_default()),
         _ if best.is_none() => bail!("no trial completed; {} shows why", hints.about("trials", &spec.name)),

@@ -51,10 +51,10 @@ fn load_for_any_worker(path: &Path, worker: &Worker) -> Result<StudyFile> {
     if let Some(model) = file.spec.model() {
         match worker.models().check(&file.spec) {
             Err(error) if worker.models().names().iter().any(|own| own == model) => {
-                return Err(file.blame(error).into());
+                return Err(file.bad_input(error).into());
             }
             Err(error) => {
-                note(format_args!("warning: {}. Only a worker that has it can train this", file.blame(error)))
+                note(format_args!("warning: {}. Only a worker that has it can train this", file.bad_input(error)))
             }
             Ok(()) => {}
         }

@@ -27,7 +27,7 @@ pub async fn dispatch(command: Report) -> Result<()> {
         Report::Trial { study: Named { name, place, format }, number } => {
             let source = place.read().await?;
             let (spec, found) = (source.study(&name).await?.spec, source.trial(&name, number).await?);
-            Ok(trial::print(&spec, found, &source.attempts(&name, number, MOST_ATTEMPTS).await?, format.json)?)
+            Ok(trial::print(&spec, found, &source.attempts(&name, Some(number), MOST_ATTEMPTS).await?, format.json)?)
         }
         Report::Best { study, count } => best(study, count).await,
         Report::Trace(options) => trace::run(options).await,

@@ -13,7 +13,7 @@ use tuner_core::{Overview, Params, StudyState};
 use tuner_proto::{Address, Client, Watch};
 use tuner_worker::{Commands, Settings, Worker};
 
-use super::ending::{has_ended, verdict};
+use super::ending::{exit_status, has_ended};
 use crate::cli::{Format, Run};
 use crate::oracle::start_own;
 use crate::output::hints::{Hints, option};
@@ -33,9 +33,9 @@ pub async fn run(options: Run, worker: &Worker, progress: &Progress) -> Result<(
     if file.spec.train.is_none() {
         let problem = "`train` is missing, so there is nothing to run; add it, or use `tuner create` for a study \
                        whose clients call the oracle themselves";
-        return Err(file.blame(SpecError::new::<&str>([], problem)).into());
+        return Err(file.bad_input(SpecError::new::<&str>([], problem)).into());
     }
-    worker.models().check(&file.spec).map_err(|error| file.blame(error))?;
+    worker.models().check(&file.spec).map_err(|error| file.bad_input(error))?;
 
     let shutdown = tuner_process::shutdown_token()?;
     let (oracle, address) = start_own(Folder::new(&options.dir)).await?;
@@ -100,7 +100,7 @@ async fn search(
         bail!("interrupted; run the same command to go on");
     }
     let hints = Hints { place: option("dir", &options.dir.to_string_lossy()), ..Hints::default() };
-    verdict(&after, &hints)?;
+    exit_status(&after, &hints)?;
     let reason = after.status.reason.unwrap_or_default();
     note(format_args!("Finished: {reason}. `tuner dashboard{}` shows the study.", hints.place));
     Ok(())

@@ -8,27 +8,29 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use tokio::time::{sleep, timeout};
 use tuner_core::Overview;
 
-use super::ending::{has_ended, verdict};
+use super::ending::{exit_status, has_ended};
 use crate::cli::{Json, Named};
-use crate::output::situation::Situation;
+use crate::output::status_report::StatusReport;
 use crate::output::{json_line, print, print_json, printable, stream};
-use crate::source::{Outage, Source};
+use crate::source::Source;
+use crate::source::changes::Outage;
 
 /// A worker falls silent without any change to tell of, so `--watch` has to ask.
 const PERIOD: Duration = Duration::from_secs(1);
 
-async fn look(source: &Source, name: &str) -> Result<Situation> {
-    let (study, workers, problem) = tokio::join!(source.study(name), source.workers(name), source.oracle_problem());
+async fn read_report(source: &Source, name: &str) -> Result<StatusReport> {
+    let (study, workers, problem) =
+        tokio::join!(source.study(name), source.workers(Some(name)), source.oracle_problem());
     let study = match &problem {
         Some(problem) => study.with_context(|| format!("the oracle has a problem: {problem}")),
         None => study,
     };
-    Ok(Situation::new(study?, workers?, source.oracle(), problem))
+    Ok(StatusReport::new(study?, workers?, source.oracle(), problem))
 }
 
 pub async fn show(Named { name, place, format }: Named<Json>) -> Result<()> {
-    let (situation, hints) = (look(&place.read().await?, &name).await?, place.hints()?);
-    Ok(if format.json { print_json(&situation.to_json(&hints)) } else { print(situation.to_text(&hints)) }?)
+    let (report, hints) = (read_report(&place.read().await?, &name).await?, place.hints()?);
+    Ok(if format.json { print_json(&report.to_json(&hints)) } else { print(report.to_text(&hints)) }?)
 }
 
 /// Redraws on a terminal. Anywhere else, it prints again when more than the time has changed.
@@ -36,29 +38,32 @@ pub async fn watch(Named { name, place, format: Json { json } }: Named<Json>) ->
     let (source, hints) = (place.read().await?, place.hints()?);
     let target = if json { ProgressDrawTarget::hidden() } else { ProgressDrawTarget::stdout() };
     let screen = ProgressBar::with_draw_target(None, target).with_style(ProgressStyle::with_template("{msg}")?);
-    let (mut situation, mut outage, mut is_news) = (look(&source, &name).await?, Outage::default(), true);
+    let (mut report, mut outage, mut has_changed) = (read_report(&source, &name).await?, Outage::default(), true);
     let mut ending = pin!(wait_for_end(&source, &name));
     loop {
-        let (is_over, text) = (has_ended(&situation.study), printable(&situation.to_text(&hints)));
+        let (is_over, text) = (has_ended(&report.study), printable(&report.to_text(&hints)));
         if !screen.is_hidden() && !is_over {
             screen.set_message(text);
-        } else if is_news {
+        } else if has_changed {
             screen.finish_and_clear();
             let gap = if is_over { "\n" } else { "\n\n" };
-            stream(&if json { json_line(&situation.to_json(&hints))? } else { text + gap })?;
+            stream(&if json { json_line(&report.to_json(&hints))? } else { text + gap })?;
         }
         if is_over {
-            return verdict(&situation.study, &hints);
+            return exit_status(&report.study, &hints);
         }
         let latest = match timeout(PERIOD, &mut ending).await {
-            Ok(study) => {
-                Ok(Situation::new(study, source.workers(&name).await.unwrap_or_default(), source.oracle(), None))
-            }
-            Err(_) => look(&source, &name).await,
+            Ok(study) => Ok(StatusReport::new(
+                study,
+                source.workers(Some(&name)).await.unwrap_or_default(),
+                source.oracle(),
+                None,
+            )),
+            Err(_) => read_report(&source, &name).await,
         };
         let latest = screen.suspend(|| outage.tolerate(latest))?;
-        is_news = latest.as_ref().is_some_and(|latest| !latest.is_like(&situation));
-        situation = latest.unwrap_or(situation);
+        has_changed = latest.as_ref().is_some_and(|latest| !latest.is_like(&report));
+        report = latest.unwrap_or(report);
     }
 }
 

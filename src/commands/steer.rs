@@ -7,11 +7,11 @@ use anyhow::{Result, bail};
 use tuner_core::Params;
 use tuner_proto::{Client, Error};
 
-use super::ending::{has_ended, verdict};
+use super::ending::{exit_status, has_ended};
 use crate::BadInput;
 use crate::cli::{Json, Named, Place, Steer};
 use crate::output::{counted, note, study};
-use crate::source::Outage;
+use crate::source::changes::Outage;
 
 const POLL: Duration = Duration::from_millis(200);
 
@@ -88,5 +88,5 @@ async fn wait(Named { name, place, format }: Named<Json>, timeout: Option<Durati
         study = outage.tolerate(source.study(&name).await)?.unwrap_or(study);
     }
     study::print_status(&study, format.json)?;
-    verdict(&study, &place.hints()?)
+    exit_status(&study, &place.hints()?)
 }

@@ -5,7 +5,8 @@ use std::path::Path;
 use anyhow::Result;
 use tuner_core::spec::FILLED_IN;
 
-use super::{Draft, Folder};
+use super::draft::Draft;
+use super::folder::Folder;
 use crate::cli::Init;
 use crate::{BadInput, yaml};
 
@@ -91,13 +92,13 @@ fn script(words: &[String]) -> &str {
 /// The lines under `train`.
 fn train(words: &[String], data: Option<&Path>, folder: &Folder) -> Result<String> {
     let mut train = format!("  command: {}\n", yaml::inline(words));
-    let workdir = folder.way_to(Path::new("."))?;
+    let workdir = folder.path_to(Path::new("."))?;
     if workdir != "." {
         train += &format!("  workdir: {}\n", yaml::inline(&workdir));
     }
     if let Some(data) = data {
         data.metadata().map_err(|error| BadInput(format!("cannot read {}: {error}", data.display())))?;
-        let path = yaml::inline(&folder.way_to(data)?);
+        let path = yaml::inline(&folder.path_to(data)?);
         train += &format!("  data: {{path: {path}}}   # each worker's copy is at `{{data}}` and $TUNER_DATA\n");
     } else if words.iter().any(|word| placeholder(word) == Some("data")) {
         return Err(BadInput("the command has `{data}`; name that file or folder with `--data`".into()).into());

@@ -31,9 +31,9 @@ impl Folder {
         if self.typed == Path::new(".") { name.into() } else { self.typed.join(name) }
     }
 
-    /// The way from here to `path`. It is relative, so that the two can move together, unless `path` is absolute
+    /// `path` as seen from here. It is relative, so that the two can move together, unless `path` is absolute
     /// and lies elsewhere.
-    pub fn way_to(&self, path: &Path) -> Result<String> {
+    pub fn path_to(&self, path: &Path) -> Result<String> {
         // A link to data stays a link.
         let goal = match (path.parent(), path.file_name()) {
             (Some(parent), Some(name)) => real(&Path::new(".").join(parent))?.join(name),

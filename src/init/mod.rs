@@ -1,22 +1,21 @@
 //! `tuner init`: a first study file, for the digits example, a table or a command.
 
 mod command;
+mod draft;
 mod folder;
 #[cfg(test)]
 mod properties;
 mod table;
 
-use std::path::Path;
-
 use anyhow::Result;
-use tuner_core::limits::check_name;
-use tuner_core::spec::{Goal, StudySpec};
+use tuner_core::spec::StudySpec;
 
+use self::draft::Draft;
 use self::folder::Folder;
+use crate::BadInput;
 use crate::cli::Init;
 use crate::output::hints::path_word;
 use crate::output::{note, print};
-use crate::{BadInput, yaml};
 
 const STUDY_FILE: &str = "study.yaml";
 
@@ -26,31 +25,6 @@ const DIGITS_STUDY: &str = concat!(
     "\n# The data: E. Alpaydin and C. Kaynak, Optical Recognition of Handwritten Digits, UCI Machine Learning\n",
     "# Repository, doi:10.24432/C50P49, CC BY 4.0. As shipped by scikit-learn, with a header added.\n",
 );
-
-impl Init {
-    fn goal_for(&self, metric: &str) -> Result<Goal, BadInput> {
-        let lower = metric.to_lowercase();
-        let has = |hints: &[&str]| lower.split(|c: char| !c.is_alphanumeric()).any(|word| hints.contains(&word));
-        match self.goal {
-            Some(goal) => Ok(goal),
-            None if has(&["loss", "error", "mse", "rmse", "mae", "perplexity"]) => Ok(Goal::Minimize),
-            None if has(&["accuracy", "acc", "auc", "f1", "precision", "recall", "reward"]) => Ok(Goal::Maximize),
-            None => Err(BadInput(format!("say `--goal minimize` or `--goal maximize` for `{metric}`"))),
-        }
-    }
-
-    /// The study's name in YAML, which by default is that of `file` without its extensions.
-    fn name_after(&self, file: &Path) -> String {
-        let stem = || Some(file.file_prefix()?.to_str()?.trim().trim_start_matches('-'));
-        yaml::inline(self.name.as_deref().or_else(stem).filter(|name| check_name(name).is_ok()).unwrap_or("study"))
-    }
-}
-
-/// A study file's text, and what to tell its user about it.
-struct Draft {
-    study: String,
-    summary: String,
-}
 
 pub fn run(options: &Init) -> Result<()> {
     let folder = Folder::new(&options.folder)?;

@@ -7,7 +7,8 @@ use serde_json::{Map, Value as Json, json};
 use tuner_core::spec::{SpecError, StudySpec, Task};
 use tuner_train::Inspection;
 
-use super::{Draft, Folder};
+use super::draft::Draft;
+use super::folder::Folder;
 use crate::cli::{Init, TableOptions};
 use crate::{BadInput, yaml};
 
@@ -68,7 +69,7 @@ pub fn draft(file: &Path, options: &Init, folder: &Folder) -> Result<Draft> {
     let name = options.name_after(file);
     let (metric, why) = options.metric.as_deref().map_or_else(|| metric(&inspection), |metric| (metric, ""));
     let goal = options.goal_for(metric)?;
-    let data = data_keys(&folder.way_to(file)?, &table);
+    let data = data_keys(&folder.path_to(file)?, &table);
     let data: String = data.iter().map(|(key, value)| format!("\n    {key}: {}", yaml::inline(value))).collect();
     let Plan { budget, units, batch_size, epochs, patience } = Plan::new(inspection.data().training_rows);
     let study = format!(
@@ -118,9 +119,9 @@ fn inspect(file: &Path, table: &TableOptions, metric: Option<&str>) -> Result<In
         "objective": {"metric": metric.unwrap_or("val_loss"), "goal": "minimize"},
         "train": {"model": "mlp", "max_steps": 1, "data": data_keys(&file.to_string_lossy(), table)},
     });
-    let blame = |error: SpecError| BadInput(as_options(&error.on_line(None).to_string()));
-    let study = StudySpec::parse(&study.to_string()).map_err(blame)?;
-    tuner_train::inspect(&study).map_err(blame)?.context("the MLP is not built in")
+    let bad_input = |error: SpecError| BadInput(as_options(&error.on_line(None).to_string()));
+    let study = StudySpec::parse(&study.to_string()).map_err(bad_input)?;
+    tuner_train::inspect(&study).map_err(bad_input)?.context("the MLP is not built in")
 }
 
 /// There is no study file yet, so a message about one of its keys must name the option that sets it.

@@ -1,11 +1,10 @@
 //! JSON that is safe on a terminal.
 
-use std::fmt::Write as _;
 use std::io;
 
 use serde::Serialize;
 
-use super::{drives_terminal, write};
+use super::streams::{drives_terminal, write};
 
 pub fn print_json(value: &impl Serialize) -> io::Result<()> {
     write(&(inert(serde_json::to_string_pretty(value)?) + "\n"))
@@ -20,14 +19,8 @@ pub fn inert(json: String) -> String {
     if !json.contains(drives_terminal) {
         return json;
     }
-    json.chars().fold(String::new(), |mut safe, character| {
-        if drives_terminal(character) {
-            let _ = write!(safe, "\\u{:04x}", u32::from(character));
-        } else {
-            safe.push(character);
-        }
-        safe
-    })
+    let escape = |it: char| if drives_terminal(it) { format!("\\u{:04x}", u32::from(it)) } else { it.to_string() };
+    json.chars().map(escape).collect()
 }
 
 /// An array that is printed a part at a time, as [`print_json`] would print the whole.

@@ -17,7 +17,7 @@ use super::{Table, counted, seconds, study};
 const WORKERS_SHOWN: usize = 12;
 const MOST_TELLING_FIRST: [Presence; 4] = [Presence::Silent, Presence::Busy, Presence::Idle, Presence::Gone];
 
-pub struct Situation {
+pub struct StatusReport {
     pub study: Overview,
     workers: Vec<WorkerView>,
     /// Absent for a folder in which no oracle runs.
@@ -27,7 +27,7 @@ pub struct Situation {
     now: f64,
 }
 
-impl Situation {
+impl StatusReport {
     pub fn new(
         study: Overview,
         mut workers: Vec<WorkerView>,
@@ -135,7 +135,8 @@ impl Situation {
     /// The workers that hold an execution or could take one.
     fn table_of_workers(&self) -> String {
         let in_order = MOST_TELLING_FIRST.into_iter().flat_map(|presence| self.that_are(presence));
-        let listed: Vec<_> = in_order.filter(|it| it.work.is_some() || Presence::of(it) == Presence::Idle).collect();
+        let is_free = |worker: &WorkerView| Presence::of(worker) == Presence::Idle && worker.problem.is_none();
+        let listed: Vec<_> = in_order.filter(|worker| worker.work.is_some() || is_free(worker)).collect();
         if listed.is_empty() {
             return String::new();
         }

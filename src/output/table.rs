@@ -3,6 +3,9 @@
 use std::io;
 
 use tuner_core::Value;
+use tuner_core::hint::number;
+
+use super::streams::{print, printable, write};
 
 const WIDEST_CELL: usize = 72;
 const FORMULA_SIGNS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
@@ -68,11 +71,11 @@ impl Cell {
             Self::Empty => String::new(),
             Self::Int(int) => int.to_string(),
             Self::Float(float) => {
-                let (exact, rounded) = (format!("{float:?}"), super::number(*float));
+                let (exact, rounded) = (format!("{float:?}"), number(*float));
                 if exact.len() <= rounded.len().max(3) { exact } else { rounded }
             }
             Self::Text(text) => {
-                let line = super::printable(&text.split_whitespace().collect::<Vec<_>>().join(" "));
+                let line = printable(&text.split_whitespace().collect::<Vec<_>>().join(" "));
                 match line.char_indices().nth(WIDEST_CELL) {
                     Some((end, _)) => format!("{}…", &line[..end]),
                     None => line,
@@ -85,7 +88,7 @@ impl Cell {
         match self {
             Self::Float(float) => format!("{float:?}"),
             Self::Text(text) => {
-                let text = super::printable(text);
+                let text = printable(text);
                 // The apostrophe keeps a spreadsheet from running the text as a formula.
                 if text.trim_start().starts_with(FORMULA_SIGNS) { format!("'{text}") } else { text }
             }
@@ -122,7 +125,7 @@ impl Table {
     }
 
     pub fn print(&self, csv: bool) -> io::Result<()> {
-        if csv { super::write(&to_csv(&self.0)?) } else { super::print(self.to_text()) }
+        if csv { write(&to_csv(&self.0)?) } else { print(self.to_text()) }
     }
 
     /// Leaves out the columns that hold nothing.

@@ -7,7 +7,8 @@ use tuner_core::space::{Domain, Space};
 use tuner_core::spec::StudySpec;
 use tuner_core::{Params, Trial};
 
-use super::{Cell, JsonArray, Table, column_name, mean_and_deviation, note, print, to_csv, write};
+use super::streams::write;
+use super::{Cell, JsonArray, Table, column_name, mean_and_deviation, note, print, to_csv};
 use crate::cli::Format;
 
 const OWN_COLUMNS: [&str; 6] = ["number", "state", "score", "stddev", "executions", "message"];

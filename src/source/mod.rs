@@ -1,6 +1,6 @@
 //! Reading studies, from an oracle or from its folder.
 
-mod changes;
+pub mod changes;
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -15,7 +15,6 @@ use tuner_core::work::AttemptLog;
 use tuner_core::{Artifact, KeptModel, Overview, Trial};
 use tuner_proto::{Address, Client, archive};
 
-pub use self::changes::{Changes, Outage};
 use crate::BadInput;
 
 /// A folder can be read while its oracle is frozen, which must not hold up the answer for long.
@@ -27,17 +26,20 @@ pub enum Source {
     Folder(Reader, Folder),
 }
 
-/// Calls the method that a client and a reader have in common.
-macro_rules! either {
-    ($source:ident.$method:ident($($argument:expr),*)) => {
-        match $source {
-            Source::Oracle(client) => client.$method($($argument),*).await.map_err(anyhow::Error::from),
-            Source::Folder(reader, _) => reader.$method($($argument),*).await.map_err(anyhow::Error::from),
-        }
+/// Defines methods that call their namesake of the client or of the reader, and may pass its error through a function.
+macro_rules! forward {
+    ($($(#[$doc:meta])* fn $method:ident($($argument:ident: $type:ty),*) -> $answer:ty $(, $on_error:ident)?;)*) => {
+        $($(#[$doc])*
+        pub async fn $method(&self, $($argument: $type),*) -> Result<$answer> {
+            match self {
+                Self::Oracle(client) => client.$method($($argument),*).await.map_err(anyhow::Error::from),
+                Self::Folder(reader, _) => reader.$method($($argument),*).await.map_err(anyhow::Error::from),
+            }$(.map_err($on_error))?
+        })*
     };
 }
 
-/// Blames the arguments for a study or a trial that is not there.
+/// A study or a trial that is not there is a fault of the arguments.
 fn if_missing(error: anyhow::Error) -> anyhow::Error {
     use oracle_server::Error::{NoStudy, NoTrial};
     let is_missing = matches!(error.downcast_ref(), Some(tuner_proto::Error::NotFound(_)))
@@ -46,49 +48,19 @@ fn if_missing(error: anyhow::Error) -> anyhow::Error {
 }
 
 impl Source {
-    pub async fn studies(&self) -> Result<Vec<Overview>> {
-        either!(self.studies())
-    }
-
-    pub async fn study(&self, name: &str) -> Result<Overview> {
-        either!(self.study(name)).map_err(if_missing)
-    }
-
-    pub async fn trial(&self, name: &str, number: u32) -> Result<Trial> {
-        either!(self.trial(name, number)).map_err(if_missing)
-    }
-
-    /// The first trials that meet a query. The page may end before the limit, but is empty only if none does.
-    pub async fn page_of_trials(&self, name: &str, query: &TrialQuery) -> Result<Vec<Trial>> {
-        either!(self.page_of_trials(name, query))
-    }
-
-    pub async fn best_trials(&self, name: &str, count: u32) -> Result<Vec<Trial>> {
-        either!(self.best_trials(name, count))
-    }
-
-    pub async fn attempts(&self, name: &str, trial: u32, count: u32) -> Result<Vec<AttemptView>> {
-        either!(self.attempts(name, Some(trial), count))
-    }
-
-    pub async fn logs(&self, name: &str, trial: u32, execution: Option<u32>) -> Result<Vec<AttemptLog>> {
-        either!(self.logs(name, trial, execution)).map_err(if_missing)
-    }
-
-    pub async fn steps(&self, name: &str, range: StepRange) -> Result<StepPage> {
-        either!(self.steps(name, range))
-    }
-
-    pub async fn metric_names(&self, name: &str) -> Result<Vec<String>> {
-        either!(self.metric_names(name))
-    }
-
-    pub async fn workers(&self, name: &str) -> Result<Vec<WorkerView>> {
-        either!(self.workers(Some(name)))
-    }
-
-    pub async fn model(&self, name: &str, trial: Option<u32>, execution: Option<u32>) -> Result<KeptModel> {
-        either!(self.model(name, trial, execution))
+    forward! {
+        fn studies() -> Vec<Overview>;
+        fn study(name: &str) -> Overview, if_missing;
+        fn trial(name: &str, number: u32) -> Trial, if_missing;
+        /// The first trials that meet a query. The page may end before the limit, but is empty only if none does.
+        fn page_of_trials(name: &str, query: &TrialQuery) -> Vec<Trial>;
+        fn best_trials(name: &str, count: u32) -> Vec<Trial>;
+        fn attempts(name: &str, trial: Option<u32>, count: u32) -> Vec<AttemptView>;
+        fn logs(name: &str, trial: u32, execution: Option<u32>) -> Vec<AttemptLog>, if_missing;
+        fn steps(name: &str, range: StepRange) -> StepPage;
+        fn metric_names(name: &str) -> Vec<String>;
+        fn workers(study: Option<&str>) -> Vec<WorkerView>;
+        fn model(name: &str, trial: Option<u32>, execution: Option<u32>) -> KeptModel;
     }
 
     /// Where the oracle is, unless this is a folder in which none runs.

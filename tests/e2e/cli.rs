@@ -68,8 +68,7 @@ async fn an_edited_file_need_not_list_the_parameters_that_a_client_added() {
     let rig = Rig::new();
     rig.write("study.yaml", "{name: demo, objective: {metric: m, goal: min}, max_trials: 2, space: {a: {type: bool}}}");
     let _oracle = rig.serve(LONG_TTL);
-    let address = rig.command("tuner ORACLE").get_args().next().unwrap().to_str().unwrap().to_owned();
-    let mut client = OracleClient::connect(format!("http://{address}")).await.unwrap();
+    let mut client = OracleClient::connect(format!("http://{}", rig.address())).await.unwrap();
     let (study, worker_id) = ("demo".to_owned(), "client".to_owned());
     client
         .create_trial(v1::CreateTrialRequest { study: study.clone(), worker_id, ..Default::default() })

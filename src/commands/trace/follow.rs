@@ -9,10 +9,11 @@ use tuner_core::trace::{StepId, StepRange};
 use tuner_core::{ExecutionId, ExecutionState, Overview, Params, Trial, TrialState};
 
 use super::rows::Rows;
-use super::track::Track;
+use super::step_buffer::StepBuffer;
 use crate::commands::ending::has_ended;
 use crate::output::note;
-use crate::source::{Changes, Outage, Source};
+use crate::source::Source;
+use crate::source::changes::{Changes, Outage};
 
 /// How often the running executions are read.
 const PERIOD: Duration = Duration::from_millis(500);
@@ -38,7 +39,7 @@ struct Open {
     state: ExecutionState,
     attempt: u32,
     params: Params,
-    track: Track,
+    buffer: StepBuffer,
 }
 
 struct Follower<'a> {
@@ -88,7 +89,7 @@ impl Follower<'_> {
         let is_wanted = |number| self.range.execution.is_none_or(|wanted| wanted == number);
         for execution in trial.executions.iter().filter(|it| it.attempts > 0 && is_wanted(it.number)) {
             let (id, state, attempt) = (id(execution.number), execution.state, execution.attempts);
-            let new = || Some(Open { state, attempt, params: trial.params.clone(), track: Track::default() });
+            let new = || Some(Open { state, attempt, params: trial.params.clone(), buffer: StepBuffer::default() });
             let slot = self.open.entry(id).or_insert_with(new);
             let Some(open) = slot else { continue };
             (open.state, open.attempt) = (state, attempt);
@@ -128,10 +129,10 @@ impl Printer<'_> {
     /// Prints the steps that are settled.
     async fn advance(&mut self, id: ExecutionId, open: &mut Open) -> Result<()> {
         loop {
-            let start = Some(StepId { execution: id, step: open.track.start(open.attempt) });
+            let start = Some(StepId { execution: id, step: open.buffer.start(open.attempt) });
             let page = self.source.steps(&self.spec.name, StepRange { start, ..id.into() }).await?;
             let is_last = page.next.is_none();
-            self.rows.print(&open.params, &open.track.advance(self.spec, page))?;
+            self.rows.print(&open.params, &open.buffer.advance(self.spec, page))?;
             if is_last {
                 return Ok(());
             }
@@ -143,9 +144,9 @@ impl Printer<'_> {
         let mut range = StepRange::from(id);
         loop {
             let page = self.source.steps(&self.spec.name, range).await?;
-            let (rest, missed_mark) = open.track.conclude(page.steps);
+            let (rest, was_unmarked) = open.buffer.conclude(page.steps);
             self.rows.print(&open.params, &rest)?;
-            if missed_mark {
+            if was_unmarked {
                 note(format_args!(
                     "warning: trial {}, execution {} was scored at a step that had been printed without the mark; \
                      the same command without `--follow` has it",

@@ -2,7 +2,7 @@
 
 mod follow;
 mod rows;
-mod track;
+mod step_buffer;
 
 use std::collections::HashMap;
 
@@ -13,7 +13,7 @@ use tuner_core::spec::StudySpec;
 use tuner_core::trace::StepRange;
 
 use self::rows::Rows;
-use super::ending::{has_ended, verdict};
+use super::ending::{exit_status, has_ended};
 use crate::cli::{Named, Trace};
 use crate::output::note;
 use crate::source::Source;
@@ -42,7 +42,7 @@ pub async fn run(options: Trace) -> Result<()> {
         note(format_args!("No such step has been reported. Final metrics belong to no step; {trials} has them."));
     }
     rows.end()?;
-    if options.follow && has_ended(&study) { verdict(&study, &hints) } else { Ok(()) }
+    if options.follow && has_ended(&study) { exit_status(&study, &hints) } else { Ok(()) }
 }
 
 async fn print_range(source: &Source, spec: &StudySpec, mut range: StepRange, rows: &mut Rows) -> Result<()> {

@@ -11,7 +11,7 @@ use tuner_core::spec::StudySpec;
 use tuner_core::trace::{StepPage, TracedStep};
 
 #[derive(Default)]
-pub struct Track {
+pub struct StepBuffer {
     printed: HashSet<u64>,
     attempt: u32,
     /// The first step that has not been looked at for good.
@@ -20,7 +20,7 @@ pub struct Track {
     best: Option<TracedStep>,
 }
 
-impl Track {
+impl StepBuffer {
     /// The step to read on from. A new attempt may have replaced any step, so it starts the reading over.
     pub fn start(&mut self, attempt: u32) -> u64 {
         if attempt != self.attempt {
@@ -61,9 +61,9 @@ impl Track {
 
     /// Takes steps of the ended execution, and gives those that were not printed, and whether the scored one was.
     pub fn conclude(&mut self, mut steps: Vec<TracedStep>) -> (Vec<TracedStep>, bool) {
-        let missed_mark = steps.iter().any(|step| step.is_scored && self.printed.contains(&step.id.step));
+        let was_unmarked = steps.iter().any(|step| step.is_scored && self.printed.contains(&step.id.step));
         steps.retain(|step| self.printed.insert(step.id.step));
-        (steps, missed_mark)
+        (steps, was_unmarked)
     }
 }
 
@@ -89,38 +89,39 @@ mod tests {
     }
 
     /// What is printed when an attempt has come this far, and steps are read `size` at a time.
-    fn poll(track: &mut Track, attempt: u32, size: usize, losses: &[Option<f64>]) -> Vec<u64> {
+    fn poll(buffer: &mut StepBuffer, attempt: u32, size: usize, losses: &[Option<f64>]) -> Vec<u64> {
         let spec = StudySpec::parse("{name: s, objective: {metric: loss, goal: min}}").unwrap();
-        let (mut steps, start) = (curve(losses), track.start(attempt));
+        let (mut steps, start) = (curve(losses), buffer.start(attempt));
         steps.retain(|step| step.id.step >= start);
         let next = steps.get(size).map(|step| step.id);
         steps.truncate(size);
-        numbers(&track.advance(&spec, StepPage { steps, next }))
+        numbers(&buffer.advance(&spec, StepPage { steps, next }))
     }
 
     #[test]
     fn the_latest_step_and_the_best_one_wait() {
-        let (mut track, losses) = (Track::default(), [Some(3.0), Some(1.0), Some(2.0), None, Some(2.0), Some(0.5)]);
-        let printed: Vec<_> = (0..=6).map(|count| poll(&mut track, 1, 99, &losses[..count])).collect();
+        let (mut buffer, losses) =
+            (StepBuffer::default(), [Some(3.0), Some(1.0), Some(2.0), None, Some(2.0), Some(0.5)]);
+        let printed: Vec<_> = (0..=6).map(|count| poll(&mut buffer, 1, 99, &losses[..count])).collect();
         assert_eq!(printed, [&[][..], &[], &[1], &[], &[], &[3, 4], &[5, 2]]);
-        assert_eq!(numbers(&track.conclude(curve(&losses)).0), [6]);
+        assert_eq!(numbers(&buffer.conclude(curve(&losses)).0), [6]);
     }
 
     #[test]
     fn a_long_stretch_without_the_objective_does_not_stall_the_reading() {
-        let (mut track, losses) = (Track::default(), [Some(1.0), None, None, None, Some(2.0), Some(3.0)]);
-        assert_eq!([(); 3].map(|()| poll(&mut track, 1, 2, &losses)), [&[2][..], &[3, 4], &[5]]);
+        let (mut buffer, losses) = (StepBuffer::default(), [Some(1.0), None, None, None, Some(2.0), Some(3.0)]);
+        assert_eq!([(); 3].map(|()| poll(&mut buffer, 1, 2, &losses)), [&[2][..], &[3, 4], &[5]]);
     }
 
     #[test]
     fn a_resume_repeats_no_step_and_a_mark_that_comes_too_late_is_told() {
-        let mut track = Track::default();
-        assert_eq!(poll(&mut track, 1, 99, &[3.0, 2.0, 1.0, 1.5].map(Some)), [1, 2]);
+        let mut buffer = StepBuffer::default();
+        assert_eq!(poll(&mut buffer, 1, 99, &[3.0, 2.0, 1.0, 1.5].map(Some)), [1, 2]);
         let again = [3.0, 2.0, 2.5, 2.6].map(Some);
-        assert_eq!(poll(&mut track, 2, 99, &again), [3]);
+        assert_eq!(poll(&mut buffer, 2, 99, &again), [3]);
         let mut steps = curve(&again);
         steps[1].is_scored = true;
-        let (rest, missed_mark) = track.conclude(steps);
-        assert_eq!((numbers(&rest), missed_mark), (vec![4], true));
+        let (rest, was_unmarked) = buffer.conclude(steps);
+        assert_eq!((numbers(&rest), was_unmarked), (vec![4], true));
     }
 }
