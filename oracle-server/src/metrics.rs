@@ -12,25 +12,10 @@ use prometheus_client::registry::{Metric, Registry};
 use prost::Message as _;
 use tuner_core::activity::{OutcomeKind, TrainingTime};
 
-const CODES: [&str; 17] = [
-    "ok",
-    "cancelled",
-    "unknown",
-    "invalid_argument",
-    "deadline_exceeded",
-    "not_found",
-    "already_exists",
-    "permission_denied",
-    "resource_exhausted",
-    "failed_precondition",
-    "aborted",
-    "out_of_range",
-    "unimplemented",
-    "internal",
-    "unavailable",
-    "data_loss",
-    "unauthenticated",
-];
+/// The labels of gRPC's status codes, in order.
+const CODES: &str = "ok cancelled unknown invalid_argument deadline_exceeded not_found already_exists \
+                     permission_denied resource_exhausted failed_precondition aborted out_of_range unimplemented \
+                     internal unavailable data_loss unauthenticated";
 
 /// The names of the oracle's RPCs, in order.
 static METHODS: LazyLock<Vec<String>> = LazyLock::new(|| {
@@ -122,8 +107,8 @@ impl Metrics {
     pub fn answered(&self, method: &'static str, headers: &HeaderMap, took: Duration) {
         self.latency.get_or_create(&[("method", method)]).observe(took.as_secs_f64());
         let code = headers.get("grpc-status").map(|code| tonic::Code::from_bytes(code.as_bytes()));
-        if let Some(code) = code.filter(|code| *code != tonic::Code::Ok) {
-            self.errors.get_or_create(&[("method", method), ("code", CODES[code as usize])]).inc();
+        if let Some(code) = code.and_then(|code| CODES.split(' ').nth(code as usize)).filter(|code| *code != "ok") {
+            self.errors.get_or_create(&[("method", method), ("code", code)]).inc();
         }
     }
 

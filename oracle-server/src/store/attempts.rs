@@ -7,7 +7,7 @@ use tuner_core::lifecycle::{Attempt, AttemptId, Outcome, Worker};
 use tuner_core::{ExecutionId, Failure};
 
 use super::rows::{AttemptRow, Sighting};
-use super::{Reader, Result, Store, StudyId, at, studies, word};
+use super::{Reader, Result, Store, StudyId, added, at, studies, word};
 
 /// A row of `attempts`.
 #[derive(Debug)]
@@ -22,9 +22,8 @@ pub struct StoredAttempt {
 }
 
 /// How many steps the oracle has received from an attempt.
-#[derive(Debug, Clone, Copy, Default, FromRow)]
+#[derive(Debug, Clone, Copy, Default)]
 pub struct StepCount {
-    #[sqlx(rename = "steps_received")]
     pub received: u64,
     /// The count comes from a backup, after which more may have been acknowledged.
     pub is_restored: bool,
@@ -48,7 +47,7 @@ impl FromRow<'_, SqliteRow> for StoredAttempt {
             },
             outcome: outcome(row)?,
             next: next.map(|(execution, number)| id(execution, number)),
-            steps: StepCount::from_row(row)?,
+            steps: StepCount { received: added(row, "steps_received")?, is_restored: added(row, "is_restored")? },
         })
     }
 }

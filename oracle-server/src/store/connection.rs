@@ -5,8 +5,8 @@ use std::path::Path;
 use std::str::FromStr;
 
 use sqlx::query::Query;
-use sqlx::sqlite::{SqliteArguments, SqliteConnectOptions};
-use sqlx::{ConnectOptions, Connection, Sqlite, SqliteConnection};
+use sqlx::sqlite::{SqliteArguments, SqliteConnectOptions, SqliteRow};
+use sqlx::{ConnectOptions, Connection, Decode, Row, Sqlite, SqliteConnection, Type};
 use tuner_core::activity::TrainingTime;
 use tuner_core::{Digest, ExecutionId};
 
@@ -98,6 +98,14 @@ pub(super) fn options(path: &Path) -> SqliteConnectOptions {
 /// A query whose first three parameters are the key of an execution.
 pub(super) fn at(sql: &'static str, study: StudyId, id: ExecutionId) -> Query<'static, Sqlite, SqliteArguments> {
     sqlx::query(sql).bind(study).bind(id.trial).bind(id.execution)
+}
+
+/// Reads a column that a later migration added. A folder is read as it is, so it may not have the column.
+pub(super) fn added<'a, T: Decode<'a, Sqlite> + Type<Sqlite> + Default>(row: &'a SqliteRow, column: &str) -> Result<T> {
+    match row.try_get(column) {
+        Err(sqlx::Error::ColumnNotFound(_)) => Ok(T::default()),
+        value => value,
+    }
 }
 
 /// Reads an enum from its stored word.

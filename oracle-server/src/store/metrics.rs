@@ -55,12 +55,8 @@ impl Store {
     /// Drops a metric's values at the steps after `kept`.
     pub async fn erase_metric(&mut self, study: StudyId, id: ExecutionId, name: &str, kept: Option<u64>) -> Result<()> {
         let sql = "DELETE FROM metrics WHERE (study, trial, execution) = (?, ?, ?) AND step > ? AND name = ?";
-        at(sql, study, id)
-            .bind(kept.map_or(FINAL, u64::cast_signed))
-            .bind(name)
-            .execute(self.writing().await?)
-            .await
-            .map(drop)
+        let query = at(sql, study, id).bind(kept.map_or(FINAL, u64::cast_signed)).bind(name);
+        query.execute(self.writing().await?).await.map(drop)
     }
 
     /// Judges an execution by its stored metrics, and by final ones that are not stored yet.

@@ -23,7 +23,7 @@ mod workers;
 
 pub use self::attempts::{StepCount, StoredAttempt};
 pub use self::connection::Store;
-use self::connection::{Result, at, options, word};
+use self::connection::{Result, added, at, options, word};
 pub use self::find::Found;
 pub use self::queries::Changed;
 pub use self::reader::Reader;

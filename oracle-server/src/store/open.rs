@@ -14,6 +14,8 @@ type Result<T> = std::result::Result<T, StartError>;
 const LARGEST_CHECKED: u64 = 64 << 20;
 /// What the write-ahead log shrinks back to, after a large write or a long query has made it grow.
 const LOG_BYTES_KEPT: u64 = 16 << 20;
+/// The schema of release 0.1.0. From it on, a [`Reader`] needs no migration.
+const OLDEST_READABLE: i64 = 3;
 
 static MIGRATOR: sqlx::migrate::Migrator = sqlx::migrate!("../migrations");
 
@@ -22,7 +24,7 @@ static MIGRATOR: sqlx::migrate::Migrator = sqlx::migrate!("../migrations");
 enum Schema {
     Blank,
     Older,
-    Current,
+    Readable,
 }
 
 impl Store {
@@ -56,7 +58,7 @@ impl Reader {
         match inspect(&folder.database()).await.map_err(unusable)? {
             Schema::Blank => Err(StartError::Empty { path: folder.path().to_owned() }),
             Schema::Older => Err(unusable(Unusable::Older)),
-            Schema::Current => Ok(()),
+            Schema::Readable => Ok(()),
         }
     }
 
@@ -133,7 +135,7 @@ async fn schema(connection: &mut SqliteConnection) -> std::result::Result<Schema
     } else if applied.iter().zip(MIGRATOR.iter()).any(|((_, checksum), ours)| **checksum != *ours.checksum) {
         Err(Unusable::OtherSchema)
     } else {
-        Ok(if found < known { Schema::Older } else { Schema::Current })
+        Ok(if found < OLDEST_READABLE { Schema::Older } else { Schema::Readable })
     }
 }
 

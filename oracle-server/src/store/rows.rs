@@ -63,27 +63,16 @@ impl Upsert for ExecutionRow {
     ];
 
     fn bind(self, cells: &mut Cells<'_>) {
-        let Self { study, trial, execution } = self;
-        cells
-            .push_bind(study)
-            .push_bind(trial)
-            .push_bind(execution.number)
-            .push_bind(execution.seed)
-            .push_bind(execution.state.as_str())
-            .push_bind(execution.attempts)
-            .push_bind(execution.setbacks.failed)
-            .push_bind(execution.setbacks.lost)
-            .push_bind(execution.score)
-            .push_bind(execution.best_step.map(u64::cast_signed))
-            .push_bind(execution.steps.cast_signed())
-            .push_bind(Json(execution.metrics))
-            .push_bind(execution.failure.as_ref().map(|failure| failure.kind.as_str()))
-            .push_bind(execution.failure.map(|failure| failure.message))
-            .push_bind(execution.checkpoint_step.map(u64::cast_signed))
-            .push_bind(execution.climb.rungs)
-            .push_bind(execution.climb.ruling.map(|ruling| ruling.decision.as_str()))
-            .push_bind(execution.climb.ruling.map(|ruling| ruling.step.cast_signed()))
-            .push_bind(execution.climb.is_finalist);
+        let Execution { number, state, seed, attempts, score, best_step, steps, checkpoint_step, .. } = self.execution;
+        let Execution { metrics, failure, setbacks, climb, .. } = self.execution;
+        let signed = |step: Option<u64>| step.map(u64::cast_signed);
+        let (kind, message) = failure.map(|failure| (failure.kind.as_str(), failure.message)).unzip();
+        let (ruling, ruling_step) = climb.ruling.map(|ruling| (ruling.decision.as_str(), ruling.step)).unzip();
+        cells.push_bind(self.study).push_bind(self.trial).push_bind(number).push_bind(seed).push_bind(state.as_str());
+        cells.push_bind(attempts).push_bind(setbacks.failed).push_bind(setbacks.lost).push_bind(score);
+        cells.push_bind(signed(best_step)).push_bind(steps.cast_signed()).push_bind(Json(metrics));
+        cells.push_bind(kind).push_bind(message).push_bind(signed(checkpoint_step)).push_bind(climb.rungs);
+        cells.push_bind(ruling).push_bind(signed(ruling_step)).push_bind(climb.is_finalist);
     }
 }
 

@@ -13,14 +13,8 @@ impl Store {
 
     pub async fn add_mark(&mut self, study: StudyId, mark: Mark) -> Result<()> {
         let query = sqlx::query("INSERT INTO rungs (study, trial, rung, score) VALUES (?, ?, ?, ?)");
-        query
-            .bind(study)
-            .bind(mark.trial)
-            .bind(mark.rung)
-            .bind(mark.score)
-            .execute(self.writing().await?)
-            .await
-            .map(drop)
+        let query = query.bind(study).bind(mark.trial).bind(mark.rung).bind(mark.score);
+        query.execute(self.writing().await?).await.map(drop)
     }
 
     /// Drops the marks of one trial, or of all.

@@ -10,7 +10,7 @@ use tuner_core::lifecycle::{Study, StudySummary};
 use tuner_core::spec::StudySpec;
 use tuner_core::{Status, StudyState, Tally};
 
-use super::{Result, Store, StudyId, word};
+use super::{Result, Store, StudyId, added, word};
 
 /// A row of `studies`.
 #[derive(Debug)]
@@ -51,7 +51,7 @@ impl FromRow<'_, SqliteRow> for StoredStudy {
                 failure_streak: row.try_get("failure_streak")?,
             },
             status,
-            is_pruning: row.try_get("is_pruning")?,
+            is_pruning: added(row, "is_pruning")?,
             revision: row.try_get("revision")?,
         })
     }

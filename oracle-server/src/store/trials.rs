@@ -27,36 +27,21 @@ impl Selection {
     }
 
     /// SQL whose parameters are the study, a cursor and a limit, with the last two.
-    fn query(self) -> (&'static str, i64, i64) {
+    fn query(self) -> (&'static str, i64, u32) {
+        const OPEN: &str = "SELECT * FROM trials INDEXED BY open_trials
+                            WHERE study = ?1 AND state IN ('pending', 'running', 'paused') LIMIT ?3";
+        const AFTER: &str = "SELECT * FROM trials WHERE study = ? AND number > ? ORDER BY number LIMIT ?";
+        const CHANGED: &str = "SELECT * FROM trials WHERE study = ? AND revision > ? ORDER BY revision LIMIT ?";
+        const LOWEST: &str = "SELECT * FROM trials INDEXED BY trials_by_score
+                              WHERE study = ?1 AND state = 'completed' ORDER BY score, number LIMIT ?3";
+        const HIGHEST: &str = "SELECT * FROM trials INDEXED BY trials_by_score
+                               WHERE study = ?1 AND state = 'completed' ORDER BY score DESC, number LIMIT ?3";
         match self {
-            Self::Open => (
-                "SELECT * FROM trials INDEXED BY open_trials
-                 WHERE study = ? AND state IN ('pending', 'running', 'paused') AND number > ? LIMIT ?",
-                0,
-                i64::MAX,
-            ),
-            Self::After { number, limit } => (
-                "SELECT * FROM trials WHERE study = ? AND number > ? ORDER BY number LIMIT ?",
-                number.into(),
-                limit.into(),
-            ),
-            Self::ChangedAfter { revision, limit } => (
-                "SELECT * FROM trials WHERE study = ? AND revision > ? ORDER BY revision LIMIT ?",
-                revision,
-                limit.into(),
-            ),
-            Self::Best { goal: Goal::Minimize, limit } => (
-                "SELECT * FROM trials INDEXED BY trials_by_score
-                 WHERE study = ?1 AND state = 'completed' ORDER BY score, number LIMIT ?3",
-                0,
-                limit.into(),
-            ),
-            Self::Best { goal: Goal::Maximize, limit } => (
-                "SELECT * FROM trials INDEXED BY trials_by_score
-                 WHERE study = ?1 AND state = 'completed' ORDER BY score DESC, number LIMIT ?3",
-                0,
-                limit.into(),
-            ),
+            Self::Open => (OPEN, 0, u32::MAX),
+            Self::After { number, limit } => (AFTER, number.into(), limit),
+            Self::ChangedAfter { revision, limit } => (CHANGED, revision, limit),
+            Self::Best { goal: Goal::Minimize, limit } => (LOWEST, 0, limit),
+            Self::Best { goal: Goal::Maximize, limit } => (HIGHEST, 0, limit),
         }
     }
 }

@@ -11,7 +11,7 @@ use tuner_core::spec::StudySpec;
 use tuner_core::work::Abilities;
 
 use super::rows::WorkerRow;
-use super::{Reader, Result, Store, StudyId, studies};
+use super::{Reader, Result, Store, StudyId, added, studies};
 
 const REMEMBERED: Duration = Duration::from_secs(7 * 86_400);
 const MOST_SHOWN: u32 = 20_000;
@@ -85,7 +85,7 @@ impl Reader {
 }
 
 fn abilities(row: &SqliteRow) -> Result<Option<Abilities>> {
-    Ok(row.try_get::<Option<Json<_>>, _>("abilities")?.map(|json| json.0))
+    Ok(added::<Option<Json<_>>>(row, "abilities")?.map(|json| json.0))
 }
 
 fn view(row: &SqliteRow, study: Option<&StudySpec>) -> Result<WorkerView> {
@@ -108,7 +108,7 @@ fn view(row: &SqliteRow, study: Option<&StudySpec>) -> Result<WorkerView> {
         has_left: row.try_get("has_left")?,
         is_silent: row.try_get("is_silent")?,
         work: row.try_get::<Option<String>, _>("name")?.map(work).transpose()?,
-        problem: row.try_get("problem")?,
-        refusal: inability.or(row.try_get("dismissal")?),
+        problem: added(row, "problem")?,
+        refusal: inability.or(added(row, "dismissal")?),
     })
 }
