@@ -3,8 +3,11 @@
 use std::process::Command;
 
 use serde_json::{Value as Json, json};
+use tuner_core::lifecycle::Worker;
+use tuner_core::work::Request;
+use tuner_proto::Client;
 
-use crate::support::{LONG_TTL, Rig, Signal, column, wait_until};
+use crate::support::{Disk, LONG_TTL, Rig, Signal, column, wait_until};
 
 #[track_caller]
 fn shows(rig: &Rig, command: &str, parts: &[&str]) -> String {
@@ -211,4 +214,80 @@ fn bash_completes_commands_and_their_options() {
         rig.spawn(Command::new("bash").arg(rig.path("complete.sh"))).finish().expect(0, &[]).stdout
     };
     assert_eq!([complete("tuner tra"), complete("tuner trace demo --fo")], ["trace\n", "--follow\n"]);
+}
+
+#[test]
+fn status_says_why_a_worker_that_has_left_could_not_take_the_study() {
+    let rig = Rig::scripted("max_trials: 1", "", "");
+    rig.edit("study.yaml", "model: scripted", "model: resnet");
+    let _oracle = rig.serve(LONG_TTL);
+    rig.worker("node").finish().expect(1, &["`resnet`"]);
+    for place in ["--oracle ORACLE", "--dir tuner-data"] {
+        let parts = ["for a worker; start one with", "not given to `", "`resnet`, which this worker does not have"];
+        shows(&rig, &format!("status demo {place}"), &parts);
+    }
+    assert!(status(&rig)["workers"][0]["refusal"].as_str().unwrap().contains("`resnet`"));
+}
+
+#[tokio::test]
+async fn status_shows_a_blocked_slot_while_others_train() {
+    let rig = Rig::scripted("max_trials: 1", "", "");
+    let _oracle = rig.serve(LONG_TTL);
+    let (hold, _worker) = (rig.hold(1, 1), rig.worker("node"));
+    hold.reached();
+    let client = Client::new(&rig.address().try_into().unwrap());
+    let worker = Worker { id: "stuck".into(), host: "node7".into(), device: "cuda:1".into() };
+    client.create_trial(Request { study: Some("demo".into()), worker, ..Request::default() }).await.unwrap();
+    client.report_blocked("stuck", "process 12 cannot be killed").await.unwrap();
+
+    let text = shows(&rig, "status demo", &["blocked     `node7 cuda:1`: process 12 cannot be killed\n", "1 busy"]);
+    assert!(!text.contains("waiting"), "{text}");
+    let problems = column(status(&rig)["workers"].as_array().unwrap(), "problem");
+    assert!(problems.contains(&json!("process 12 cannot be killed")), "{problems:?}");
+    client.release_worker("stuck").await.unwrap();
+    assert!(!shows(&rig, "status demo", &[]).contains("blocked"));
+}
+
+#[test]
+fn status_shows_an_oracle_that_cannot_write_or_is_frozen() {
+    let rig = Rig::scripted("max_trials: 1", "", "");
+    let disk = Disk::under(&rig, "tuner-data");
+    let oracle = rig.serve(LONG_TTL);
+    let problem = |place: &str| rig.run(&format!("tuner status demo --json {place}")).json()["oracle_problem"].take();
+    wait_until("a sound oracle", || problem("").is_null());
+    disk.fill(oracle.id(), 0);
+    rig.run("tuner pause demo").expect(1, &["its disk is full"]);
+    for place in ["--oracle ORACLE", "--dir tuner-data"] {
+        wait_until("the problem", || problem(place).as_str().is_some_and(|it| it.contains("its disk is full")));
+    }
+    disk.free(oracle.id());
+    oracle.signal(Signal::STOP);
+    shows(&rig, "status demo", &["\noracle      no answer in 3s", "0 of 1 ended"]);
+}
+
+#[test]
+fn a_study_that_cannot_be_read_is_listed_as_halted_and_can_be_deleted() {
+    for place in ["--oracle ORACLE", "--dir tuner-data"] {
+        let rig = Rig::scripted("max_trials: 1", "", "");
+        rig.run("tuner create study.yaml").expect(0, &[]);
+        rig.edit(
+            "study.yaml",
+            "demo, objective: {metric: loss, goal: minimize",
+            "odd, objective: {metric: m, goal: max",
+        );
+        rig.run("tuner create study.yaml").expect(0, &[]);
+        for file in ["oracle.db", "oracle.db-wal"].map(|name| rig.path("tuner-data").join(name)) {
+            let Ok(mut bytes) = std::fs::read(&file) else { continue };
+            while let Some(start) = bytes.windows(10).position(|it| it == b"\"maximize\"") {
+                bytes[start..start + 10].copy_from_slice(b"\"sideways\"");
+            }
+            std::fs::write(file, bytes).unwrap();
+        }
+        let _oracle = place.contains("ORACLE").then(|| rig.oracle(LONG_TTL));
+        let studies = || rig.run(&format!("tuner studies --json {place}")).json().as_array().unwrap().clone();
+        assert_eq!(column(&studies(), "state"), ["running", "halted"]);
+        shows(&rig, &format!("studies --csv {place}"), &["\nodd,halted,", "cannot read the study", "sideways"]);
+        rig.run(&format!("tuner delete odd {place}")).expect(0, &["Deleted `odd`"]);
+        assert_eq!(column(&studies(), "name"), ["demo"]);
+    }
 }
