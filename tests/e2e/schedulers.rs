@@ -32,6 +32,8 @@ fn asha_ends_a_model_that_is_still_training_and_that_is_no_failure() {
     let rig = Rig::scripted("scheduler: asha, max_retries: 0, sampler: manual, points: [{x: 1}, {x: 9}]", "", "");
     let _stuck = rig.hold(2, 2);
     rig.run("tuner run study.yaml --workers 1").expect(0, &["trial 2 pruned: stopped at step 1"]);
+    assert_eq!(column(&rig.trials(), "state"), ["completed", "pruned"]);
+    assert_eq!(rig.executions("failure"), [Json::Null, Json::Null]);
 }
 
 /// Its loss is `x`, and it trains up to step 4 with `report`.
