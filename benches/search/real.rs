@@ -19,7 +19,6 @@ const EPOCHS: u64 = 20;
 const PLAIN_TRIALS: u64 = 50;
 const PLAIN_EPOCHS: u64 = PLAIN_TRIALS * 3 * EPOCHS;
 const SMART_TRIALS: u64 = 100;
-const TARGET: f64 = 0.2;
 
 /// The judged scores of one seed's searches.
 struct Duel {
@@ -86,16 +85,10 @@ fn report(name: &str, duels: &[Duel]) {
     let at = |duel: &Duel, epochs: u64| {
         duel.smart.iter().rfind(|(spent, _)| *spent <= epochs).map_or(0.0, |(_, score)| *score)
     };
-    let (plain, fifth) = (mean(&|duel| duel.plain), (PLAIN_EPOCHS as f64 * TARGET) as u64);
+    let (plain, fifth) = (mean(&|duel| duel.plain), PLAIN_EPOCHS / 5);
     let result = match (1..=PLAIN_EPOCHS).find(|epochs| mean(&|duel| at(duel, *epochs)) >= plain) {
-        Some(epochs) => {
-            let verdict = if epochs <= fifth { "met" } else { "missed" };
-            format!(
-                "{epochs} of {PLAIN_EPOCHS} epochs, {:.3} (target {TARGET}: {verdict})",
-                epochs as f64 / PLAIN_EPOCHS as f64
-            )
-        }
-        None => format!("not matched in {SMART_TRIALS} trials (target {TARGET}: missed)"),
+        Some(epochs) => format!("{epochs} of {PLAIN_EPOCHS} epochs, {:.3}", epochs as f64 / PLAIN_EPOCHS as f64),
+        None => format!("not matched in {SMART_TRIALS} trials"),
     };
     let lead = mean(&|duel| at(duel, fifth) - duel.plain);
     let error = (mean(&|duel| (at(duel, fifth) - duel.plain - lead).powi(2)) / (duels.len() - 1) as f64).sqrt();

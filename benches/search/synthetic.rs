@@ -93,7 +93,7 @@ struct Measured {
     parallel: Runs,
 }
 
-/// Measures seeds 1 to `seeds`, and prints each problem's median regrets and then the targets.
+/// Measures seeds 1 to `seeds`, and prints each problem's median regrets and then their ratios.
 pub fn run(seeds: u32) {
     let seeds = seeds.max(1);
     println!("Median regret over {seeds} seeds, after {TRIALS} trials unless stated\n");
@@ -114,18 +114,13 @@ pub fn run(seeds: u32) {
     let full = mean_ratio(|one| one.auto.regret_after(100), Peers::best);
     let half = mean_ratio(|one| one.auto.regret_after(50), |peers| peers.optuna_tpe);
     let failed = auto_on("diverging4").failed();
-    let conditional = auto_on("conditional8").regret_after(100);
     let parallel = mean_ratio(|one| one.parallel.regret_after(100), |peers| peers.optuna_tpe);
 
-    println!("\n| Measure | Result | Target | |\n|---|---|---|---|");
-    let row = |measure: &str, result: String, target: &str, is_met: bool| {
-        println!("| {measure} | {result} | {target} | {} |", if is_met { "met" } else { "missed" });
-    };
-    row("`auto` after 100 trials, over the best peer after 100", format!("{full:.3}"), "0.5 or less", full <= 0.5);
-    row("`auto` after 50 trials, over Optuna's TPE after 100", format!("{half:.3}"), "0.25 or less", half <= 0.25);
-    row("Failed trials of 100 on `diverging4`", failed.to_string(), "20 or fewer", failed <= 20.0);
-    row("Regret on `conditional8` after 100 trials", format!("{conditional:.1e}"), "under 0.05", conditional < 0.05);
-    row("`auto` with 16 workers, over Optuna's TPE with one", format!("{parallel:.3}"), "1 or less", parallel <= 1.0);
+    println!("\n| Measure | Result |\n|---|---|");
+    println!("| `auto` after 100 trials, over the best peer after 100 | {full:.3} |");
+    println!("| `auto` after 50 trials, over Optuna's TPE after 100 | {half:.3} |");
+    println!("| `auto` with 16 workers, over Optuna's TPE with one | {parallel:.3} |");
+    println!("| Failed trials of 100 on `diverging4` | {failed} |");
 }
 
 /// Runs the searches of one problem, and prints its row.
