@@ -17,6 +17,7 @@ mod hints;
 mod init;
 mod limits;
 mod models;
+mod older_programs;
 mod operation;
 mod proxy;
 mod releases;

@@ -72,7 +72,7 @@ fn resume_built_in(rig: &Rig) -> Json {
 
 /// A later release may add keys to an object, and nothing else.
 #[track_caller]
-fn assert_holds(found: &Json, recorded: &Json, path: &str) {
+pub fn assert_holds(found: &Json, recorded: &Json, path: &str) {
     match (found, recorded) {
         (Json::Object(_), Json::Object(recorded)) => {
             recorded.iter().for_each(|(key, value)| assert_holds(&found[key], value, &format!("{path}.{key}")));
