@@ -10,6 +10,7 @@ use clap::{CommandFactory, Parser};
 use tuner_process::Logging;
 use tuner_proto::Token;
 
+use crate::flags::{lease_ttl, listen};
 use crate::{Access, Config, Folder, KerasTuner, Oracle, StartError, Tls, Unusable};
 
 /// Serves hyperparameter studies over gRPC, and keeps them in SQLite.
@@ -74,20 +75,6 @@ impl Options {
             (Some(write), Some(read)) => Access::Tokens { write, read },
         }
     }
-}
-
-/// Reads the value of a `--listen` option.
-pub fn listen(text: &str) -> Result<String, &'static str> {
-    match text.rsplit_once(':') {
-        Some((host, port)) if !host.is_empty() && port.parse::<u16>().is_ok() => Ok(text.to_owned()),
-        _ => Err("expected a host and a port, such as `127.0.0.1:50051`"),
-    }
-}
-
-pub(crate) fn lease_ttl(text: &str) -> Result<Duration, &'static str> {
-    let sound = Duration::from_millis(100)..=Duration::from_secs(30 * 86_400);
-    let ttl = humantime::parse_duration(text).ok().filter(|ttl| sound.contains(ttl));
-    ttl.ok_or("expected a duration from `100ms` to `30d`, such as `30s`")
 }
 
 /// Runs as `oracle-server` does.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::{Access, Clock, Folder, KerasTuner, Tls};
+use crate::{Access, Clock, Folder, KerasTuner, Tls, port};
 
 /// How to run an oracle.
 #[derive(Debug, Clone)]
@@ -40,5 +40,10 @@ impl Config {
             kerastuner: KerasTuner::default(),
             clock: Clock::default(),
         }
+    }
+
+    pub(crate) fn port(&self) -> port::Settings<'_> {
+        let Self { listen, access, insecure, tls, max_connections, .. } = self;
+        port::Settings { listen, access, insecure: *insecure, tls: tls.as_ref(), max_connections: *max_connections }
     }
 }

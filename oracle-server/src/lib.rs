@@ -9,8 +9,10 @@ mod cli;
 mod clock;
 mod config;
 mod dashboard;
+mod dashboard_server;
 mod engine;
 mod error;
+mod flags;
 mod folder;
 mod health;
 mod kerastuner;
@@ -26,12 +28,13 @@ mod store;
 
 pub use access::Access;
 pub use backup::{Backup, BackupError, BackupSummary};
-pub use cli::{listen, main};
+pub use cli::main;
 #[doc(hidden)]
 pub use clock::Clock;
 pub use config::Config;
-pub use dashboard::Dashboard;
+pub use dashboard_server::Dashboard;
 pub use error::Error;
+pub use flags::listen;
 pub use folder::Folder;
 pub use kerastuner::{KerasTuner, KerasTunerPort};
 pub use port::Tls;

@@ -3,17 +3,17 @@
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use tokio::task::JoinHandle;
+use tokio::task::{JoinHandle, JoinSet};
 use tokio_util::sync::CancellationToken;
 use tonic::service::Routes;
 use tonic_health::pb::health_server::HealthServer;
 use tonic_health::server::{HealthReporter, HealthService};
+use tuner_proto::Token;
 use tuner_proto::v1::oracle_server::OracleServer;
 
 use crate::engine::Engine;
 use crate::folder::Lock;
-use crate::kerastuner::{Listeners, Ports};
-use crate::port::{Port, Site};
+use crate::port::{KerasTunerPorts, Port, Site};
 use crate::rpc::Service;
 use crate::store::Store;
 use crate::{Config, Error, Reader, StartError, dashboard, health, metrics_page};
@@ -29,17 +29,20 @@ pub struct Oracle {
     address: SocketAddr,
     engine: Engine,
     server: JoinHandle<()>,
-    kerastuner: Ports,
+    kerastuner_addresses: Vec<SocketAddr>,
+    kerastuner: JoinSet<()>,
     writer: JoinHandle<Result<(), Error>>,
     lock: Lock,
 }
 
 impl Oracle {
     pub async fn start(config: Config) -> Result<Self, StartError> {
-        let cleared = Port::clear(&config).await?;
+        let endpoint = config.port().endpoint().await?;
         let mut lock = config.folder.lock().await?;
-        let port = Port::bind(cleared, &config)?;
-        let kerastuner = Listeners::bind(&config).await?;
+        // Lets the user who owns the folder write, without knowing the oracle's token.
+        let owner = config.access.token().map(|_| Token::from_bits(rand::random()));
+        let port = Port::bind(&endpoint, &config.port(), owner.as_ref())?;
+        let kerastuner = KerasTunerPorts::bind(&config.kerastuner, &port, &config.access).await?;
 
         let store = Store::open(&config.folder.database()).await?;
         let reader = Reader::open(&config.folder).await?;
@@ -53,19 +56,19 @@ impl Oracle {
             shutdown.clone(),
         )
         .await?;
-        let kerastuner = kerastuner.serve(&engine).await?;
+        let kerastuner_addresses = kerastuner.addresses.clone();
+        let kerastuner = kerastuner.serve(&engine, config.lease_ttl).await?;
         let reporter = HealthReporter::new();
         health::announce(&reporter, true).await;
         let site = site(&engine, &config, &reporter)?;
-        let (token, certificate) =
-            (config.access.token().map(|_| &port.owner), config.tls.as_ref().map(|tls| &*tls.certificate));
+        let certificate = config.tls.as_ref().map(|tls| &*tls.certificate);
         config
             .folder
-            .publish(&mut lock, port.address, token, certificate)
+            .publish(&mut lock, port.address, owner.as_ref(), certificate)
             .map_err(|source| StartError::Folder { path: config.folder.path().to_owned(), source })?;
         tokio::spawn(health::follow(engine.clone(), reporter));
         let (address, server) = (port.address, tokio::spawn(port.serve(site, shutdown)));
-        Ok(Self { address, engine, server, kerastuner, writer, lock })
+        Ok(Self { address, engine, server, kerastuner_addresses, kerastuner, writer, lock })
     }
 
     pub fn address(&self) -> SocketAddr {
@@ -79,7 +82,7 @@ impl Oracle {
 
     /// The addresses of the ports in [`Config::kerastuner`], in their order.
     pub fn kerastuner_addresses(&self) -> &[SocketAddr] {
-        &self.kerastuner.addresses
+        &self.kerastuner_addresses
     }
 
     /// Halts and renames the study of this name, if there is one, and gives its new name.
@@ -96,7 +99,7 @@ impl Oracle {
     pub async fn shut_down(self) {
         let Self { engine, mut server, kerastuner, writer, lock, .. } = self;
         engine.shutdown.cancel();
-        let _ = tokio::time::timeout(SHUTDOWN_GRACE, async { tokio::join!(&mut server, kerastuner.closed()) }).await;
+        let _ = tokio::time::timeout(SHUTDOWN_GRACE, async { tokio::join!(&mut server, kerastuner.join_all()) }).await;
         server.abort();
         // The last connection to close folds the log into the database, and only the writer may.
         engine.reader.close().await;

@@ -6,22 +6,22 @@ use axum::http::header::{HOST, ORIGIN, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS, 
 use axum::http::uri::Authority;
 use axum::http::{HeaderMap, HeaderName, HeaderValue, Method, Request};
 
-use super::{Kind, Refusal};
+use super::{Protocol, Refusal};
 
 static FETCH_SITE: HeaderName = HeaderName::from_static("sec-fetch-site");
 static FETCH_DEST: HeaderName = HeaderName::from_static("sec-fetch-dest");
 
 /// Refuses what a page of another origin asks for, unless it is only a link that the user follows.
-pub(super) fn check_origin<B>(request: &Request<B>, kind: Kind) -> Result<(), Refusal> {
+pub(super) fn check_origin<B>(request: &Request<B>, protocol: Protocol) -> Result<(), Refusal> {
     let header = |name| request.headers().get(name).map(HeaderValue::as_bytes);
-    let is_fine = match (kind, header(&FETCH_SITE), header(&ORIGIN)) {
+    let is_fine = match (protocol, header(&FETCH_SITE), header(&ORIGIN)) {
         (_, None, None) => true,
         // A browser names the origin of every POST, and none of our pages makes a call.
-        (Kind::Call, ..) => false,
-        (Kind::Page, Some(b"same-origin" | b"none"), _) => true,
-        (Kind::Page, Some(_), _) => request.method() == Method::GET && header(&FETCH_DEST) == Some(b"document"),
+        (Protocol::Grpc, ..) => false,
+        (Protocol::Http, Some(b"same-origin" | b"none"), _) => true,
+        (Protocol::Http, Some(_), _) => request.method() == Method::GET && header(&FETCH_DEST) == Some(b"document"),
         // Over plain HTTP, a browser sends `sec-fetch-site` only to loopback.
-        (Kind::Page, None, Some(origin)) => {
+        (Protocol::Http, None, Some(origin)) => {
             let origin = origin.strip_prefix(b"http://").or_else(|| origin.strip_prefix(b"https://"));
             origin.zip(authority(request)).is_some_and(|(origin, own)| origin.eq_ignore_ascii_case(own.as_bytes()))
         }
@@ -29,7 +29,7 @@ pub(super) fn check_origin<B>(request: &Request<B>, kind: Kind) -> Result<(), Re
     is_fine.then_some(()).ok_or(Refusal::WebPage)
 }
 
-/// Refuses a host name that a stranger could have pointed at loopback, to make the port part of their own site.
+/// Refuses a host name that an attacker could have pointed at loopback, to make the port part of their own site.
 pub(super) fn check_host<B>(request: &Request<B>, own_name: &str) -> Result<(), Refusal> {
     // Every browser names the host.
     let Some(authority) = authority(request) else { return Ok(()) };
@@ -47,7 +47,7 @@ fn authority<B>(request: &Request<B>) -> Option<&str> {
 }
 
 /// Tells a browser to let no other site frame or embed a page.
-pub(crate) fn shield(headers: &mut HeaderMap) {
+pub(crate) fn forbid_embedding(headers: &mut HeaderMap) {
     for (name, value) in [
         (X_FRAME_OPTIONS, "DENY"),
         (X_CONTENT_TYPE_OPTIONS, "nosniff"),

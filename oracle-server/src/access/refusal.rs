@@ -5,7 +5,7 @@ use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use tonic::{Code, Status};
 
-use super::Kind;
+use super::Protocol;
 
 /// Why a request is turned away before any handler sees it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
@@ -43,14 +43,14 @@ impl Refusal {
         }
     }
 
-    pub fn into_response(self, kind: Kind) -> Response {
+    pub fn into_response(self, protocol: Protocol) -> Response {
         let (code, status) = match self {
             Self::NoToken | Self::WrongToken => (Code::Unauthenticated, StatusCode::UNAUTHORIZED),
             Self::ReadOnly | Self::WebPage | Self::ForeignHost => (Code::PermissionDenied, StatusCode::FORBIDDEN),
             Self::Plaintext => (Code::PermissionDenied, StatusCode::BAD_REQUEST),
             Self::Full => (Code::Unavailable, StatusCode::SERVICE_UNAVAILABLE),
         };
-        if kind == Kind::Call {
+        if protocol == Protocol::Grpc {
             return Status::new(code, self.to_string()).into_http();
         }
         let mut response = (status, format!("{self}\n")).into_response();

@@ -1,5 +1,7 @@
 //! The frame of every page, the links between them, and the small parts that they share.
 
+use axum::http::StatusCode;
+use axum::response::{Html, IntoResponse, Response};
 use maud::{DOCTYPE, Markup, html};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use tuner_core::spec::StudySpec;
@@ -7,6 +9,7 @@ use tuner_core::{Tally, Trial};
 
 use super::chart::percent;
 use super::text;
+use crate::Error;
 
 const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.');
 /// A browser drops `.` and `..` from a path, so such a name gets this character, which no name can hold.
@@ -126,4 +129,34 @@ pub fn ended(spec: &StudySpec, tally: Tally) -> Markup {
 pub fn score(trial: Option<&Trial>) -> Markup {
     let Some((mean, deviation)) = trial.and_then(text::score) else { return html! { "–" } };
     html! { (mean) " " span.muted { (deviation) } }
+}
+
+/// Why there is nothing to show, as a page.
+pub struct ErrorPage(pub StatusCode, pub String);
+
+impl ErrorPage {
+    pub fn no_page() -> Self {
+        Self(StatusCode::NOT_FOUND, "there is no such page".to_owned())
+    }
+}
+
+impl From<Error> for ErrorPage {
+    fn from(error: Error) -> Self {
+        let status = tonic::Status::from(error);
+        let is_missing = status.code() == tonic::Code::NotFound;
+        Self(if is_missing { StatusCode::NOT_FOUND } else { StatusCode::SERVICE_UNAVAILABLE }, status.message().into())
+    }
+}
+
+impl IntoResponse for ErrorPage {
+    fn into_response(self) -> Response {
+        let Self(status, message) = self;
+        let title = status.canonical_reason().unwrap_or_default();
+        let body = html! {
+            h1 { (title) }
+            p.notice.failed { (text::sentence(&message)) }
+            p { a href="/" { "All studies" } }
+        };
+        (status, Html(around(title, "", body).into_string())).into_response()
+    }
 }

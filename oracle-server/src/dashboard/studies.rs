@@ -4,17 +4,19 @@ use maud::{Markup, html};
 use tuner_core::hint::seconds;
 use tuner_core::{Overview, StudyState};
 
-use super::{Result, Visit, page};
+use super::page;
+use super::request::Request;
 use crate::Reader;
+use crate::error::Result;
 
-pub async fn page(visit: &Visit, reader: &Reader) -> Result<Markup> {
+pub async fn page(request: &Request, reader: &Reader) -> Result<Markup> {
     let studies = reader.studies().await?;
     let body = html! {
         h1 { "Studies" }
         @if studies.is_empty() {
             section.card {
                 p { "There are no studies yet. Give the oracle one:" }
-                pre { "tuner init\ntuner create study.yaml " (visit.oracle_options().unwrap_or_default()) }
+                pre { "tuner init\ntuner create study.yaml " (request.oracle_options().unwrap_or_default()) }
             }
         }
         @for study in &studies { (card(study)) }

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use maud::{Markup, html};
-use tuner_core::activity::{AttemptView, OutcomeKind};
+use tuner_core::activity::AttemptView;
+use tuner_core::activity::OutcomeKind::{self, Failed, HandedBack, Lost, Paused};
 use tuner_core::hint::seconds;
 
 use super::chart::{self, Scale, percent};
@@ -13,20 +14,20 @@ const LANE_HEIGHT: usize = 30;
 const MOST_LANES: usize = 64;
 /// A pause of all workers is cut short if it is longer than this many seconds, and than all the training shown.
 const LONG_PAUSE: f64 = 60.0;
-/// Seconds after its last sign of life for which a live attempt is drawn on.
-const BENEFIT_OF_DOUBT: f64 = 15.0;
+/// Seconds after its last sign of life for which the bar of a live attempt still grows.
+const LIVE_MARGIN: f64 = 15.0;
 
 pub fn outcome(attempt: &AttemptView) -> &'static str {
     attempt.outcome.map_or("running", OutcomeKind::as_str)
 }
 
 fn end(attempt: &AttemptView) -> f64 {
-    let live_until = || text::now().clamp(attempt.seen_at, attempt.seen_at + BENEFIT_OF_DOUBT);
+    let live_until = || text::now().clamp(attempt.seen_at, attempt.seen_at + LIVE_MARGIN);
     if attempt.outcome.is_some() { attempt.seen_at } else { live_until() }.max(attempt.started_at)
 }
 
 /// What an attempt went on from, and what it cost.
-pub fn story(attempt: &AttemptView) -> String {
+pub fn summary(attempt: &AttemptView) -> String {
     let resumed = attempt.resumed_from.map(|step| format!(", resumed from step {step}"));
     let lost = (attempt.lost > 0.0).then(|| format!(", {} lost", seconds(attempt.lost)));
     let length = seconds(end(attempt) - attempt.started_at);
@@ -46,14 +47,14 @@ pub fn legend() -> Markup {
 }
 
 /// Seconds from the first attempt, with the long pauses cut short.
-struct Clock {
+struct TimeAxis {
     start: f64,
     length: f64,
     /// Where each cut begins, and the seconds that it leaves out.
     cuts: Vec<(f64, f64)>,
 }
 
-impl Clock {
+impl TimeAxis {
     fn new(attempts: &[&AttemptView]) -> Self {
         let start = attempts.first().map_or(0.0, |first| first.started_at);
         let (mut until, mut pauses) = (start, Vec::new());
@@ -89,15 +90,13 @@ pub fn draw(attempts: &[AttemptView]) -> Markup {
         lanes.iter().map(|lane| &lane.worker).zip((LANE_HEIGHT / 2..).step_by(LANE_HEIGHT)).collect();
     shown.retain(|attempt| middles.contains_key(&attempt.worker));
 
-    let clock = Clock::new(&shown);
-    let scale = Scale::seconds(clock.length.max(0.5));
-    let x = |moment| scale.at(clock.at(moment));
+    let axis = TimeAxis::new(&shown);
+    let scale = Scale::seconds(axis.length.max(0.5));
+    let x = |moment| scale.at(axis.at(moment));
     let y = |attempt: &AttemptView| middles[&attempt.worker];
     let by_id: HashMap<_, _> = shown.iter().map(|it| ((it.trial, it.execution, it.attempt), *it)).collect();
     let interrupted_before = |it: &AttemptView| {
-        by_id
-            .get(&(it.trial, it.execution, it.attempt - 1))
-            .filter(|before| before.outcome != Some(OutcomeKind::Paused))
+        by_id.get(&(it.trial, it.execution, it.attempt - 1)).filter(|before| before.outcome != Some(Paused))
     };
     let bar = |attempt: &AttemptView, class: &str, from: f64| {
         let width = percent((x(end(attempt)) - x(from)).max(0.15));
@@ -122,9 +121,9 @@ pub fn draw(attempts: &[AttemptView]) -> Markup {
             }
             svg height=(lanes.len() * LANE_HEIGHT) role="img" aria-label="Attempts of each worker over time" {
                 (chart::x_axis(&scale))
-                @for (from, _) in &clock.cuts { line.cut x1=(percent(x(*from))) x2=(percent(x(*from))) y2="100%" {} }
+                @for (from, _) in &axis.cuts { line.cut x1=(percent(x(*from))) x2=(percent(x(*from))) y2="100%" {} }
                 @for attempt in &shown {
-                    @let is_interrupted = matches!(attempt.outcome, Some(OutcomeKind::Failed | OutcomeKind::Lost | OutcomeKind::HandedBack));
+                    @let is_interrupted = matches!(attempt.outcome, Some(Failed | Lost | HandedBack));
                     (bar(attempt, if is_interrupted { "pruned" } else { outcome(attempt) }, attempt.started_at))
                     @if attempt.lost > 0.0 { (bar(attempt, "lost", attempt.seen_at - attempt.lost)) }
                 }
@@ -136,15 +135,15 @@ pub fn draw(attempts: &[AttemptView]) -> Markup {
                     @if attempt.resumed_from.is_some() {
                         (sign(attempt, "resume", attempt.started_at, "M0-7 11 0 0 7z"))
                     }
-                    @if matches!(attempt.outcome, Some(OutcomeKind::Failed | OutcomeKind::Lost)) {
+                    @if matches!(attempt.outcome, Some(Failed | Lost)) {
                         (sign(attempt, "fault", end(attempt), "M-5-5 5 5M-5 5 5-5"))
                     }
                 }
             }
             figcaption {
-                "time since " (text::moment(clock.start))
-                @if !clock.cuts.is_empty() {
-                    ", without " (seconds(clock.cuts.iter().map(|cut| cut.1).sum()))
+                "time since " (text::moment(axis.start))
+                @if !axis.cuts.is_empty() {
+                    ", without " (seconds(axis.cuts.iter().map(|cut| cut.1).sum()))
                     " of standstill at the dotted lines"
                 }
                 @if left_out > 0 { "; " (left_out) " more workers are not shown" }
@@ -158,6 +157,9 @@ fn tip(attempt: &AttemptView) -> String {
     let failure = attempt.failure.as_ref().map(|failure| {
         format!("\n{}: {}", text::words(failure.kind.as_str()), text::printable(&text::clipped(&failure.message, 200)))
     });
-    let (outcome, story) = (text::words(outcome(attempt)), story(attempt));
-    format!("Trial {trial}, execution {execution}, attempt {number}\n{outcome}: {story}{}", failure.unwrap_or_default())
+    let (outcome, summary) = (text::words(outcome(attempt)), summary(attempt));
+    format!(
+        "Trial {trial}, execution {execution}, attempt {number}\n{outcome}: {summary}{}",
+        failure.unwrap_or_default()
+    )
 }

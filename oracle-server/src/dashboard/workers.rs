@@ -1,25 +1,29 @@
 //! The list of workers.
 
+use std::collections::BTreeMap;
+
 use maud::{Markup, html};
 use tuner_core::activity::WorkerView;
 use tuner_core::study_activity::Presence;
 
-use super::{Result, Visit, page, text};
+use super::request::Request;
+use super::{page, text};
 use crate::Reader;
+use crate::error::Result;
 
 const MOST_SHOWN: usize = 1_000;
 const COLUMNS: [&str; 5] = ["Worker", "Device", "State", "Last seen", "Current work"];
 const PRESENCES: [Presence; 4] = [Presence::Busy, Presence::Idle, Presence::Silent, Presence::Gone];
 
-pub async fn page(visit: &Visit, reader: &Reader) -> Result<Markup> {
-    let mut workers = visit.workers(reader, None).await?;
+pub async fn page(request: &Request, reader: &Reader) -> Result<Markup> {
+    let mut workers = request.workers(reader, None).await?;
     workers.sort_by_key(|worker| PRESENCES.iter().position(|presence| *presence == Presence::of(worker)));
     let body = html! {
         div.heading { h1 { "Workers" } p { (counts(&workers)) } }
         section.card {
             @if workers.is_empty() {
                 p { "No worker has called in the last week." }
-                @if let Some(oracle) = visit.oracle_options() { pre { "tuner-worker " (oracle) } }
+                @if let Some(oracle) = request.oracle_options() { pre { "tuner-worker " (oracle) } }
             } @else {
                 div.scroll {
                     table {
@@ -42,6 +46,7 @@ fn row(worker: &WorkerView) -> Markup {
             td { (page::badge(Presence::of(worker).as_str())) }
             td title=(text::moment(worker.seen_at)) { (text::ago(worker.seen_at)) }
             td.prose {
+                @if let Some(problem) = &worker.problem { (page::notice("failed", problem, html! {})) }
                 @if let Some(work) = &worker.work {
                     a href=(page::trial_path(&work.study, work.trial)) { (work.study) ", trial " (work.trial) }
                     span.muted {
@@ -65,4 +70,14 @@ pub fn counts(workers: &[WorkerView]) -> String {
     let count = |presence| workers.iter().filter(|worker| Presence::of(worker) == presence).count();
     let counts = PRESENCES.map(|presence| (count(presence), presence)).into_iter().filter(|(count, _)| *count > 0);
     counts.map(|(count, presence)| format!("{count} {presence}")).collect::<Vec<_>>().join(", ")
+}
+
+/// Why workers that are present take no work, and how many have each reason.
+pub fn obstacles(workers: &[WorkerView]) -> BTreeMap<&str, u32> {
+    let mut counts = BTreeMap::new();
+    let present = workers.iter().filter(|worker| !worker.has_left && !worker.is_silent);
+    for reason in present.filter_map(|worker| worker.problem.as_deref().or(worker.refusal.as_deref())) {
+        *counts.entry(reason).or_default() += 1;
+    }
+    counts
 }

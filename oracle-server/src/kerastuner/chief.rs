@@ -11,8 +11,7 @@ use tuner_core::work::{Answer, Decision, Report, Request, Step};
 use tuner_core::{Execution, ExecutionId, ExecutionState, Failure, FailureKind, Trial, limits};
 use tuner_proto::keras_tuner::{self as kt, TrialStatus};
 
-use super::connection::Connection;
-use super::vigil::{Patience, Vigil};
+use super::lease_keeper::{ClosedAt, LeaseKeeper, Timeouts};
 use super::{declaration, discovery, wire};
 use crate::Error;
 use crate::engine::Engine;
@@ -28,44 +27,44 @@ const LONGEST_HOLD: Duration = Duration::from_secs(60);
 const MOST_BEST_TRIALS: i64 = 10_000;
 /// Under the 4 MiB that a worker accepts.
 const LARGEST_REPLY: usize = 4_000_000;
-const MOST_REMARKS: usize = 2 * limits::PARAMETERS;
+const MOST_WARNINGS: usize = 2 * limits::PARAMETERS;
 
 /// The chief of one study's workers.
 pub(super) struct Chief {
     pub engine: Engine,
-    pub vigil: Vigil,
+    pub leases: LeaseKeeper,
     study: String,
     /// How long `CreateTrial` is held. A worker that is told `IDLE` asks again without a pause.
     hold: Duration,
-    remarks: Mutex<HashSet<String>>,
+    warnings: Mutex<HashSet<String>>,
 }
 
 impl Chief {
     /// Takes up the trials that were running when the oracle last stopped.
-    pub async fn start(engine: Engine, study: String, patience: Patience) -> Result<Self> {
-        let vigil = Vigil::new(engine.clone(), patience);
+    pub async fn start(engine: Engine, study: String, timeouts: Timeouts) -> Result<Self> {
+        let leases = LeaseKeeper::new(engine.clone(), timeouts);
         for stored in engine.reader.live_attempts(&study).await? {
             if stored.attempt.worker.id.starts_with(WORKER_PREFIX) {
                 // Its connection went with the old process, so nothing will tell of this worker's death.
-                vigil.heard(Lease::of(stored.study, &stored.attempt), Connection::default()).await;
+                leases.renew(Lease::of(stored.study, &stored.attempt), ClosedAt::default()).await;
             }
         }
-        Ok(Self { engine, vigil, study, hold: patience.lease_ttl.min(LONGEST_HOLD), remarks: Mutex::default() })
+        Ok(Self { engine, leases, study, hold: timeouts.lease_ttl.min(LONGEST_HOLD), warnings: Mutex::default() })
     }
 
-    pub async fn create_trial(&self, tuner_id: &str, connection: Connection) -> Result<kt::Trial> {
-        self.awaited_study(self.hold).await?;
+    pub async fn create_trial(&self, tuner_id: &str, closed_at: ClosedAt) -> Result<kt::Trial> {
+        self.wait_for_study(self.hold).await?;
         let worker = Worker { id: format!("{WORKER_PREFIX}{tuner_id}"), ..Worker::default() };
         let request = Request { study: Some(self.study.clone()), worker, wait: self.hold, ..Request::default() };
         match self.engine.create_trial(request).await? {
             // The study changed while the call was held.
             Answer::Work(work) if work.study.train.is_some() => {
                 self.engine.end_trial(work.lease.parse()?).await?;
-                Err(self.out_of_reach().await)
+                Err(self.refuse_study().await)
             }
             Answer::Work(work) => {
                 let lease = work.lease.parse()?;
-                self.vigil.heard(lease, connection).await;
+                self.leases.renew(lease, closed_at).await;
                 Ok(wire::trial(lease, TrialStatus::Running, &work.study.space, &work.params))
             }
             Answer::Idle { .. } => Ok(wire::only(TrialStatus::Idle)),
@@ -76,13 +75,13 @@ impl Chief {
         }
     }
 
-    pub async fn update_trial(&self, update: &kt::UpdateTrialRequest, connection: Connection) -> Result<kt::Trial> {
+    pub async fn update_trial(&self, update: &kt::UpdateTrialRequest, closed_at: ClosedAt) -> Result<kt::Trial> {
         let study = self.study().await?;
         let lease = wire::lease(study.id, &update.trial_id)?;
         let metrics = self.storable(&update.metrics, &study.spec.objective.metric).await.into_iter().collect();
         let step = Step { step: update.step.try_into().ok(), metrics, ..Step::default() };
         let decision = self.engine.report_steps(lease, vec![step], None).await?;
-        self.vigil.heard(lease, connection).await;
+        self.leases.renew(lease, closed_at).await;
         let status = if decision == Decision::Continue { TrialStatus::Running } else { TrialStatus::Stopped };
         Ok(kt::Trial { trial_id: update.trial_id.clone(), ..wire::only(status) })
     }
@@ -93,14 +92,14 @@ impl Chief {
         if self.engine.reader.attempt(lease).await?.outcome.is_some() {
             return Err(Error::Superseded);
         }
-        // The space grows first, or the report could finish a study whose only known point this was.
+        // The space grows first. Otherwise, if this was its only point, the report would finish the study.
         self.grow(study, trial.hyperparameters.as_ref()).await?;
         let report = Report { failure: failure(trial.status()), ..Report::default() };
         // The worker cannot be handed its next execution here. It gets it from `CreateTrial`.
         self.engine.report_execution(lease, report, true).await.map(drop)
     }
 
-    /// A worker that finds its objective here drops its own result, so an id shows only its own metrics.
+    /// Shows only the metrics of this attempt: a worker that finds its objective here does not report its own result.
     pub async fn get_trial(&self, trial_id: &str) -> Result<kt::Trial> {
         let StoredStudy { id, spec, .. } = self.study().await?;
         let lease = wire::lease(id, trial_id)?;
@@ -152,19 +151,19 @@ impl Chief {
     }
 
     pub async fn update_space(&self, declared: Option<&kt::HyperParameters>) -> Result<()> {
-        self.grow(self.awaited_study(WORKER_DEADLINE).await?, declared).await
+        self.grow(self.wait_for_study(WORKER_DEADLINE).await?, declared).await
     }
 
     async fn grow(&self, study: StoredStudy, declared: Option<&kt::HyperParameters>) -> Result<()> {
         let space = declared.and_then(|declared| declared.space.clone()).unwrap_or_default();
         let growth = tokio::task::spawn_blocking(|| discovery::grow(study.spec, &declaration::read(space)));
         let growth = growth.await.map_err(|_| Error::ShuttingDown)?;
-        for remark in growth.remarks {
-            self.remark(remark).await;
+        for warning in growth.warnings {
+            self.warn_once(&warning).await;
         }
         match self.engine.add_parameters(study.id, growth.parameters).await {
             // The study changed meanwhile. The next trial to end declares them again.
-            Err(Error::BadSpec(problem) | Error::BadChange(problem)) => self.remark(problem.to_string()).await,
+            Err(Error::BadSpec(problem) | Error::BadChange(problem)) => self.warn_once(&problem.to_string()).await,
             result => result?,
         }
         Ok(())
@@ -178,10 +177,8 @@ impl Chief {
         kept.truncate(limits::METRICS_PER_REPORT);
         if kept.len() < metrics.len() {
             let (most, bytes) = (limits::METRICS_PER_REPORT, limits::NAME_BYTES);
-            self.remark(format!(
-                "metrics were dropped: a report holds {most}, with printable names of up to {bytes} bytes"
-            ))
-            .await;
+            let limit = format!("a report holds {most}, with printable names of up to {bytes} bytes");
+            self.warn_once(&format!("metrics were dropped: {limit}")).await;
         }
         kept
     }
@@ -189,16 +186,15 @@ impl Chief {
     /// Every call starts here, so that none reaches another study, or one that our own workers train.
     async fn study(&self) -> Result<StoredStudy> {
         let study = self.engine.reader.stored_study(&self.study).await?;
-        if study.spec.train.is_some() { Err(self.out_of_reach().await) } else { Ok(study) }
+        if study.spec.train.is_some() { Err(self.refuse_study().await) } else { Ok(study) }
     }
 
-    async fn awaited_study(&self, wait: Duration) -> Result<StoredStudy> {
+    async fn wait_for_study(&self, wait: Duration) -> Result<StoredStudy> {
         let (mut commits, deadline) = (self.engine.commits(), Instant::now() + wait);
         loop {
             match self.study().await {
                 Err(Error::NoStudy { .. }) if Instant::now() < deadline => {
-                    self.remark("KerasTuner workers are waiting for this study; `tuner create` makes it".to_owned())
-                        .await;
+                    self.warn_once("KerasTuner workers are waiting for this study; `tuner create` makes it").await;
                 }
                 found => return found,
             }
@@ -210,18 +206,18 @@ impl Chief {
         }
     }
 
-    async fn out_of_reach(&self) -> Error {
+    async fn refuse_study(&self) -> Error {
         let reason = "this study has `train`, so KerasTuner workers are told to stop; give them a study without it";
-        self.remark(reason.to_owned()).await;
+        self.warn_once(reason).await;
         Error::Unable(reason.to_owned())
     }
 
     /// Warns once of what every trial would repeat.
-    async fn remark(&self, remark: String) {
-        let (mut remarks, remark) = (self.remarks.lock().await, limits::clip(&remark));
-        if remarks.len() < MOST_REMARKS && !remarks.contains(&remark) {
-            tracing::warn!(study = self.study, "{remark}");
-            remarks.insert(remark);
+    async fn warn_once(&self, warning: &str) {
+        let (mut warnings, warning) = (self.warnings.lock().await, limits::clip(warning));
+        if warnings.len() < MOST_WARNINGS && !warnings.contains(&warning) {
+            tracing::warn!(study = self.study, "{warning}");
+            warnings.insert(warning);
         }
     }
 }

@@ -13,8 +13,8 @@ use super::declaration::Declaration;
 #[derive(Debug, Default)]
 pub(super) struct Growth {
     pub parameters: Vec<(String, Parameter)>,
-    /// Where the study departs from the script.
-    pub remarks: Vec<String>,
+    /// Where the study differs from the script.
+    pub warnings: Vec<String>,
 }
 
 /// The name by which workers know a parameter.
@@ -32,7 +32,7 @@ pub(super) fn grow(mut spec: StudySpec, declarations: &[Declaration]) -> Growth 
     for declaration in declarations {
         if let Err(problem) = growth.take(&mut spec, declaration) {
             let Declaration { name, default, .. } = declaration;
-            growth.remarks.push(format!("`{name}` cannot be searched, and stays at `{default}`: {problem}"));
+            growth.warnings.push(format!("`{name}` cannot be searched, and stays at `{default}`: {problem}"));
         }
     }
     growth
@@ -42,8 +42,8 @@ impl Growth {
     fn take(&mut self, spec: &mut StudySpec, declaration: &Declaration) -> Result<(), String> {
         let name = &declaration.name;
         let mut parameter = scoped(&spec.space, declaration)?;
-        if let Some((_, known)) = namesakes(&spec.space, name).find(|(_, known)| !exclusive(known, &parameter)) {
-            self.remarks.extend(departure(declaration, &parameter, known));
+        if let Some((_, known)) = known_as(&spec.space, name).find(|(_, known)| !exclusive(known, &parameter)) {
+            self.warnings.extend(difference(declaration, &parameter, known));
             return Ok(());
         }
         let own_name =
@@ -59,7 +59,7 @@ impl Growth {
                     if !form.is_exact {
                         let why = first_problem.unwrap_or_else(|| "a study has no such range".to_owned());
                         let count = form.domain.levels().unwrap_or_default();
-                        self.remarks.push(format!("`{name}` is searched as a choice of {count} values: {why}"));
+                        self.warnings.push(format!("`{name}` is searched as a choice of {count} values: {why}"));
                     }
                     self.parameters.push((own_name, parameter));
                     *spec = grown;
@@ -73,7 +73,7 @@ impl Growth {
 }
 
 /// How the parameter that the study keeps differs from the one that a script declares.
-fn departure(declaration: &Declaration, declared: &Parameter, known: &Parameter) -> Option<String> {
+fn difference(declaration: &Declaration, declared: &Parameter, known: &Parameter) -> Option<String> {
     let name = &declaration.name;
     // Without conditions, it may well be declared behind a plain `if`.
     if !declared.when.is_empty() && !covers(known, declared) {
@@ -96,7 +96,7 @@ fn scoped(space: &Space, declaration: &Declaration) -> Result<Parameter, String>
     };
     for (parent, values) in &declaration.conditions {
         // Outer scopes come first, and tell which of several parents of one name is meant.
-        let found = namesakes(space, parent).find(|(_, known)| !exclusive(known, &parameter));
+        let found = known_as(space, parent).find(|(_, known)| !exclusive(known, &parameter));
         let (name, known) = found.ok_or_else(|| format!("its parent `{parent}` is not in the space"))?;
         let values: Vec<Value> = values.iter().filter_map(|value| admit(&known.domain, value)).collect();
         let allowed = parameter.when.entry(name.to_owned()).or_insert_with(|| values.clone());
@@ -118,7 +118,7 @@ fn admit(domain: &Domain, value: &Value) -> Option<Value> {
 }
 
 /// The parameters that workers know as `name`.
-fn namesakes<'a>(space: &'a Space, name: &'a str) -> impl Iterator<Item = (&'a str, &'a Parameter)> {
+fn known_as<'a>(space: &'a Space, name: &'a str) -> impl Iterator<Item = (&'a str, &'a Parameter)> {
     space.iter().filter(move |(own, parameter)| own.starts_with(name) && worker_name(own, parameter) == name)
 }
 

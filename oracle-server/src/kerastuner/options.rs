@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use tuner_core::limits;
 
-use crate::cli;
+use crate::flags;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(24 * 3600);
 
@@ -20,7 +20,7 @@ pub struct KerasTuner {
 
     /// How long a KerasTuner worker may train one trial before another can take it
     #[arg(long = "kerastuner-timeout", env = "TUNER_KERASTUNER_TIMEOUT", value_name = "DURATION")]
-    #[arg(default_value = "24h", value_parser = cli::lease_ttl)]
+    #[arg(default_value = "24h", value_parser = flags::lease_ttl)]
     pub timeout: Duration,
 
     /// Allows a KerasTuner port, which takes no credentials, off loopback or on an oracle with a token
@@ -49,6 +49,6 @@ impl FromStr for KerasTunerPort {
         let (study, listen) =
             text.rsplit_once('=').ok_or("expected a study and an address, such as `mnist=127.0.0.1:8000`")?;
         limits::check_name(study)?;
-        Ok(Self { study: study.to_owned(), listen: cli::listen(listen)? })
+        Ok(Self { study: study.to_owned(), listen: flags::listen(listen)? })
     }
 }

@@ -16,10 +16,12 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 use tokio_util::sync::CancellationToken;
 use tonic::codegen::Service as _;
+use tonic::service::Routes;
 
-use super::lobby::Ticket;
-use super::{Site, Tls};
-use crate::access::{self, Guard, Kind, Refusal};
+use super::limiter::Permit;
+use super::tls::Tls;
+use crate::access::{self, Guard, Protocol, Refusal};
+use crate::kerastuner::ClosedAt;
 use crate::metrics::{self, Metrics};
 
 const PING_INTERVAL: Duration = Duration::from_secs(30);
@@ -29,10 +31,39 @@ const MOST_STREAMS: u32 = 16_384;
 /// The first byte that a client of TLS sends.
 const TLS_HANDSHAKE: u8 = 0x16;
 
+/// What a port serves.
+#[derive(Default)]
+pub(crate) struct Site {
+    pub calls: Routes,
+    pub pages: Router,
+    pub metrics: Arc<Metrics>,
+}
+
+/// Whom a port is for.
+pub(super) enum Clients {
+    Native { tls: Option<Tls> },
+    KerasTuner,
+}
+
+impl Clients {
+    /// How many of TCP's probes in a row a peer may miss. A KerasTuner worker cannot resume, so it gets longer.
+    pub fn tcp_probes(&self) -> u32 {
+        if matches!(self, Self::KerasTuner) { 10 } else { 3 }
+    }
+
+    /// Whether a call serves work that is under way. It may come on a new connection, and is let in past the limit.
+    fn has_priority(&self, path: &str) -> bool {
+        match self {
+            Self::Native { .. } => path.ends_with("Artifact"),
+            Self::KerasTuner => !path.ends_with("/CreateTrial"),
+        }
+    }
+}
+
 /// What a port's connections share.
-pub(super) struct Door {
+pub(super) struct Handler {
     guard: Guard,
-    tls: Option<Tls>,
+    clients: Clients,
     calls: Router,
     pages: Router,
     metrics: Arc<Metrics>,
@@ -41,94 +72,99 @@ pub(super) struct Door {
 }
 
 /// What a connection's requests share.
-struct Visit {
-    door: Arc<Door>,
-    ticket: Ticket,
-    /// Such a client is answered only with what it should do instead.
+struct Connection {
+    handler: Arc<Handler>,
+    permit: Permit,
+    closed_at: ClosedAt,
+    /// The port takes TLS and the client does not speak it, so every request is refused with that advice.
     lacks_tls: bool,
 }
 
-impl Door {
-    pub fn new(guard: Guard, tls: Option<Tls>, site: Site, shutdown: CancellationToken) -> Self {
+impl Handler {
+    pub fn new(guard: Guard, clients: Clients, site: Site, shutdown: CancellationToken) -> Self {
+        // A busy KerasTuner worker may answer no ping, whereas its kernel still answers TCP's probes.
+        let pings = matches!(clients, Clients::Native { .. }).then_some(PING_INTERVAL);
         let mut http = Builder::new(TokioExecutor::new());
         http.http1().timer(TokioTimer::new());
         http.http2()
             .timer(TokioTimer::new())
             .max_concurrent_streams(MOST_STREAMS)
-            .keep_alive_interval(PING_INTERVAL)
+            .keep_alive_interval(pings)
             .keep_alive_timeout(PING_TIMEOUT);
-        // Giving them their state now spares each request that work.
+        // Giving the routers their state now spares each request that work.
         let (calls, pages) = (site.calls.prepare().into_axum_router(), site.pages.with_state(()));
-        Self { guard, tls, calls, pages, metrics: site.metrics, http, shutdown }
+        Self { guard, clients, calls, pages, metrics: site.metrics, http, shutdown }
     }
 
-    pub async fn serve(self: Arc<Self>, stream: TcpStream, ticket: Ticket) {
-        let (peer, open) = (stream.peer_addr().ok(), self.metrics.connections.clone());
+    pub async fn serve(self: Arc<Self>, stream: TcpStream, permit: Permit) {
+        let (peer, open, closed_at) = (stream.peer_addr().ok(), self.metrics.connections.clone(), ClosedAt::default());
+        let connection = Connection { handler: self, permit, closed_at: closed_at.clone(), lacks_tls: false };
         open.inc();
-        if let Err(error) = self.greet(stream, ticket).await {
+        if let Err(error) = connection.handshake_and_serve(stream).await {
             tracing::debug!(peer = peer.map(tracing::field::display), "a connection broke off: {error}");
         }
+        closed_at.get_or_init(Instant::now);
         open.dec();
-    }
-
-    async fn greet(self: Arc<Self>, stream: TcpStream, ticket: Ticket) -> Result<(), BoxError> {
-        let Some(tls) = &self.tls else {
-            return Visit { door: self, ticket, lacks_tls: false }.talk(stream).await;
-        };
-        let mut first = [0];
-        tokio::select! {
-            peeked = stream.peek(&mut first) => drop(peeked?),
-            () = ticket.expired() => return Ok(()),
-        }
-        if first != [TLS_HANDSHAKE] {
-            return Visit { door: self, ticket, lacks_tls: true }.talk(stream).await;
-        }
-        // Boxed, since the state of TLS is large, and every connection would otherwise have room for it.
-        let stream = tokio::select! {
-            stream = Box::pin(tls.acceptor.accept(stream)) => Box::new(stream?),
-            () = ticket.expired() => return Ok(()),
-        };
-        Visit { door: self, ticket, lacks_tls: false }.talk(stream).await
     }
 }
 
-impl Visit {
-    async fn talk(self, stream: impl AsyncRead + AsyncWrite + Send + Unpin + 'static) -> Result<(), BoxError> {
-        let visit = Arc::new(self);
-        let shared = visit.clone();
-        let service = service_fn(move |request| shared.clone().answer(request));
-        let mut connection = pin!(visit.door.http.serve_connection(TokioIo::new(stream), service));
+impl Connection {
+    async fn handshake_and_serve(self, stream: TcpStream) -> Result<(), BoxError> {
+        let Clients::Native { tls: Some(tls) } = &self.handler.clients else { return self.serve(stream).await };
+        let mut first = [0];
         tokio::select! {
-            ended = &mut connection => ended,
-            () = visit.ticket.expired() => {
-                if !visit.door.shutdown.is_cancelled() {
+            peeked = stream.peek(&mut first) => drop(peeked?),
+            () = self.permit.revoked() => return Ok(()),
+        }
+        if first != [TLS_HANDSHAKE] {
+            return Self { lacks_tls: true, ..self }.serve(stream).await;
+        }
+        // Boxed, since the state of TLS is large, and would otherwise enlarge the future of every connection.
+        let stream = tokio::select! {
+            stream = Box::pin(tls.acceptor.accept(stream)) => Box::new(stream?),
+            () = self.permit.revoked() => return Ok(()),
+        };
+        self.serve(stream).await
+    }
+
+    async fn serve(self, stream: impl AsyncRead + AsyncWrite + Send + Unpin + 'static) -> Result<(), BoxError> {
+        let connection = Arc::new(self);
+        let service = service_fn(|request| connection.clone().answer(request));
+        let mut serving = pin!(connection.handler.http.serve_connection(TokioIo::new(stream), service));
+        tokio::select! {
+            ended = &mut serving => ended,
+            () = connection.permit.revoked() => {
+                if !connection.handler.shutdown.is_cancelled() {
                     return Ok(());
                 }
-                connection.as_mut().graceful_shutdown();
-                connection.await
+                serving.as_mut().graceful_shutdown();
+                serving.await
             }
         }
     }
 
-    async fn answer(self: Arc<Self>, request: Request<Incoming>) -> Result<Response, Infallible> {
-        let (door, kind) = (&self.door, Kind::of(&request));
-        let admitted = if self.lacks_tls { Err(Refusal::Plaintext) } else { door.guard.admit(&request, kind) };
-        let is_transfer = kind == Kind::Call && request.uri().path().ends_with("Artifact");
-        let mut response = match (admitted.and_then(|right| self.ticket.pass(right, is_transfer)), kind) {
-            (Ok(()), Kind::Call) => {
+    async fn answer(self: Arc<Self>, mut request: Request<Incoming>) -> Result<Response, Infallible> {
+        let (handler, protocol) = (&self.handler, Protocol::of(&request));
+        if matches!(handler.clients, Clients::KerasTuner) {
+            request.extensions_mut().insert(self.closed_at.clone());
+        }
+        let right = if self.lacks_tls { Err(Refusal::Plaintext) } else { handler.guard.admit(&request, protocol) };
+        let has_priority = protocol == Protocol::Grpc && handler.clients.has_priority(request.uri().path());
+        let mut response = match (right.and_then(|right| self.permit.admit(right, has_priority)), protocol) {
+            (Ok(()), Protocol::Grpc) => {
                 let (method, start) = (metrics::method(request.uri().path()), Instant::now());
-                let response = door.calls.clone().call(request).await?;
-                door.metrics.answered(method, response.headers(), start.elapsed());
+                let response = handler.calls.clone().call(request).await?;
+                handler.metrics.answered(method, response.headers(), start.elapsed());
                 response
             }
-            (Ok(()), Kind::Page) => door.pages.clone().call(request).await?,
+            (Ok(()), Protocol::Http) => handler.pages.clone().call(request).await?,
             (Err(refusal), _) => {
-                door.metrics.refused(refusal.word());
-                refusal.into_response(kind)
+                handler.metrics.refused(refusal.word());
+                refusal.into_response(protocol)
             }
         };
-        if kind == Kind::Page {
-            access::shield(response.headers_mut());
+        if protocol == Protocol::Http {
+            access::forbid_embedding(response.headers_mut());
         }
         Ok(response)
     }

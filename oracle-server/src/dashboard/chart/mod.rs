@@ -10,8 +10,8 @@ use self::scale::Kind;
 pub use self::scale::Scale;
 use super::text;
 
-/// Characters that the labels along the bottom of a small chart have between them.
-const LABEL_ROOM: usize = 30;
+/// How many characters fit along the bottom of a small chart.
+const LABEL_CHARACTERS: usize = 30;
 
 /// Two labelled axes.
 pub struct Plot<'a> {
@@ -51,13 +51,13 @@ pub fn x_axis(scale: &Scale) -> Markup {
     html! {
         line.axis x2="100%" y1="100%" y2="100%" {}
         @for (index, (value, label)) in scale.ticks.iter().enumerate() {
-            @let (x, gives_way) = (percent(scale.at(*value)), index % 2 == 1 && is_crowded(scale));
+            @let (x, is_displaced) = (percent(scale.at(*value)), index % 2 == 1 && is_crowded(scale));
             line.grid x1=(x) x2=(x) y2="100%" {}
             @if scale.kind == Kind::Names {
-                text.x-tick x=(x) y="100%" dy=(if gives_way { 28 } else { 16 }) {
-                    (text::abridged(label, 2 * LABEL_ROOM / scale.ticks.len().max(4)))
+                text.x-tick x=(x) y="100%" dy=(if is_displaced { 28 } else { 16 }) {
+                    (text::abridged(label, 2 * LABEL_CHARACTERS / scale.ticks.len().max(4)))
                 }
-            } @else if !gives_way {
+            } @else if !is_displaced {
                 text.x-tick x=(x) y="100%" dy="16" { (label) }
             }
         }
@@ -65,7 +65,7 @@ pub fn x_axis(scale: &Scale) -> Markup {
 }
 
 fn is_crowded(scale: &Scale) -> bool {
-    scale.ticks.iter().any(|(_, label)| label.chars().count() * scale.ticks.len() > LABEL_ROOM)
+    scale.ticks.iter().any(|(_, label)| label.chars().count() * scale.ticks.len() > LABEL_CHARACTERS)
 }
 
 fn title(name: &str, scale: &Scale) -> Markup {

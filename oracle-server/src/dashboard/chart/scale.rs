@@ -4,7 +4,7 @@ use tuner_core::spec::Goal;
 
 use crate::dashboard::text;
 
-/// The room at each end of an axis, so that no mark sits on the frame.
+/// The margin at each end of an axis, so that no mark sits on the frame.
 const PADDING: f64 = 0.04;
 const TICKS: f64 = 5.0;
 const MOST_CATEGORY_TICKS: usize = 8;

@@ -1,8 +1,5 @@
 //! One study: where it stands, what its trials show, who trained them, and their table.
 
-mod analysis;
-mod history;
-mod parameters;
 mod table;
 
 use maud::{Markup, html};
@@ -13,32 +10,34 @@ use tuner_core::spec::StudySpec;
 use tuner_core::study_activity::{self, Presence, Standstill};
 use tuner_core::{Overview, StudyState};
 
-pub use self::analysis::Analyses;
 pub use self::table::View;
-use super::{Result, Visit, page, text, timeline, workers};
+use super::request::Request;
+use super::{page, text, timeline, workers};
 use crate::Reader;
+use crate::error::Result;
 
 const MOST_ATTEMPTS: u32 = 400;
+const MOST_OBSTACLES: usize = 5;
 /// Seconds for which workers may be idle between two trials, without anything being wrong.
-const LULL: f64 = 10.0;
+const NORMAL_IDLE_TIME: f64 = 10.0;
 
-pub async fn page(visit: &Visit, reader: &Reader, name: &str, view: &View) -> Result<Markup> {
+pub async fn page(request: &Request, reader: &Reader, name: &str, view: &View) -> Result<Markup> {
     let study = reader.study(name).await?;
     let Overview { spec, status, .. } = &study;
-    let workers = visit.workers(reader, Some(name)).await?;
+    let workers = request.workers(reader, Some(name)).await?;
     let attempts = reader.attempts(name, None, MOST_ATTEMPTS).await?;
     let advice = advise(spec, &reader.best_trials(name, 2).await?);
-    let charts = visit.site.analyses.of(reader, name).await?;
+    let charts = request.shared.analyses.of(reader, name).await?;
     let table = table::draw(reader, &study, view).await?;
 
     let body = html! {
         div.heading { h1 { (name) } (page::badge(status.state.as_str())) p { (plan(spec)) } }
-        (standstill(visit, &study, &workers, &attempts))
+        (standstill(request, &study, &workers, &attempts))
         div.tiles #summary { (tiles(&study, &workers)) }
         div.stack #findings data-trials={ (page::study_path(name)) "/trials" } {
             (charts.history)
             @if !advice.is_empty() {
-                div.notice.advice #advice { @for doubt in &advice { p { (text::sentence(&doubt.to_string())) } } }
+                div.notice.advice #advice { @for hint in &advice { p { (text::sentence(&hint.to_string())) } } }
             }
             @if !attempts.is_empty() {
                 section.card #timeline {
@@ -103,11 +102,11 @@ fn tiles(study: &Overview, workers: &[WorkerView]) -> Markup {
     }
 }
 
-/// Why nothing is training, and the command that mends it.
-fn standstill(visit: &Visit, study: &Overview, workers: &[WorkerView], attempts: &[AttemptView]) -> Markup {
+/// Why nothing is training, or some workers are not, and the command that mends it.
+fn standstill(request: &Request, study: &Overview, workers: &[WorkerView], attempts: &[AttemptView]) -> Markup {
     let Overview { spec, status, .. } = study;
-    let (name, oracle) = (shell_word(&spec.name), visit.oracle_options());
-    let in_folder = || format!("--dir {}", shell_word(&visit.site.folder.path().to_string_lossy()));
+    let (name, oracle) = (shell_word(&spec.name), request.oracle_options());
+    let in_folder = || format!("--dir {}", shell_word(&request.shared.folder.path().to_string_lossy()));
     let place = oracle.clone().unwrap_or_else(in_folder);
     let resume = Some(format!("tuner resume {name} {place}"));
     let start_worker = |why: &str| match spec.train {
@@ -117,6 +116,8 @@ fn standstill(visit: &Visit, study: &Overview, workers: &[WorkerView], attempts:
             (format!("{why} Start one on each node:"), Some(format!("tuner-worker {place} --study {name}{flag}")))
         }
     };
+    let obstacles = workers::obstacles(workers);
+    let is_stalled = attempts.iter().all(|attempt| text::now() - attempt.seen_at > NORMAL_IDLE_TIME);
     let (words, command) = match (status.state, study_activity::standstill(study, workers)) {
         (StudyState::Finished, _) => return html! {},
         (StudyState::Halted, _) => (format!("Halted: {}", status.reason.as_deref().unwrap_or_default()), resume),
@@ -126,11 +127,17 @@ fn standstill(visit: &Visit, study: &Overview, workers: &[WorkerView], attempts:
         }
         (_, Some(Standstill::NoWorkers)) => start_worker("No worker serves this study."),
         (_, Some(Standstill::SilentWorkers)) => start_worker("Every worker has fallen silent."),
-        (_, Some(Standstill::IdleWorkers)) if attempts.iter().all(|it| text::now() - it.seen_at > LULL) => {
+        (_, Some(Standstill::IdleWorkers)) if is_stalled => {
             start_worker("No worker takes a trial; those that are there may be unable to train this study.")
         }
-        _ => return html! {},
+        _ if obstacles.is_empty() => return html! {},
+        _ => ("Some workers cannot train this study:".to_owned(), None),
     };
-    let command = html! { @if let Some(command) = command { pre { (command) } } };
-    html! { div #standstill { (page::notice(status.state.as_str(), &words, command)) } }
+    let details = html! {
+        @if let Some(command) = command { pre { (command) } }
+        @for (reason, count) in obstacles.iter().take(MOST_OBSTACLES) {
+            p { (text::sentence(&format!("{}: {reason}", counted(*count, "worker")))) }
+        }
+    };
+    html! { div #standstill { (page::notice(status.state.as_str(), &words, details)) } }
 }

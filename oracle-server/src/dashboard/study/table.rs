@@ -8,14 +8,15 @@ use tuner_core::spec::Goal;
 use tuner_core::{Overview, Trial};
 
 use crate::Reader;
-use crate::dashboard::{Result, page, text};
+use crate::dashboard::{page, text};
+use crate::error::Result;
 use crate::store::Found;
 
 const ROWS: u32 = 25;
 const MOST_PARAMETERS: usize = 100;
 const NEWEST_FIRST: &str = "-number";
 
-/// What the address asks of the table. Anything goes, so that a slip gets a page with an explanation.
+/// What the address asks of the table. Any text is taken, so that a mistake gets a page that explains it.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub struct View {

@@ -5,15 +5,15 @@ use tuner_core::Trial;
 use tuner_core::hint::number;
 
 use crate::Reader;
-use crate::dashboard::Result;
 use crate::dashboard::chart::{self, Plot, Scale, percent};
+use crate::error::Result;
 use crate::store::{Reading, StoredStudy};
 
 const MOST_METRICS: usize = 13;
 const MOST_EXECUTIONS: u32 = 12;
 const POINTS: u32 = 200;
 const COLOURS: u32 = 6;
-/// In percent of a chart's width, the least room between two steps that have a tooltip.
+/// In percent of a chart's width, the least distance between two steps that have a tooltip.
 const TIP_SPACING: f64 = 1.5;
 
 pub async fn draw(reader: &Reader, study: &StoredStudy, trial: &Trial) -> Result<Markup> {
@@ -85,8 +85,8 @@ fn chart(metric: &str, readings: &[&Reading], trial: &Trial) -> Markup {
             }
         }))
         @for run in runs() {
-            @let room = run.last().map_or(0.0, |last| at(last).0 - at(run[0]).0);
-            @for reading in chart::thinned(run, 2 + (room / TIP_SPACING) as usize) {
+            @let width = run.last().map_or(0.0, |last| at(last).0 - at(run[0]).0);
+            @for reading in chart::thinned(run, 2 + (width / TIP_SPACING) as usize) {
                 (mark(reading, if run.len() > 1 { "step" } else { "lone" }, 3))
             }
         }

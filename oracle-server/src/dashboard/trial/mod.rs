@@ -8,8 +8,9 @@ use tuner_core::hint::{counted, number};
 use tuner_core::spec::StudySpec;
 use tuner_core::{Execution, Failure, Snapshot, Trial};
 
-use super::{Result, page, text, timeline, workers};
+use super::{page, text, timeline, workers};
 use crate::Reader;
+use crate::error::Result;
 
 const MOST_ATTEMPTS: u32 = 100;
 const MOST_METRICS: usize = 30;
@@ -132,7 +133,7 @@ fn report(path: &str, attempt: &AttemptView, output: &str) -> Markup {
                 strong { "Execution " (execution) ", attempt " (number) } " "
                 (page::badge(timeline::outcome(attempt))) " "
                 span { (workers::name(&attempt.host, &attempt.worker)) " " (attempt.device) } " "
-                span.muted { (timeline::story(attempt)) }
+                span.muted { (timeline::summary(attempt)) }
             }
             div.stack {
                 @if let Some(failure) = &attempt.failure { (cause(failure, tail)) }

@@ -77,3 +77,23 @@ async fn no_id_reaches_another_study_and_none_is_an_error() {
         .unwrap();
     assert!(ours.list_studies(v1::ListStudiesRequest::default()).await.is_err());
 }
+
+#[tokio::test]
+async fn past_the_cap_on_connections_a_worker_gets_no_trial_but_can_still_deliver_one() {
+    let rig = Rig::configured(|config| {
+        serve(config);
+        config.max_connections = 2;
+    })
+    .await;
+    rig.create(file(STUDY, ENDLESS)).await.unwrap();
+    let (first, second) = (Tuner::new(&rig, "a"), Tuner::new(&rig, "b"));
+    let trial = first.work().await;
+    let ask = async || second.grpc().create_trial(kt::CreateTrialRequest { tuner_id: "b".into() }).await;
+    assert_refused(ask().await, Code::Unavailable, "--max-connections");
+
+    // gRPC has closed its idle connection, as it were, and the result comes on a new one.
+    Tuner::new(&rig, "a").finish(&trial, 1.0).await;
+    assert_eq!(rig.trial(1).await.state(), TrialState::Completed);
+    drop(first);
+    while ask().await.is_err() {}
+}

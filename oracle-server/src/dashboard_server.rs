@@ -2,7 +2,7 @@
 
 use std::net::SocketAddr;
 
-use super::Host;
+use crate::dashboard::{self, Host};
 use crate::port::{Port, Site};
 use crate::{Config, Reader, StartError};
 
@@ -15,10 +15,10 @@ pub struct Dashboard {
 impl Dashboard {
     /// Uses the folder of `config`, and what it says about the port.
     pub async fn bind(config: &Config) -> Result<Self, StartError> {
-        let cleared = Port::clear(config).await?;
+        let endpoint = config.port().endpoint().await?;
         Reader::check(&config.folder).await?;
-        let site = Site { pages: super::router(config.folder.clone(), Host::Alone), ..Site::default() };
-        Ok(Self { port: Port::bind(cleared, config)?, site })
+        let site = Site { pages: dashboard::router(config.folder.clone(), Host::Alone), ..Site::default() };
+        Ok(Self { port: Port::bind(&endpoint, &config.port(), None)?, site })
     }
 
     pub fn address(&self) -> SocketAddr {

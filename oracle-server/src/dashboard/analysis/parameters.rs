@@ -7,7 +7,7 @@ use tuner_core::Value;
 use tuner_core::importance::{FEWEST_TRIALS, Importance, MOST_PARAMETERS, MOST_TRIALS};
 use tuner_core::space::{Domain, Parameter};
 
-use super::analysis::Sample;
+use super::sample::Sample;
 use crate::dashboard::chart::{self, Plot, Scale, percent};
 use crate::dashboard::{page, text};
 use crate::store::Scored;

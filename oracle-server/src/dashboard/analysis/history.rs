@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use maud::{Markup, html};
 
-use super::analysis::Sample;
+use super::sample::Sample;
 use crate::dashboard::chart::{self, Plot, Scale, percent};
 use crate::store::{Scored, Spent};
 

@@ -1,0 +1,98 @@
+//! The check that every request must pass.
+
+use std::borrow::Cow;
+
+use axum::http::header::AUTHORIZATION;
+use axum::http::{HeaderValue, Method, Request};
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD as BASE64;
+use sha2::{Digest, Sha256};
+use subtle::ConstantTimeEq;
+use tuner_proto::Token;
+
+use super::{Access, Protocol, Refusal, Right, browser};
+
+/// An RPC is a write unless its name begins with one of these.
+const READING_VERBS: [&str; 4] = ["Get", "List", "Watch", "Download"];
+
+/// Decides which requests pass.
+pub(crate) struct Guard {
+    anonymous: Right,
+    keys: Vec<Key>,
+    /// The name that the port was given, if it is on loopback, where a page could get at it by DNS rebinding.
+    loopback_name: Option<String>,
+}
+
+/// A token is held as its hash, so that not even its length shows in the time that a comparison takes.
+struct Key {
+    hash: [u8; 32],
+    right: Right,
+}
+
+impl Guard {
+    /// `owner` is one more token that may write.
+    pub fn new(access: &Access, owner: Option<&Token>, loopback_name: Option<String>) -> Self {
+        let key = |token: &Token, right| Key { hash: Sha256::digest(token.reveal()).into(), right };
+        let mut keys: Vec<_> = owner.into_iter().chain(access.token()).map(|token| key(token, Right::Write)).collect();
+        if let Access::Tokens { read, .. } = access {
+            keys.push(key(read, Right::Read));
+        }
+        Self { anonymous: access.anonymous(), keys, loopback_name }
+    }
+
+    /// Lets a request pass, and says which right it uses.
+    pub fn admit<B>(&self, request: &Request<B>, protocol: Protocol) -> Result<Right, Refusal> {
+        browser::check_origin(request, protocol)?;
+        // Only pages that take no token need this: a browser's calls were just refused, and it sends a password only to
+        // the host name that asked for it.
+        if let Some(name) = &self.loopback_name
+            && (protocol == Protocol::Http && self.anonymous > Right::Probe)
+        {
+            browser::check_host(request, name)?;
+        }
+        let needed = needed(request, protocol);
+        if needed <= self.anonymous {
+            return Ok(needed);
+        }
+        let header = request.headers().get(AUTHORIZATION).ok_or(Refusal::NoToken)?;
+        match sent_token(header, protocol).and_then(|token| self.right_of(&token)) {
+            Some(right) if right >= needed => Ok(needed),
+            Some(_) => Err(Refusal::ReadOnly),
+            None => Err(Refusal::WrongToken),
+        }
+    }
+
+    fn right_of(&self, token: &[u8]) -> Option<Right> {
+        let hash = Sha256::digest(token);
+        self.keys.iter().filter(|key| key.hash.ct_eq(hash.as_slice()).into()).map(|key| key.right).min()
+    }
+}
+
+fn needed<B>(request: &Request<B>, protocol: Protocol) -> Right {
+    let path = request.uri().path();
+    let is_query = |method: &str| READING_VERBS.iter().any(|verb| method.starts_with(verb));
+    match protocol {
+        Protocol::Grpc if path.strip_prefix("/tuner.v1.Oracle/").is_some_and(is_query) => Right::Read,
+        Protocol::Grpc if path.starts_with("/grpc.reflection.") => Right::Read,
+        Protocol::Grpc if path.starts_with("/grpc.health.v1.Health/") => Right::Probe,
+        Protocol::Http if matches!(*request.method(), Method::GET | Method::HEAD) => match path {
+            "/healthz" => Right::Probe,
+            _ => Right::Read,
+        },
+        Protocol::Grpc | Protocol::Http => Right::Write,
+    }
+}
+
+/// The token in an `authorization` header. For a page it may be the password of any user.
+fn sent_token(header: &HeaderValue, protocol: Protocol) -> Option<Cow<'_, [u8]>> {
+    let (scheme, value) = header.to_str().ok()?.split_once(' ')?;
+    if scheme.eq_ignore_ascii_case("bearer") {
+        Some(value.trim().as_bytes().into())
+    } else if scheme.eq_ignore_ascii_case("basic") && protocol == Protocol::Http {
+        let mut login = BASE64.decode(value.trim()).ok()?;
+        let colon = login.iter().position(|byte| *byte == b':')?;
+        Some(login.split_off(colon + 1).into())
+    } else {
+        None
+    }
+}
