@@ -2,24 +2,23 @@
 
 use std::net::IpAddr;
 
-use axum::http::header::{HOST, ORIGIN, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS, X_FRAME_OPTIONS};
+use axum::http::header::HOST;
 use axum::http::uri::Authority;
-use axum::http::{HeaderMap, HeaderName, HeaderValue, Method, Request};
+use axum::http::{HeaderMap, HeaderValue, Method, Request};
 
 use super::{Protocol, Refusal};
-
-static FETCH_SITE: HeaderName = HeaderName::from_static("sec-fetch-site");
-static FETCH_DEST: HeaderName = HeaderName::from_static("sec-fetch-dest");
 
 /// Refuses what a page of another origin asks for, unless it is only a link that the user follows.
 pub(super) fn check_origin<B>(request: &Request<B>, protocol: Protocol) -> Result<(), Refusal> {
     let header = |name| request.headers().get(name).map(HeaderValue::as_bytes);
-    let is_fine = match (protocol, header(&FETCH_SITE), header(&ORIGIN)) {
+    let is_fine = match (protocol, header("sec-fetch-site"), header("origin")) {
         (_, None, None) => true,
         // A browser names the origin of every POST, and none of our pages makes a call.
         (Protocol::Grpc, ..) => false,
         (Protocol::Http, Some(b"same-origin" | b"none"), _) => true,
-        (Protocol::Http, Some(_), _) => request.method() == Method::GET && header(&FETCH_DEST) == Some(b"document"),
+        (Protocol::Http, Some(_), _) => {
+            request.method() == Method::GET && header("sec-fetch-dest") == Some(b"document")
+        }
         // Over plain HTTP, a browser sends `sec-fetch-site` only to loopback.
         (Protocol::Http, None, Some(origin)) => {
             let origin = origin.strip_prefix(b"http://").or_else(|| origin.strip_prefix(b"https://"));
@@ -46,14 +45,18 @@ fn authority<B>(request: &Request<B>) -> Option<&str> {
     request.uri().authority().map(Authority::as_str).or_else(header)
 }
 
-/// Tells a browser to let no other site frame or embed a page.
-pub(crate) fn forbid_embedding(headers: &mut HeaderMap) {
+/// No other site may frame or embed a page. And should users' text ever become markup, it can run and load nothing.
+pub(crate) fn add_safeguards(headers: &mut HeaderMap) {
+    let policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
+                  form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
     for (name, value) in [
-        (X_FRAME_OPTIONS, "DENY"),
-        (X_CONTENT_TYPE_OPTIONS, "nosniff"),
-        (REFERRER_POLICY, "same-origin"),
-        (HeaderName::from_static("cross-origin-resource-policy"), "same-origin"),
+        ("content-security-policy", policy),
+        ("cache-control", "private, no-cache"),
+        ("x-frame-options", "DENY"),
+        ("x-content-type-options", "nosniff"),
+        ("referrer-policy", "same-origin"),
+        ("cross-origin-resource-policy", "same-origin"),
     ] {
-        headers.entry(name).or_insert(HeaderValue::from_static(value));
+        headers.insert(name, HeaderValue::from_static(value));
     }
 }

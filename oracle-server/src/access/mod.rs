@@ -6,7 +6,7 @@ mod protocol;
 mod refusal;
 mod rights;
 
-pub(crate) use self::browser::forbid_embedding;
+pub(crate) use self::browser::add_safeguards;
 pub(crate) use self::guard::Guard;
 pub(crate) use self::protocol::Protocol;
 pub(crate) use self::refusal::Refusal;

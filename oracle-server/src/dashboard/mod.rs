@@ -19,8 +19,6 @@ use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::Query;
-use axum::http::{HeaderName, header};
-use axum::response::Response;
 use axum::routing::get;
 use tokio::sync::Semaphore;
 
@@ -32,17 +30,7 @@ use crate::Folder;
 
 const PAGES_AT_ONCE: usize = 2;
 
-/// Sent with every answer. Should users' text ever become markup, it could still run and load nothing.
-const SAFEGUARDS: [(HeaderName, &str); 2] = [
-    (
-        header::CONTENT_SECURITY_POLICY,
-        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
-         form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
-    ),
-    (header::CACHE_CONTROL, "private, no-cache"),
-];
-
-/// The dashboard's routes, without any authentication.
+/// The dashboard's routes, which rely on the port for authentication and for the headers that restrict a browser.
 pub(crate) fn router(folder: Folder, host: Host) -> Router {
     let shared = Shared { folder, host, permits: Semaphore::new(PAGES_AT_ONCE).into(), analyses: Default::default() };
     let study = async |request: Request, PathParts(name): PathParts<String>, Query(view): Query<study::View>| {
@@ -60,6 +48,5 @@ pub(crate) fn router(folder: Folder, host: Host) -> Router {
         .route("/studies/{name}/trials/{trial}/executions/{execution}/attempts/{attempt}/log", get(files::log))
         .route("/assets/{name}", get(files::asset))
         .fallback(async || ErrorPage::no_page())
-        .layer(axum::middleware::map_response(async |response: Response| (SAFEGUARDS, response)))
         .with_state(Arc::new(shared))
 }

@@ -73,14 +73,6 @@ pub fn moment(unix_seconds: f64) -> String {
     humantime::format_rfc3339_seconds(SystemTime::UNIX_EPOCH + since).to_string().replace('T', " ").replace('Z', " UTC")
 }
 
-pub fn bytes(count: u64) -> String {
-    match count {
-        ..1_000_000 => format!("{} kB", count.div_ceil(1_000)),
-        1_000_000..1_000_000_000 => format!("{:.1} MB", count as f64 / 1e6),
-        _ => format!("{:.1} GB", count as f64 / 1e9),
-    }
-}
-
 /// A stored word, such as `out_of_memory`, for people to read.
 pub fn words(word: &str) -> String {
     word.replace('_', " ")

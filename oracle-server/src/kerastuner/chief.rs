@@ -30,7 +30,7 @@ const LARGEST_REPLY: usize = 4_000_000;
 const MOST_WARNINGS: usize = 2 * limits::PARAMETERS;
 
 /// The chief of one study's workers.
-pub(super) struct Chief {
+pub(crate) struct Chief {
     pub engine: Engine,
     pub leases: LeaseKeeper,
     study: String,
@@ -52,7 +52,7 @@ impl Chief {
         Ok(Self { engine, leases, study, hold: timeouts.lease_ttl.min(LONGEST_HOLD), warnings: Mutex::default() })
     }
 
-    pub async fn create_trial(&self, tuner_id: &str, closed_at: ClosedAt) -> Result<kt::Trial> {
+    pub async fn claim(&self, tuner_id: &str, closed_at: ClosedAt) -> Result<kt::Trial> {
         self.wait_for_study(self.hold).await?;
         let worker = Worker { id: format!("{WORKER_PREFIX}{tuner_id}"), ..Worker::default() };
         let request = Request { study: Some(self.study.clone()), worker, wait: self.hold, ..Request::default() };
@@ -75,7 +75,7 @@ impl Chief {
         }
     }
 
-    pub async fn update_trial(&self, update: &kt::UpdateTrialRequest, closed_at: ClosedAt) -> Result<kt::Trial> {
+    pub async fn report_step(&self, update: &kt::UpdateTrialRequest, closed_at: ClosedAt) -> Result<kt::Trial> {
         let study = self.study().await?;
         let lease = wire::lease(study.id, &update.trial_id)?;
         let metrics = self.storable(&update.metrics, &study.spec.objective.metric).await.into_iter().collect();
@@ -86,7 +86,7 @@ impl Chief {
         Ok(kt::Trial { trial_id: update.trial_id.clone(), ..wire::only(status) })
     }
 
-    pub async fn end_trial(&self, trial: &kt::Trial) -> Result<()> {
+    pub async fn report_end(&self, trial: &kt::Trial) -> Result<()> {
         let study = self.study().await?;
         let lease = wire::lease(study.id, &trial.trial_id)?;
         if self.engine.reader.attempt(lease).await?.outcome.is_some() {
@@ -100,7 +100,7 @@ impl Chief {
     }
 
     /// Shows only the metrics of this attempt: a worker that finds its objective here does not report its own result.
-    pub async fn get_trial(&self, trial_id: &str) -> Result<kt::Trial> {
+    pub async fn trial(&self, trial_id: &str) -> Result<kt::Trial> {
         let StoredStudy { id, spec, .. } = self.study().await?;
         let lease = wire::lease(id, trial_id)?;
         self.engine.reader.attempt(lease).await?;
@@ -150,7 +150,7 @@ impl Chief {
         Ok(wire::space(&self.study().await?.spec.space))
     }
 
-    pub async fn update_space(&self, declared: Option<&kt::HyperParameters>) -> Result<()> {
+    pub async fn declare(&self, declared: Option<&kt::HyperParameters>) -> Result<()> {
         self.grow(self.wait_for_study(WORKER_DEADLINE).await?, declared).await
     }
 

@@ -43,7 +43,7 @@ impl LastCall {
     }
 }
 
-pub(super) struct LeaseKeeper {
+pub(crate) struct LeaseKeeper {
     engine: Engine,
     timeouts: Timeouts,
     calls: Mutex<HashMap<Lease, LastCall>>,
@@ -61,10 +61,10 @@ impl LeaseKeeper {
         self.set_deadlines(vec![(lease, deadline.into())]).await;
     }
 
-    /// Tells the engine every deadline, over and over: connections close, and it forgets after a failed commit.
+    /// Repeats every deadline until shutdown, since connections close, and the engine forgets after a failed commit.
     pub async fn run(&self) {
-        loop {
-            tokio::time::sleep(self.timeouts.lease_ttl / ROUNDS).await;
+        let pause = || tokio::time::sleep(self.timeouts.lease_ttl / ROUNDS);
+        while self.engine.shutdown.run_until_cancelled(pause()).await.is_some() {
             let (mut deadlines, after_ttl) = (Vec::new(), Instant::now() + self.timeouts.lease_ttl);
             for (lease, call) in self.calls.lock().await.iter_mut() {
                 if call.worker_is_dead() {

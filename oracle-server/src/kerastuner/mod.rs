@@ -10,6 +10,6 @@ mod options;
 mod service;
 mod wire;
 
+pub(crate) use self::chief::Chief;
 pub(crate) use self::lease_keeper::{ClosedAt, Timeouts};
 pub use self::options::{KerasTuner, KerasTunerPort};
-pub(crate) use self::service::Service;

@@ -9,10 +9,9 @@ use tuner_proto::convert;
 use tuner_proto::keras_tuner::{self as kt, TrialStatus};
 
 use super::chief::Chief;
-use super::lease_keeper::{ClosedAt, Timeouts};
+use super::lease_keeper::ClosedAt;
 use super::wire;
 use crate::Error;
-use crate::engine::Engine;
 use crate::error::Result;
 
 /// Between tries while the database fails, as it does on a full disk.
@@ -20,21 +19,9 @@ const RETRY_PAUSE: Duration = Duration::from_secs(1);
 
 type Reply<T> = std::result::Result<Response<T>, Status>;
 
-/// Serves one study.
-pub(crate) struct Service(Arc<Chief>);
-
-impl Service {
-    pub async fn start(engine: Engine, study: String, timeouts: Timeouts) -> Result<Self> {
-        Ok(Self(Arc::new(Chief::start(engine, study, timeouts).await?)))
-    }
-
-    pub fn routes(&self) -> Routes {
-        Routes::new(kt::oracle_server::OracleServer::new(Self(self.0.clone())))
-    }
-
-    /// Runs until the engine shuts down.
-    pub async fn keep_leases(self) {
-        self.0.engine.shutdown.run_until_cancelled(self.0.leases.run()).await;
+impl Chief {
+    pub fn routes(self: Arc<Self>) -> Routes {
+        Routes::new(kt::oracle_server::OracleServer::from_arc(self))
     }
 
     /// Repeats a call until the database takes it, since the worker will not.
@@ -44,7 +31,7 @@ impl Service {
                 Err(error @ (Error::Store(_) | Error::Disk(_))) => tracing::debug!("{error}; a KerasTuner call waits"),
                 answer => return answer,
             }
-            let pause = self.0.engine.shutdown.run_until_cancelled(tokio::time::sleep(RETRY_PAUSE));
+            let pause = self.engine.shutdown.run_until_cancelled(tokio::time::sleep(RETRY_PAUSE));
             pause.await.ok_or(Error::ShuttingDown)?;
         }
     }
@@ -68,10 +55,10 @@ fn closed_at<T>(request: &Request<T>) -> ClosedAt {
 }
 
 #[tonic::async_trait]
-impl kt::oracle_server::Oracle for Service {
+impl kt::oracle_server::Oracle for Chief {
     async fn create_trial(&self, request: Request<kt::CreateTrialRequest>) -> Reply<kt::CreateTrialResponse> {
         let tuner_id = convert::name("tuner_id", request.get_ref().tuner_id.clone())?;
-        let trial = match self.retry(|| self.0.create_trial(&tuner_id, closed_at(&request))).await {
+        let trial = match self.retry(|| self.claim(&tuner_id, closed_at(&request))).await {
             Ok(trial) => trial,
             // The worker asks again, and so waits for the next oracle, or for a study of that name.
             Err(Error::ShuttingDown | Error::NoStudy { .. }) => wire::only(TrialStatus::Idle),
@@ -81,33 +68,33 @@ impl kt::oracle_server::Oracle for Service {
     }
 
     async fn update_trial(&self, request: Request<kt::UpdateTrialRequest>) -> Reply<kt::UpdateTrialResponse> {
-        let trial = self.or_empty(|| self.0.update_trial(request.get_ref(), closed_at(&request))).await?;
+        let trial = self.or_empty(|| self.report_step(request.get_ref(), closed_at(&request))).await?;
         Ok(Response::new(kt::UpdateTrialResponse { trial: Some(trial) }))
     }
 
     async fn end_trial(&self, request: Request<kt::EndTrialRequest>) -> Reply<kt::EndTrialResponse> {
         let trial = request.into_inner().trial.unwrap_or_default();
-        self.or_empty(|| self.0.end_trial(&trial)).await?;
+        self.or_empty(|| self.report_end(&trial)).await?;
         Ok(Response::new(kt::EndTrialResponse {}))
     }
 
     async fn get_trial(&self, request: Request<kt::GetTrialRequest>) -> Reply<kt::GetTrialResponse> {
-        let trial = self.or_empty(|| self.0.get_trial(&request.get_ref().trial_id)).await?;
+        let trial = self.or_empty(|| self.trial(&request.get_ref().trial_id)).await?;
         Ok(Response::new(kt::GetTrialResponse { trial: Some(trial) }))
     }
 
     async fn get_best_trials(&self, request: Request<kt::GetBestTrialsRequest>) -> Reply<kt::GetBestTrialsResponse> {
-        let trials = self.or_empty(|| self.0.best_trials(request.get_ref().num_trials)).await?;
+        let trials = self.or_empty(|| self.best_trials(request.get_ref().num_trials)).await?;
         Ok(Response::new(kt::GetBestTrialsResponse { trials }))
     }
 
     async fn get_space(&self, _: Request<kt::GetSpaceRequest>) -> Reply<kt::GetSpaceResponse> {
-        let space = self.or_empty(|| self.0.space()).await?;
+        let space = self.or_empty(|| self.space()).await?;
         Ok(Response::new(kt::GetSpaceResponse { hyperparameters: Some(space) }))
     }
 
     async fn update_space(&self, request: Request<kt::UpdateSpaceRequest>) -> Reply<kt::UpdateSpaceResponse> {
-        self.or_empty(|| self.0.update_space(request.get_ref().hyperparameters.as_ref())).await?;
+        self.or_empty(|| self.declare(request.get_ref().hyperparameters.as_ref())).await?;
         Ok(Response::new(kt::UpdateSpaceResponse {}))
     }
 }

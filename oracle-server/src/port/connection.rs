@@ -14,6 +14,7 @@ use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use hyper_util::server::conn::auto::Builder;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
+use tokio_rustls::TlsAcceptor;
 use tokio_util::sync::CancellationToken;
 use tonic::codegen::Service as _;
 use tonic::service::Routes;
@@ -121,7 +122,7 @@ impl Connection {
         }
         // Boxed, since the state of TLS is large, and would otherwise enlarge the future of every connection.
         let stream = tokio::select! {
-            stream = Box::pin(tls.acceptor.accept(stream)) => Box::new(stream?),
+            stream = Box::pin(TlsAcceptor::from(tls.config.clone()).accept(stream)) => Box::new(stream?),
             () = self.permit.revoked() => return Ok(()),
         };
         self.serve(stream).await
@@ -164,7 +165,7 @@ impl Connection {
             }
         };
         if protocol == Protocol::Http {
-            access::forbid_embedding(response.headers_mut());
+            access::add_safeguards(response.headers_mut());
         }
         Ok(response)
     }

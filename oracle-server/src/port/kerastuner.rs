@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::net::SocketAddr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::task::JoinSet;
@@ -11,7 +12,7 @@ use super::listener::{Endpoint, Port};
 use crate::StartError;
 use crate::access::Access;
 use crate::engine::Engine;
-use crate::kerastuner::{KerasTuner, KerasTunerPort, Service, Timeouts};
+use crate::kerastuner::{Chief, KerasTuner, KerasTunerPort, Timeouts};
 
 /// Ports that are bound, but not yet served.
 #[derive(Default)]
@@ -42,13 +43,13 @@ impl KerasTunerPorts {
     pub async fn serve(self, engine: &Engine, lease_ttl: Duration) -> Result<JoinSet<()>, StartError> {
         let (mut tasks, timeouts) = (JoinSet::new(), Timeouts { silence: self.silence, lease_ttl });
         for (study, ports) in self.by_study {
-            // The ports of one study share its service, so that a worker may use any of them.
-            let service = Service::start(engine.clone(), study, timeouts).await?;
+            // The ports of one study share a chief, so that a worker may use any of them.
+            let chief = Arc::new(Chief::start(engine.clone(), study, timeouts).await?);
             for port in ports {
-                let site = Site { calls: service.routes(), metrics: engine.metrics().clone(), ..Site::default() };
+                let site = Site { calls: chief.clone().routes(), metrics: engine.metrics().clone(), ..Site::default() };
                 tasks.spawn(port.serve(site, engine.shutdown.clone()));
             }
-            tasks.spawn(service.keep_leases());
+            tasks.spawn(async move { chief.leases.run().await });
         }
         Ok(tasks)
     }

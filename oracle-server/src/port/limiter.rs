@@ -3,7 +3,7 @@
 //! A connection is *pending* until a request on it has passed the guard, and *admitted* from then on. When too many
 //! are pending, the oldest is closed. When too many are admitted, the requests of further ones are refused.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -26,7 +26,7 @@ pub(super) struct ConnectionLimiter {
 #[derive(Default)]
 struct Open {
     last_id: u64,
-    admitted: usize,
+    admitted: HashSet<u64>,
     /// By order of arrival, each with the token that closes it.
     pending: BTreeMap<u64, CancellationToken>,
 }
@@ -37,7 +37,6 @@ pub(super) struct Permit {
     id: u64,
     close: CancellationToken,
     was_served: AtomicBool,
-    is_admitted: AtomicBool,
 }
 
 impl ConnectionLimiter {
@@ -62,7 +61,7 @@ impl ConnectionLimiter {
         open.last_id += 1;
         let id = open.last_id;
         open.pending.insert(id, close.clone());
-        Permit { limiter: self.clone(), id, close, was_served: false.into(), is_admitted: false.into() }
+        Permit { limiter: self.clone(), id, close, was_served: false.into() }
     }
 
     fn open(&self) -> MutexGuard<'_, Open> {
@@ -74,15 +73,11 @@ impl Permit {
     /// Decides on a request that the guard has let pass. A health probe, or a request with priority, is served even at
     /// the limit, and its connection stays pending.
     pub fn admit(&self, right: Right, has_priority: bool) -> Result<(), Refusal> {
-        if self.is_admitted.load(Relaxed) {
-            return Ok(());
-        }
         let mut open = self.limiter.open();
-        if right > Right::Probe && !self.is_admitted.load(Relaxed) {
-            if open.admitted < self.limiter.most_admitted {
-                open.admitted += 1;
+        if right > Right::Probe && !open.admitted.contains(&self.id) {
+            if open.admitted.len() < self.limiter.most_admitted {
+                open.admitted.insert(self.id);
                 open.pending.remove(&self.id);
-                self.is_admitted.store(true, Relaxed);
             } else if !has_priority {
                 return Err(Refusal::Full);
             }
@@ -104,7 +99,7 @@ impl Drop for Permit {
     fn drop(&mut self) {
         let mut open = self.limiter.open();
         open.pending.remove(&self.id);
-        open.admitted -= usize::from(*self.is_admitted.get_mut());
+        open.admitted.remove(&self.id);
     }
 }
 

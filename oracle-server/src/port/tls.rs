@@ -1,10 +1,8 @@
 //! The oracle's certificate and key.
 
-use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use tokio_rustls::TlsAcceptor;
 use tokio_rustls::rustls::pki_types::pem::{self, PemObject};
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use tokio_rustls::rustls::{self, ServerConfig};
@@ -13,9 +11,9 @@ use tuner_proto::Trust;
 use crate::StartError;
 
 /// What an oracle needs to speak TLS.
-#[derive(Clone)]
+#[derive(Debug, Clone)]
 pub struct Tls {
-    pub(super) acceptor: TlsAcceptor,
+    pub(super) config: Arc<ServerConfig>,
     pub(crate) certificate: CertificateDer<'static>,
 }
 
@@ -42,12 +40,6 @@ impl Tls {
                 error => unusable(key, error.to_string()),
             })?;
         config.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
-        Ok(Self { acceptor: Arc::new(config).into(), certificate })
-    }
-}
-
-impl fmt::Debug for Tls {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Tls").finish_non_exhaustive()
+        Ok(Self { config: Arc::new(config), certificate })
     }
 }

@@ -1,7 +1,5 @@
 //! What the parameters do: their importance, parallel coordinates, and the score against each.
 
-use std::fmt::Write;
-
 use maud::{Markup, html};
 use tuner_core::Value;
 use tuner_core::importance::{FEWEST_TRIALS, Importance, MOST_PARAMETERS, MOST_TRIALS};
@@ -145,7 +143,7 @@ fn parallel(sample: &Sample, dimensions: &[Dimension]) -> Markup {
     let tip = |trial: &Scored| {
         let mut tip = sample.headline(trial);
         for (name, value) in dimensions.iter().filter_map(|it| trial.params.get_key_value(it.name)) {
-            let _ = write!(tip, "\n{} = {}", text::clipped(name, 40), text::clipped(&text::value(value), 40));
+            tip += &format!("\n{} = {}", text::clipped(name, 40), text::clipped(&text::value(value), 40));
         }
         tip
     };

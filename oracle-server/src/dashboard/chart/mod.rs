@@ -2,8 +2,6 @@
 
 mod scale;
 
-use std::fmt::Write;
-
 use maud::{Markup, html};
 
 use self::scale::Kind;
@@ -83,10 +81,7 @@ pub fn stretched(lines: Markup) -> Markup {
 
 /// The `points` of a polyline.
 pub fn points(positions: impl IntoIterator<Item = (f64, f64)>) -> String {
-    positions.into_iter().fold(String::new(), |mut text, (x, y)| {
-        let _ = write!(text, "{x:.2},{y:.2} ");
-        text
-    })
+    positions.into_iter().map(|(x, y)| format!("{x:.2},{y:.2} ")).collect()
 }
 
 /// What each colour means, as pairs of a class and a label.

@@ -2,6 +2,7 @@
 
 mod curves;
 
+use bytesize::ByteSize;
 use maud::{Markup, html};
 use tuner_core::activity::AttemptView;
 use tuner_core::hint::{counted, number};
@@ -89,7 +90,7 @@ fn executions(spec: &StudySpec, trial: &Trial, models: &[(u32, Snapshot)], path:
                 td {
                     @if let Some((_, model)) = models.iter().find(|(number, _)| *number == execution.number) {
                         a href={ (path) "/executions/" (execution.number) "/model" } download { "Download" }
-                        span.muted { " step " (model.step) ", " (text::bytes(model.artifact.bytes)) }
+                        span.muted { " step " (model.step) ", " (ByteSize(model.artifact.bytes).display().si()) }
                     } @else { span.muted { "–" } }
                 }
                 td.number { (execution.seed) }
