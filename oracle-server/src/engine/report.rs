@@ -31,9 +31,7 @@ impl Engine {
 
     /// Sets when each lease expires, for workers that send no heartbeats. That holds until the lease is next renewed
     /// or reloaded. Gives those that are no longer live.
-    pub async fn set_deadlines(&self, deadlines: Vec<(Lease, tokio::time::Instant)>) -> Result<Vec<Lease>> {
-        let on_clock = |deadline: tokio::time::Instant| self.clock.now() + (deadline - tokio::time::Instant::now());
-        let deadlines = deadlines.into_iter().map(|(lease, deadline)| (lease, on_clock(deadline))).collect();
+    pub async fn set_deadlines(&self, deadlines: Vec<(Lease, Instant)>) -> Result<Vec<Lease>> {
         self.write(|state| Box::pin(async { Ok(state.set_deadlines(deadlines)) })).await
     }
 }

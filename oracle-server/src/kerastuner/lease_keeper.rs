@@ -56,28 +56,28 @@ impl LeaseKeeper {
 
     /// Notes a call from the holder of a lease.
     pub async fn renew(&self, lease: Lease, closed_at: ClosedAt) {
-        let deadline = Instant::now() + self.timeouts.silence;
+        let deadline = self.engine.clock.now() + self.timeouts.silence;
         self.calls.lock().await.insert(lease, LastCall { at: Instant::now(), closed_at, deadline });
-        self.set_deadlines(vec![(lease, deadline.into())]).await;
+        self.set_deadlines(vec![(lease, deadline)]).await;
     }
 
     /// Repeats every deadline until shutdown, since connections close, and the engine forgets after a failed commit.
     pub async fn run(&self) {
         let pause = || tokio::time::sleep(self.timeouts.lease_ttl / ROUNDS);
         while self.engine.shutdown.run_until_cancelled(pause()).await.is_some() {
-            let (mut deadlines, after_ttl) = (Vec::new(), Instant::now() + self.timeouts.lease_ttl);
+            let (mut deadlines, after_ttl) = (Vec::new(), self.engine.clock.now() + self.timeouts.lease_ttl);
             for (lease, call) in self.calls.lock().await.iter_mut() {
                 if call.worker_is_dead() {
                     call.deadline = call.deadline.min(after_ttl);
                 }
-                deadlines.push((*lease, call.deadline.into()));
+                deadlines.push((*lease, call.deadline));
             }
             self.set_deadlines(deadlines).await;
         }
     }
 
     /// The engine logs a failure, and the next round tries again.
-    async fn set_deadlines(&self, deadlines: Vec<(Lease, tokio::time::Instant)>) {
+    async fn set_deadlines(&self, deadlines: Vec<(Lease, Instant)>) {
         for ended in self.engine.set_deadlines(deadlines).await.unwrap_or_default() {
             self.calls.lock().await.remove(&ended);
         }

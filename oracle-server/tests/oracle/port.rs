@@ -6,8 +6,9 @@ use tonic::body::Body;
 use tonic::codegen::{Service, http};
 use tonic::transport::Channel;
 use tonic::{Code, Status};
+use tuner_proto::v1;
 
-use crate::support::Rig;
+use crate::support::{ENDLESS, Rig, assert_mentions, request};
 
 /// An answer over HTTP/1.
 #[derive(Debug)]
@@ -46,4 +47,21 @@ pub async fn call(channel: &mut Channel, path: &str, headers: &[&str]) -> Status
     let response = channel.call(request.body(Body::new("\0".repeat(5))).unwrap()).await.unwrap();
     assert_eq!(response.status(), 200, "{path}");
     Status::from_header_map(response.headers()).unwrap_or_else(|| Status::new(Code::Ok, ""))
+}
+
+#[tokio::test]
+async fn the_dashboard_says_why_workers_take_no_work_and_keeps_their_words_as_text() {
+    let rig = Rig::new(&format!("{ENDLESS}\ntrain: {{command: [train]}}")).await;
+    for worker in ["unable", "blocked"] {
+        let abilities = Some(v1::Abilities::default());
+        rig.ask(v1::CreateTrialRequest { study: String::new(), abilities, ..request(worker) }).await.unwrap();
+    }
+    let blocked = v1::ReleaseWorkerRequest { worker_id: "blocked".into(), problem: "its <b>child</b> hangs".into() };
+    rig.grpc().release_worker(blocked).await.unwrap();
+
+    let problem = "&lt;b&gt;child&lt;/b&gt; hangs";
+    assert_mentions(&rig.page("GET /workers", &[]).await.text, &[problem]);
+    let study = rig.page("GET /studies/demo", &[]).await.text;
+    assert_mentions(&study, &["content-security-policy: default-src 'none'", "unable to train", problem]);
+    assert_eq!(study.matches("1 worker: ").count(), 2, "{study}");
 }

@@ -5,7 +5,7 @@ mod silence;
 mod spaces;
 mod trials;
 
-use oracle_server::Config;
+use oracle_server::{Clock, Config};
 use tonic::transport::Channel;
 use tuner_proto::keras_tuner::hyper_parameters::Space;
 use tuner_proto::keras_tuner::oracle_client::OracleClient;
@@ -14,9 +14,9 @@ use tuner_proto::keras_tuner::{self as kt, TrialStatus};
 
 use crate::support::*;
 
-/// The TTL is also how long a call is held, so each `IDLE` shows that a whole TTL has passed.
+/// Only [`Rig::pass`] moves the clock of leases. The TTL is short because it is also how long a call is held.
 fn serve(config: &mut Config) {
-    config.lease_ttl = SHORT_TTL;
+    (config.lease_ttl, config.clock) = (SHORT_TTL, Clock::stopped());
     config.kerastuner.ports.push(format!("{STUDY}=127.0.0.1:0").parse().unwrap());
 }
 
@@ -65,9 +65,7 @@ impl Tuner {
     }
 
     async fn assert_idle(&self) {
-        for _ in 0..2 {
-            assert_eq!(self.ask().await.status(), TrialStatus::Idle);
-        }
+        assert_eq!(self.ask().await.status(), TrialStatus::Idle);
     }
 
     async fn get(&self, trial: &kt::Trial) -> kt::Trial {
