@@ -91,9 +91,11 @@ fn observe(fixture: &Path) -> Json {
     let rig = Rig::new();
     let archive = File::open(fixture.join("folders.tar.gz")).unwrap();
     tar::Archive::new(GzDecoder::new(archive)).unpack(rig.path("")).unwrap();
+    let opened = contents(&rig);
+    rig.run("tuner backup copy").expect(0, &[]);
     // Only an oracle brings a database up to date.
     rig.oracle(LONG_TTL).kill();
-    let opened = contents(&rig);
+    assert_eq!(contents(&rig), opened);
     let _oracle = rig.oracle("300ms");
     json!({"opened": opened, "resumed": resume(&rig), "predicted": resume_built_in(&rig)})
 }

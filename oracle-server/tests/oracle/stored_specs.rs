@@ -88,9 +88,8 @@ async fn a_worker_is_never_given_a_study_that_it_is_too_old_for_and_is_listed_wi
 async fn an_old_worker_gets_no_next_execution_once_its_study_needs_more() {
     let rig = Rig::new(&table("")).await;
     let work = assigned(rig.ask(worker("old", STUDY, Vec::new())).await);
-    let edit = "UPDATE studies SET spec = json_set(spec, '$.train.data.encoding', 'utf-8')";
-    rig.database().await.execute(edit).await.unwrap();
-    assert_eq!(rig.restart().await.finish(&work, 1.0).await, None);
+    rig.update(file(STUDY, &table("encoding: utf-8"))).await.unwrap();
+    assert_eq!(rig.finish(&work, 1.0).await, None);
 }
 
 #[tokio::test]

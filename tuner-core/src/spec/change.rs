@@ -128,6 +128,10 @@ fn check_train(old: Option<&Train>, new: Option<&Train>) -> Result<(), SpecError
     let (mut old, mut new) = (old.cloned(), new.cloned());
     if let (Some(old), Some(new)) = (&mut old, &mut new) {
         forget_pinned_paths(old, new)?;
+        // A user may name the encoding that was guessed so far, as the warning about the guess asks.
+        if let (Some(Data { encoding: None, .. }), Some(new)) = (&old.data, &mut new.data) {
+            new.encoding = None;
+        }
     }
     first_difference(&mut vec!["train"], &serde_json::json!(old), &serde_json::json!(new))
 }

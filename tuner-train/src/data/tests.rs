@@ -97,11 +97,11 @@ fn another_encoding_is_read_and_said_to_be_a_guess_until_the_study_names_it() {
 }
 
 #[test]
-fn utf_16_without_a_byte_order_mark_is_refused_until_the_study_names_it() {
+fn utf_16_without_a_byte_order_mark_is_read_whether_or_not_the_study_names_it() {
     let clean = content(&dataset(CLEAN, TARGET).unwrap());
     for (name, order) in [("utf-16le", u16::to_le_bytes as fn(u16) -> _), ("utf-16be", u16::to_be_bytes)] {
         let file: Vec<u8> = CLEAN.encode_utf16().flat_map(order).collect();
-        assert!(refusal(&file, TARGET).contains("name that in `train.data.encoding`"));
+        assert_eq!(content(&dataset(&file, TARGET).unwrap()), clean);
         assert_eq!(content(&dataset(&file, &format!("{TARGET}, encoding: {name}")).unwrap()), clean);
     }
 }

@@ -1,7 +1,7 @@
 //! From a file's bytes to the text of a table.
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use tuner_core::spec::Data;
 use unicode_normalization::UnicodeNormalization;
 
@@ -40,7 +40,9 @@ impl Text {
         let known = Encoding::for_bom(bytes).map(|(encoding, _)| encoding).or(named);
         let (encoding, mut warning) = (known.unwrap_or_else(|| guess_encoding(bytes)), None);
         if known.is_none() && encoding != UTF_8 {
-            check_unmixed(bytes, encoding)?;
+            if encoding.is_ascii_compatible() {
+                check_unmixed(bytes, encoding)?;
+            }
             let name = encoding.name();
             warning =
                 Some(format!("it is not UTF-8, and {name} is a guess; name its encoding in `train.data.encoding`"));
@@ -70,6 +72,12 @@ fn decode_strictly(bytes: &[u8], encoding: &'static Encoding) -> Result<String, 
 }
 
 fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
+    // The detector knows no UTF-16, which release 0.1.0 read without a BOM.
+    match bytes {
+        [1..=255, 0, 1..=255, 0, ..] => return UTF_16LE,
+        [0, 1..=255, 0, 1..=255, ..] => return UTF_16BE,
+        _ => {}
+    }
     let sample = &bytes[..bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES)];
     let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
     detector.feed(sample, sample.len() == bytes.len());
