@@ -1,11 +1,11 @@
 //! The file of cloudml-hypertune, which truncates it and writes its latest entries again on each report.
 
 use std::collections::HashSet;
-use std::fs::{File, Metadata};
+use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io;
+use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
-use std::time::{Duration, Instant, SystemTime};
 
 use serde_json::Value as Json;
 
@@ -13,52 +13,32 @@ use super::collector::{BYTES_PER_CALL, Collector, Findings, Record, step};
 
 /// How many entries the library keeps.
 const WINDOW: usize = 100;
-/// The coarsest clock of any file system. For this long, a file may change and keep its [`Stamp`].
-const CLOCK_TICK: Duration = Duration::from_secs(2);
 
 pub struct Hypertune {
     path: PathBuf,
-    /// The stamp at the last reading, and when it was first seen.
-    stamp: Option<(Stamp, Instant)>,
-    /// Whether that reading came late enough for any further change to show in the stamp.
-    is_settled: bool,
     seen: Seen,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-struct Stamp {
-    length: u64,
-    modified: Option<SystemTime>,
-}
-
-impl From<Metadata> for Stamp {
-    fn from(metadata: Metadata) -> Self {
-        Self { length: if metadata.is_file() { metadata.len() } else { 0 }, modified: metadata.modified().ok() }
-    }
 }
 
 impl Hypertune {
     pub fn new(path: PathBuf) -> Self {
-        Self { path, stamp: None, is_settled: false, seen: Seen::default() }
+        Self { path, seen: Seen::default() }
     }
 
-    /// The file's last lines, or nothing if there is no call to read them now.
-    fn read_changed(&mut self, has_exited: bool) -> io::Result<Vec<u8>> {
-        let (now, stamp) = (Instant::now(), Stamp::from(self.path.metadata()?));
-        let since = self.stamp.filter(|(known, _)| *known == stamp).map(|(_, since)| since);
-        if stamp.length == 0 || (since.is_some() && self.is_settled && !has_exited) {
+    /// The file's last lines. It is small, and a rewrite may keep its size and time, so it is read every time.
+    fn read(&self) -> io::Result<Vec<u8>> {
+        let before = self.path.metadata()?;
+        // Opening a pipe would block.
+        if !before.is_file() {
             return Ok(Vec::new());
         }
-        let start = stamp.length.saturating_sub(BYTES_PER_CALL as u64);
-        let (mut file, mut bytes) = (File::open(&self.path)?, vec![0; (stamp.length - start) as usize]);
-        file.seek(SeekFrom::Start(start))?;
-        file.read_exact(&mut bytes)?;
-        if Stamp::from(file.metadata()?) != stamp {
+        let start = before.len().saturating_sub(BYTES_PER_CALL as u64);
+        let (file, mut bytes) = (File::open(&self.path)?, vec![0; (before.len() - start) as usize]);
+        file.read_exact_at(&mut bytes, start)?;
+        let after = file.metadata()?;
+        if (after.len(), after.modified()?) != (before.len(), before.modified()?) {
             // Halves of two versions could join into a line that was never written.
             return Ok(Vec::new());
         }
-        let since = since.unwrap_or(now);
-        (self.stamp, self.is_settled) = (Some((stamp, since)), now - since > CLOCK_TICK);
         if start > 0 {
             bytes.drain(..bytes.iter().position(|byte| *byte == b'\n').unwrap_or(bytes.len()));
         }
@@ -68,7 +48,7 @@ impl Hypertune {
 
 impl Collector for Hypertune {
     fn collect(&mut self, findings: &mut Findings, has_exited: bool) -> bool {
-        let bytes = self.read_changed(has_exited).unwrap_or_default();
+        let bytes = self.read().unwrap_or_default();
         let lines = bytes.split_inclusive(|byte| *byte == b'\n').filter(|line| has_exited || line.ends_with(b"\n"));
         let mut new = 0;
         for line in lines.map(<[u8]>::trim_ascii).filter(|line| !line.is_empty() && self.seen.insert(line)) {
@@ -130,6 +110,7 @@ impl Seen {
 #[cfg(test)]
 mod tests {
     use std::fs;
+    use std::time::SystemTime;
 
     use super::*;
 
