@@ -53,6 +53,7 @@ impl LocalSnapshot {
         let log = |error: &Error, _| warn!("cannot send the model yet: {error}");
         match upload.retry(MODEL_BACKOFF).when(should_wait).notify(log).await {
             Err(refusal @ (Error::Superseded(_) | Error::NotFound(_))) => return Err(refusal),
+            Err(error) if link.is_replaced() => return Err(error),
             Err(error) => warn!("giving up on the {} of step {}: {error}", self.kind, self.step),
             Ok(artifact) => debug!(lease, step = self.step, bytes = artifact.bytes, "{} stored", self.kind),
         }

@@ -27,6 +27,7 @@ use crate::slot::Slot;
 const HAS_CUDA: bool = tuner_train::HAS_CUDA;
 #[cfg(not(feature = "models"))]
 const HAS_CUDA: bool = false;
+
 const WAIT_FOR_WORK: Duration = Duration::from_secs(10);
 
 pub struct Pool {

@@ -96,7 +96,11 @@ async fn train(
     let prepared = tokio::select! {
         biased;
         _ = &mut interruption => return Ok((Ending::HandedBack, Finals::default())),
-        prepared = prepare::prepare(slot, assignment) => prepared?,
+        prepared = prepare::prepare(slot, assignment) => match prepared {
+            // Another oracle lacks the attempt's files, which is no fault of the study or of this node.
+            Err(_) if slot.link.is_replaced() => return Ok((Ending::HandedBack, Finals::default())),
+            prepared => prepared?,
+        },
     };
     let train = prepared.study.train.as_ref().context("the study has no `train`")?;
     let (name, mut child, mut listener): (_, _, Box<dyn Listener>) = match &train.program {

@@ -44,7 +44,7 @@ async fn fetch_checkpoint(
     while let Some(Resume { checkpoint, progress }) = candidate {
         let step = checkpoint.step;
         match link.persist(|client| client.download(&checkpoint.artifact, folder)).await {
-            Err(Error::Damaged(cause)) => {
+            Err(Error::Damaged(cause)) if !link.is_replaced() => {
                 warn!("the checkpoint of step {step} is damaged, so training goes back to an earlier state: {cause}");
                 candidate = link.persist(|client| client.discard_checkpoint(&assignment.lease, step)).await?;
             }
