@@ -11,6 +11,7 @@ mod nn;
 mod protocol;
 mod random;
 mod state;
+mod tensor_file;
 #[cfg(test)]
 mod testing;
 mod trainable;

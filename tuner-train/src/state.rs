@@ -1,12 +1,12 @@
 //! What a candle model saves in order to be resumed.
 
-use std::collections::HashMap;
 use std::path::Path;
 
-use anyhow::{Context as _, Result, anyhow, ensure};
-use candle_core::{DType, Device, Tensor, Var, safetensors};
+use anyhow::Result;
+use candle_core::{DType, Device, Tensor, Var};
 use indexmap::IndexMap;
 
+use crate::tensor_file::{TensorFile, read, write};
 use crate::{Generator, Optimizer, Tuning};
 
 const FILE: &str = "state.safetensors";
@@ -58,7 +58,7 @@ impl Weights {
         self.iter().map(|(name, variable)| (name.to_owned(), variable.as_detached_tensor()))
     }
 
-    fn restore(&self, saved: &mut Saved) -> Result<()> {
+    fn restore(&self, saved: &mut TensorFile) -> Result<()> {
         self.iter().try_for_each(|(name, variable)| Ok(variable.set(&saved.take(name, variable)?)?))
     }
 }
@@ -111,33 +111,6 @@ impl State {
 
 /// The `@` keeps what is not a weight apart from the names that models use.
 const GENERATOR: &str = "@generator";
-
-/// The tensors of a file.
-pub(crate) struct Saved(HashMap<String, Tensor>);
-
-impl Saved {
-    /// The tensor that is to replace `current`, on its device.
-    pub fn take(&mut self, name: &str, current: &Tensor) -> Result<Tensor> {
-        Ok(self.take_as(name, current.dtype(), current.dims())?.to_device(current.device())?)
-    }
-
-    pub fn take_as(&mut self, name: &str, dtype: DType, dims: &[usize]) -> Result<Tensor> {
-        let saved = self.0.remove(name).ok_or_else(|| anyhow!("it has no tensor `{name}`"))?;
-        let [found, expected] =
-            [(saved.dtype(), saved.dims()), (dtype, dims)].map(|(dtype, dims)| format!("{} {dims:?}", dtype.as_str()));
-        ensure!(found == expected, "expected `{name}` as {expected}, found {found}");
-        Ok(saved)
-    }
-}
-
-fn write(tensors: impl Iterator<Item = (String, Tensor)>, file: &Path) -> Result<()> {
-    safetensors::save(&tensors.collect(), file).with_context(|| format!("cannot write {}", file.display()))
-}
-
-pub(crate) fn read<T>(file: &Path, restore: impl FnOnce(&mut Saved) -> Result<T>) -> Result<T> {
-    let load = || restore(&mut Saved(safetensors::load(file, &Device::Cpu)?));
-    load().with_context(|| format!("cannot load {}", file.display()))
-}
 
 #[cfg(test)]
 mod tests {

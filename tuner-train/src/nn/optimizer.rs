@@ -7,7 +7,7 @@
 use candle_core::{CpuStorage, DType, Device, InplaceOp3, Layout, Result, Tensor, Var, bail};
 
 use super::floats;
-use crate::state::Saved;
+use crate::tensor_file::TensorFile;
 
 const BETA2: f64 = 0.999;
 const EPSILON: f64 = 1e-8;
@@ -125,7 +125,7 @@ impl Optimizer {
         Ok(tensors)
     }
 
-    pub(crate) fn restore(&mut self, saved: &mut Saved) -> anyhow::Result<()> {
+    pub(crate) fn restore(&mut self, saved: &mut TensorFile) -> anyhow::Result<()> {
         let [updates, lr] = self.scalars()?;
         self.updates = saved.take(UPDATES, &updates)?.to_scalar::<i64>()?.try_into()?;
         self.tuning.lr = saved.take(LR, &lr)?.to_scalar()?;
@@ -171,9 +171,10 @@ impl Update {
             epsilon: 0.0,
         };
         // The moments start at zero. Correcting for that in the coefficients costs nothing per weight.
-        let warmth = |beta: f64| 1.0 - beta.powf(updates as f64);
-        let root = warmth(BETA2).sqrt();
-        let adam = Self { intake: 1.0 - momentum, rate: lr * root / warmth(momentum), epsilon: EPSILON * root, ..sgd };
+        let correction = |beta: f64| 1.0 - beta.powf(updates as f64);
+        let root = correction(BETA2).sqrt();
+        let adam =
+            Self { intake: 1.0 - momentum, rate: lr * root / correction(momentum), epsilon: EPSILON * root, ..sgd };
         match rule {
             Rule::Sgd => sgd,
             Rule::Adagrad => Self { momentum: 0.0, memory: 1.0, square_intake: 1.0, epsilon: 1e-10, ..sgd },

@@ -13,7 +13,7 @@ use super::measure::{Examples, MEASURING_BATCH};
 use super::network::Network;
 use super::settings::Settings;
 use crate::data::{OutputSchema, Sample, Schema};
-use crate::{Weights, state};
+use crate::{Weights, tensor_file};
 
 const MANIFEST: &str = "model.json";
 const WEIGHTS: &str = "model.safetensors";
@@ -96,7 +96,7 @@ impl Predictor {
         );
         let (settings, schema) =
             Manifest::read(&manifest).with_context(|| format!("cannot load {}", manifest.display()))?;
-        let network = state::read(&folder.join(WEIGHTS), |saved| {
+        let network = tensor_file::read(&folder.join(WEIGHTS), |saved| {
             Network::new(&settings, &schema, &mut |name, dims, _| saved.take_as(&name, DType::F32, dims))
         })?;
         Ok(Self { network, schema, encoding: None })

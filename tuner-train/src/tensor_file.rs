@@ -1,0 +1,34 @@
+//! Reading and writing safetensors files.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use anyhow::{Context as _, Result, anyhow, ensure};
+use candle_core::{DType, Device, Tensor, safetensors};
+
+/// The tensors of a file.
+pub struct TensorFile(HashMap<String, Tensor>);
+
+impl TensorFile {
+    /// The tensor that is to replace `current`, on its device.
+    pub fn take(&mut self, name: &str, current: &Tensor) -> Result<Tensor> {
+        Ok(self.take_as(name, current.dtype(), current.dims())?.to_device(current.device())?)
+    }
+
+    pub fn take_as(&mut self, name: &str, dtype: DType, dims: &[usize]) -> Result<Tensor> {
+        let saved = self.0.remove(name).ok_or_else(|| anyhow!("it has no tensor `{name}`"))?;
+        let [found, expected] =
+            [(saved.dtype(), saved.dims()), (dtype, dims)].map(|(dtype, dims)| format!("{} {dims:?}", dtype.as_str()));
+        ensure!(found == expected, "expected `{name}` as {expected}, found {found}");
+        Ok(saved)
+    }
+}
+
+pub fn write(tensors: impl Iterator<Item = (String, Tensor)>, file: &Path) -> Result<()> {
+    safetensors::save(&tensors.collect(), file).with_context(|| format!("cannot write {}", file.display()))
+}
+
+pub fn read<T>(file: &Path, restore: impl FnOnce(&mut TensorFile) -> Result<T>) -> Result<T> {
+    let load = || restore(&mut TensorFile(safetensors::load(file, &Device::Cpu)?));
+    load().with_context(|| format!("cannot load {}", file.display()))
+}
