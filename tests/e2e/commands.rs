@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::{LONG_TTL, Rig, Signal, is_alive, signal, wait_until};
+use crate::support::{LONG_TTL, Rig, Signal, column, is_alive, signal, wait_until};
 use crate::worker::with_two_gpus;
 
 #[test]
@@ -152,4 +152,16 @@ fn a_long_attempt_keeps_no_folder_for_a_checkpoint_that_is_sent_or_missing() {
     rig.wait_for_checkpoint(40);
     let is_empty = |folder: &str| std::fs::read_dir(folder).is_ok_and(|entries| entries.count() == 0);
     wait_until("the folders to go", || is_empty(rig.read("saved").trim()));
+}
+
+#[test]
+fn a_slot_carries_on_after_a_point_whose_program_is_missing() {
+    let rig = Rig::shell("sampler: grid", "", "echo loss=1");
+    rig.edit("study.yaml", "x: {type: int, min: 1, max: 99}", "shell: {type: choice, values: [sh, absent, bash]}");
+    rig.edit("study.yaml", "[sh, train.sh]", "['{shell}', train.sh]");
+    let _oracle = rig.serve(LONG_TTL);
+    rig.worker("node").finish().expect(0, &["could not be started"]);
+    let mut states = column(&rig.trials(), "state");
+    states.sort_by_key(ToString::to_string);
+    assert_eq!(states, ["completed", "completed", "failed"]);
 }

@@ -120,6 +120,7 @@ fn a_worker_without_room_for_an_attempt_its_data_or_its_checkpoint_waits_and_the
         disk.fill(worker.id(), room);
         rig.run("tuner resume demo").expect(0, &[]);
         worker.wait_for_log(WAITS);
+        rig.wait_for_blocked_slot(WAITS);
         assert_eq!(rig.executions("state"), ["pending"]);
         assert!(rig.run("tuner logs demo").stdout.contains("there is no room in"));
         disk.free(worker.id());

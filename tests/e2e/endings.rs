@@ -77,6 +77,7 @@ fn a_descendant_that_cannot_be_killed_blocks_its_slot_visibly_but_holds_no_resul
     let stuck = Unkillable::new(pid);
     rig.write("go", "");
     worker.wait_for_log(&format!("{UNKILLABLE} (pid {pid})"));
+    rig.wait_for_blocked_slot(UNKILLABLE);
     assert_eq!(rig.executions("state"), ["completed", "pending"]);
     stuck.release();
     worker.finish().expect(0, &["this slot can work again"]);
@@ -91,7 +92,7 @@ fn a_worker_shuts_down_despite_a_child_that_cannot_be_killed_and_the_next_one_wa
     worker.signal(Signal::TERM);
     worker.finish().expect(0, &["handing the attempt back", UNKILLABLE]);
     let next = rig.worker("node");
-    next.wait_for_log(UNKILLABLE);
+    rig.wait_for_blocked_slot(UNKILLABLE);
     assert_eq!(rig.executions("state"), ["pending"]);
     stuck.release();
     next.finish().expect(0, &[]);

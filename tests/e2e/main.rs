@@ -22,6 +22,7 @@ mod operation;
 mod proxy;
 mod releases;
 mod reports;
+mod restore;
 mod schedulers;
 mod support;
 mod terminal;

@@ -12,6 +12,7 @@ use std::process::Command;
 pub use rustix::process::Signal;
 use serde_json::Value as Json;
 use tempfile::TempDir;
+use tuner_proto::Client;
 
 pub use self::disk::Disk;
 pub use self::members::{Member, Role};
@@ -217,9 +218,7 @@ impl Rig {
     /// Ends the lease of the worker in `dir` as its expiry would, without the wait.
     pub fn expire_lease(&self, dir: &str) {
         let id = fs::read_to_string(self.slot(dir).join("id")).unwrap();
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-        let release = async { tuner_proto::Client::new(&self.address().try_into().unwrap()).release_worker(&id).await };
-        runtime.block_on(release).unwrap();
+        self.call(async |client| client.release_worker(&id).await);
     }
 
     /// Where the oracle listens.
@@ -230,6 +229,18 @@ impl Rig {
     /// Waits for a command to write a process id to `file`.
     pub fn pid_in(&self, file: &str) -> u32 {
         wait_for(file, || self.read(file).trim().parse().ok())
+    }
+
+    /// Waits until the oracle lists a slot of the study as blocked, with these words.
+    #[track_caller]
+    pub fn wait_for_blocked_slot(&self, words: &str) {
+        let workers = || self.call(async |client| client.workers(Some("demo")).await);
+        wait_until(words, || workers().into_iter().filter_map(|worker| worker.problem).any(|why| why.contains(words)));
+    }
+
+    fn call<T>(&self, call: impl AsyncFnOnce(Client) -> Result<T, tuner_proto::Error>) -> T {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        runtime.block_on(async { call(Client::new(&self.address().try_into().unwrap())).await }).unwrap()
     }
 
     /// The files that the oracle keeps.
