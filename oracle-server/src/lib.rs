@@ -27,17 +27,21 @@ mod start_error;
 mod store;
 
 pub use access::Access;
+#[doc(hidden)]
 pub use backup::{Backup, BackupError, BackupSummary};
 pub use cli::main;
 #[doc(hidden)]
 pub use clock::Clock;
 pub use config::Config;
+#[doc(hidden)]
 pub use dashboard_server::Dashboard;
 pub use error::Error;
+#[doc(hidden)]
 pub use flags::listen;
 pub use folder::Folder;
 pub use kerastuner::{KerasTuner, KerasTunerPort};
 pub use port::Tls;
 pub use server::Oracle;
 pub use start_error::{StartError, Unusable};
+#[doc(hidden)]
 pub use store::{Changed, Found, Reader};

@@ -1,8 +1,10 @@
 //! The oracle's gRPC interface: the generated code, its conversions to and from `tuner-core`, and a
 //! client that speaks only the latter's types.
 
+#[doc(hidden)]
 pub mod archive;
 mod client;
+#[doc(hidden)]
 pub mod convert;
 #[cfg(test)]
 mod properties;
@@ -17,6 +19,7 @@ pub mod v1 {
 
 /// The code generated from the package `keras_tuner`, which KerasTuner's own workers speak.
 #[allow(clippy::all, reason = "generated")]
+#[doc(hidden)]
 pub mod keras_tuner {
     tonic::include_proto!("keras_tuner");
 }

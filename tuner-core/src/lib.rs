@@ -3,24 +3,31 @@
 //! Everything here is synchronous and does no I/O. Time and randomness come in as arguments.
 
 pub mod activity;
+#[doc(hidden)]
 pub mod advice;
 mod artifact;
 mod failure;
+#[doc(hidden)]
 pub mod hint;
+#[doc(hidden)]
 pub mod importance;
 mod ladder;
+#[doc(hidden)]
 pub mod lifecycle;
 pub mod limits;
 mod metrics;
 mod progress;
 pub mod query;
 mod racing;
+#[doc(hidden)]
 pub mod sampler;
+#[doc(hidden)]
 pub mod score;
 mod seed;
 pub mod space;
 pub mod spec;
 mod status;
+#[doc(hidden)]
 pub mod study_activity;
 pub mod trace;
 mod trial;
@@ -30,9 +37,11 @@ pub mod work;
 
 pub use artifact::{Artifact, Digest, KeptModel, Snapshot};
 pub use failure::{Failure, FailureKind};
+#[doc(hidden)]
 pub use ladder::Mark;
 pub use metrics::Metrics;
 pub use progress::Progress;
+#[doc(hidden)]
 pub use racing::Noise;
 pub use status::{Overview, Status, StudyState, Tally};
 pub use trial::{Execution, ExecutionId, ExecutionState, Ruling, RungProgress, Setbacks, Trial, TrialState};
@@ -43,6 +52,7 @@ pub use word::UnknownWord;
 pub type Climb = RungProgress;
 
 #[deprecated = "renamed to `study_activity`"]
+#[doc(hidden)]
 pub mod outlook {
     pub use crate::study_activity::*;
 }

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::lifecycle::Worker;
+#[doc(inline)]
+pub use crate::lifecycle::Worker;
 use crate::spec::{Program, StudySpec};
 use crate::word::words;
 use crate::{Failure, Metrics, Params, Progress, Snapshot, StudyState, hint};

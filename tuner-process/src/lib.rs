@@ -8,9 +8,11 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
+#[doc(hidden)]
 pub use self::logging::{Logging, init_logging};
 
 /// Lets this process open as many files as it may. The usual 1,024 are there for old programs that use `select`.
+#[doc(hidden)]
 pub fn raise_file_limit() {
     let maximum = getrlimit(Resource::Nofile).maximum;
     let _ = setrlimit(Resource::Nofile, Rlimit { current: maximum, maximum });
@@ -20,6 +22,7 @@ pub fn raise_file_limit() {
 /// crash would not. A further SIGTERM does not, since a scheduler and its job script may each send one.
 ///
 /// From here on, a write past `ulimit -f` fails as on a full disk, and no longer ends the process.
+#[doc(hidden)]
 pub fn shutdown_token() -> io::Result<CancellationToken> {
     // The handler outlives its stream.
     drop(signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?);

@@ -20,7 +20,9 @@ mod training;
 pub use built_in::{Predictions, Predictor};
 pub use candle_core;
 pub use context::{Context, SetupError};
+#[doc(hidden)]
 pub use inspection::{Inspection, inspect};
+#[doc(hidden)]
 pub use models::Models;
 pub use nn::{Optimizer, Rule, Tuning, dropout};
 pub use random::Generator;
@@ -30,4 +32,5 @@ pub use tuner_core::spec::{SpecError, StudySpec};
 pub use tuner_core::{Metrics, Params, Value};
 
 /// Whether this build can train on a GPU.
+#[doc(hidden)]
 pub const HAS_CUDA: bool = cfg!(feature = "cuda");
