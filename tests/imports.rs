@@ -16,7 +16,7 @@ const ORACLE_LAYERS: [&[&str]; 6] = [
     &["cli", "server", "dashboard_server"],
     &["config"],
     &["port", "access"],
-    &["rpc", "dashboard", "kerastuner", "backup", "health"],
+    &["rpc", "dashboard", "kerastuner", "backup", "health", "metrics_page"],
     &["engine"],
     &["store"],
 ];
@@ -27,6 +27,8 @@ type Segments = Vec<String>;
 #[derive(Default)]
 struct Module {
     children: Vec<String>,
+    /// Modules within its file, which hold generated code and aliases.
+    inline: Vec<String>,
     defines_items: bool,
     /// What each name that a `use` brings in stands for.
     aliases: BTreeMap<String, Segments>,
@@ -66,7 +68,8 @@ impl Visit<'_> for Module {
         match item {
             _ if attributes.iter().any(is_test) => {}
             Item::Use(it) => self.add_use(Vec::new(), &it.tree),
-            Item::Mod(it) => self.children.extend(it.content.is_none().then(|| it.ident.to_string())),
+            Item::Mod(it) if it.content.is_some() => self.inline.push(it.ident.to_string()),
+            Item::Mod(it) => self.children.push(it.ident.to_string()),
             _ => {
                 self.defines_items = true;
                 visit::visit_item(self, item);
@@ -108,6 +111,7 @@ impl Crate {
             ("crate", _) => self.resolve(&[], rest),
             ("self", _) => self.resolve(from, rest),
             ("super", _) => self.resolve(&from[..from.len() - 1], rest),
+            _ if module.inline.contains(first) => [from, &path[..1]].concat(),
             _ if module.children.contains(first) => self.resolve(&[from, &path[..1]].concat(), rest),
             (_, Some(meaning)) => self.resolve(from, &[meaning, rest].concat()),
             (_, None) => from.to_vec(),

@@ -173,11 +173,11 @@ fn a_study_with_a_newer_key_waits_for_a_newer_worker_and_says_so() {
     let status = || rig.run("tuner status demo --oracle ORACLE").expect(0, &[]).stdout;
     wait_until("the status to name the key", || status().contains("train.data.encoding"));
     assert_eq!(column(old(&rig, "tuner studies --json").json().as_array().unwrap(), "name"), ["demo", "plain"]);
-    assert_eq!(old(&rig, "tuner status demo --json").json()["state"], "running");
+    start_old(&rig, "tuner status demo").finish().expect(1, &["train.data.encoding"]);
 
     rig.worker("node").finish().expect(0, &[]);
     assert_eq!(column(&rig.trials(), "state"), ["completed", "pruned", "pruned"]);
-    assert_same_reports(&rig);
+    assert_eq!(column(old(&rig, "tuner studies --json").json().as_array().unwrap(), "state"), ["finished"; 2]);
     worker.signal(Signal::TERM);
     worker.finish().expect(0, &[]);
 }
