@@ -156,7 +156,6 @@ fn no_modules_import_each_other_in_a_circle() {
 }
 
 #[test]
-#[ignore = "does not pass yet"]
 fn no_part_of_the_oracle_imports_from_a_layer_above_it() {
     let depth = |module: &str| {
         let top = module.split("::").next().unwrap();

@@ -71,7 +71,7 @@ pub struct Study {
 }
 
 impl Study {
-    /// Every trainer with every kind of pruning, over and over. The first five have each kind once.
+    /// Every trainer with every kind of pruning, over and over. Any five in a row have each kind once.
     pub fn series() -> impl Iterator<Item = Self> {
         let kinds = [Pruning::None, Pruning::Hyperband, Pruning::Racing, Pruning::Median, Pruning::Asha];
         let trainers = [Trainer::Model, Trainer::Command].into_iter().cycle();
