@@ -7,11 +7,9 @@ mod settings;
 #[cfg(test)]
 mod tests;
 
-use std::fmt;
 use std::path::Path;
 
 use anyhow::Result;
-use serde::{Deserialize, Serialize};
 use tuner_core::spec::{SpecError, StudySpec, Task};
 use tuner_core::{Metrics, hint};
 
@@ -19,39 +17,11 @@ use self::measure::{Examples, Tally, batches};
 use self::network::Network;
 use self::predictor::Manifest;
 pub use self::predictor::{Predictions, Predictor};
+pub use self::settings::Kind;
 use self::settings::Settings;
 use crate::context::data_of;
 use crate::data::{self, Dataset, Schema};
 use crate::{Context, Generator, SetupError, State, Trainable};
-
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Kind {
-    Mlp,
-    Cnn,
-}
-
-impl Kind {
-    pub const ALL: [Self; 2] = [Self::Mlp, Self::Cnn];
-
-    pub fn of(study: &StudySpec) -> Result<Self, SpecError> {
-        let kind = Self::ALL.into_iter().find(|kind| study.model() == Some(kind.name()));
-        kind.ok_or_else(|| SpecError::new(["train", "model"], "expected `mlp` or `cnn`"))
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Mlp => "mlp",
-            Self::Cnn => "cnn",
-        }
-    }
-}
-
-impl fmt::Display for Kind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.name().to_uppercase())
-    }
-}
 
 /// The metrics of every step, and then those of the test file.
 pub fn metric_names(task: Task, has_test: bool) -> Vec<String> {

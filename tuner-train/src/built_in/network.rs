@@ -40,7 +40,7 @@ impl Network {
             for layer in 0..settings.convolutions {
                 let (name, channels) = (format!("convolution{}", layer + 1), settings.channels << layer);
                 layers.push(Convolution::new(&name, (shape.channels, channels), settings.kernel_size, source)?);
-                let (height, width) = Convolution::pooled(shape.height, shape.width);
+                let (height, width) = nn::pooled(shape.height, shape.width);
                 shape = Shape { height, width, channels };
             }
             (front, width) = (Some((image, layers)), shape.values());

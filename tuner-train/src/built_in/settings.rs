@@ -1,14 +1,44 @@
 //! The built-in models' settings, their defaults and the values that each can take.
 
 use std::f64::consts::PI;
+use std::fmt;
 use std::ops::RangeInclusive;
 
+use serde::{Deserialize, Serialize};
 use tuner_core::space::{Domain, Space};
-use tuner_core::spec::SpecError;
+use tuner_core::spec::{SpecError, StudySpec};
 use tuner_core::{Params, Value, hint};
 
-use super::Kind;
 use crate::nn::{Activation, Rule, Tuning};
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Mlp,
+    Cnn,
+}
+
+impl Kind {
+    pub const ALL: [Self; 2] = [Self::Mlp, Self::Cnn];
+
+    pub fn of(study: &StudySpec) -> Result<Self, SpecError> {
+        let kind = Self::ALL.into_iter().find(|kind| study.model() == Some(kind.name()));
+        kind.ok_or_else(|| SpecError::new(["train", "model"], "expected `mlp` or `cnn`"))
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Mlp => "mlp",
+            Self::Cnn => "cnn",
+        }
+    }
+}
+
+impl fmt::Display for Kind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name().to_uppercase())
+    }
+}
 
 #[derive(Debug, Clone, Copy)]
 pub struct Settings {

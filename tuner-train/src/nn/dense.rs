@@ -3,7 +3,7 @@
 use candle_core::backend::BackendStorage;
 use candle_core::{CpuStorage, CustomOp3, DType, Layout, Result, Shape, Tensor, bail};
 
-use super::{Source, floats};
+use super::tensors::{Source, floats};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Activation {

@@ -8,16 +8,15 @@ mod dense;
 #[cfg(test)]
 pub mod gradient_check;
 mod optimizer;
+mod tensors;
 
-use candle_core::{CpuStorage, Layout, Result, Tensor, bail};
+use candle_core::{Result, Tensor};
 
-pub use self::convolution::Convolution;
+pub use self::convolution::{Convolution, pooled};
 pub use self::dense::{Activation, Dense};
 pub use self::optimizer::{Optimizer, Rule, Tuning};
+pub use self::tensors::Source;
 use crate::random::Generator;
-
-/// Gives a layer the tensor of a name and a shape. A new one is uniform within the bound, or zero without one.
-pub type Source<'a> = &'a mut dyn FnMut(String, &[usize], Option<f32>) -> anyhow::Result<Tensor>;
 
 /// Zeroes a share `rate` of the values, and scales the rest so that the mean stays the same.
 ///
@@ -34,12 +33,6 @@ pub fn dropout(values: &Tensor, rate: f32, generator: &mut Generator) -> Result<
     // A product, because a branch on a random draw would be mispredicted.
     let mask = (0..values.elem_count()).map(|_| f32::from(generator.unit() >= rate) * scale).collect();
     values * Tensor::from_vec(mask, values.shape(), values.device())?.to_dtype(values.dtype())?
-}
-
-/// The values of a contiguous `f32` tensor.
-fn floats<'a>(storage: &'a CpuStorage, layout: &Layout) -> Result<&'a [f32]> {
-    let Some((start, end)) = layout.contiguous_offsets() else { bail!("a fused operation needs contiguous tensors") };
-    Ok(&storage.as_slice()?[start..end])
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@
 
 use candle_core::{CpuStorage, DType, Device, InplaceOp3, Layout, Result, Tensor, Var, bail};
 
-use super::floats;
+use super::tensors::floats;
 use crate::tensor_file::TensorFile;
 
 const BETA2: f64 = 0.999;

@@ -8,10 +8,9 @@ use candle_core::{DType, Device, Tensor};
 use serde::{Deserialize, Serialize};
 use tuner_core::{Metrics, Params, Value};
 
-use super::Kind;
 use super::measure::{Examples, MEASURING_BATCH};
 use super::network::Network;
-use super::settings::Settings;
+use super::settings::{Kind, Settings};
 use crate::data::{OutputSchema, Sample, Schema};
 use crate::{Weights, tensor_file};
 

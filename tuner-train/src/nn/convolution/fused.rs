@@ -5,8 +5,8 @@ use std::sync::OnceLock;
 use candle_core::backend::BackendStorage;
 use candle_core::{CpuStorage, CustomOp3, Layout, Result, Shape, Tensor, bail};
 
-use super::Geometry;
-use crate::nn::floats;
+use super::geometry::Geometry;
+use crate::nn::tensors::floats;
 
 /// How many values of patches are multiplied at once. They should stay in the processor's cache.
 const CHUNK: usize = 1 << 16;
@@ -23,51 +23,6 @@ macro_rules! with_line_len {
             $length => $body,
         }
     };
-}
-
-impl Geometry {
-    fn image_len(&self) -> usize {
-        self.height * self.width * self.channels
-    }
-
-    fn output_len(&self) -> usize {
-        self.rows * self.columns * self.kernels
-    }
-
-    /// The length of one line of a patch, whose values are neighbours in the image too.
-    fn line_len(&self) -> usize {
-        self.size * self.channels
-    }
-
-    /// The length of one line of a padded image.
-    fn stride(&self) -> usize {
-        (self.width + self.size - 1) * self.channels
-    }
-
-    fn padded(&self) -> Vec<f32> {
-        vec![0.0; (self.height + self.size - 1) * self.stride()]
-    }
-
-    /// The lines of a padded image, without their padding.
-    fn interior<'a>(&self, padded: &'a mut [f32]) -> impl Iterator<Item = &'a mut [f32]> + use<'a> {
-        let (margin, length) = (self.size / 2 * self.channels, self.width * self.channels);
-        let lines = padded.chunks_exact_mut(self.stride()).skip(self.size / 2).take(self.height);
-        lines.map(move |line| &mut line[margin..margin + length])
-    }
-
-    fn pad(&self, image: &[f32], padded: &mut [f32]) {
-        let lines = image.chunks_exact(self.width * self.channels);
-        self.interior(padded).zip(lines).for_each(|(to, from)| to.copy_from_slice(from));
-    }
-
-    /// Where each patch starts in a padded image. Those of one pooling window follow each other.
-    fn patch_starts(&self) -> Vec<usize> {
-        let grid = |rows: usize, columns: usize| (0..rows).flat_map(move |y| (0..columns).map(move |x| (y, x)));
-        let Self { window, channels, .. } = *self;
-        let patches = grid(self.rows, self.columns)
-            .flat_map(|(y, x)| grid(window, window).map(move |(dy, dx)| (y * window + dy, x * window + dx)));
-        patches.map(|(y, x)| y * self.stride() + x * channels).collect()
-    }
 }
 
 /// The whole layer as one node of the graph.

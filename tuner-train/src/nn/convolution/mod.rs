@@ -4,22 +4,20 @@
 //! patch of an image becomes a row, and one product with the kernels does the rest.
 
 mod fused;
+mod geometry;
 
-use candle_core::{Result, Shape, Tensor, bail};
+use candle_core::{Result, Tensor};
 
 use self::fused::Fused;
-use super::Source;
+use self::geometry::Geometry;
+pub use self::geometry::pooled;
+use super::tensors::Source;
 
 /// From `[images, height, width, channels]` to half the height and width, and a channel for each kernel.
 pub struct Convolution {
     /// `[kernels, size, size, channels]`, with an odd size. Zeros around the image keep its own.
     kernels: Tensor,
     bias: Tensor,
-}
-
-/// The side of the pooling window. An image that is one pixel thin cannot be halved again.
-fn window(height: usize, width: usize) -> usize {
-    height.min(width).clamp(1, 2)
 }
 
 impl Convolution {
@@ -35,11 +33,6 @@ impl Convolution {
             kernels: source(format!("{name}.weight"), &[kernels, size, size, channels], Some(bound))?,
             bias: source(format!("{name}.bias"), &[kernels], None)?,
         })
-    }
-
-    /// The height and width of the outputs. A last row or column without a partner is dropped.
-    pub fn pooled(height: usize, width: usize) -> (usize, usize) {
-        (height / window(height, width), width / window(height, width))
     }
 
     pub fn forward(&self, images: &Tensor) -> Result<Tensor> {
@@ -69,33 +62,6 @@ impl Convolution {
     fn fused(&self, images: &Tensor) -> Result<Tensor> {
         let geometry = Geometry::new(images.shape(), self.kernels.shape())?;
         images.contiguous()?.apply_op3(&self.kernels, &self.bias, Fused::new(geometry))
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Geometry {
-    images: usize,
-    height: usize,
-    width: usize,
-    channels: usize,
-    kernels: usize,
-    size: usize,
-    window: usize,
-    /// The height of the outputs.
-    rows: usize,
-    /// The width of the outputs.
-    columns: usize,
-}
-
-impl Geometry {
-    fn new(images: &Shape, kernels: &Shape) -> Result<Self> {
-        let (images, height, width, channels) = images.dims4()?;
-        let (kernels, size, _, expected) = kernels.dims4()?;
-        if channels != expected {
-            bail!("a convolution expected {expected} channels, found {channels}");
-        }
-        let (rows, columns) = Convolution::pooled(height, width);
-        Ok(Self { images, height, width, channels, kernels, size, window: window(height, width), rows, columns })
     }
 }
 
