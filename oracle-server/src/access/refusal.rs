@@ -1,4 +1,6 @@
 //! Why a request is turned away at the port, in the words of either protocol.
+//!
+//! Clients tell a denial of the oracle from one of a proxy by the word "token" or "TLS" in its message.
 
 use axum::http::header::WWW_AUTHENTICATE;
 use axum::http::{HeaderValue, StatusCode};
