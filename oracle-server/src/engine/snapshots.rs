@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use tuner_core::activity::OutcomeKind;
 use tuner_core::work::{Resume, SnapshotKind};
 use tuner_core::{ExecutionId, Progress, Ruling, Snapshot};
 
@@ -39,7 +40,12 @@ impl State {
     ) -> Result<()> {
         let lease = counted.lease;
         let is_overruled = |ruling: Ruling| step > ruling.step || kind == SnapshotKind::Model;
-        if !self.renew(lease).await? || self.study(lease.study)?.ruling(lease.execution()).is_some_and(is_overruled) {
+        if !self.renew(lease).await? {
+            // A pause also takes effect when its lease expires. A checkpoint that comes later must not pass for stored.
+            let outcome = self.store.attempt(lease.study, lease.attempt).await?.and_then(|stored| stored.outcome);
+            return if outcome == Some(OutcomeKind::Paused) { Err(crate::Error::Superseded) } else { Ok(()) };
+        }
+        if self.study(lease.study)?.ruling(lease.execution()).is_some_and(is_overruled) {
             return Ok(());
         }
         self.check_for_gap(counted).await?;

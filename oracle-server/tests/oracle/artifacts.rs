@@ -4,7 +4,7 @@ use tonic::{Code, Status};
 use tuner_proto::v1::upload_artifact_request::{Data, Owner, Part};
 use tuner_proto::v1::{self, Assignment, FailureKind};
 
-use crate::support::{ENDLESS, Rig, STUDY, assert_refused, file, place};
+use crate::support::{ENDLESS, Rig, STUDY, TTL, assert_refused, file, place};
 
 fn hash(bytes: &str) -> String {
     use sha2::Digest;
@@ -148,4 +148,15 @@ async fn a_download_takes_nothing_but_a_hash() {
     {
         assert_refused(rig.grpc().download_artifact(v1::DownloadArtifactRequest { sha256 }).await, code, words);
     }
+}
+
+#[tokio::test]
+async fn a_checkpoint_that_comes_after_its_pause_took_effect_is_not_acknowledged() {
+    let rig = Rig::new(&format!("{ENDLESS}\nscheduler: {{type: hyperband, max_steps: 9}}")).await;
+    let late = rig.work("w").await;
+    assert_eq!(rig.step(&late, Some(1), &[("loss", 1.0)]).await.unwrap(), v1::Decision::Pause);
+    rig.pass(2 * TTL);
+    rig.work("other").await;
+    assert_eq!(rig.trial(1).await.state(), v1::TrialState::Paused);
+    assert_refused(send(&rig, whole(checkpoint(&late, 1), "one")).await, Code::Aborted, "superseded");
 }
