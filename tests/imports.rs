@@ -141,7 +141,6 @@ fn circle_from<'a>(start: &'a str, imports: &'a BTreeSet<(String, String)>) -> O
 }
 
 #[test]
-#[ignore = "does not pass yet"]
 fn no_modules_import_each_other_in_a_circle() {
     let mut found = BTreeSet::new();
     for folder in [".", "oracle-server", "proto", "tuner-core", "tuner-process", "tuner-train", "tuner-worker"] {

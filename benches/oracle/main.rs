@@ -1,12 +1,13 @@
 //! How much one oracle carries. It runs as a process of its own, with its default settings, and syncs every write.
 //!
-//! An argument picks one part: `trials`, `million`, `crowd`, `idle` or `fitting`.
+//! An argument picks one part: `trials`, `million`, `crowd`, `idle`, `fitting`, `pruning` or `export`.
 
 #![allow(clippy::unwrap_used, reason = "a benchmark fails by panicking")]
 
 #[path = "../common/mod.rs"]
 mod common;
 mod daemon;
+mod large;
 mod latency;
 mod throughput;
 
@@ -33,6 +34,14 @@ async fn main() {
     }
     if wants("crowd") {
         latency::in_a_crowd().await;
+    }
+    if wants("pruning") {
+        for trials in [500, 4000] {
+            large::end_of_hyperband(trials).await;
+        }
+    }
+    if wants("export") {
+        large::sorted_export().await;
     }
     if wants("million") {
         throughput::with_a_million().await;

@@ -1,23 +1,22 @@
 //! A study's data: its training file, split in two, and its test file.
 
-use std::fmt::Display;
 use std::path::Path;
 
 use tuner_core::spec::{Data, SpecError, Task};
 
-use super::cell::DecimalMark;
+use super::fault::{fault, fault_in, target_name};
 use super::file::{Content, read_labels};
 use super::idx::Idx;
 use super::images::Images;
+use super::inputs::{Examples, Fitted, Inputs};
 use super::numbers::NumberReader;
 use super::roles::Roles;
 use super::sample::Sample;
-use super::schema::{InputSchema, Schema};
+use super::schema::{MOST_VALUES, Schema};
 use super::split::{Plan, Split};
 use super::summary::{ColumnSummary, Summary, TargetSummary, TestSummary};
 use super::table::{Layout, ONE_COLUMN, Table};
 use super::target::{Target, Values};
-use super::{Examples, Inputs, MOST_VALUES};
 
 /// The rows of a data file that have a target, ready to be trained on.
 pub struct Dataset {
@@ -35,37 +34,6 @@ pub fn check(data: &Data) -> Result<(), SpecError> {
         return Err(SpecError::new(["train", "data"], "`test` is missing; name the images that `test_labels` label"));
     }
     if data.labels.is_some() { Ok(()) } else { target_name(data).map(drop) }
-}
-
-pub(super) fn target_name(data: &Data) -> Result<&str, SpecError> {
-    let problem = "`target` is missing; name the column to predict, as in `target: label`, \
-                   or for images in an IDX file the file of their `labels`";
-    data.target.as_deref().ok_or_else(|| SpecError::new(["train", "data"], problem))
-}
-
-/// A problem with the training file.
-pub(super) fn fault(data: &Data, key: &str, problem: impl Display) -> SpecError {
-    fault_in(&data.path, key, problem)
-}
-
-fn fault_in(file: &Path, key: &str, problem: impl Display) -> SpecError {
-    SpecError::new(["train", "data", key], format!("{}: {problem}", file.display()))
-}
-
-/// A file's inputs, and what was learned from their training rows.
-pub(super) struct Fitted {
-    pub inputs: Inputs,
-    pub schema: InputSchema,
-    pub decimal_mark: Option<DecimalMark>,
-    pub summaries: Vec<ColumnSummary>,
-}
-
-impl Fitted {
-    pub fn images(images: Images, columns: Vec<String>, training: &[usize]) -> Self {
-        let (shape, scale) = (images.shape, images.fit(training));
-        let schema = InputSchema::Image { shape, scale, columns };
-        Self { inputs: Inputs::Images(images, scale), schema, decimal_mark: None, summaries: Vec::new() }
-    }
 }
 
 /// A file's target, and the split that follows from it.

@@ -2,11 +2,11 @@
 
 use tuner_core::spec::{Data, SpecError};
 
-use super::Inputs;
 use super::cell;
-use super::dataset::{Fitted, fault, target_name};
+use super::fault::{fault, target_name};
 use super::feature::Feature;
 use super::images::Images;
+use super::inputs::{Fitted, Inputs};
 use super::labels::Labels;
 use super::numbers::NumberReader;
 use super::schema::{Column, InputSchema};

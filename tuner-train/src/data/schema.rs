@@ -4,10 +4,12 @@ use serde::{Deserialize, Serialize};
 use tuner_core::Value;
 use tuner_core::spec::Task;
 
-use super::MOST_VALUES;
 use super::cell::DecimalMark;
 use super::feature::{Encoder, Scale};
 use super::images::Shape;
+
+/// The most values that the encoded inputs may have: 4 GiB of them.
+pub(super) const MOST_VALUES: usize = 1 << 30;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Schema {
