@@ -1,5 +1,6 @@
 //! The `tuner` command, as a library, so that a program can offer it with models of its own.
 
+mod bad_input;
 mod cli;
 mod commands;
 #[cfg(test)]
@@ -18,10 +19,7 @@ use std::process::ExitCode;
 use clap::Parser;
 use tuner_worker::Worker;
 
-/// The arguments or a file are wrong, and nothing was done.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-struct BadInput(String);
+use self::bad_input::BadInput;
 
 /// Runs as `tuner` does. `tuner run` trains with the models of `worker`.
 ///

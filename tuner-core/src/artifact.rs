@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Trial, limits};
+use crate::limits;
 
 /// A SHA-256 hash. Being checked, it is safe to use as a file name.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -66,12 +66,4 @@ impl Artifact {
 pub struct Snapshot {
     pub step: u64,
     pub artifact: Artifact,
-}
-
-/// The model of one of a trial's executions.
-#[derive(Debug, Clone, PartialEq)]
-pub struct KeptModel {
-    pub trial: Trial,
-    pub execution: u32,
-    pub snapshot: Snapshot,
 }

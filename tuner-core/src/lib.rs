@@ -35,7 +35,7 @@ mod value;
 mod word;
 pub mod work;
 
-pub use artifact::{Artifact, Digest, KeptModel, Snapshot};
+pub use artifact::{Artifact, Digest, Snapshot};
 pub use failure::{Failure, FailureKind};
 #[doc(hidden)]
 pub use ladder::Mark;
@@ -44,7 +44,7 @@ pub use progress::Progress;
 #[doc(hidden)]
 pub use racing::Noise;
 pub use status::{Overview, Status, StudyState, Tally};
-pub use trial::{Execution, ExecutionId, ExecutionState, Ruling, RungProgress, Setbacks, Trial, TrialState};
+pub use trial::{Execution, ExecutionId, ExecutionState, KeptModel, Ruling, RungProgress, Setbacks, Trial, TrialState};
 pub use value::{Params, Value};
 pub use word::UnknownWord;
 

@@ -2,11 +2,9 @@
 
 use serde::Serialize;
 
-use crate::sampler::Outcome;
 use crate::score::Score;
 use crate::word::words;
-use crate::work::Decision;
-use crate::{Failure, FailureKind, Metrics, Params};
+use crate::{Failure, FailureKind, Metrics, Params, Snapshot};
 
 words! {
     pub enum TrialState {
@@ -85,6 +83,24 @@ impl Trial {
     }
 }
 
+/// What a sampler knows of a trial. Scores are finite, and have the objective's own sign.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Outcome {
+    Running,
+    /// Scored by `count` executions.
+    Completed {
+        mean: f64,
+        stddev: Option<f64>,
+        count: u32,
+    },
+    /// Stopped or paused at a rung, with its best score up to that step.
+    Pruned {
+        step: u64,
+        score: f64,
+    },
+    Failed,
+}
+
 /// One training run of a trial, with its own seed.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Execution {
@@ -119,6 +135,15 @@ pub struct RungProgress {
     pub is_finalist: bool,
 }
 
+words! {
+    /// What the oracle wants of a running attempt.
+    pub enum Decision {
+        Continue = "continue",
+        Stop = "stop",
+        Pause = "pause",
+    }
+}
+
 /// A scheduler's decision to stop or pause an execution. Whatever it did after `step` does not count.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Ruling {
@@ -138,4 +163,12 @@ pub struct Setbacks {
 pub struct ExecutionId {
     pub trial: u32,
     pub execution: u32,
+}
+
+/// The model of one of a trial's executions.
+#[derive(Debug, Clone, PartialEq)]
+pub struct KeptModel {
+    pub trial: Trial,
+    pub execution: u32,
+    pub snapshot: Snapshot,
 }

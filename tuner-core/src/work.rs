@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 #[doc(inline)]
 pub use crate::lifecycle::Worker;
 use crate::spec::{Program, StudySpec};
+pub use crate::trial::Decision;
 use crate::word::words;
 use crate::{Failure, Metrics, Params, Progress, Snapshot, StudyState, hint};
 
@@ -144,15 +145,6 @@ pub struct Report {
 impl From<Failure> for Report {
     fn from(failure: Failure) -> Self {
         Self { metrics: Metrics::new(), failure: Some(failure) }
-    }
-}
-
-words! {
-    /// What the oracle wants of a running attempt.
-    pub enum Decision {
-        Continue = "continue",
-        Stop = "stop",
-        Pause = "pause",
     }
 }
 

@@ -47,7 +47,7 @@ impl Client {
             let artifact = archive::pack(&source, &name, &mut pipe)?;
             pipe.send(Part::Sha256(artifact.sha256.to_string()))
         });
-        let mut grpc = self.apart().grpc;
+        let mut grpc = self.apart().grpc();
         let stalled = async { while tokio::time::timeout(LONGEST_PAUSE, movement.changed()).await.is_ok() {} };
         let answer = tokio::select! {
             answer = grpc.upload_artifact(ReceiverStream::new(stream)) => answer,
@@ -67,7 +67,7 @@ impl Client {
     /// Unpacks an artifact into `folder`, in place of whatever is there, and gives the path of its top entry.
     pub async fn download(&self, artifact: &Artifact, folder: &Path) -> Result<PathBuf> {
         let (request, mut grpc) =
-            (v1::DownloadArtifactRequest { sha256: artifact.sha256.to_string() }, self.apart().grpc);
+            (v1::DownloadArtifactRequest { sha256: artifact.sha256.to_string() }, self.apart().grpc());
         let mut stream = match self.call(grpc.download_artifact(request)).await {
             Err(Error::NotFound(cause)) => return Err(Error::Damaged(cause)),
             stream => stream?,

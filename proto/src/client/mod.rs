@@ -3,6 +3,7 @@
 mod address;
 mod artifacts;
 mod backup;
+mod connection;
 mod error;
 mod reports;
 mod studies;
@@ -10,96 +11,11 @@ mod token;
 mod trust;
 mod work;
 
-use std::sync::Arc;
-use std::time::Duration;
-
-use tonic::service::interceptor::InterceptedService;
-use tonic::transport::{Channel, Endpoint};
-use tonic::{Response, Status};
-
 pub use self::address::Address;
 pub use self::backup::{BackupPiece, BackupPieces};
+pub use self::connection::Client;
+use self::connection::{DEADLINE, Result};
 pub use self::error::Error;
 pub use self::studies::{Update, Watch};
-use self::token::Bearer;
 pub use self::token::Token;
 pub use self::trust::Trust;
-use crate::v1::oracle_client::OracleClient;
-
-const DEADLINE: Duration = Duration::from_secs(30);
-/// The most that protobuf allows: one trial alone may hold a thousand metrics for each of a thousand executions.
-const LARGEST_ANSWER: usize = i32::MAX as usize;
-
-type Grpc = OracleClient<InterceptedService<Channel, Bearer>>;
-type Result<T> = std::result::Result<T, Error>;
-
-/// A client of one oracle. Clones share its connection, which is made, and made again, as needed.
-#[derive(Debug, Clone)]
-pub struct Client {
-    address: Address,
-    endpoint: Arc<Endpoint>,
-    grpc: Grpc,
-    steps_before: Option<u64>,
-}
-
-impl Client {
-    /// Must be called within a Tokio runtime.
-    pub fn new(address: &Address) -> Self {
-        Self::through(address, address.endpoint().into())
-    }
-
-    fn through(address: &Address, endpoint: Arc<Endpoint>) -> Self {
-        let grpc = OracleClient::with_interceptor(endpoint.connect_lazy(), Bearer::new(address.token.as_ref()));
-        let grpc = grpc.max_decoding_message_size(LARGEST_ANSWER);
-        Self { address: address.clone(), endpoint, grpc, steps_before: None }
-    }
-
-    /// A client for one transfer. No heartbeat queues behind its connection, which the oracle need not keep afterwards.
-    fn apart(&self) -> Self {
-        Self::through(&self.address, self.endpoint.clone())
-    }
-
-    pub fn address(&self) -> &Address {
-        &self.address
-    }
-
-    fn grpc(&self) -> Grpc {
-        self.grpc.clone()
-    }
-
-    async fn call<T>(&self, call: impl Future<Output = std::result::Result<Response<T>, Status>>) -> Result<T> {
-        self.within(DEADLINE, call).await.map(Response::into_inner)
-    }
-
-    async fn within<T>(
-        &self,
-        limit: Duration,
-        call: impl Future<Output = std::result::Result<T, Status>>,
-    ) -> Result<T> {
-        tokio::time::timeout(limit, call)
-            .await
-            .unwrap_or_else(|_| Err(Status::deadline_exceeded(format!("no answer in {limit:?}"))))
-            .map_err(|status| Error::new(&self.address, &status))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use prost::Message;
-    use tuner_core::limits;
-
-    use crate::v1;
-
-    #[test]
-    fn an_answer_may_hold_several_trials_that_are_at_every_limit() {
-        let name = |number: usize| format!("{number:width$}", width = limits::NAME_BYTES);
-        let execution = v1::Execution {
-            metrics: (0..2 * limits::METRICS_PER_REPORT).map(|number| (name(number), 1.0)).collect(),
-            failure: Some(v1::Failure { message: "x".repeat(limits::MESSAGE_BYTES), ..Default::default() }),
-            ..Default::default()
-        };
-        // The metrics of a step and the final ones make two reports.
-        let trial = limits::SPEC_BYTES + execution.encoded_len() * limits::EXECUTIONS as usize;
-        assert!(3 * trial < super::LARGEST_ANSWER, "{trial}");
-    }
-}

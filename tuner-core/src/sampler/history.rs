@@ -1,18 +1,26 @@
-//! What a search knows of the trials so far, indexed so that no suggestion has to read them all.
+//! What a sampler is given: what its search knows of the trials so far, indexed so that no suggestion has to read them all.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::{BuildHasher, RandomState};
+
+use rand_chacha::ChaCha8Rng;
 
 use super::Outcome;
 use super::encoding::{Encoding, Point};
 use crate::Params;
 use crate::ladder::Loss;
+use crate::space::Space;
 use crate::spec::{Goal, StudySpec};
 
 /// The trials that are spread over the space before any model is asked.
 const OPENING_TRIALS: u32 = 10;
 /// With many workers, a model also waits until this many trials have ended.
 const OPENING_RESULTS: usize = 5;
+
+pub(super) trait Sampler: Send {
+    /// A point that is not in `history`, or `None` if there is none left.
+    fn suggest(&mut self, space: &Space, history: &History, rng: &mut ChaCha8Rng) -> Option<Params>;
+}
 
 pub(super) struct History {
     encoding: Encoding,

@@ -47,10 +47,6 @@ impl Document {
         read::file(&self.values, self.written()).map_err(|error| self.locate(error))
     }
 
-    pub(super) fn requested_spec(&self) -> Result<StudySpec, SpecError> {
-        read::request(&self.values, self.written()).map_err(|error| self.locate(error))
-    }
-
     /// Adds the line of the error's key or, where that key is missing, of the nearest one above it.
     pub fn locate(&self, error: SpecError) -> SpecError {
         let line = (self.line_of)(&self.text, error.path());
@@ -64,4 +60,23 @@ fn check_size(text: &str) -> Result<(), SpecError> {
         return Err(SpecError::syntax(None, problem));
     }
     Ok(())
+}
+
+impl StudySpec {
+    /// Reads and checks a study file in YAML or JSON, or a spec that the oracle gave out.
+    pub fn parse(text: &str) -> Result<Self, SpecError> {
+        let document = Document::from_yaml(text)?;
+        read::request(&document.values, document.written()).map_err(|error| document.locate(error))
+    }
+
+    /// Reads what [`Self::to_json`] wrote, without any check. JSON that leaves defaults out is read as a study file.
+    pub fn from_json(json: &str) -> Result<Self, SpecError> {
+        serde_json::from_str(json).or_else(|_| Self::parse(json))
+    }
+
+    /// A study of nothing, with the defaults of a study file.
+    pub(crate) fn blank(name: String) -> Self {
+        let blank = Self::parse("{name: blank, objective: {metric: unknown, goal: minimize}}");
+        Self { name, ..blank.expect("this is a sound study file") }
+    }
 }

@@ -152,6 +152,8 @@ impl Checker {
                     *saved = (*saved).max(Some(*step));
                 }
             }
+            // Its pause has taken effect, so a checkpoint would come too late.
+            (Call::Checkpoint(lease, _), Err(Error::Superseded)) if self.grants[lease].ruling.is_some() => {}
             (Call::Report(lease, report), Ok(Reply::Report(next))) => self.reported(*lease, report, next.as_deref()),
             (Call::End(lease), Ok(_)) => {
                 let next = self.grants[lease].next.clone().flatten().map(|next| next.parse().unwrap());

@@ -1,0 +1,99 @@
+//! A study's search, and which sampler it uses.
+
+use std::sync::Arc;
+
+use super::listed::Listed;
+use super::sobol::Sobol;
+use super::{History, Outcome, Sampler, auto, gp, grid, random, tpe};
+use crate::space::Parameter;
+use crate::spec::{SamplerKind, StudySpec};
+use crate::{Params, seed};
+
+/// A study's search: its listed points first, then its sampler's.
+pub struct Search {
+    spec: Arc<StudySpec>,
+    history: History,
+    listed: Listed,
+    sampler: Option<Box<dyn Sampler>>,
+}
+
+impl Search {
+    pub fn new(spec: Arc<StudySpec>) -> Self {
+        Self { history: History::new(&spec), listed: Listed::new(&spec), sampler: sampler(&spec), spec }
+    }
+
+    /// How many trials the search knows of.
+    pub fn trials(&self) -> u32 {
+        self.history.len()
+    }
+
+    /// Inserts or replaces a trial. Trials may come in any order, but must have no gaps by the next suggestion.
+    pub fn observe(&mut self, number: u32, mut params: Params, outcome: Outcome) {
+        self.spec.space.complete(&mut params);
+        if self.history.has_other_point(number, &params) {
+            // Both have moved past the old point, which may be untried again.
+            (self.listed, self.sampler) = (Listed::new(&self.spec), sampler(&self.spec));
+        }
+        self.history.insert(number, &params, outcome);
+    }
+
+    /// The point for the next trial, which the search from now on takes to be running.
+    pub fn suggest(&mut self) -> Option<Params> {
+        let (space, number) = (&self.spec.space, self.history.len().checked_add(1)?);
+        let mut rng = seed::for_sampling(self.spec.seed, number);
+        let params = match self.listed.next(space, &self.history, &mut rng) {
+            Some(params) => params,
+            None => self.sampler.as_mut()?.suggest(space, &self.history, &mut rng)?,
+        };
+        self.history.insert(number, &params, Outcome::Running);
+        Some(params)
+    }
+}
+
+/// The point of a trial, where it depends on no other trial: [`Search`] would give the same. That is so when a
+/// sampler ignores scores, and a continuous parameter keeps it from ever drawing a point twice.
+pub fn without_history(spec: &StudySpec, trial: u32) -> Option<Params> {
+    let is_continuous =
+        |(_, parameter): (_, &Parameter)| parameter.when.is_empty() && parameter.domain.levels().is_none();
+    let is_blind =
+        spec.sampler == SamplerKind::Random && spec.points.is_empty() && spec.space.iter().any(is_continuous);
+    is_blind.then(|| random::point(&spec.space, &mut seed::for_sampling(spec.seed, trial)))
+}
+
+fn sampler(spec: &StudySpec) -> Option<Box<dyn Sampler>> {
+    let sobol = Sobol::new(spec.seed);
+    Some(match spec.sampler {
+        SamplerKind::Auto => Box::new(auto::Auto::new(sobol)),
+        SamplerKind::Gp => Box::new(gp::Gp::new(sobol)),
+        SamplerKind::Tpe => Box::new(tpe::Tpe::new(sobol)),
+        SamplerKind::Sobol => Box::new(sobol),
+        SamplerKind::Random => Box::new(random::Random),
+        SamplerKind::Grid => Box::new(grid::Grid::default()),
+        SamplerKind::Manual => return None,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn spec(rest: &str) -> Arc<StudySpec> {
+        Arc::new(StudySpec::parse(&format!("name: s\nobjective: {{metric: m, goal: minimize}}\n{rest}")).unwrap())
+    }
+
+    #[test]
+    fn a_point_without_history_is_the_one_that_the_search_gives() {
+        let space = "space: {on: {type: bool}, x: {type: float, min: 0, max: 1}}";
+        let blind = spec(&format!("sampler: random\n{space}"));
+        let mut search = Search::new(blind.clone());
+        (1..=50).for_each(|trial| assert_eq!(without_history(&blind, trial), search.suggest()));
+        for rest in [
+            format!("sampler: tpe\n{space}"),
+            format!("sampler: random\npoints: [{{x: 0.5}}]\n{space}"),
+            format!("sampler: random\n{}", space.replace("max: 1", "max: 1, step: 0.5")),
+            format!("sampler: random\n{}", space.replace("max: 1", "max: 1, when: {on: [true]}")),
+        ] {
+            assert_eq!(without_history(&spec(&rest), 1), None, "{rest}");
+        }
+    }
+}

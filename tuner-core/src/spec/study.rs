@@ -1,0 +1,183 @@
+//! A checked study, and its objective.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Command, Program, Scheduler, Train};
+use crate::space::Space;
+use crate::word::words;
+use crate::{Digest, Params};
+
+/// A checked study: a search space, an objective, a budget and what to train.
+///
+/// Its serde form is how it is stored and sent: a study file in JSON, with the defaults of release 0.1.0 written out.
+/// Reading that form back skips unknown keys, and applies none of the checks for users' files. A new key must be left
+/// out at its default, and be entered in `versions.rs`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct StudySpec {
+    pub name: String,
+    pub objective: Objective,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_trials: Option<u32>,
+    #[serde(default, with = "humantime_serde", skip_serializing_if = "Option::is_none")]
+    pub max_duration: Option<Duration>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_parallel_trials: Option<u32>,
+    /// No more trials start once one is this good.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target_score: Option<f64>,
+    pub executions_per_trial: u32,
+    pub seed: u64,
+    pub space: Space,
+    pub sampler: SamplerKind,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scheduler: Option<Scheduler>,
+    /// Whether a trial's remaining executions are skipped once it very probably cannot be the best.
+    pub racing: bool,
+    /// Points to try first. Each may leave parameters out.
+    pub points: Vec<Params>,
+    /// Those of the points that were added to the live study. They go first, and outlast an edit of its file.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub added_points: Vec<Params>,
+    pub on_error: OnError,
+    pub max_retries: u32,
+    pub max_consecutive_failures: u32,
+    /// How many of the best trials keep their models.
+    pub keep_models: u32,
+    /// The bytes of checkpoints and models that failed trials may keep for a retry.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub keep_failed_up_to: Option<u64>,
+    /// Absent in a study for clients that call the oracle themselves.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub train: Option<Train>,
+}
+
+impl StudySpec {
+    pub fn to_json(&self) -> String {
+        serde_json::json!(self).to_string()
+    }
+
+    /// The name of the model that the study trains, if it trains one.
+    pub fn model(&self) -> Option<&str> {
+        match &self.train.as_ref()?.program {
+            Program::Model(name) => Some(name),
+            Program::Command(_) => None,
+        }
+    }
+
+    /// The command that the study runs, if it runs one.
+    pub fn command(&self) -> Option<&Command> {
+        match &self.train.as_ref()?.program {
+            Program::Command(command) => Some(command),
+            Program::Model(_) => None,
+        }
+    }
+
+    /// Makes the study's paths relative to `folder`, where its file is. That is also where a command runs by default.
+    pub fn resolve_paths(&mut self, folder: &Path) {
+        let Some(train) = &mut self.train else { return };
+        // A spec must stay expressible in JSON.
+        let folder = PathBuf::from(folder.to_string_lossy().as_ref());
+        if let Some(data) = &mut train.data {
+            data.resolve_paths(&folder);
+        }
+        if let Program::Command(Command { workdir, .. }) = &mut train.program {
+            *workdir = Some(workdir.as_ref().map_or(folder.clone(), |workdir| folder.join(workdir)));
+        }
+    }
+
+    /// The step at which a scheduler's rungs end, if that is known.
+    pub fn top_step(&self) -> Option<u32> {
+        self.train.as_ref().and_then(|train| train.max_steps).or_else(|| self.scheduler?.max_steps)
+    }
+
+    /// Whether training is about to end at `step`, so that a scheduler has nothing to decide there.
+    pub fn is_top_step(&self, step: u64) -> bool {
+        self.top_step().is_some_and(|top| step >= top.into())
+    }
+
+    /// The pinned data that the oracle holds, as opposed to that which workers read from its path.
+    pub fn stored_data(&self) -> impl Iterator<Item = &Digest> {
+        let pinned = self.train.iter().flat_map(|train| train.pinned.values());
+        pinned.filter(|artifact| artifact.is_stored_data()).map(|artifact| &artifact.sha256)
+    }
+
+    /// The bytes of checkpoints and models that the failed trials may keep together.
+    pub fn failed_trial_bytes(&self) -> u64 {
+        self.keep_failed_up_to.unwrap_or(crate::limits::FAILED_TRIAL_BYTES)
+    }
+
+    /// The most trials that the study can have, where its budget or its space sets a bound.
+    pub fn planned_trials(&self) -> Option<u64> {
+        let points = match self.sampler {
+            SamplerKind::Manual => Some(self.points.len() as u64),
+            _ => None,
+        };
+        [self.max_trials.map(u64::from), self.space.size(), points].into_iter().flatten().min()
+    }
+}
+
+/// The metric by which trials are ranked.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Objective {
+    pub metric: String,
+    pub goal: Goal,
+    pub score: ScoredStep,
+}
+
+words! {
+    /// Which way the objective improves.
+    pub enum Goal {
+        Minimize = "minimize" | "minimise" | "min",
+        Maximize = "maximize" | "maximise" | "max",
+    }
+}
+
+impl Goal {
+    /// `score` with the sign that makes lower better.
+    pub fn loss(self, score: f64) -> f64 {
+        match self {
+            Self::Minimize => score,
+            Self::Maximize => -score,
+        }
+    }
+}
+
+words! {
+    /// The step at which an execution is scored.
+    #[derive(Default)]
+    pub enum ScoredStep {
+        #[default]
+        Best = "best",
+        Last = "last",
+    }
+}
+
+words! {
+    /// How new points are chosen, once the listed ones have been tried.
+    #[derive(Default)]
+    pub enum SamplerKind {
+        #[default]
+        Auto = "auto",
+        Gp = "gp",
+        Tpe = "tpe",
+        Sobol = "sobol",
+        Random = "random",
+        Grid = "grid",
+        Manual = "manual",
+    }
+}
+
+words! {
+    /// What a failed trial does to its study.
+    #[derive(Default)]
+    pub enum OnError {
+        #[default]
+        Continue = "continue",
+        Abort = "abort",
+    }
+}
