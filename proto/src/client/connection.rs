@@ -44,6 +44,11 @@ impl Client {
         Self::through(&self.address, self.endpoint.clone())
     }
 
+    /// A client whose steps, snapshots and results say how many steps of their attempt the oracle has acknowledged.
+    pub fn after_steps(&self, steps_before: Option<u64>) -> Self {
+        Self { steps_before, ..self.clone() }
+    }
+
     pub fn address(&self) -> &Address {
         &self.address
     }

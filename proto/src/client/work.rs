@@ -16,11 +16,6 @@ impl Client {
         Ok(present(self.call(self.grpc().get_oracle(v1::GetOracleRequest {})).await?.problem))
     }
 
-    /// A client whose steps, snapshots and results say how many steps of their attempt the oracle has acknowledged.
-    pub fn after_steps(&self, steps_before: Option<u64>) -> Self {
-        Self { steps_before, ..self.clone() }
-    }
-
     pub async fn create_trial(&self, request: Request) -> Result<Answer> {
         let limit = request.wait + DEADLINE;
         let response = self.within(limit, self.grpc().create_trial(v1::CreateTrialRequest::from(request))).await?;

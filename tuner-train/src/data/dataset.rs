@@ -14,7 +14,7 @@ use super::roles::Roles;
 use super::sample::Sample;
 use super::schema::{MOST_VALUES, Schema};
 use super::split::{Plan, Split};
-use super::summary::{ColumnSummary, Summary, TargetSummary, TestSummary};
+use super::summary::{Summary, TargetSummary, TestSummary};
 use super::table::{Layout, ONE_COLUMN, Table};
 use super::target::{Target, Values};
 
