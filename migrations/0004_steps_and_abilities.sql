@@ -1,6 +1,6 @@
 -- How many steps the attempt has sent. Its worker counts too, so a gap shows after a backup is restored.
 ALTER TABLE attempts ADD COLUMN steps_received INTEGER NOT NULL DEFAULT 0;
--- Set in a backup for the attempts that were live, which may have sent more since.
+-- Set when a backup is restored, for the attempts that were live in it and may have sent more since.
 ALTER TABLE attempts ADD COLUMN is_restored INTEGER NOT NULL DEFAULT 0;
 
 -- No paused trial is needed any more, and some have yet to be pruned.

@@ -99,3 +99,19 @@ fn a_search_completes_though_high_rates_give_nan_and_tries_them_less_and_less() 
         |range: std::ops::Range<usize>| trials[range].iter().filter(|trial| trial["state"] == "failed").count();
     assert!(failed(20..40) < failed(0..10), "{} and then {}", failed(0..10), failed(20..40));
 }
+
+#[test]
+fn a_point_whose_program_is_missing_fails_alone_and_is_retried_once_it_is_there() {
+    let rig = Rig::new();
+    rig.write(
+        "study.yaml",
+        "{name: demo, objective: {metric: loss, goal: minimize}, sampler: grid,
+          space: {prog: {type: choice, values: [./later, echo]}}, train: {command: ['{prog}', loss=1]}}",
+    );
+    rig.run("tuner run study.yaml").expect(0, &["`./later` could not be started"]);
+    assert_eq!(column(&rig.trials(), "state"), ["failed", "completed"]);
+    std::os::unix::fs::symlink("/bin/echo", rig.path("later")).unwrap();
+    rig.run("tuner retry demo").expect(0, &[]);
+    rig.run("tuner run study.yaml").expect(0, &[]);
+    assert_eq!(column(&rig.trials(), "state"), ["completed"; 2]);
+}

@@ -81,10 +81,6 @@ impl Ladder {
         self.rungs.partition_point(|rung| rung.step <= step) as u32
     }
 
-    pub fn step_of(&self, rung: u32) -> Option<u64> {
-        self.rungs.get(rung as usize).map(|rung| rung.step)
-    }
-
     /// How many rungs a trial that ends early leaves its score in: without a top, those that others have reached.
     pub fn height(&self) -> u32 {
         self.rungs.iter().take_while(|rung| self.has_top || !rung.marks.is_empty()).count() as u32
@@ -129,7 +125,8 @@ impl Ladder {
 
     /// The step at which a trial that has passed some rungs is sure to pause.
     pub fn pause_step(&self, passed: u32, trial: u32) -> Option<u64> {
-        self.step_of(passed.max(self.bracket(trial))).filter(|_| matches!(self.rule, Rule::Hyperband { .. }))
+        let rung = self.rungs.get(passed.max(self.bracket(trial)) as usize)?;
+        matches!(self.rule, Rule::Hyperband { .. }).then_some(rung.step)
     }
 
     /// One trial in `factor` goes to a later bracket, as Hyperband's brackets shrink by about that much.

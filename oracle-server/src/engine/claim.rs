@@ -167,9 +167,6 @@ impl State {
         let seed = trial.executions.iter().find(|each| each.number == execution.execution).map(|each| each.seed);
         let is_first = attempt.id.number == 1;
         let resume = if is_first { None } else { self.resume(id, execution).await? };
-        // A retry may go on from beyond its first rung, and then pauses at its next report.
-        let next_step = resume.as_ref().and_then(|resume| resume.progress.last_step).map(|last| last + 1);
-        let pause_at = pause_at.map(|rung| rung.max(next_step.unwrap_or(0)));
         Ok(Assignment {
             lease: Lease::of(id, attempt).to_string(),
             oracle: self.oracle_id.clone(),

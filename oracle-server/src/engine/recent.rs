@@ -24,7 +24,7 @@ pub(super) struct Calls {
     /// No request with a higher id has started an attempt. Absent until the store has been asked.
     pub highest_request: Option<String>,
     /// The trial that the report under this lease completed, for the `EndTrial` that follows.
-    pub completed: Option<(Lease, Trial)>,
+    pub completed: Option<(Lease, Box<Trial>)>,
 }
 
 impl Recent {
@@ -32,6 +32,12 @@ impl Recent {
         if let Some(calls) = self.calls.get_mut(worker) {
             calls.highest_request = calls.highest_request.take().max(request);
         }
+    }
+
+    /// Looking through the few recent workers is quicker than a query.
+    pub fn take_completed(&mut self, lease: Lease) -> Option<Trial> {
+        let completed = self.calls.values_mut().find_map(|calls| calls.completed.take_if(|(own, _)| *own == lease));
+        completed.map(|(_, trial)| *trial)
     }
 
     /// Forgets everything if it is time to, and says whether it was.

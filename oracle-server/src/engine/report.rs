@@ -41,7 +41,6 @@ enum LeaseState {
     Live(Attempt),
     /// Its report was accepted, and answered with `next`.
     Reported {
-        worker: String,
         next: Option<AttemptId>,
     },
     HandedBack,
@@ -58,7 +57,7 @@ impl State {
         match stored.outcome {
             Some(OutcomeKind::Lost) | None => Err(Error::Superseded),
             Some(OutcomeKind::HandedBack) => Ok(LeaseState::HandedBack),
-            Some(_) => Ok(LeaseState::Reported { worker: stored.attempt.worker.id, next: stored.next }),
+            Some(_) => Ok(LeaseState::Reported { next: stored.next }),
         }
     }
 
@@ -114,10 +113,10 @@ impl State {
         let lease = counted.lease;
         let next = match self.lease_state(lease).await? {
             LeaseState::Live(attempt) => self.accept(counted, &attempt, report, leaving).await?,
-            LeaseState::Reported { next: Some(next), .. } => {
+            LeaseState::Reported { next: Some(next) } => {
                 self.store.attempt(lease.study, next).await?.map(|stored| stored.attempt)
             }
-            LeaseState::Reported { next: None, .. } => None,
+            LeaseState::Reported { next: None } => None,
             LeaseState::HandedBack => return Err(Error::Superseded),
         };
         match next {
@@ -153,7 +152,7 @@ impl State {
         study.renew(execution, claim.now);
         study.end(execution, ending);
         let next = if leaving || is_unable { None } else { study.carry_on(execution.trial, claim) };
-        let completed = study.just_completed(execution.trial).map(|trial| (lease, trial.clone()));
+        let completed = study.just_completed(execution.trial).map(|trial| (lease, trial.clone().into()));
         self.see_worker(&attempt.worker, None, Some(id)).await?.completed = completed;
         self.save(id, None).await?;
         if let Some(next) = &next {
@@ -163,17 +162,14 @@ impl State {
     }
 
     async fn end_trial(&mut self, lease: Lease) -> Result<Trial> {
+        if let Some(mut trial) = self.recent.take_completed(lease) {
+            self.study(lease.study)?.spec().space.complete(&mut trial.params);
+            return Ok(trial);
+        }
         let unfinished = match self.lease_state(lease).await? {
             LeaseState::Live(attempt) => Some(attempt.id),
-            LeaseState::Reported { worker, next } => {
-                let completed = self.recent.calls.get_mut(&worker).map(|calls| &mut calls.completed);
-                if let Some((_, mut trial)) = completed.and_then(|it| it.take_if(|(own, _)| *own == lease)) {
-                    self.study(lease.study)?.spec().space.complete(&mut trial.params);
-                    return Ok(trial);
-                }
-                // The worker may never have heard of its next assignment.
-                next
-            }
+            // The worker may never have heard of its next assignment.
+            LeaseState::Reported { next } => next,
             LeaseState::HandedBack => None,
         };
         let study = self.study(lease.study)?;

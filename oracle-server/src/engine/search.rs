@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use tokio::sync::OwnedMutexGuard;
-use tokio::task::{JoinError, spawn_blocking};
+use tokio::task::spawn_blocking;
 use tuner_core::Params;
 use tuner_core::sampler::Search;
 
@@ -13,6 +13,8 @@ use super::searcher::{Cache, Searcher, Waiter};
 use super::state::State;
 use crate::Error;
 use crate::error::Result;
+use crate::lease::StudyId;
+use crate::sqlite_error::is_unreadable_row;
 
 const TRIALS_PER_READ: u32 = 10_000;
 /// A slow sampler hands over the points that it has, instead of keeping every worker waiting for the last.
@@ -36,8 +38,15 @@ impl Engine {
         let mut revision = cache.as_ref().map_or(0, |cache| cache.revision);
         let mut search = cache.take().map(|cache| cache.search);
         loop {
-            let (changed, last) =
-                self.reader.changed_trials(searcher.study, &searcher.spec.space, revision, TRIALS_PER_READ).await?;
+            let read = self.reader.changed_trials(searcher.study, &searcher.spec.space, revision, TRIALS_PER_READ);
+            let (changed, last) = match read.await {
+                Err(Error::Store(cause)) if is_unreadable_row(&cause) => {
+                    return self
+                        .halt(searcher.study, format!("this version cannot read one of its trials: {cause}"))
+                        .await;
+                }
+                read => read?,
+            };
             revision = last.unwrap_or(revision);
             let (is_all, owner) = (changed.len() < TRIALS_PER_READ as usize, searcher.clone());
             let task = spawn_blocking(move || {
@@ -49,7 +58,11 @@ impl Engine {
                 (search, known, points)
             });
             match task.await {
-                Err(error) => return self.halt_for_sampler(&searcher, error).await,
+                Err(error) if error.is_panic() => {
+                    let reason = format!("the sampler `{}` has a bug; choose another: {error}", searcher.spec.sampler);
+                    return self.halt(searcher.study, reason).await;
+                }
+                Err(_) => return Err(Error::ShuttingDown),
                 Ok((learnt, _, None)) => search = Some(learnt),
                 Ok((search, known, Some(points))) => {
                     let spare = points.len().saturating_sub(1);
@@ -62,13 +75,8 @@ impl Engine {
         }
     }
 
-    /// A sampler that has panicked would do so again. Its study's workers hear why, and other studies go on.
-    async fn halt_for_sampler(&self, searcher: &Searcher, error: JoinError) -> Result<()> {
-        if !error.is_panic() {
-            return Err(Error::ShuttingDown);
-        }
-        let (id, sampler) = (searcher.study, searcher.spec.sampler);
-        let reason = format!("the sampler `{sampler}` has a bug; choose another, and run the study again: {error}");
+    /// For a search that would fail again. The study's workers hear why, and other studies go on.
+    async fn halt(&self, id: StudyId, reason: String) -> Result<()> {
         self.write(move |state| {
             Box::pin(async move {
                 state.study(id)?.halt(reason);

@@ -1,6 +1,6 @@
 //! Pausing, resuming, retrying and adding points.
 
-use tuner_core::{Overview, Params, TrialState};
+use tuner_core::{ExecutionId, Overview, Params, TrialState};
 
 use super::Engine;
 use super::state::State;
@@ -59,7 +59,12 @@ impl State {
         for number in numbers {
             let trial = self.store.trial(id, &spec.space, number).await?;
             if trial.state == TrialState::Failed {
+                let first = ExecutionId { trial: number, execution: 1 };
+                let saved = self.store.latest_checkpoint(id, first).await?.map(|checkpoint| checkpoint.step);
+                let mut curve = self.store.curve(id, first, &spec.objective.metric).await?;
+                curve.retain(|(step, _)| Some(*step) <= saved);
                 self.study(id)?.retry(trial);
+                self.study(id)?.return_to_rungs(first, &curve);
                 self.save(id, None).await?;
             }
         }

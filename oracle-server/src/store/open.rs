@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use sqlx::sqlite::{SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous};
+use sqlx::sqlite::{SqlitePoolOptions, SqliteSynchronous};
 use sqlx::{ConnectOptions, Connection, SqliteConnection};
 
 use super::{Reader, Store, options};
@@ -37,13 +37,18 @@ impl Store {
             }
             let options = options(path)
                 .create_if_missing(true)
-                .journal_mode(SqliteJournalMode::Wal)
                 .pragma("journal_size_limit", LOG_BYTES_KEPT.to_string())
                 // Anything less would let a power cut take back what was acknowledged.
                 .synchronous(SqliteSynchronous::Full);
             // On a bare connection, the migrator's future is not `Send`.
             let pool = SqlitePoolOptions::new().max_connections(1).connect_with(options).await?;
+            // A backup, of any release, is the only database of ours that does not use a write-ahead log yet.
+            let journal: String = sqlx::query_scalar("PRAGMA journal_mode").fetch_one(&pool).await?;
+            sqlx::query("PRAGMA journal_mode = WAL").execute(&pool).await?;
             MIGRATOR.run(&pool).await.map_err(sqlx::Error::from)?;
+            if journal != "wal" {
+                sqlx::query("UPDATE attempts SET is_restored = 1 WHERE outcome IS NULL").execute(&pool).await?;
+            }
             Ok(pool.acquire().await?.detach())
         };
         let connection = open.await.map_err(|cause| StartError::Database { path: path.to_owned(), cause })?;

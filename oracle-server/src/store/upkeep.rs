@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use sqlx::sqlite::SqliteJournalMode;
 use sqlx::{ConnectOptions, Connection};
 use tuner_core::{Digest, StudyState};
 
@@ -48,12 +47,6 @@ impl Reader {
         let name = file.as_os_str().as_encoded_bytes();
         sqlx::query("VACUUM INTO CAST(? AS TEXT)").bind(name).execute(&mut connection).await?;
         connection.close().await?;
-        let mut copy = options(&file).journal_mode(SqliteJournalMode::Off).connect().await?;
-        // The backup of a folder of 0.1.0 keeps its schema, so that it serves for going back.
-        let column = sqlx::query("SELECT 1 FROM pragma_table_info('attempts') WHERE name = 'is_restored'");
-        if column.fetch_optional(&mut copy).await?.is_some() {
-            sqlx::query("UPDATE attempts SET is_restored = 1 WHERE outcome IS NULL").execute(&mut copy).await?;
-        }
-        Store::new(copy).artifacts_in_use().await
+        Store::new(options(&file).read_only(true).connect().await?).artifacts_in_use().await
     }
 }

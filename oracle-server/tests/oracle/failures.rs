@@ -153,26 +153,17 @@ async fn a_point_that_cannot_start_is_tried_on_every_live_worker_first() {
 }
 
 #[tokio::test]
-async fn a_worker_that_has_trained_other_points_is_not_blamed_for_one_that_cannot_start() {
-    let rig = Rig::new(ENDLESS).await;
+async fn a_node_that_breaks_fails_no_trial_however_often_it_returns_and_is_listed_with_the_cause() {
+    let rig = Rig::new(&format!("train: {{command: [fixed]}}\n{ENDLESS}")).await;
     rig.run(1.0).await;
-    rig.fail(&rig.work("w").await, Setup).await;
-    assert_eq!(rig.trial(2).await.state(), TrialState::Failed);
-    assert_eq!(place(&rig.work("w").await), (3, 1, 1));
-}
-
-#[tokio::test]
-async fn a_point_that_cannot_start_does_not_dismiss_one_new_worker_after_another() {
-    let rig = Rig::new(ENDLESS).await;
-    rig.run(1.0).await;
-    rig.release("w").await;
-    rig.fail(&rig.work("a").await, Setup).await;
-    rig.stopped("a").await;
+    for _ in 0..9 {
+        rig.release("w").await;
+        rig.fail(&rig.work("w").await, Setup).await;
+        assert_eq!(rig.stopped("w").await.state(), StudyState::Running);
+    }
     let workers = rig.client().workers(Some(STUDY)).await.unwrap();
     assert_mentions(workers[0].refusal.as_ref().unwrap(), &["dismissed", "it broke"]);
-    rig.fail(&rig.work("b").await, Setup).await;
-    assert_eq!(rig.trial(2).await.state(), TrialState::Failed);
 
-    rig.client().retry_trials(STUDY, Vec::new()).await.unwrap();
-    assert_eq!(place(&rig.work("a").await), (2, 1, 3), "a retry takes dismissed workers back");
+    rig.client().resume_study(STUDY).await.unwrap();
+    assert_eq!(place(&rig.work("w").await), (2, 1, 10), "resuming takes dismissed workers back");
 }

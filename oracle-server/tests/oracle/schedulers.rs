@@ -246,21 +246,31 @@ async fn many_paused_trials_are_pruned_over_several_writes_which_a_restart_takes
 }
 
 #[tokio::test]
-async fn a_retry_from_a_checkpoint_marks_the_earlier_rungs_with_the_scores_that_it_had_there() {
-    let (rig, file) =
-        (scheduled("hyperband", "max_trials: 1\nmax_retries: 0").await, tempfile::NamedTempFile::new().unwrap());
-    train(&rig, &rig.work("w").await).await;
-    let finalist = rig.work("w").await;
-    for step in 1..=5 {
-        rig.step(&finalist, Some(step), &[("loss", 10.0 - step as f64)]).await.unwrap();
-    }
-    rig.client().upload_snapshot(&finalist.lease, SnapshotKind::Checkpoint, 5, file.path()).await.unwrap();
-    rig.fail(&finalist, FailureKind::Crash).await;
-    rig.client().retry_trials(STUDY, Vec::new()).await.unwrap();
+async fn a_retry_from_a_checkpoint_returns_to_its_rungs_with_the_scores_that_it_had_there() {
+    for (scheduler, saved, pause_at) in [("asha", 8, None), ("hyperband", 5, None), ("hyperband", 2, Some(3))] {
+        let (rig, file) =
+            (scheduled(scheduler, "max_trials: 1\nmax_retries: 0").await, tempfile::NamedTempFile::new().unwrap());
+        let step =
+            async |work: &Assignment, step| rig.step(work, Some(step), &[("loss", 10.0 - step as f64)]).await.unwrap();
+        let mut work = rig.work("w").await;
+        if step(&work, 1).await == Decision::Pause {
+            rig.end(&work).await.unwrap();
+            work = rig.work("w").await;
+        }
+        for number in 1..TOP {
+            step(&work, number).await;
+        }
+        rig.client().upload_snapshot(&work.lease, SnapshotKind::Checkpoint, saved, file.path()).await.unwrap();
+        rig.fail(&work, FailureKind::Crash).await;
+        rig.client().retry_trials(STUDY, Vec::new()).await.unwrap();
 
-    let retry = rig.work("w").await;
-    assert_eq!(retry.pause_at, Some(6));
-    assert_eq!(rig.step(&retry, Some(6), &[("loss", 4.0)]).await.unwrap(), Decision::Pause);
-    let marks = sqlx::query_scalar::<_, f64>("SELECT score FROM rungs ORDER BY rung");
-    assert_eq!(marks.fetch_all(&mut rig.database().await).await.unwrap(), [9.0, 7.0]);
+        let retry = rig.work("w").await;
+        assert_eq!(retry.pause_at, pause_at);
+        for number in saved as i64 + 1..=TOP {
+            step(&retry, number).await;
+        }
+        rig.report(&retry, &[]).await.unwrap();
+        let marks = sqlx::query_scalar::<_, f64>("SELECT score FROM rungs ORDER BY rung");
+        assert_eq!(marks.fetch_all(&mut rig.database().await).await.unwrap(), [9.0, 7.0], "{scheduler}, {saved}");
+    }
 }

@@ -36,6 +36,9 @@ async fn a_stored_spec_is_read_without_the_checks_for_files_and_with_unknown_key
                       '$.later', 1, '$.train.later', 2)"#;
     rig.database().await.execute(edit).await.unwrap();
     let rig = rig.restart().await;
+    assert_refused(rig.ask(worker("old", STUDY, Vec::new())).await, Code::FailedPrecondition, "too old");
+    let listed = rig.grpc().list_studies(v1::ListStudiesRequest::default()).await.unwrap().into_inner().studies;
+    tuner_core::spec::StudySpec::parse(&listed[0].spec).expect("release 0.1.0 checks every listed spec");
     assert_eq!(rig.drain().await.0, 2);
     assert_eq!(rig.client().studies().await.unwrap()[0].status.state, StudyState::Finished);
 }
@@ -112,4 +115,15 @@ async fn an_idle_worker_hears_the_reasons_of_only_a_few_studies() {
     }
     let Ok(Answer::Idle(idle)) = rig.ask(worker("w", "", Vec::new())).await else { panic!() };
     assert!(idle.reason.ends_with("`c`: the study is paused; and 2 more"), "{}", idle.reason);
+}
+
+#[tokio::test]
+async fn a_finished_trial_that_cannot_be_read_halts_only_its_own_study() {
+    let rig = Rig::new(&format!("{}\n{ENDLESS}", table(""))).await;
+    rig.finish(&rig.finish(&rig.work("w").await, 1.0).await.unwrap(), 1.0).await;
+    rig.create(file("other", &table(""))).await.unwrap();
+    rig.database().await.execute("UPDATE trials SET params = '?'").await.unwrap();
+    let rig = rig.restart().await;
+    assert_eq!(assigned(rig.ask(worker("w", "", Vec::new())).await).study, "other");
+    assert_mentions(&rig.stopped("a").await.reason, &["cannot read one of its trials"]);
 }

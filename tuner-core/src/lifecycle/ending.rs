@@ -90,7 +90,8 @@ impl Study {
     fn fail(&mut self, id: ExecutionId, worker: &str, failure: Failure) -> Outcome {
         let is_final = match failure.kind {
             FailureKind::Diverged => true,
-            FailureKind::Setup if self.may_blame_point(id, worker) => {
+            // The fault may be this point's alone. Another node may still have the program.
+            FailureKind::Setup if self.spec.command().is_some_and(|it| it.has_searched_program(&self.spec.space)) => {
                 self.workers.failed(id, worker);
                 !self.workers.has_untried_worker(id)
             }
@@ -119,16 +120,6 @@ impl Study {
             execution.failure = Some(failure.clone());
         });
         Outcome::Failed(failure)
-    }
-
-    /// Whether an execution that cannot start may be the fault of its parameters, and not of its study or its node:
-    /// they choose the program, or this worker has trained other points, or it has failed to start before.
-    fn may_blame_point(&self, id: ExecutionId, worker: &str) -> bool {
-        let executions = self.open.get(&id.trial).into_iter().flat_map(|trial| &trial.executions);
-        let mut failures = executions.filter_map(|execution| execution.failure.as_ref());
-        self.spec.command().is_some_and(|command| command.has_searched_program(&self.spec.space))
-            || self.workers.has_succeeded(worker)
-            || (self.has_score() && failures.any(|failure| failure.kind == FailureKind::Setup))
     }
 }
 

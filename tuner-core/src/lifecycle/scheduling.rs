@@ -26,40 +26,50 @@ impl Study {
 
     /// The step at which an execution is sure to be paused, so that it can stop there by itself.
     pub fn pause_step(&self, id: ExecutionId) -> Option<u64> {
-        let climb = self.rung_progress(id).filter(|climb| !climb.is_finalist)?;
-        self.ladder.as_ref()?.pause_step(climb.rungs, id.trial)
+        let position = self.rung_progress(id).filter(|position| !position.is_finalist)?;
+        self.ladder.as_ref()?.pause_step(position.rungs, id.trial)
     }
 
     /// Whether an objective at `step` would take the execution to a new rung.
     pub fn is_new_rung(&self, id: ExecutionId, step: u64) -> bool {
         let ladder = self.rung_progress(id).zip(self.ladder.as_ref());
-        ladder.is_some_and(|(climb, ladder)| climb.ruling.is_none() && ladder.reached_at(step) > climb.rungs)
+        ladder.is_some_and(|(position, ladder)| position.ruling.is_none() && ladder.reached_at(step) > position.rungs)
     }
 
     /// Marks the rungs that an execution has reached at `step`, from the objective's `curve`. If the scheduler
     /// ends it there, the caller must drop all that came later, and then call [`Self::rule`].
     pub fn reach_rung(&mut self, id: ExecutionId, step: u64, curve: &[(u64, f64)]) -> Option<Ruling> {
-        let (climb, reached) = (self.rung_progress(id)?, self.ladder.as_ref()?.reached_at(step));
+        let (position, reached) = (self.rung_progress(id)?, self.ladder.as_ref()?.reached_at(step));
         let curve = &curve[..curve.partition_point(|(at, _)| *at <= step)];
         if self.spec.is_top_step(step) || Progress::of(&self.spec, curve).is_out_of_patience(&self.spec) {
             // It is about to finish, and its score then carries to these rungs.
             return None;
         }
-        let (mut score, mut loss) = (None, Loss::LEAST);
-        for rung in climb.rungs..reached {
-            // A retry that goes on from a checkpoint passes its earlier rungs again, with the scores that it had there.
-            let rung_step = self.ladder.as_ref()?.step_of(rung)?;
-            let curve = curve.get(..=curve.partition_point(|(at, _)| *at < rung_step)).unwrap_or(curve);
-            score = self.spec.objective.scored_point(curve).map(|(_, value)| value).filter(|value| value.is_finite());
-            loss = self.mark(id.trial, rung..rung + 1, score);
-        }
+        let score = self.score_of(curve);
+        let loss = self.mark(id.trial, position.rungs..reached, score);
         self.edit(id, |first| first.climb.rungs = reached);
         let decision = match score {
             None => Decision::Stop,
-            Some(_) if climb.is_finalist => Decision::Continue,
+            Some(_) if position.is_finalist => Decision::Continue,
             Some(_) => self.ladder.as_ref()?.decide(reached.checked_sub(1)?, id.trial, loss),
         };
         (decision != Decision::Continue).then_some(Ruling { step, decision })
+    }
+
+    /// Puts a retried execution back into the rungs that it had passed, from its `curve` up to its checkpoint.
+    pub fn return_to_rungs(&mut self, id: ExecutionId, curve: &[(u64, f64)]) {
+        for end in 0..curve.len() {
+            let (Some(position), Some(ladder)) = (self.rung_progress(id), &self.ladder) else { return };
+            let reached = ladder.reached_at(curve[end].0);
+            if reached > position.rungs {
+                self.mark(id.trial, position.rungs..reached, self.score_of(&curve[..=end]));
+                self.edit(id, |first| first.climb.rungs = reached);
+            }
+        }
+    }
+
+    fn score_of(&self, curve: &[(u64, f64)]) -> Option<f64> {
+        self.spec.objective.scored_point(curve).map(|(_, value)| value).filter(|value| value.is_finite())
     }
 
     /// Records a ruling, with the execution as it was at that step. It takes effect when the attempt ends, in
@@ -108,12 +118,12 @@ impl Study {
     /// Carries the score of a first execution that is finishing to the rungs above it. Gives the reason to skip the
     /// trial's other executions, if it would not have passed them all.
     pub(super) fn carry(&mut self, id: ExecutionId, score: f64) -> Option<String> {
-        let climb = self.rung_progress(id)?;
-        let rungs = climb.rungs..self.ladder.as_ref()?.height().max(climb.rungs);
+        let position = self.rung_progress(id)?;
+        let rungs = position.rungs..self.ladder.as_ref()?.height().max(position.rungs);
         let loss = self.mark(id.trial, rungs.clone(), Some(score));
         self.edit(id, |first| first.climb.rungs = rungs.end);
         let ladder = self.ladder.as_ref()?;
-        let falls_behind = !climb.is_finalist && rungs.into_iter().any(|rung| !ladder.keeps_up(rung, loss));
+        let falls_behind = !position.is_finalist && rungs.into_iter().any(|rung| !ladder.keeps_up(rung, loss));
         falls_behind.then(|| format!("ended early with {} {}, behind others", self.spec.objective.metric, brief(score)))
     }
 

@@ -10,20 +10,14 @@ const STRIKES: usize = 3;
 
 #[derive(Debug, Default)]
 pub(super) struct WorkerHealth {
-    present: HashMap<String, Presence>,
+    /// Until when each worker is taken to be alive.
+    present: HashMap<String, Instant>,
     /// When any worker was last seen.
     latest: Option<Instant>,
     /// The workers on which each unfinished execution has failed.
     failed_on: HashMap<ExecutionId, HashSet<String>>,
     streaks: HashMap<String, Streak>,
     dismissed: HashMap<String, String>,
-}
-
-#[derive(Debug)]
-struct Presence {
-    /// Until when the worker is taken to be alive.
-    until: Instant,
-    has_succeeded: bool,
 }
 
 /// What a worker has failed since it last completed an execution.
@@ -38,16 +32,16 @@ struct Streak {
 impl WorkerHealth {
     pub fn saw(&mut self, worker: &str, now: Instant, until: Instant) {
         self.latest = Some(now);
-        if let Some(presence) = self.present.get_mut(worker) {
-            presence.until = until;
+        if let Some(present) = self.present.get_mut(worker) {
+            *present = until;
             return;
         }
         // Sweeping only when the map would grow keeps it small at a constant cost per worker.
         if self.present.len() == self.present.capacity() {
-            self.present.retain(|_, presence| presence.until > now);
+            self.present.retain(|_, until| *until > now);
             self.present.reserve(self.present.len());
         }
-        self.present.insert(worker.to_owned(), Presence { until, has_succeeded: false });
+        self.present.insert(worker.to_owned(), until);
     }
 
     pub fn forget(&mut self, worker: &str) {
@@ -78,9 +72,6 @@ impl WorkerHealth {
 
     pub fn completed(&mut self, execution: ExecutionId, worker: &str) {
         self.streaks.remove(worker);
-        if let Some(presence) = self.present.get_mut(worker) {
-            presence.has_succeeded = true;
-        }
         for other in self.failed_on.remove(&execution).unwrap_or_default() {
             let Some(streak) = self.streaks.get_mut(&other) else { continue };
             streak.strikes += usize::from(streak.unfinished.remove(&execution));
@@ -108,13 +99,9 @@ impl WorkerHealth {
             && self.present.keys().any(|other| other != worker)
     }
 
-    pub fn has_succeeded(&self, worker: &str) -> bool {
-        self.present.get(worker).is_some_and(|presence| presence.has_succeeded)
-    }
-
     /// Whether a worker is alive that has not failed this execution.
     pub fn has_untried_worker(&self, execution: ExecutionId) -> bool {
-        let mut alive = self.present.iter().filter(|(_, presence)| Some(presence.until) > self.latest);
+        let mut alive = self.present.iter().filter(|(_, until)| Some(**until) > self.latest);
         alive.any(|(worker, _)| !self.has_failed(execution, worker))
     }
 

@@ -128,10 +128,8 @@ fn check_train(old: Option<&Train>, new: Option<&Train>) -> Result<(), SpecError
     let (mut old, mut new) = (old.cloned(), new.cloned());
     if let (Some(old), Some(new)) = (&mut old, &mut new) {
         forget_pinned_paths(old, new)?;
-        // A user may name the encoding that was guessed so far, as the warning about the guess asks.
-        if let (Some(Data { encoding: None, .. }), Some(new)) = (&old.data, &mut new.data) {
-            new.encoding = None;
-        }
+        // The warning about a guessed encoding asks the user to name it, and a wrong name must be open to correction.
+        old.data.iter_mut().chain(&mut new.data).for_each(|data| data.encoding = None);
     }
     first_difference(&mut vec!["train"], &serde_json::json!(old), &serde_json::json!(new))
 }

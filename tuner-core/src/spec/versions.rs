@@ -8,10 +8,18 @@ struct Feature {
     is_used: fn(&StudySpec) -> bool,
 }
 
-const FEATURES: &[Feature] = &[Feature {
-    name: "train.data.encoding",
-    is_used: |spec| spec.train.iter().flat_map(|train| &train.data).any(|data| data.encoding.is_some()),
-}];
+const FEATURES: &[Feature] = &[
+    Feature {
+        name: "train.data.encoding",
+        is_used: |spec| spec.train.iter().flat_map(|train| &train.data).any(|data| data.encoding.is_some()),
+    },
+    Feature { name: "unchecked train.command", is_used: has_faulty_command },
+];
+
+/// Release 0.1.0 could store a command that its own programs then refuse to read.
+fn has_faulty_command(spec: &StudySpec) -> bool {
+    spec.command().is_some_and(|command| command.check(&spec.space).is_err())
+}
 
 /// The features that this version of the worker has.
 pub fn features() -> Vec<String> {
@@ -33,6 +41,9 @@ impl StudySpec {
     /// Leaves only the keys of release 0.1.0, so that its programs can list this study among the others.
     pub fn remove_new_keys(&mut self) {
         self.keep_failed_up_to = None;
+        if has_faulty_command(self) {
+            self.train = None;
+        }
         self.train.iter_mut().flat_map(|train| &mut train.data).for_each(|data| data.encoding = None);
     }
 }

@@ -264,3 +264,16 @@ fn a_new_file_may_spell_labels_in_another_case_unless_that_tells_two_apart() {
     let (_, warnings) = read(&training.replace("Genève", "zürich"), &CLEAN.replace("Genève", "ZÜRICH"));
     assert!(warnings[0].contains("such as `ZÜRICH`, counts as missing in 2 of 6 rows"), "{warnings:?}");
 }
+
+#[test]
+fn a_table_in_two_encodings_is_refused_whichever_has_more_rows() {
+    for (other, city) in [(WINDOWS_1251, "Москва"), (encoding_rs::SHIFT_JIS, "名古屋"), (encoding_rs::GBK, "哈尔滨")]
+    {
+        for (in_utf8, in_other) in [(3, 1), (60, 40), (25, 75)] {
+            let rows = |count| String::from_iter((0..count).map(|row| format!("{city},{}\n", row % 2)));
+            let file = [format!("city,y\n{}", rows(in_utf8)).as_bytes(), &other.encode(&rows(in_other)).0].concat();
+            let error = refusal(&file, "target: y");
+            assert!(error.contains(&format!("line {} is not text in UTF-8", in_utf8 + 2)), "{error}");
+        }
+    }
+}

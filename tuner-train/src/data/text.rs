@@ -84,13 +84,15 @@ fn guess_encoding(bytes: &[u8]) -> &'static Encoding {
     detector.guess(None, Utf8Detection::Allow)
 }
 
-/// Refuses a file that is partly UTF-8, which any `guess` would garble. A short line may be UTF-8 by chance, but
-/// hardly four lines in five, nor one that then spells letters of the guessed code page.
+/// Refuses a file that is partly UTF-8, which any `guess` would garble. A line with few bytes beyond ASCII may be UTF-8
+/// by chance. One with more hardly is, nor one that then spells letters of the guessed code page.
 fn check_unmixed(bytes: &[u8], guess: &'static Encoding) -> Result<(), String> {
     let beyond_ascii = || lines(bytes).filter(|line| !line.is_ascii());
     let mut utf8 = beyond_ascii().filter_map(|line| str::from_utf8(line).ok());
-    let is_mostly_utf8 = 5 * utf8.clone().count() >= 4 * beyond_ascii().count();
-    if is_mostly_utf8 || (guess.is_single_byte() && utf8.any(|line| matches!(guess.encode(line), (.., false)))) {
+    let is_long = |line: &&str| line.bytes().filter(|byte| !byte.is_ascii()).count() >= 6;
+    let (all, long) = (beyond_ascii().count(), utf8.clone().filter(is_long).count());
+    let is_much_utf8 = 5 * utf8.clone().count() >= 4 * all || 5 * long >= all;
+    if is_much_utf8 || (guess.is_single_byte() && utf8.any(|line| matches!(guess.encode(line), (.., false)))) {
         decode_strictly(bytes, UTF_8)?;
     }
     Ok(())

@@ -23,7 +23,8 @@ const HYPERTUNE_FILE: &str = "hypertune.metrics";
 const CHECKPOINTS: &str = "checkpoints";
 const LOGS: &str = "logs";
 
-pub(super) fn command(prepared: &Prepared<'_>, spec: &Command) -> Result<tokio::process::Command> {
+/// The child, and the name of its program with any placeholder filled in.
+pub(super) fn command(prepared: &Prepared<'_>, spec: &Command) -> Result<(String, tokio::process::Command)> {
     let Prepared { slot, assignment, study, folder, resume, .. } = prepared;
     // The oracle should not have offered it, but this check must not depend on the oracle.
     ensure!(slot.settings.commands.allow(spec), "this worker is not allowed to run that command");
@@ -77,7 +78,7 @@ pub(super) fn command(prepared: &Prepared<'_>, spec: &Command) -> Result<tokio::
             None => command.env_remove(name),
         };
     }
-    Ok(command)
+    Ok((program.clone(), command))
 }
 
 /// Gathers what a command reports, while it runs and once more after it has exited.

@@ -111,8 +111,8 @@ async fn train(
         #[cfg(not(feature = "models"))]
         Program::Model(model) => anyhow::bail!("cannot train `{model}`: {}", crate::settings::NO_MODELS),
         Program::Command(spec) => {
-            let name = format!("`{}`", spec.words.first().map_or("", String::as_str));
-            (name, command::command(&prepared, spec)?, Box::new(command::Reports::new(&prepared, uploader)))
+            let (program, child) = command::command(&prepared, spec)?;
+            (format!("`{program}`"), child, Box::new(command::Reports::new(&prepared, uploader)))
         }
     };
     child.env("CUDA_VISIBLE_DEVICES", slot.device.visible()).env("TUNER_ATTEMPT", assignment.attempt.to_string());
