@@ -188,7 +188,8 @@ fn descendants_are_gone_before_the_slot_is_used_again_even_if_their_keeper_is_ki
 
 #[test]
 fn a_stopped_keeper_does_not_hold_its_slot_past_the_time_limit() {
-    let rig = Rig::shell("max_trials: 1, max_retries: 0", "stall_timeout: 200ms, grace: 100ms", "kill -STOP 0");
+    let rig =
+        Rig::shell("max_trials: 1, max_retries: 0", "stall_timeout: 200ms, grace: 100ms", "kill -STOP 0; sleep 600");
     rig.run("tuner run study.yaml").expect(1, &["no trial completed"]);
 }
 
