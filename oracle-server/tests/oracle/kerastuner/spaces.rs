@@ -53,16 +53,16 @@ async fn grid(space: Space) -> Vec<String> {
 #[tokio::test]
 async fn others_wait_while_the_first_trial_discovers_the_space() {
     let rig = served(GRID).await;
-    let (scout, other) = (Tuner::new(&rig, "a"), Tuner::new(&rig, "b"));
-    let first = scout.work().await;
+    let (tuner, other) = (Tuner::new(&rig, "a"), Tuner::new(&rig, "b"));
+    let first = tuner.work().await;
     assert_eq!(values(&first), "");
     other.assert_idle().await;
 
     let space = ints(vec![kt::Int { default: 2, ..int("n", 1, 3, &[]) }]);
-    scout.update(&first, 0, &[("loss", 0.0)]).await;
-    let (points, ()) = tokio::join!(other.search(&space), scout.end(&first, TrialStatus::Completed, &space));
+    tuner.update(&first, 0, &[("loss", 0.0)]).await;
+    let (points, ()) = tokio::join!(other.search(&space), tuner.end(&first, TrialStatus::Completed, &space));
     assert_eq!(points, ["n=1", "n=3"]);
-    assert_eq!(values(&scout.best(1).await[0]), "n=2");
+    assert_eq!(values(&tuner.best(1).await[0]), "n=2");
 }
 
 #[tokio::test]
