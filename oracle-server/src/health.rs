@@ -12,7 +12,6 @@ use tonic_health::server::HealthReporter;
 use tuner_proto::v1::oracle_server::SERVICE_NAME;
 
 use crate::engine::Engine;
-use crate::store::Counts;
 
 /// How soon the gRPC health service follows a change.
 const LOOK_EVERY: Duration = Duration::from_millis(200);
@@ -27,10 +26,8 @@ async fn check(State(engine): State<Engine>) -> (StatusCode, String) {
         return (StatusCode::SERVICE_UNAVAILABLE, "failing\n".to_owned());
     }
     // A blocked slot is no reason to restart the oracle, so only the text shows it.
-    match timeout(LOOK_EVERY, engine.reader.counts()).await {
-        Ok(Ok(Counts { blocked_slots: slots @ 1.., .. })) => {
-            (StatusCode::OK, format!("serving\nblocked slots: {slots}\n"))
-        }
+    match timeout(LOOK_EVERY, engine.reader.blocked_slots()).await {
+        Ok(Ok(slots @ 1..)) => (StatusCode::OK, format!("serving\nblocked slots: {slots}\n")),
         _ => (StatusCode::OK, "serving\n".to_owned()),
     }
 }

@@ -24,10 +24,12 @@ async fn scrape(State((engine, folder)): State<(Engine, Folder)>) -> impl IntoRe
     // The other figures matter most when the database is in trouble.
     if let Ok(counts) = engine.reader.counts().await {
         metrics.leases.set(counts.leases);
-        metrics.blocked_slots.set(counts.blocked_slots);
         for (state, count) in counts.studies {
             metrics.studies.get_or_create(&[("state", state.as_str())]).set(count);
         }
+    }
+    if let Ok(slots) = engine.reader.blocked_slots().await {
+        metrics.blocked_slots.set(slots);
     }
     let shared = metrics.clone();
     let _ = tokio::task::spawn_blocking(move || measure_disk(&shared, &folder)).await;

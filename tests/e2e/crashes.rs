@@ -61,7 +61,7 @@ fn strand_a_result(rig: &Rig) {
     hold.reached();
     oracle.kill();
     drop(hold);
-    wait_until("the result to reach the outbox", || rig.has_parcel("node"));
+    wait_until("the result to reach the outbox", || rig.has_pending_result("node"));
     worker.kill();
 }
 
@@ -83,7 +83,7 @@ fn a_result_goes_only_to_the_oracle_that_gave_its_lease() {
     let _other = rig.serve(LONG_TTL);
     rig.worker("node").finish().expect(0, &[]);
     assert_eq!(rig.journal("start").len(), 2 + 3);
-    assert!(rig.has_parcel("node"));
+    assert!(rig.has_pending_result("node"));
 }
 
 #[test]

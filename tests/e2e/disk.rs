@@ -35,7 +35,7 @@ fn an_oracle_that_cannot_write_acknowledges_nothing_and_goes_on_once_it_can() {
         drop(hold);
         oracle.wait_for_log("its disk is full");
         worker.wait_for_log("its disk is full");
-        wait_until("the result to reach the outbox", || rig.has_parcel("node"));
+        wait_until("the result to reach the outbox", || rig.has_pending_result("node"));
         rig.run("tuner pause demo --oracle ORACLE").expect(1, &["its disk is full"]);
         assert_eq!(rig.run("tuner status demo --oracle ORACLE --json").json()["completed"], 0, "reading still works");
         if is_killed {

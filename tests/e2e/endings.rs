@@ -40,7 +40,7 @@ fn a_pause_that_the_scheduler_did_not_order_spends_a_retry() {
     hold.reached();
     oracle.kill();
     drop(hold);
-    wait_until("the result to reach the outbox", || rig.has_parcel("node"));
+    wait_until("the result to reach the outbox", || rig.has_pending_result("node"));
     worker.kill();
     let outbox = rig.slot("node").join("outbox.json");
     let mut result: Json = serde_json::from_slice(&std::fs::read(&outbox).unwrap()).unwrap();

@@ -127,7 +127,7 @@ fn a_change_of_token_loses_no_result() {
     let _oracle = rig.oracle(&format!("{LONG_TTL} --token-file token"));
     drop(hold);
     worker.wait_for_log("this is not the oracle's token");
-    wait_until("the result to reach the outbox", || rig.has_parcel("node"));
+    wait_until("the result to reach the outbox", || rig.has_pending_result("node"));
     worker.kill();
     start_worker().finish().expect(0, &["delivered a result"]);
     assert_eq!(rig.starts(), [1]);

@@ -175,7 +175,7 @@ fn worker_with_a_result(rig: &Rig, nginx: &Nginx<'_>, calls: &str) -> Process {
     hold.reached();
     nginx.set(calls, "return 404;");
     drop(hold);
-    wait_until("the result to reach the outbox", || rig.has_parcel("node"));
+    wait_until("the result to reach the outbox", || rig.has_pending_result("node"));
     worker
 }
 
@@ -186,7 +186,7 @@ fn a_finished_result_outlasts_a_broken_proxy() {
     let (_oracle, nginx) = (rig.serve(LONG_TTL), Nginx::start(&rig));
     let mut worker = worker_with_a_result(&rig, &nginx, EVERY_CALL);
     nginx.break_in_every_way(EVERY_CALL, &mut worker);
-    assert!(rig.has_parcel("node"));
+    assert!(rig.has_pending_result("node"));
     nginx.mend();
     assert_trained_once(&rig, worker);
 }

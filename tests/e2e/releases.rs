@@ -158,7 +158,7 @@ fn interrupted_studies() -> Rig {
 
     oracle.kill();
     drop(fourth);
-    wait_until("the result to reach the outbox", || rig.has_parcel("node"));
+    wait_until("the result to reach the outbox", || rig.has_pending_result("node"));
     stranded.kill();
     rig
 }

@@ -29,7 +29,7 @@ fn steps_that_a_restored_oracle_lacks_are_trained_again_so_the_score_is_right() 
         }
         rig.write("restored", "");
         if is_worker_killed {
-            wait_until("the result to reach the outbox", || rig.has_parcel("node"));
+            wait_until("the result to reach the outbox", || rig.has_pending_result("node"));
             worker.kill();
             worker = rig.worker("node");
         }

@@ -61,10 +61,9 @@ impl State {
 
     async fn claim(&mut self, request: &Request) -> Result<Claimed> {
         let named = request.study.as_deref().map(|name| self.id_of(name)).transpose()?;
-        let highest =
-            self.see_worker(&request.worker, request.abilities.as_ref(), named).await?.highest_request.clone();
+        self.see_worker(&request.worker, request.abilities.as_ref(), named).await?;
         if let Some(id) = &request.id
-            && self.may_be_repeat(&request.worker.id, id, highest).await?
+            && self.may_be_repeat(&request.worker.id, id).await?
             && let Some(first) = self.store.attempt_for_request(named, &request.worker.id, id).await?
         {
             return self.work(first.study, &first.attempt).await;
@@ -77,14 +76,12 @@ impl State {
     }
 
     /// A worker whose request ids rise is spared the search for a first answer.
-    async fn may_be_repeat(&mut self, worker: &str, request: &str, highest: Option<String>) -> Result<bool> {
-        let highest = match highest {
-            Some(highest) => highest,
-            None => self.store.highest_request(worker).await?.unwrap_or_default(),
-        };
-        let may_be_repeat = request <= highest.as_str();
-        self.recent.note_request(worker, Some(highest));
-        Ok(may_be_repeat)
+    async fn may_be_repeat(&mut self, worker: &str, request: &str) -> Result<bool> {
+        let Some(calls) = self.recent.calls.get_mut(worker) else { return Ok(true) };
+        if calls.highest_request.is_none() {
+            calls.highest_request = Some(self.store.highest_request(worker).await?.unwrap_or_default());
+        }
+        Ok(Some(request) <= calls.highest_request.as_deref())
     }
 
     /// Tries the study in which the worker has unfinished work, and then the others in turn.

@@ -41,6 +41,7 @@ enum LeaseState {
     Live(Attempt),
     /// Its report was accepted, and answered with `next`.
     Reported {
+        outcome: OutcomeKind,
         next: Option<AttemptId>,
     },
     HandedBack,
@@ -57,22 +58,22 @@ impl State {
         match stored.outcome {
             Some(OutcomeKind::Lost) | None => Err(Error::Superseded),
             Some(OutcomeKind::HandedBack) => Ok(LeaseState::HandedBack),
-            Some(_) => Ok(LeaseState::Reported { next: stored.next }),
+            Some(outcome) => Ok(LeaseState::Reported { outcome, next: stored.next }),
         }
     }
 
-    /// Renews a live lease. Gives `false` for one whose report was accepted, under which nothing more is stored.
-    pub(super) async fn renew(&mut self, lease: Lease) -> Result<bool> {
+    /// Renews a live lease. For one whose report was accepted, under which nothing more is stored, gives the outcome.
+    pub(super) async fn renew(&mut self, lease: Lease) -> Result<Option<OutcomeKind>> {
         let attempt = match self.lease_state(lease).await? {
             LeaseState::Live(attempt) => attempt,
-            LeaseState::Reported { .. } => return Ok(false),
+            LeaseState::Reported { outcome, .. } => return Ok(Some(outcome)),
             LeaseState::HandedBack => return Err(Error::Superseded),
         };
         let (now, steps) = (self.now, self.step_count(lease)?.received);
         self.study(lease.study)?.renew(lease.execution(), now);
         self.store.see_attempt(lease.study, lease.attempt, steps);
         self.see_worker(&attempt.worker, None, Some(lease.study)).await?;
-        Ok(true)
+        Ok(None)
     }
 
     fn set_deadlines(&mut self, deadlines: Vec<(Lease, Instant)>) -> Vec<Lease> {
@@ -113,10 +114,10 @@ impl State {
         let lease = counted.lease;
         let next = match self.lease_state(lease).await? {
             LeaseState::Live(attempt) => self.accept(counted, &attempt, report, leaving).await?,
-            LeaseState::Reported { next: Some(next) } => {
+            LeaseState::Reported { next: Some(next), .. } => {
                 self.store.attempt(lease.study, next).await?.map(|stored| stored.attempt)
             }
-            LeaseState::Reported { next: None } => None,
+            LeaseState::Reported { next: None, .. } => None,
             LeaseState::HandedBack => return Err(Error::Superseded),
         };
         match next {
@@ -169,7 +170,7 @@ impl State {
         let unfinished = match self.lease_state(lease).await? {
             LeaseState::Live(attempt) => Some(attempt.id),
             // The worker may never have heard of its next assignment.
-            LeaseState::Reported { next } => next,
+            LeaseState::Reported { next, .. } => next,
             LeaseState::HandedBack => None,
         };
         let study = self.study(lease.study)?;

@@ -40,10 +40,11 @@ impl State {
     ) -> Result<()> {
         let lease = counted.lease;
         let is_overruled = |ruling: Ruling| step > ruling.step || kind == SnapshotKind::Model;
-        if !self.renew(lease).await? {
+        match self.renew(lease).await? {
             // A pause also takes effect when its lease expires. A checkpoint that comes later must not pass for stored.
-            let outcome = self.store.attempt(lease.study, lease.attempt).await?.and_then(|stored| stored.outcome);
-            return if outcome == Some(OutcomeKind::Paused) { Err(crate::Error::Superseded) } else { Ok(()) };
+            Some(OutcomeKind::Paused) => return Err(crate::Error::Superseded),
+            Some(_) => return Ok(()),
+            None => {}
         }
         if self.study(lease.study)?.ruling(lease.execution()).is_some_and(is_overruled) {
             return Ok(());
@@ -63,7 +64,7 @@ impl State {
     }
 
     async fn discard_checkpoint(&mut self, lease: Lease, step: u64) -> Result<Option<Resume>> {
-        if !self.renew(lease).await? {
+        if self.renew(lease).await?.is_some() {
             return Err(crate::Error::Superseded);
         }
         let (study, id) = (lease.study, lease.execution());

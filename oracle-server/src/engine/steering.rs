@@ -59,12 +59,13 @@ impl State {
         for number in numbers {
             let trial = self.store.trial(id, &spec.space, number).await?;
             if trial.state == TrialState::Failed {
-                let first = ExecutionId { trial: number, execution: 1 };
-                let saved = self.store.latest_checkpoint(id, first).await?.map(|checkpoint| checkpoint.step);
-                let mut curve = self.store.curve(id, first, &spec.objective.metric).await?;
-                curve.retain(|(step, _)| Some(*step) <= saved);
                 self.study(id)?.retry(trial);
-                self.study(id)?.return_to_rungs(first, &curve);
+                let first = ExecutionId { trial: number, execution: 1 };
+                if let Some(checkpoint) = self.store.latest_checkpoint(id, first).await? {
+                    let mut curve = self.store.curve(id, first, &spec.objective.metric).await?;
+                    curve.retain(|(step, _)| *step <= checkpoint.step);
+                    self.study(id)?.return_to_rungs(first, &curve);
+                }
                 self.save(id, None).await?;
             }
         }

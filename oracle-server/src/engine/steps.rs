@@ -32,7 +32,7 @@ impl State {
         log: Option<LogChunk>,
     ) -> Result<Decision> {
         let (lease, study) = (counted.lease, counted.lease.study);
-        if !self.renew(lease).await? {
+        if self.renew(lease).await?.is_some() {
             return Ok(Decision::Stop);
         }
         if let Some(log) = log {

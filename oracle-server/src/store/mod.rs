@@ -29,5 +29,4 @@ pub use self::queries::Changed;
 pub use self::reader::Reader;
 pub use self::studies::StoredStudy;
 pub use self::survey::{Reading, Scored, Spent};
-pub use self::upkeep::Counts;
 pub use crate::lease::StudyId;

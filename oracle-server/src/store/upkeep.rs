@@ -11,7 +11,6 @@ use super::{Reader, Result, Store, options};
 /// How much is going on.
 pub struct Counts {
     pub leases: i64,
-    pub blocked_slots: i64,
     pub studies: Vec<(StudyState, i64)>,
 }
 
@@ -26,17 +25,18 @@ impl Store {
 impl Reader {
     pub(crate) async fn counts(&self) -> Result<Counts> {
         let mut snapshot = self.pool.begin().await?;
-        let query = sqlx::query_as(
-            "SELECT (SELECT count(*) FROM attempts INDEXED BY one_owner_per_execution WHERE outcome IS NULL),
-                    (SELECT count(*) FROM workers WHERE problem IS NOT NULL AND due_at >= unixepoch('subsec'))",
-        );
-        let (leases, blocked_slots) = query.fetch_one(&mut *snapshot).await?;
-        let mut counts = Counts { leases, blocked_slots, studies: Vec::new() };
+        let sql = "SELECT count(*) FROM attempts INDEXED BY one_owner_per_execution WHERE outcome IS NULL";
+        let mut counts = Counts { leases: sqlx::query_scalar(sql).fetch_one(&mut *snapshot).await?, studies: vec![] };
         for state in [StudyState::Running, StudyState::Paused, StudyState::Finished, StudyState::Halted] {
             let count = sqlx::query_scalar("SELECT count(*) FROM studies WHERE state = ?").bind(state.as_str());
             counts.studies.push((state, count.fetch_one(&mut *snapshot).await?));
         }
         Ok(counts)
+    }
+
+    pub(crate) async fn blocked_slots(&self) -> Result<i64> {
+        let sql = "SELECT count(*) FROM workers WHERE problem IS NOT NULL AND due_at >= unixepoch('subsec')";
+        sqlx::query_scalar(sql).fetch_one(&self.pool).await
     }
 
     /// Writes the database as it is now into the empty `file`, and gives the artifacts that the copy names.

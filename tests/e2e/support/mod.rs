@@ -206,7 +206,7 @@ impl Rig {
     }
 
     /// Whether the first slot of the worker in `dir` has a result in its outbox.
-    pub fn has_parcel(&self, dir: &str) -> bool {
+    pub fn has_pending_result(&self, dir: &str) -> bool {
         fs::read_dir(self.path(dir)).unwrap().flatten().any(|oracle| oracle.path().join("slot-1/outbox.json").exists())
     }
 
