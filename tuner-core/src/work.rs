@@ -140,11 +140,17 @@ pub struct Report {
     /// Final metrics.
     pub metrics: Metrics,
     pub failure: Option<Failure>,
+    /// What looked wrong, for the study's user. The likeliest reason for a missing objective comes first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warnings: Vec<String>,
+    /// Why no number can be taken for the objective without a guess, and how to name it. This halts the study.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unclear: Option<String>,
 }
 
 impl From<Failure> for Report {
     fn from(failure: Failure) -> Self {
-        Self { metrics: Metrics::new(), failure: Some(failure) }
+        Self { failure: Some(failure), ..Self::default() }
     }
 }
 

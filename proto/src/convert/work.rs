@@ -184,7 +184,11 @@ impl TryFrom<v1::ReportExecutionRequest> for Report {
     type Error = Invalid;
 
     fn try_from(request: v1::ReportExecutionRequest) -> Result<Self, Invalid> {
-        Ok(Self { metrics: checked_metrics(request.metrics)?, failure: request.failure.map(Into::into) })
+        Ok(Self {
+            metrics: checked_metrics(request.metrics)?,
+            failure: request.failure.map(Into::into),
+            ..Self::default()
+        })
     }
 }
 

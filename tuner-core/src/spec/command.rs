@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use super::SpecError;
 use super::field::{Field, Result};
+use super::{MetricSource, SpecError};
 use crate::space::Space;
 use crate::{Params, Value, hint};
 
@@ -28,6 +28,8 @@ pub struct Command {
     pub append_params: bool,
     /// Whether an appended boolean is `--name` when true, and nothing when false.
     pub bare_flags: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub metrics: Option<MetricSource>,
 }
 
 enum Piece<'a> {
@@ -36,7 +38,7 @@ enum Piece<'a> {
 }
 
 impl Command {
-    pub(super) const KEYS: [&str; 5] = ["command", "workdir", "env", "append_params", "bare_flags"];
+    pub(super) const KEYS: [&str; 6] = ["command", "workdir", "env", "append_params", "bare_flags", "metrics"];
 
     /// Reads its keys from the `train` section.
     pub(super) fn read(train: &Field<'_>, command: &Field<'_>) -> Result<Self> {
@@ -57,6 +59,7 @@ impl Command {
             env: train.optional("env", |env| env.entries()?.map(variable).collect())?.unwrap_or_default(),
             append_params: train.optional("append_params", Field::flag)?.unwrap_or(true),
             bare_flags: train.optional("bare_flags", Field::flag)?.unwrap_or(false),
+            metrics: train.optional("metrics", MetricSource::read)?,
         })
     }
 

@@ -154,6 +154,7 @@ words! {
         #[default]
         Best = "best",
         Last = "last",
+        Mean = "mean",
     }
 }
 

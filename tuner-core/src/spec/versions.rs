@@ -1,6 +1,6 @@
 //! What study files have gained since release 0.1.0, whose programs refuse a spec with any key that they do not know.
 
-use super::{SamplerKind, StudySpec};
+use super::{Program, SamplerKind, StudySpec, Train};
 
 /// Something new that a worker must understand in order to train a study that uses it.
 struct Feature {
@@ -13,6 +13,7 @@ const FEATURES: &[Feature] = &[
         name: "train.data.encoding",
         is_used: |spec| spec.train.iter().flat_map(|train| &train.data).any(|data| data.encoding.is_some()),
     },
+    Feature { name: "train.metrics", is_used: |spec| spec.command().is_some_and(|command| command.metrics.is_some()) },
     Feature { name: "unchecked train.command", is_used: has_faulty_command },
 ];
 
@@ -43,6 +44,9 @@ impl StudySpec {
         self.keep_failed_up_to = None;
         if has_faulty_command(self) {
             self.train = None;
+        }
+        if let Some(Train { program: Program::Command(command), .. }) = &mut self.train {
+            command.metrics = None;
         }
         self.train.iter_mut().flat_map(|train| &mut train.data).for_each(|data| data.encoding = None);
     }

@@ -131,6 +131,10 @@ impl<'a> MetricMerger<'a> {
         self.sources.get(&self.study.objective.metric) == Some(&Source::Stdout)
     }
 
+    pub fn steps_done(&self) -> Option<u64> {
+        self.progress.last_step
+    }
+
     pub fn scored_step(&self) -> Option<u64> {
         self.progress.scored_step
     }

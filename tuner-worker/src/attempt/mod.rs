@@ -6,6 +6,7 @@ mod ending;
 mod merger;
 mod output;
 mod prepare;
+mod reports;
 mod supervisor;
 #[cfg(feature = "models")]
 pub mod trainer;
@@ -61,7 +62,8 @@ pub async fn run(slot: &Slot, assignment: &Assignment) -> Result<(PendingResult,
             } else if let Some(model) = finals.model {
                 result.files = vec![model];
             }
-            result.report = Some(Report { metrics: finals.metrics, failure: None });
+            let Finals { metrics, warnings, unclear, .. } = finals;
+            result.report = Some(Report { metrics, failure: None, warnings, unclear });
         }
         Ending::Failed(mut failure) => {
             if failure.kind == FailureKind::Setup {
@@ -112,7 +114,7 @@ async fn train(
         Program::Model(model) => anyhow::bail!("cannot train `{model}`: {}", crate::settings::NO_MODELS),
         Program::Command(spec) => {
             let (program, child) = command::command(&prepared, spec)?;
-            (format!("`{program}`"), child, Box::new(command::Reports::new(&prepared, uploader)))
+            (format!("`{program}`"), child, Box::new(reports::Reports::new(&prepared, uploader)))
         }
     };
     child.env("CUDA_VISIBLE_DEVICES", slot.device.visible()).env("TUNER_ATTEMPT", assignment.attempt.to_string());

@@ -31,12 +31,37 @@ const SIGNAL_SKEW: Duration = Duration::from_secs(1);
 pub struct Finals {
     pub metrics: Metrics,
     pub model: Option<LocalSnapshot>,
+    /// See [`Report::warnings`](tuner_core::work::Report::warnings).
+    pub warnings: Vec<String>,
+    /// See [`Report::unclear`](tuner_core::work::Report::unclear).
+    pub unclear: Option<String>,
+    /// Where each metric was read.
+    pub origins: Vec<Origin>,
+    /// How many checkpoints a command named.
+    pub named_checkpoints: u64,
+}
+
+/// Where a command's metric was read.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct Origin {
+    pub metric: String,
+    /// As in `stdout`, or a file's name.
+    pub place: String,
+    /// The first line that held it, unless the file is not made of lines.
+    pub line: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stream {
+    Stdout,
+    Stderr,
 }
 
 /// Takes in what a child reports.
 pub trait Listener: Send {
-    /// Takes stdout as it comes, since a progress bar may not end its line for long.
-    fn read_stdout(&mut self, _bytes: &[u8]) {}
+    /// Takes output as it comes, since a progress bar may not end its line for long.
+    fn read_output(&mut self, _stream: Stream, _bytes: &[u8]) {}
 
     /// Takes a line of stdout, and says whether it was a message to the worker, which the log leaves out.
     fn read_message(&mut self, _line: &[u8]) -> bool {
@@ -54,6 +79,11 @@ pub trait Listener: Send {
     /// See [`Facts::trusts_exit_status`].
     fn trusts_exit_status(&self) -> bool {
         false
+    }
+
+    /// How many steps of `max_steps` a command has reached, if its objective has a curve.
+    fn steps_done(&self) -> Option<u64> {
+        None
     }
 
     fn take_finals(&mut self) -> Finals;
@@ -87,6 +117,7 @@ pub async fn supervise(
             }
             Some(()) = stderr.fill() => {
                 silence = Duration::ZERO;
+                listener.read_output(Stream::Stderr, &stderr.buffer);
                 stderr.lines(false, |line| output.stderr(line));
             }
             () = sleep_until(next_poll) => {
@@ -127,6 +158,7 @@ pub async fn supervise(
     let (mut exit, was_signalled) = child.kill().await?;
     let _ = timeout(LAST_READ, async { tokio::join!(stdout.fill_to_end(), stderr.fill_to_end()) }).await;
     pass_stdout(&mut stdout, listener, &mut output, true);
+    listener.read_output(Stream::Stderr, &stderr.buffer);
     stderr.lines(true, |line| output.stderr(line));
     while listener.read_files(true) {
         // Heartbeats go on while a large file is read.
@@ -145,7 +177,7 @@ pub async fn supervise(
 }
 
 fn pass_stdout(stdout: &mut Pipe<ChildStdout>, listener: &mut dyn Listener, output: &mut Output<'_>, is_last: bool) {
-    listener.read_stdout(&stdout.buffer);
+    listener.read_output(Stream::Stdout, &stdout.buffer);
     stdout.lines(is_last, |line| {
         if !listener.read_message(line) {
             output.stdout(line);

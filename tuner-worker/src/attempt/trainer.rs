@@ -59,7 +59,7 @@ impl Listener for Events<'_> {
             Event::Checkpoint { step, path } => self.uploader.checkpoint(LocalSnapshot::checkpoint(step, path), false),
             Event::Finished { metrics, model, step } => {
                 let model = Some(LocalSnapshot { kind: SnapshotKind::Model, step, path: model, folder: None });
-                (self.ending, self.finals) = (Some(Ending::Finished), Finals { metrics, model });
+                (self.ending, self.finals) = (Some(Ending::Finished), Finals { metrics, model, ..Finals::default() });
             }
             Event::Failed(failure) => self.ending = Some(Ending::Failed(failure)),
             Event::Paused => self.ending = Some(Ending::Paused),

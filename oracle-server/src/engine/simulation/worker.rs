@@ -126,7 +126,7 @@ impl Worker {
                 Call::Checkpoint(*lease, *step)
             }
             Task::Train { lease, step, must_end, .. } if *must_end || *step == STEPS => {
-                Call::Report(*lease, Report { metrics: [signature(*lease)].into(), failure: None })
+                Call::Report(*lease, Report { metrics: [signature(*lease)].into(), ..Report::default() })
             }
             Task::Train { lease, seed, step, resumed_from, is_saved, .. } => {
                 // Every second worker is of a release that does not count its steps.
