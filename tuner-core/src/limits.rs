@@ -22,6 +22,10 @@ pub const FAILED_TRIAL_BYTES: u64 = 10 << 30;
 pub const MODELS: usize = 1_000;
 /// Bytes kept of a failure's message.
 pub const MESSAGE_BYTES: usize = 8 * 1024;
+/// Warnings kept of one report, and by one study.
+pub const WARNINGS: usize = 20;
+/// Bytes kept of a warning.
+pub const WARNING_BYTES: usize = 1_000;
 /// Bytes kept of the end of an attempt's output.
 pub const LOG_BYTES: u64 = 256 * 1024;
 /// Bytes in a study file.
@@ -56,6 +60,12 @@ pub fn clip(message: &str) -> String {
     let head = message.floor_char_boundary(MESSAGE_BYTES / 4);
     let tail = message.ceil_char_boundary(message.len() - MESSAGE_BYTES / 2);
     format!("{} […] {}", &message[..head], &message[tail..])
+}
+
+/// What is kept of a report's warnings: the start of the first few, each as one line.
+pub fn clip_warnings(warnings: &[String]) -> Vec<String> {
+    let line = |text: &String| text[..text.floor_char_boundary(WARNING_BYTES)].replace(char::is_control, " ");
+    warnings.iter().map(line).filter(|line| !line.trim().is_empty()).take(WARNINGS).collect()
 }
 
 #[cfg(test)]

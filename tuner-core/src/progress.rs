@@ -38,7 +38,7 @@ impl Progress {
         if is_best {
             self.best = Some(loss);
         }
-        if is_best || objective.score == ScoredStep::Last {
+        if is_best || objective.score != ScoredStep::Best {
             self.scored_step = Some(step);
         }
         let min_delta = study.train.as_ref().map_or(0.0, |train| train.min_delta);

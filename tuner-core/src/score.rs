@@ -1,7 +1,7 @@
 //! From metrics to an execution's score, and from those to a trial's.
 
 use crate::spec::{Objective, ScoredStep};
-use crate::{Failure, FailureKind, Metrics};
+use crate::{Failure, FailureKind, Metrics, limits};
 
 /// What an execution's metrics say about the objective.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -21,10 +21,30 @@ impl Objective {
         finite.reduce(|best, next| if self.goal.loss(next.1) < self.goal.loss(best.1) { next } else { best })
     }
 
-    /// The point of a curve that gives its score. Where no value is finite, that is the last.
+    /// The point of a curve that gives its score. Where no value is finite, that is the last. A mean belongs to the
+    /// last step, and is not finite unless every value is.
     pub fn scored_point(&self, curve: &[(u64, f64)]) -> Option<(u64, f64)> {
-        let best = self.best_point(curve.iter().copied()).filter(|_| self.score == ScoredStep::Best);
-        best.or(curve.last().copied())
+        let last = *curve.last()?;
+        Some(match self.score {
+            ScoredStep::Best => self.best_point(curve.iter().copied()).unwrap_or(last),
+            ScoredStep::Last => last,
+            ScoredStep::Mean => {
+                let values: Vec<f64> = curve.iter().map(|(_, value)| *value).collect();
+                let not_finite = values.iter().copied().find(|value| !value.is_finite());
+                (last.0, not_finite.or_else(|| Some(Score::of(&values)?.mean))?)
+            }
+        })
+    }
+
+    /// Why a curve of this length has no score, if that is so: thinning would have changed its mean.
+    pub fn too_long(&self, steps: usize) -> Option<String> {
+        (self.score == ScoredStep::Mean && steps > limits::STORED_STEPS).then(|| {
+            format!(
+                "`score: mean` averages up to {} steps, and `{}` has more; report it once for each fold",
+                limits::STORED_STEPS,
+                self.metric
+            )
+        })
     }
 
     pub(crate) fn divergence(&self) -> Failure {
@@ -88,6 +108,13 @@ mod tests {
     fn last_takes_the_last_step_whatever_it_holds() {
         assert_eq!(judge(ScoredStep::Last, &[0.1, 0.5], &[]), Verdict::Scored { score: 0.5, step: Some(2) });
         assert_eq!(judge(ScoredStep::Last, &[0.1, f64::NAN], &[]), Verdict::Diverged);
+    }
+
+    #[test]
+    fn a_mean_takes_every_step_and_belongs_to_the_last() {
+        assert_eq!(judge(ScoredStep::Mean, &[1.0, 6.0, 2.0], &[]), Verdict::Scored { score: 3.0, step: Some(3) });
+        assert_eq!(judge(ScoredStep::Mean, &[1.0, f64::NAN, 2.0], &[]), Verdict::Diverged);
+        assert_eq!(judge(ScoredStep::Mean, &[1.0], &[("loss", 0.7)]), Verdict::Scored { score: 0.7, step: Some(1) });
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use crate::spec::Objective;
+use crate::spec::{Objective, ScoredStep};
 use crate::{ExecutionId, Metrics, limits};
 
 /// Names a step within its study. Steps are listed in this order.
@@ -55,8 +55,28 @@ pub fn surplus_steps(steps: &[u64], curve: &[(u64, f64)], checkpoints: &[u64], o
     let mut kept: HashSet<u64> = checkpoints.iter().chain(older.last()).filter_map(scored_by).map(|it| it.0).collect();
     kept.extend(checkpoints);
     // An objective that is reported less often than other metrics keeps its whole curve.
-    if curve.len() <= limits::STORED_STEPS / 2 {
-        kept.extend(curve.iter().map(|(step, _)| step));
+    // So does a mean, up to one step more than it may have, which shows that it had too many.
+    if curve.len() <= limits::STORED_STEPS / 2 || objective.score == ScoredStep::Mean {
+        kept.extend(curve.iter().map(|(step, _)| step).take(limits::STORED_STEPS + 1));
     }
     older.iter().copied().filter(|step| !kept.contains(step)).skip(1).step_by(2).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::spec::Goal;
+
+    #[test]
+    fn thinning_leaves_a_mean_alone_or_shows_that_it_had_too_many_steps() {
+        let objective = Objective { metric: "loss".into(), goal: Goal::Minimize, score: ScoredStep::Mean };
+        let steps: Vec<u64> = (0..2 * limits::STORED_STEPS as u64).collect();
+        for (every, is_too_long) in [(2, false), (1, true)] {
+            let mut curve: Vec<_> = steps.iter().step_by(every).map(|step| (*step, 1.0)).collect();
+            let (before, surplus) = (curve.len(), surplus_steps(&steps, &curve, &[], &objective));
+            curve.retain(|(step, _)| surplus.binary_search(step).is_err());
+            assert!(!surplus.is_empty());
+            assert_eq!((curve.len() < before, objective.too_long(curve.len()).is_some()), (is_too_long, is_too_long));
+        }
+    }
 }

@@ -76,7 +76,7 @@ pub struct PendingResult {
     pub steps: Vec<Step>,
     pub log: Option<LogChunk>,
     pub files: Vec<LocalSnapshot>,
-    /// Absent when the attempt is handed back, as it also is after a pause.
+    /// Absent when the attempt is handed back, as it also is after a pause without warnings.
     pub report: Option<Report>,
     #[serde(default)]
     pub has_paused: bool,

@@ -5,6 +5,7 @@ use std::time::Instant;
 use tuner_core::Trial;
 use tuner_core::activity::OutcomeKind;
 use tuner_core::lifecycle::{Attempt, AttemptId, Ending};
+use tuner_core::spec::Objective;
 use tuner_core::work::{Assignment, Report};
 
 use super::Engine;
@@ -45,6 +46,13 @@ enum LeaseState {
         next: Option<AttemptId>,
     },
     HandedBack,
+}
+
+/// What a report amounts to.
+enum Judged {
+    Ending(Ending),
+    /// Why it has no number for the objective that can be trusted.
+    Unclear(String),
 }
 
 impl State {
@@ -136,22 +144,17 @@ impl State {
     ) -> Result<Option<Attempt>> {
         let lease = counted.lease;
         let (id, execution, spec) = (lease.study, lease.execution(), self.study(lease.study)?.spec().clone());
-        // A final objective is the score, whatever the steps were.
-        if report.failure.is_none() && report.metrics.get(&spec.objective.metric).is_none() {
-            self.check_for_gap(counted).await?;
-        }
-        let ending = match report.failure {
-            Some(failure) => Ending::Failed(failure),
-            None => Ending::Finished(self.store.measure(id, execution, &spec.objective, &report.metrics).await?),
-        };
-        self.store.add_metrics(id, execution, None, &report.metrics);
+        let ending = self.judge(counted, &spec.objective, &report).await?;
         // The study may have gained a feature since the worker was given it.
         let is_unable = spec.features().next().is_some()
             && self.store.abilities(&attempt.worker.id).await?.is_some_and(|able| able.check(&spec).is_err());
         let claim = self.claim_by(&attempt.worker);
         let study = self.study(id)?;
         study.renew(execution, claim.now);
-        study.end(execution, ending);
+        match ending {
+            Judged::Ending(ending) => study.end_with_warnings(execution, ending, &report.warnings),
+            Judged::Unclear(reason) => study.end_unclear(execution, &reason),
+        }
         let next = if leaving || is_unable { None } else { study.carry_on(execution.trial, claim) };
         let completed = study.just_completed(execution.trial).map(|trial| (lease, trial.clone().into()));
         self.see_worker(&attempt.worker, None, Some(id)).await?.completed = completed;
@@ -160,6 +163,34 @@ impl State {
             self.store.link_attempts(id, attempt.id, next.id).await?;
         }
         Ok(next)
+    }
+
+    /// Says what a report amounts to, and stores its metrics. An unclear one leaves none that could become a score.
+    async fn judge(&mut self, counted: CountedLease, objective: &Objective, report: &Report) -> Result<Judged> {
+        let (id, execution) = (counted.lease.study, counted.lease.execution());
+        // A final objective is the score, whatever the steps were.
+        let needs_steps = report.metrics.get(&objective.metric).is_none();
+        let judged = match (&report.failure, &report.unclear) {
+            (Some(failure), _) => Judged::Ending(Ending::Failed(failure.clone())),
+            (None, Some(reason)) => Judged::Unclear(reason.clone()),
+            (None, None) => {
+                if needs_steps {
+                    self.check_for_gap(counted).await?;
+                }
+                let measured = self.store.measure(id, execution, objective, &report.metrics).await?;
+                // The count of all steps spares nearly every execution the query.
+                let too_long = match objective.too_long(measured.steps as usize).filter(|_| needs_steps) {
+                    Some(_) => objective.too_long(self.store.curve(id, execution, &objective.metric).await?.len()),
+                    None => None,
+                };
+                too_long.map_or(Judged::Ending(Ending::Finished(measured)), Judged::Unclear)
+            }
+        };
+        match judged {
+            Judged::Ending(_) => self.store.add_metrics(id, execution, None, &report.metrics),
+            Judged::Unclear(_) => self.store.clear_metrics(id, execution, None, objective).await?,
+        }
+        Ok(judged)
     }
 
     async fn end_trial(&mut self, lease: Lease) -> Result<Trial> {

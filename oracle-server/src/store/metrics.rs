@@ -5,7 +5,7 @@ use sqlx::types::Json;
 use sqlx::{FromRow, Row, SqliteConnection};
 use tuner_core::lifecycle::Measured;
 use tuner_core::score::Verdict;
-use tuner_core::spec::Objective;
+use tuner_core::spec::{Objective, ScoredStep};
 use tuner_core::{ExecutionId, Metrics};
 
 use super::rows::MetricRow;
@@ -78,6 +78,12 @@ impl Store {
         let verdict = objective.judge(&curve, &finals);
         let mut metrics = match verdict {
             _ if steps == 0 => Metrics::new(),
+            Verdict::Scored { score, step: Some(_) } if objective.score == ScoredStep::Mean => {
+                let mut means = self.means(study, id).await?;
+                // SQLite may round its sum differently.
+                means.insert(&objective.metric, score);
+                means
+            }
             Verdict::Scored { step: Some(step), .. } => self.metrics_at(study, id, step.cast_signed()).await?,
             _ => latest(self.reading().await?, study, id).await?,
         };
@@ -103,6 +109,13 @@ impl Store {
                    WHERE (study, trial, execution) = (?, ?, ?) AND step >= 0 AND name = ? ORDER BY step";
         let rows = at(sql, study, id).bind(metric).fetch_all(self.reading().await?).await?;
         rows.iter().map(|row| Ok((row.try_get("step")?, value(row)?))).collect()
+    }
+
+    /// Each metric's mean over its steps.
+    async fn means(&mut self, study: StudyId, id: ExecutionId) -> Result<Metrics> {
+        let sql = "SELECT name, iif(count(value) = count(*), avg(value), NULL) AS value FROM metrics
+                   WHERE (study, trial, execution) = (?, ?, ?) AND step >= 0 GROUP BY name";
+        metrics(&at(sql, study, id).fetch_all(self.reading().await?).await?)
     }
 
     async fn metrics_at(&mut self, study: StudyId, id: ExecutionId, step: i64) -> Result<Metrics> {

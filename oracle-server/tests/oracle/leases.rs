@@ -143,7 +143,7 @@ async fn ending_a_trial_hands_back_a_next_that_its_worker_never_heard_of() {
 async fn a_worker_that_is_leaving_gets_no_next() {
     let rig = Rig::new("executions_per_trial: 2").await;
     let (lease, metrics) = (rig.work("a").await.lease, metrics(&[("loss", 1.0)]));
-    let report = v1::ReportExecutionRequest { steps_before: None, lease, metrics, failure: None, leaving: true };
+    let report = v1::ReportExecutionRequest { lease, metrics, leaving: true, ..Default::default() };
     assert_eq!(rig.grpc().report_execution(report).await.unwrap().into_inner().next, None);
     assert_eq!(place(&rig.work("b").await), (1, 2, 1));
 }

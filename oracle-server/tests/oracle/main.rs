@@ -23,5 +23,6 @@ mod steps;
 mod stored_specs;
 mod studies;
 mod support;
+mod unclear;
 mod versions;
 mod watch;

@@ -69,6 +69,24 @@ async fn the_objective_says_which_step_is_scored() {
 }
 
 #[tokio::test]
+async fn a_mean_averages_every_metric_and_is_compared_at_rungs() {
+    let rig = Rig::new("").await;
+    let rest = format!("{ENDLESS}\nscheduler: {{type: asha, min_steps: 2, max_steps: 3}}");
+    rig.update(file(STUDY, &rest).replace("minimize", "minimize, score: mean")).await.unwrap();
+    for losses in [[1.0, 2.0, 6.0], [4.0, 0.0, 0.0]] {
+        let work = rig.work("w").await;
+        rig.step(&work, Some(1), &[("size", 10.0)]).await.unwrap();
+        rig.step(&work, Some(2), &[("size", 20.0)]).await.unwrap();
+        rig.curve(&work, &losses).await;
+        rig.report(&work, &[]).await.unwrap();
+    }
+    let (whole, pruned) = (rig.trial(1).await.executions.remove(0), rig.trial(2).await.executions.remove(0));
+    assert_eq!((whole.score, whole.best_step), (Some(3.0), Some(3)));
+    assert_eq!(whole.metrics, metrics(&[("loss", 3.0), ("size", 15.0)]));
+    assert_eq!((pruned.state(), pruned.score), (ExecutionState::Pruned, Some(2.0)));
+}
+
+#[tokio::test]
 async fn non_finite_values_are_shown_but_never_ranked() {
     let rig = Rig::new(ENDLESS).await;
     rig.run(f64::NAN).await;

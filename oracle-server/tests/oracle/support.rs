@@ -12,6 +12,7 @@ use sqlx::{Connection, SqliteConnection};
 use tempfile::TempDir;
 use tonic::transport::Channel;
 use tonic::{Code, Status};
+use tuner_core::work::Report;
 use tuner_proto::v1::create_trial_response::Answer;
 use tuner_proto::v1::oracle_client::OracleClient;
 use tuner_proto::v1::upload_artifact_request::{Data, Part};
@@ -139,6 +140,18 @@ impl Rig {
         let (lease, metrics) = (work.lease.clone(), metrics(values));
         let request = v1::ReportExecutionRequest { lease, metrics, ..Default::default() };
         Ok(self.grpc().report_execution(request).await?.into_inner().next)
+    }
+
+    /// Ends an attempt with a report from the typed client.
+    pub async fn send(&self, work: &Assignment, report: Report) {
+        self.client().report_execution(&work.lease, report, true).await.unwrap();
+    }
+
+    /// Reports `loss` at the steps from 1 on.
+    pub async fn curve(&self, work: &Assignment, losses: &[f64]) {
+        for (step, loss) in (1..).zip(losses) {
+            self.step(work, Some(step), &[("loss", *loss)]).await.unwrap();
+        }
     }
 
     pub async fn finish(&self, work: &Assignment, loss: f64) -> Option<Assignment> {

@@ -1,5 +1,6 @@
 //! The calls that a worker makes.
 
+use tuner_core::limits;
 use tuner_core::work::{Answer, Assignment, Decision, LogChunk, Report, Request, Step};
 
 use super::{Client, DEADLINE, Result};
@@ -44,6 +45,8 @@ impl Client {
             lease: lease.to_owned(),
             metrics: report.metrics.into_iter().collect(),
             failure: report.failure.map(Into::into),
+            warnings: limits::clip_warnings(&report.warnings),
+            unclear: report.unclear.as_deref().map(limits::clip).unwrap_or_default(),
             leaving,
             steps_before: self.steps_before,
         };

@@ -187,7 +187,8 @@ impl TryFrom<v1::ReportExecutionRequest> for Report {
         Ok(Self {
             metrics: checked_metrics(request.metrics)?,
             failure: request.failure.map(Into::into),
-            ..Self::default()
+            warnings: limits::clip_warnings(&request.warnings),
+            unclear: present(limits::clip(&request.unclear)),
         })
     }
 }

@@ -116,8 +116,8 @@ impl Study {
         is_finalist && matches!(trial.state, TrialState::Completed | TrialState::Pruned) && self.trials_left() == 0
     }
 
-    /// A failed trial must not keep others from a place that it will never take.
-    fn unmark(&mut self, trial: u32) {
+    /// A trial without a score must not keep others from a place that it will never take.
+    pub(super) fn unmark(&mut self, trial: u32) {
         if let Some(ladder) = &mut self.ladder {
             ladder.unmark(trial);
             self.changes.push(Change::MarksCleared(Some(trial)));

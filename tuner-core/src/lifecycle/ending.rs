@@ -8,15 +8,22 @@ use crate::{Execution, ExecutionId, ExecutionState, Failure, FailureKind, TrialS
 
 /// An execution fails once this many workers have vanished under it: it is probably what kills them.
 const MOST_LOSSES: u32 = 20;
+/// The warnings that the message about a missing objective repeats.
+const MOST_QUOTED: usize = 3;
 
 impl Study {
     /// Ends the live attempt at an execution.
     pub fn end(&mut self, execution: ExecutionId, ending: Ending) {
+        self.end_with_warnings(execution, ending, &[]);
+    }
+
+    /// Like [`Self::end`], with the warnings of the attempt's report, which may explain a missing objective.
+    pub fn end_with_warnings(&mut self, execution: ExecutionId, ending: Ending, warnings: &[String]) {
         let Some(attempt) = self.leases.remove(execution) else { return };
         let worker = attempt.worker.id.as_str();
         let outcome = match (self.ruling(execution), ending) {
             (Some(ruling), _) => self.apply_ruling(execution, worker, ruling),
-            (None, Ending::Finished(measured)) => self.finish(execution, worker, measured),
+            (None, Ending::Finished(measured)) => self.finish(execution, worker, measured, warnings),
             (None, Ending::Failed(failure)) => self.fail(execution, worker, failure),
             (None, Ending::HandedBack) => {
                 self.edit(execution, |execution| execution.state = ExecutionState::Pending);
@@ -30,11 +37,32 @@ impl Study {
         self.changes.push(Change::Ended(attempt, outcome));
     }
 
+    /// Ends an attempt whose objective cannot be read without a guess, and halts the study. A scheduler's ruling is
+    /// void, since it rests on the same doubtful numbers. The caller drops them, so that [`Self::update`] trains again.
+    pub fn end_unclear(&mut self, id: ExecutionId, reason: &str) {
+        let Some(attempt) = self.leases.remove(id) else { return };
+        let failure = Failure::new(FailureKind::Setup, reason.trim().trim_end_matches('.'));
+        let mend = if self.has_score() {
+            "Other executions have scores, so a change to `objective` or `train` needs a fresh study"
+        } else {
+            "Mend the study file or the training code, and run the study again"
+        };
+        self.halt(format!("{}. {mend}", failure.message));
+        if id.execution == 1 {
+            self.unmark(id.trial);
+        }
+        self.edit(id, |execution| {
+            (execution.state, execution.failure) = (ExecutionState::Unscored, Some(failure.clone()));
+            (execution.score, execution.best_step, execution.metrics, execution.climb) = Default::default();
+        });
+        self.changes.push(Change::Ended(attempt, Outcome::Failed(failure)));
+    }
+
     pub(super) fn has_score(&self) -> bool {
         self.summary.tally.has_score()
     }
 
-    pub(super) fn finish(&mut self, id: ExecutionId, worker: &str, measured: Measured) -> Outcome {
+    pub(super) fn finish(&mut self, id: ExecutionId, worker: &str, measured: Measured, warnings: &[String]) -> Outcome {
         let Measured { verdict, steps, metrics } = measured;
         let objective = &self.spec.objective.metric;
         let (state, score, best_step, outcome) = match verdict {
@@ -48,7 +76,10 @@ impl Study {
             }
             Verdict::Missing => {
                 let seen = hint::alternatives(objective, "reported metrics", metrics.iter().map(|(name, _)| name));
-                let message = format!("training ended without reporting the objective `{objective}`; {seen}");
+                let mut message = format!("training ended without reporting the objective `{objective}`; {seen}");
+                for warning in warnings.iter().take(MOST_QUOTED) {
+                    message += &format!(". Note: {}", warning.trim_end_matches('.'));
+                }
                 if self.has_score() {
                     // The name is right, so this run went wrong, and another may not.
                     return self.fail(id, worker, Failure::new(FailureKind::Crash, message));

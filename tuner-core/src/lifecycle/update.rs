@@ -54,9 +54,10 @@ impl Study {
         // Scores go first: a diverged execution ends its trial, and a missing one halts a study without any.
         unscored.sort_by_key(|(_, measured)| !matches!(measured.verdict, Verdict::Scored { .. }));
         for (id, measured) in unscored {
-            // With the name as it was, it is the training code that must have been mended.
-            if trains_alike && (measured.verdict != Verdict::Missing || (renamed && !self.has_score())) {
-                self.finish(id, "", measured);
+            // With the name as it was, or no metrics to choose from, only training again can tell.
+            let is_misnamed = renamed && !self.has_score() && !measured.metrics.is_empty();
+            if trains_alike && (measured.verdict != Verdict::Missing || is_misnamed) {
+                self.finish(id, "", measured, &[]);
             } else {
                 self.restart(id);
             }

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use super::{Data, Objective, SpecError, StudySpec, Train, read};
+use super::{Data, Objective, ScoredStep, SpecError, StudySpec, Train, read};
 use crate::space::{Parameter, Space};
 use crate::{Params, Tally};
 
@@ -79,7 +79,9 @@ impl StudySpec {
 
     /// Whether an execution of `other` computes the same as one of this study.
     pub(crate) fn trains_like(&self, other: &Self) -> bool {
-        check_train(self.train.as_ref(), other.train.as_ref()).is_ok()
+        // For a mean, a worker makes steps of a command's folds.
+        let counts_folds = |spec: &Self| spec.command().is_some() && spec.objective.score == ScoredStep::Mean;
+        counts_folds(self) == counts_folds(other) && check_train(self.train.as_ref(), other.train.as_ref()).is_ok()
     }
 }
 

@@ -3,7 +3,7 @@
 use serde_json::Value as Json;
 
 use super::field::{Field, Result};
-use super::{Objective, SamplerKind, Scheduler, SpecError, StudySpec, Train};
+use super::{Objective, SamplerKind, Scheduler, ScoredStep, SpecError, StudySpec, Train};
 use crate::space::{Domain, Parameter, Space};
 use crate::word::words;
 use crate::{Params, limits};
@@ -100,6 +100,7 @@ fn from_root(root: &Field<'_>) -> Result<StudySpec> {
 pub(super) fn check(spec: &StudySpec) -> Result<()> {
     check_sampler(spec)?;
     check_scheduler(spec)?;
+    check_mean(spec)?;
     spec.command().map_or(Ok(()), |command| command.check(&spec.space))
 }
 
@@ -135,6 +136,19 @@ fn check_scheduler(spec: &StudySpec) -> Result<()> {
         )),
         _ => Ok(()),
     }
+}
+
+fn check_mean(spec: &StudySpec) -> Result<()> {
+    let Some(train) = spec.train.as_ref().filter(|_| spec.objective.score == ScoredStep::Mean) else { return Ok(()) };
+    if spec.model().is_some() {
+        let problem = "`mean` averages folds, whereas a model's steps are stages of one training; use `best` or `last`";
+        return Err(SpecError::new(["objective", "score"], problem));
+    }
+    if train.patience.is_some() {
+        let problem = "with `score: mean` every step counts, so stopping early would leave folds out; take this out";
+        return Err(SpecError::new(["train", "patience"], problem));
+    }
+    Ok(())
 }
 
 fn objective(field: &Field<'_>) -> Result<Objective> {

@@ -154,6 +154,7 @@ words! {
         #[default]
         Best = "best",
         Last = "last",
+        /// The score is the mean of all steps, such as folds, and belongs to the last.
         Mean = "mean",
     }
 }

@@ -1,6 +1,6 @@
 //! What study files have gained since release 0.1.0, whose programs refuse a spec with any key that they do not know.
 
-use super::{Program, SamplerKind, StudySpec, Train};
+use super::{Program, SamplerKind, ScoredStep, StudySpec, Train};
 
 /// Something new that a worker must understand in order to train a study that uses it.
 struct Feature {
@@ -14,6 +14,7 @@ const FEATURES: &[Feature] = &[
         is_used: |spec| spec.train.iter().flat_map(|train| &train.data).any(|data| data.encoding.is_some()),
     },
     Feature { name: "train.metrics", is_used: |spec| spec.command().is_some_and(|command| command.metrics.is_some()) },
+    Feature { name: "objective.score: mean", is_used: |spec| spec.objective.score == ScoredStep::Mean },
     Feature { name: "unchecked train.command", is_used: has_faulty_command },
 ];
 
@@ -42,6 +43,9 @@ impl StudySpec {
     /// Leaves only the keys of release 0.1.0, so that its programs can list this study among the others.
     pub fn remove_new_keys(&mut self) {
         self.keep_failed_up_to = None;
+        if self.objective.score == ScoredStep::Mean {
+            self.objective.score = ScoredStep::Last;
+        }
         if has_faulty_command(self) {
             self.train = None;
         }

@@ -55,14 +55,18 @@ pub async fn run(slot: &Slot, assignment: &Assignment) -> Result<(PendingResult,
     }
     // With its checkpoints, the next attempt goes on from the last step that was saved, and not the last that was sent.
     let mut result = uploader.take_unsent();
+    let Finals { metrics, model, warnings, unclear, .. } = finals;
+    // A pause would rest on the doubtful number.
+    if unclear.is_some() && ending == Ending::Paused {
+        ending = Ending::Finished;
+    }
     match ending {
         Ending::Finished => {
-            if uploader.stopped().is_cancelled() || assignment.study.keep_models == 0 {
+            if uploader.stopped().is_cancelled() || unclear.is_some() || assignment.study.keep_models == 0 {
                 result.files.clear();
-            } else if let Some(model) = finals.model {
+            } else if let Some(model) = model {
                 result.files = vec![model];
             }
-            let Finals { metrics, warnings, unclear, .. } = finals;
             result.report = Some(Report { metrics, failure: None, warnings, unclear });
         }
         Ending::Failed(mut failure) => {
@@ -70,11 +74,12 @@ pub async fn run(slot: &Slot, assignment: &Assignment) -> Result<(PendingResult,
                 failure.message += &format!(" (on {})", slot.request.worker.host);
                 result.files.clear();
             }
-            result.report = Some(failure.into());
+            result.report = Some(Report { warnings, ..failure.into() });
         }
         Ending::Paused => {
             info!("pausing at a rung");
             result.has_paused = true;
+            result.report = (!warnings.is_empty()).then(|| Report { warnings, ..Report::default() });
         }
         Ending::HandedBack => info!("handing the attempt back"),
     }
