@@ -6,6 +6,8 @@ pub const NAME_BYTES: usize = 256;
 pub const PARAMETERS: usize = 1_000;
 /// Values of one choice.
 pub const CHOICES: usize = 10_000;
+/// Lists and maps within each other in the value of a parameter.
+pub const VALUE_NESTING: usize = 16;
 /// Points that a study lists, with those that were added later.
 pub const POINTS: usize = 10_000;
 /// Executions of one trial.

@@ -252,12 +252,15 @@ fn conditions(spec: &StudySpec, filter: &str) -> Result<Vec<Condition>, QueryErr
     Ok(conditions)
 }
 
-/// Splits off a word, which is bare or in JSON's quotes.
+/// Splits off a word, which is bare, in JSON's quotes, or a list or map in JSON.
 fn word(text: &str, ends: fn(char) -> bool) -> Option<(String, &str)> {
     if text.starts_with('"') {
         let mut words = serde_json::Deserializer::from_str(text).into_iter();
         return Some((words.next()?.ok()?, &text[words.byte_offset()..]));
     }
-    let (word, rest) = text.split_at(text.find(ends).unwrap_or(text.len()));
+    let mut json = serde_json::Deserializer::from_str(text).into_iter::<serde::de::IgnoredAny>();
+    let is_json = text.starts_with(['[', '{']) && json.next().is_some_and(|read| read.is_ok());
+    let least = if is_json { json.byte_offset() } else { 0 };
+    let (word, rest) = text.split_at(text[least..].find(ends).map_or(text.len(), |more| least + more));
     (!word.is_empty()).then(|| (word.to_owned(), rest))
 }

@@ -1,5 +1,6 @@
 //! The values that parameters take.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
@@ -18,6 +19,9 @@ pub enum Value {
     /// Always finite.
     Float(f64),
     Text(String),
+    Null,
+    List(Vec<Value>),
+    Map(IndexMap<String, Value>),
 }
 
 impl Value {
@@ -26,7 +30,7 @@ impl Value {
         match *self {
             Self::Int(int) => Some(int as f64),
             Self::Float(float) => Some(float),
-            Self::Bool(_) | Self::Text(_) => None,
+            _ => None,
         }
     }
 
@@ -55,17 +59,46 @@ impl Value {
         }
     }
 
+    /// Whether it is a boolean, a number or text.
+    pub fn is_scalar(&self) -> bool {
+        !matches!(self, Self::Null | Self::List(_) | Self::Map(_))
+    }
+
+    /// Turns null, a list or a map into its JSON text, for a reader that knows only scalars.
+    #[doc(hidden)]
+    pub fn make_scalar(&mut self) {
+        if !self.is_scalar() {
+            *self = Self::Text(self.to_string());
+        }
+    }
+
     /// The value as it reads with its quotes taken off or, if it has none, put on.
     pub(crate) fn requoted(&self) -> Option<Self> {
         let Self::Text(text) = self else { return Some(Self::Text(self.to_string())) };
         let text = text.trim();
         let number = || text.parse().map(Self::Int).or_else(|_| text.parse().map(Self::Float)).ok();
-        text.to_ascii_lowercase().parse().map(Self::Bool).ok().or_else(number)
+        match text.to_ascii_lowercase().as_str() {
+            "null" | "none" => Some(Self::Null),
+            _ if text.starts_with(['[', '{']) => serde_json::from_str(text).ok(),
+            word => word.parse().map(Self::Bool).ok().or_else(number),
+        }
     }
 
     /// Equality as a user means it, where `1` and `1.0` are the same.
     pub(crate) fn same_as(&self, other: &Self) -> bool {
-        self == other || (self.as_i64().is_some() && self.as_i64() == other.as_i64())
+        match (self, other) {
+            (Self::List(_), Self::List(_)) | (Self::Map(_), Self::Map(_)) => self.normalized() == other.normalized(),
+            _ => self == other || (self.as_i64().is_some() && self.as_i64() == other.as_i64()),
+        }
+    }
+
+    /// The value with every whole number as an int.
+    pub(crate) fn normalized(&self) -> Self {
+        match self {
+            Self::List(items) => Self::List(items.iter().map(Self::normalized).collect()),
+            Self::Map(entries) => Self::Map(entries.iter().map(|(key, it)| (key.clone(), it.normalized())).collect()),
+            scalar => scalar.as_i64().map_or_else(|| scalar.clone(), Self::Int),
+        }
     }
 }
 
@@ -73,17 +106,22 @@ impl Eq for Value {}
 
 impl Hash for Value {
     fn hash<H: Hasher>(&self, state: &mut H) {
+        std::mem::discriminant(self).hash(state);
         match self {
             Self::Bool(flag) => flag.hash(state),
             Self::Int(int) => int.hash(state),
             // Adding zero turns -0.0 into 0.0, which it equals.
             Self::Float(float) => (float + 0.0).to_bits().hash(state),
             Self::Text(text) => text.hash(state),
+            Self::Null => {}
+            Self::List(items) => items.hash(state),
+            // Maps are equal in any order.
+            Self::Map(entries) => entries.iter().collect::<BTreeMap<_, _>>().hash(state),
         }
     }
 }
 
-/// Floats print in the shortest form that reads back exactly.
+/// Floats print in the shortest form that reads back exactly. Null, lists and maps print as JSON.
 impl fmt::Display for Value {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -91,6 +129,7 @@ impl fmt::Display for Value {
             Self::Int(int) => write!(f, "{int}"),
             Self::Float(float) => write!(f, "{float:?}"),
             Self::Text(text) => f.write_str(text),
+            Self::Null | Self::List(_) | Self::Map(_) => write!(f, "{}", serde_json::json!(self)),
         }
     }
 }

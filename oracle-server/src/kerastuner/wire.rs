@@ -112,7 +112,10 @@ fn value(value: &Value) -> kt::Value {
         Value::Bool(flag) => kt::value::Kind::BooleanValue(*flag),
         Value::Int(int) => kt::value::Kind::IntValue(*int),
         Value::Float(float) => kt::value::Kind::FloatValue(*float),
-        Value::Text(text) => kt::value::Kind::StringValue(text.clone()),
+        // KerasTuner has no null, lists or maps, so a script gets their JSON.
+        Value::Text(_) | Value::Null | Value::List(_) | Value::Map(_) => {
+            kt::value::Kind::StringValue(value.to_string())
+        }
     };
     kt::Value { kind: Some(kind) }
 }

@@ -1,9 +1,9 @@
 //! The answers that list things, each cut to what a client accepts.
 
 use tonic::Status;
-use tuner_core::TrialState;
 use tuner_core::query::TrialQuery;
 use tuner_core::trace::{StepPage, StepRange};
+use tuner_core::{TrialState, Value};
 use tuner_proto::convert::Invalid;
 use tuner_proto::v1;
 
@@ -22,7 +22,10 @@ pub(super) async fn studies(reader: &Reader, request: v1::ListStudiesRequest) ->
     let mut rest = reader.studies().await?;
     rest.retain(|study| study.spec.name > request.page_token);
     if !request.whole_specs {
-        rest.iter_mut().for_each(|study| study.spec.remove_new_keys());
+        for study in &mut rest {
+            study.spec.remove_new_keys();
+            study.best.iter_mut().flat_map(|best| best.params.values_mut()).for_each(Value::make_scalar);
+        }
     }
     let (count, studies) = (rest.len(), page::of::<v1::Study>(rest));
     let last = studies.last().filter(|_| studies.len() < count);

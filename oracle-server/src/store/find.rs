@@ -76,6 +76,9 @@ async fn numbered(connection: &mut SqliteConnection, study: &StoredStudy, number
     Ok(trials::with_executions(connection, study.id, &study.spec.space, &rows).await?)
 }
 
+/// The value null of a parameter, as opposed to no value. A blob equals no number or text, and sorts after both.
+const NULL: &str = "x''";
+
 struct Sql<'a> {
     text: QueryBuilder<Sqlite>,
     space: &'a Space,
@@ -126,7 +129,14 @@ impl<'a> Sql<'a> {
 
     /// A parameter's value. A row from before it was added has its default, if it meets the `requirements`.
     fn parameter(&mut self, name: &str, requirements: &BTreeMap<&str, Vec<&Value>>) {
-        self.text.push("coalesce(params ->> ").push_bind(format!("$.{}", json!(name))).push(", ");
+        let path = format!("$.{}", json!(name));
+        self.text.push("coalesce(params ->> ").push_bind(path.clone()).push(", ");
+        if self.space.get(name).is_some_and(|parameter| parameter.domain.listed().contains(&Value::Null)) {
+            self.text
+                .push("CASE json_type(params, ")
+                .push_bind(path)
+                .push(format_args!(") WHEN 'null' THEN {NULL} END, "));
+        }
         match self.space.get(name).and_then(|parameter| parameter.default.as_ref()) {
             None => drop(self.text.push("NULL")),
             Some(default) if requirements.is_empty() => self.json(default),
@@ -148,11 +158,14 @@ impl<'a> Sql<'a> {
 
     /// A value as SQLite reads it from JSON, which for a float may differ from Rust's reading in the last bit.
     fn json(&mut self, value: &Value) {
-        self.text.push("(").push_bind(json!(value).to_string()).push(" ->> '$')");
+        self.text.push("coalesce(").push_bind(json!(value).to_string()).push(format_args!(" ->> '$', {NULL})"));
     }
 
     fn is_among(&mut self, values: serde_json::Value) {
-        self.text.push(" IN (SELECT value FROM json_each(").push_bind(values.to_string()).push("))");
+        self.text
+            .push(format_args!(" IN (SELECT coalesce(value, {NULL}) FROM json_each("))
+            .push_bind(values.to_string())
+            .push("))");
     }
 }
 

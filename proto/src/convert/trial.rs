@@ -20,6 +20,7 @@ impl From<Value> for v1::Value {
             Value::Int(int) => Kind::IntValue(int),
             Value::Float(float) => Kind::FloatValue(float),
             Value::Text(text) => Kind::StringValue(text),
+            Value::Null | Value::List(_) | Value::Map(_) => Kind::JsonValue(value.to_string()),
         };
         Self { kind: Some(kind) }
     }
@@ -34,7 +35,13 @@ impl TryFrom<v1::Value> for Value {
             Some(Kind::IntValue(int)) => Ok(Self::Int(int)),
             Some(Kind::FloatValue(float)) => Ok(Self::Float(float)),
             Some(Kind::StringValue(text)) => Ok(Self::Text(text)),
-            None => Err(Invalid::new("value", "expected `floatValue`, `intValue`, `stringValue` or `boolValue`")),
+            Some(Kind::JsonValue(json)) => {
+                serde_json::from_str(&json).map_err(|error| Invalid::new("jsonValue", error))
+            }
+            None => Err(Invalid::new(
+                "value",
+                "expected `floatValue`, `intValue`, `stringValue`, `boolValue` or `jsonValue`",
+            )),
         }
     }
 }

@@ -70,7 +70,24 @@ impl Domain {
             }
             Self::Choice { values } => check_choices(values).map_err(|problem| ("values", problem)),
             Self::Bool => Ok(()),
-            Self::Fixed { value } => check_finite(value).map_err(|problem| ("value", problem)),
+            Self::Fixed { value } => check_value(value, 0).map_err(|problem| ("value", problem)),
+        }
+    }
+
+    /// The values that are written out: those of a choice, or the fixed one.
+    pub fn listed(&self) -> &[Value] {
+        match self {
+            Self::Choice { values } => values,
+            Self::Fixed { value } => std::slice::from_ref(value),
+            _ => &[],
+        }
+    }
+
+    pub(super) fn listed_mut(&mut self) -> &mut [Value] {
+        match self {
+            Self::Choice { values } => values,
+            Self::Fixed { value } => std::slice::from_mut(value),
+            _ => &mut [],
         }
     }
 
@@ -233,17 +250,23 @@ fn check_choices(values: &[Value]) -> Result<(), String> {
     }
     let mut seen = HashSet::new();
     for value in values {
-        check_finite(value)?;
-        if !seen.insert(value.as_i64().map_or_else(|| value.clone(), Value::Int)) {
+        check_value(value, 0)?;
+        // In a table or an argument, null and the text `null` could not be told apart.
+        if !seen.insert(value.normalized()) || (!value.is_scalar() && !seen.insert(Value::Text(value.to_string()))) {
             return Err(format!("`{value}` is listed twice; remove one"));
         }
     }
     Ok(())
 }
 
-fn check_finite(value: &Value) -> Result<(), String> {
+fn check_value(value: &Value, depth: usize) -> Result<(), String> {
     match value {
         Value::Float(float) if !float.is_finite() => Err(format!("expected a finite number, found {float}")),
+        Value::List(_) | Value::Map(_) if depth == limits::VALUE_NESTING => {
+            Err(format!("the lists and maps of a value may be nested {depth} deep, and these are deeper"))
+        }
+        Value::List(items) => items.iter().try_for_each(|item| check_value(item, depth + 1)),
+        Value::Map(entries) => entries.values().try_for_each(|item| check_value(item, depth + 1)),
         _ => Ok(()),
     }
 }

@@ -4,7 +4,7 @@ mod domain;
 mod walk;
 
 use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 pub(crate) use self::domain::Axis;
 pub use self::domain::Domain;
@@ -20,8 +20,13 @@ pub struct Parameter {
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub when: IndexMap<String, Vec<Value>>,
     /// The value of a listed point that leaves it out, and of trials from before it was added.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     pub default: Option<Value>,
+}
+
+/// Reads null as a value, where serde would take it for none.
+fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, D::Error> {
+    Value::deserialize(deserializer).map(Some)
 }
 
 impl Parameter {
@@ -124,6 +129,17 @@ impl Space {
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    pub(crate) fn has_only_scalars(&self) -> bool {
+        self.0.values().flat_map(|parameter| parameter.domain.listed()).all(Value::is_scalar)
+    }
+
+    /// Every value that is written out in a domain, a condition or a default.
+    pub(crate) fn values_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        self.0.values_mut().flat_map(|Parameter { domain, when, default }| {
+            domain.listed_mut().iter_mut().chain(when.values_mut().flatten()).chain(default)
+        })
     }
 
     /// Builds a point by asking for the value of each parameter that the earlier answers activate.

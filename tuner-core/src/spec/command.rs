@@ -6,12 +6,33 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::field::{Field, Result};
-use super::{MetricSource, SpecError};
+use super::{MetricSource, SpecError, placeholder};
+use crate::hint;
 use crate::space::Space;
-use crate::{Params, Value, hint};
+use crate::word::words;
 
-/// What the worker fills in besides the parameters. A parameter of the same name wins.
-pub const FILLED_IN: [&str; 4] = ["seed", "log_dir", "checkpoint_dir", "data"];
+words! {
+    /// How a parameter is written as an argument.
+    #[derive(Default)]
+    #[non_exhaustive]
+    pub enum Style {
+        /// `--name=value`
+        #[default]
+        Equals = "equals",
+        /// `--name value`
+        Space = "space",
+        /// `name=value` in Hydra's grammar, with an output folder for each attempt.
+        Hydra = "hydra",
+        /// `name=value`
+        Plain = "plain",
+    }
+}
+
+impl Style {
+    fn is_default(&self) -> bool {
+        *self == Self::default()
+    }
+}
 
 /// A program to run for each execution. No shell is involved.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -24,21 +45,25 @@ pub struct Command {
     pub workdir: Option<PathBuf>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub env: BTreeMap<String, String>,
-    /// Whether parameters are appended as `--name=value`, as long as none has a placeholder.
+    /// Whether parameters are appended, as long as none has a placeholder.
     pub append_params: bool,
     /// Whether an appended boolean is `--name` when true, and nothing when false.
     pub bare_flags: bool,
+    #[serde(default, skip_serializing_if = "Style::is_default")]
+    pub style: Style,
+    /// The word for null in an argument. Without it, or with `omit`, an option that is null is left out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub null_as: Option<String>,
+    /// A YAML, JSON or TOML file in `workdir`. The parameters are set in a copy of it, which is `{config}`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub config: Option<PathBuf>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub metrics: Option<MetricSource>,
 }
 
-enum Piece<'a> {
-    Text(&'a str),
-    Name(&'a str),
-}
-
 impl Command {
-    pub(super) const KEYS: [&str; 6] = ["command", "workdir", "env", "append_params", "bare_flags", "metrics"];
+    pub(super) const KEYS: [&str; 9] =
+        ["command", "workdir", "env", "append_params", "bare_flags", "style", "null_as", "config", "metrics"];
 
     /// Reads its keys from the `train` section.
     pub(super) fn read(train: &Field<'_>, command: &Field<'_>) -> Result<Self> {
@@ -59,6 +84,9 @@ impl Command {
             env: train.optional("env", |env| env.entries()?.map(variable).collect())?.unwrap_or_default(),
             append_params: train.optional("append_params", Field::flag)?.unwrap_or(true),
             bare_flags: train.optional("bare_flags", Field::flag)?.unwrap_or(false),
+            style: train.optional("style", Field::word)?.unwrap_or_default(),
+            null_as: train.optional("null_as", word)?,
+            config: train.optional("config", word)?.map(PathBuf::from),
             metrics: train.optional("metrics", MetricSource::read)?,
         })
     }
@@ -66,11 +94,10 @@ impl Command {
     /// Braces around an unknown name are text, as in a line of Python. But where they are a whole value and
     /// the name is nearly a known one, they are a typing error.
     pub(super) fn check(&self, space: &Space) -> Result<()> {
-        let known = || space.names().chain(FILLED_IN);
+        let known = || space.names().chain(placeholder::FILLED_IN);
         for (index, word) in self.words.iter().enumerate() {
-            let value = word.split_once('=').map_or(word.as_str(), |(_, value)| value);
-            if let Some(name) = value.strip_prefix('{').and_then(|rest| rest.strip_suffix('}'))
-                && !name.contains(['{', '}', ':', ' '])
+            if let Some(name) = placeholder::whole_value(word)
+                && !placeholder::ADDED.contains(&name)
                 && !known().any(|known| known == name)
                 && let Some(near) = hint::nearest(name, known())
             {
@@ -85,37 +112,27 @@ impl Command {
     pub(crate) fn has_searched_program(&self, space: &Space) -> bool {
         let is_searched = |name: &str| space.searched().any(|(searched, _)| searched == name);
         let program = self.words.first().map_or("", String::as_str);
-        pieces(program, is_searched).iter().any(|piece| matches!(piece, Piece::Name(_)))
+        !placeholder::names(program, is_searched).is_empty()
     }
 
-    /// The program and its arguments for one execution. `fill` gives the placeholders that are no parameters.
-    pub fn arguments(&self, space: &Space, params: &Params, fill: impl Fn(&str) -> Option<String>) -> Vec<String> {
-        let is_parameter = |name: &str| space.get(name).is_some();
-        let value = |name: &str| if is_parameter(name) { params.get(name).map(Value::to_string) } else { fill(name) };
-        let mut arguments = Vec::new();
-        let (mut places_params, mut follows_option) = (false, false);
-        for word in &self.words {
-            let pieces = pieces(word, |name| is_parameter(name) || FILLED_IN.contains(&name));
-            places_params |= pieces.iter().any(|piece| matches!(piece, Piece::Name(name) if is_parameter(name)));
-            let text = |piece: &Piece<'_>| match piece {
-                Piece::Text(text) => Some((*text).to_owned()),
-                Piece::Name(name) => value(name),
-            };
-            match pieces.iter().map(text).collect::<Option<String>>() {
-                Some(argument) => arguments.push(argument),
-                // An inactive parameter takes its word along, and in `--momentum {momentum}` the one before.
-                None if follows_option && pieces.len() == 1 => drop(arguments.pop()),
-                None => {}
-            }
-            follows_option = word.starts_with('-') && !word.contains(['=', '{']);
-        }
-        if self.append_params && !places_params {
-            arguments.extend(params.iter().filter_map(|(name, value)| match value {
-                Value::Bool(is_on) if self.bare_flags => is_on.then(|| format!("--{name}")),
-                value => Some(format!("--{name}={value}")),
-            }));
-        }
-        arguments
+    /// Whether the parameters follow the command's own words.
+    pub(super) fn appends(&self, space: &Space) -> bool {
+        let places = |word: &String| !placeholder::names(word, |name| space.get(name).is_some()).is_empty();
+        self.append_params && self.config.is_none() && !self.words.iter().any(places)
+    }
+
+    pub(super) fn null_word(&self) -> Option<&str> {
+        self.null_as.as_deref().filter(|word| *word != "omit")
+    }
+
+    /// Whether a worker of release 0.1.0 would pass some placeholder on as text.
+    pub(super) fn has_added_placeholders(&self, space: &Space) -> bool {
+        let is_old = |name: &str| space.get(name).is_some() || placeholder::FILLED_IN.contains(&name);
+        let has = |text: &str, in_env: bool| {
+            let is_new = |name: &str| if is_old(name) { in_env } else { placeholder::is_added(name, text) };
+            !placeholder::names(text, is_new).is_empty()
+        };
+        self.words.iter().any(|word| has(word, false)) || self.env.values().any(|value| has(value, true))
     }
 }
 
@@ -124,26 +141,6 @@ fn word(field: &Field<'_>) -> Result<String> {
         return Err(field.expected("text; put a placeholder in quotes, as in `\"{lr}\"`"));
     }
     Some(field.text()?).filter(|text| !text.contains('\0')).ok_or_else(|| field.expected("text without a NUL"))
-}
-
-/// Cuts a word at its placeholders. A shell's `${name}` is none, and `{{name}}` stands for the text `{name}`.
-fn pieces<'a>(word: &'a str, is_known: impl Fn(&str) -> bool) -> Vec<Piece<'a>> {
-    let (mut pieces, mut done) = (Vec::new(), 0);
-    for (open, _) in word.match_indices('{') {
-        let inside = word[open + 1..].split('{').next().filter(|_| open >= done);
-        let Some((name, _)) = inside.and_then(|inside| inside.split_once('}')) else { continue };
-        let end = open + name.len() + 2;
-        let (before, after) = (&word[done..open], &word[end..]);
-        if !is_known(name) || before.ends_with('$') {
-            continue;
-        }
-        let is_escaped = before.ends_with('{') && after.starts_with('}');
-        pieces.extend((!before.is_empty()).then_some(Piece::Text(before)));
-        pieces.push(if is_escaped { Piece::Text(&word[open + 1..end]) } else { Piece::Name(name) });
-        done = end + usize::from(is_escaped);
-    }
-    pieces.extend((done < word.len()).then_some(Piece::Text(&word[done..])));
-    pieces
 }
 
 #[cfg(test)]

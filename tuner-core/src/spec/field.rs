@@ -84,6 +84,11 @@ impl<'a> Field<'a> {
         self.json.get(key).filter(|json| !json.is_null()).map(|_| self.child(key))
     }
 
+    /// Whether `key` is there with null or no value.
+    pub fn has_null(&self, key: &str) -> bool {
+        self.json.get(key).is_some_and(Json::is_null)
+    }
+
     pub fn optional<T>(&self, key: &str, read: impl FnOnce(&Self) -> Result<T>) -> Result<Option<T>> {
         self.get(key).as_ref().map(read).transpose()
     }
@@ -109,20 +114,15 @@ impl<'a> Field<'a> {
     }
 
     pub fn value(&self) -> Result<Value> {
-        match self.json {
-            Json::Bool(flag) => Some(Value::Bool(*flag)),
-            Json::String(text) => Some(Value::Text(text.clone())),
-            Json::Number(number) => number.as_i64().map(Value::Int).or_else(|| number.as_f64().map(Value::Float)),
-            _ => None,
-        }
-        .ok_or_else(|| self.expected("a number, text, `true` or `false`"))
+        self.deserialize()
     }
 
     /// Text, even where it looks like a number: an argument `3.10` is not `3.1`.
     pub fn text(&self) -> Result<String> {
         match self.written {
             Json::String(text) => Ok(text.clone()),
-            _ => self.value().map(|value| value.to_string()).map_err(|_| self.expected("text")),
+            Json::Bool(_) | Json::Number(_) => self.value().map(|value| value.to_string()),
+            _ => Err(self.expected("text")),
         }
     }
 

@@ -1,13 +1,17 @@
 //! A study as its file describes it.
 
+mod arguments;
 mod change;
 mod command;
 mod data;
 mod document;
 mod error;
 mod field;
+mod hydra;
 mod metric_source;
+mod placeholder;
 mod read;
+mod read_space;
 mod scheduler;
 mod study;
 mod syntax_hints;
@@ -17,11 +21,12 @@ mod versions;
 mod yaml;
 mod yaml_value;
 
-pub use self::command::{Command, FILLED_IN};
+pub use self::command::{Command, Style};
 pub use self::data::{Data, Task};
 pub use self::document::Document;
 pub use self::error::SpecError;
 pub use self::metric_source::MetricSource;
+pub use self::placeholder::FILLED_IN;
 pub use self::scheduler::{Rule, Scheduler};
 pub use self::study::{Goal, Objective, OnError, SamplerKind, ScoredStep, StudySpec};
 pub use self::train::{Program, Train};

@@ -3,9 +3,7 @@
 use serde_json::Value as Json;
 
 use super::field::{Field, Result};
-use super::{Objective, SamplerKind, Scheduler, ScoredStep, SpecError, StudySpec, Train};
-use crate::space::{Domain, Parameter, Space};
-use crate::word::words;
+use super::{Objective, SamplerKind, Scheduler, ScoredStep, SpecError, StudySpec, Train, read_space};
 use crate::{Params, limits};
 
 /// A study as a user writes it.
@@ -66,7 +64,7 @@ fn from_root(root: &Field<'_>) -> Result<StudySpec> {
     root.only_and(&keys, Some("added_points"))?;
     let name = root.required("name", "my-study")?.name()?;
     let objective = objective(&root.required("objective", "{metric: val_loss, goal: minimize}")?)?;
-    let space = root.optional("space", space)?.unwrap_or_default();
+    let space = root.optional("space", read_space::space)?.unwrap_or_default();
     let points = root.optional("points", |field| field.list(point))?.unwrap_or_default();
     let spec = StudySpec {
         name,
@@ -174,74 +172,4 @@ fn size(field: &Field<'_>) -> Result<u64> {
 
 fn point(field: &Field<'_>) -> Result<Params> {
     field.entries()?.map(|(name, field)| Ok((name.to_owned(), field.value()?))).collect()
-}
-
-fn space(field: &Field<'_>) -> Result<Space> {
-    Space::new(field.entries()?.map(|(name, field)| Ok((name.to_owned(), parameter(&field)?))).collect::<Result<_>>()?)
-}
-
-words! {
-    pub enum Kind {
-        Float = "float",
-        Int = "int" | "integer",
-        Choice = "choice" | "categorical",
-        Bool = "bool" | "boolean",
-        Fixed = "fixed",
-    }
-}
-
-fn parameter(field: &Field<'_>) -> Result<Parameter> {
-    if field.is_list() {
-        return Err(field.expected("one fixed value, or `{type: choice, values: [...]}` to search a list"));
-    }
-    if !field.is_mapping() {
-        return Ok(Parameter { domain: Domain::Fixed { value: field.value()? }, when: [].into(), default: None });
-    }
-    let when = |field: &Field<'_>| {
-        field.entries()?.map(|(parent, values)| Ok((parent.to_owned(), values.one_or_more(Field::value)?))).collect()
-    };
-    Ok(Parameter {
-        domain: domain(field)?,
-        when: field.optional("when", when)?.unwrap_or_default(),
-        default: field.optional("default", Field::value)?,
-    })
-}
-
-fn domain(field: &Field<'_>) -> Result<Domain> {
-    const RANGE: &[&str] = &["min", "max", "step", "log"];
-    let only = |own: &[&str]| field.only(&[&["type"], own, &["when", "default"]].concat());
-    if field.get("type").is_none() {
-        // A misspelt `type` is better named than reported missing.
-        only(&[RANGE, &["values", "value"]].concat())?;
-    }
-    let log = field.optional("log", Field::flag)?.unwrap_or(false);
-    Ok(match field.required("type", "float")?.word()? {
-        Kind::Float => {
-            only(RANGE)?;
-            Domain::Float {
-                min: field.required("min", "0")?.number()?,
-                max: field.required("max", "1")?.number()?,
-                step: field.optional("step", Field::number)?,
-                log,
-            }
-        }
-        Kind::Int => {
-            only(RANGE)?;
-            Domain::Int {
-                min: field.required("min", "1")?.int()?,
-                max: field.required("max", "10")?.int()?,
-                step: field.optional("step", Field::int)?.unwrap_or(1),
-                log,
-            }
-        }
-        Kind::Choice => {
-            only(&["values"])?;
-            Domain::choice(field.required("values", "[a, b]")?.list(Field::value)?)
-        }
-        Kind::Bool => only(&[]).map(|()| Domain::Bool)?,
-        Kind::Fixed => {
-            only(&["value"])?;
-            Domain::Fixed { value: field.required("value", "1")?.value()? }
-        }
-    })
 }

@@ -1,6 +1,7 @@
 //! What study files have gained since release 0.1.0, whose programs refuse a spec with any key that they do not know.
 
-use super::{Program, SamplerKind, ScoredStep, StudySpec, Train};
+use super::{Program, SamplerKind, ScoredStep, StudySpec, Style, Train};
+use crate::Value;
 
 /// Something new that a worker must understand in order to train a study that uses it.
 struct Feature {
@@ -15,8 +16,17 @@ const FEATURES: &[Feature] = &[
     },
     Feature { name: "train.metrics", is_used: |spec| spec.command().is_some_and(|command| command.metrics.is_some()) },
     Feature { name: "objective.score: mean", is_used: |spec| spec.objective.score == ScoredStep::Mean },
+    Feature { name: "train.style", is_used: |spec| spec.command().is_some_and(|it| it.style != Style::Equals) },
+    Feature { name: "train.null_as", is_used: |spec| spec.command().is_some_and(|it| it.null_as.is_some()) },
+    Feature { name: "train.config", is_used: |spec| spec.command().is_some_and(|it| it.config.is_some()) },
+    Feature { name: "new placeholders", is_used: has_added_placeholders },
+    Feature { name: "null, lists or maps as values", is_used: |spec| !spec.space.has_only_scalars() },
     Feature { name: "unchecked train.command", is_used: has_faulty_command },
 ];
+
+fn has_added_placeholders(spec: &StudySpec) -> bool {
+    spec.command().is_some_and(|command| command.has_added_placeholders(&spec.space))
+}
 
 /// Release 0.1.0 could store a command that its own programs then refuse to read.
 fn has_faulty_command(spec: &StudySpec) -> bool {
@@ -46,11 +56,15 @@ impl StudySpec {
         if self.objective.score == ScoredStep::Mean {
             self.objective.score = ScoredStep::Last;
         }
-        if has_faulty_command(self) {
+        let points = self.points.iter_mut().chain(&mut self.added_points);
+        points.flat_map(|point| point.values_mut()).chain(self.space.values_mut()).for_each(Value::make_scalar);
+        // Those programs take a new placeholder for a typing error, if it is like the name of a parameter.
+        if has_faulty_command(self) || has_added_placeholders(self) {
             self.train = None;
         }
         if let Some(Train { program: Program::Command(command), .. }) = &mut self.train {
             command.metrics = None;
+            (command.style, command.null_as, command.config) = Default::default();
         }
         self.train.iter_mut().flat_map(|train| &mut train.data).for_each(|data| data.encoding = None);
     }

@@ -22,15 +22,8 @@ pub(super) fn command(prepared: &Prepared<'_>, spec: &Command) -> Result<(String
     for name in [CHECKPOINTS, LOGS] {
         fs::create_dir(folder.join(name)).with_context(|| format!("cannot write in {}", folder.display()))?;
     }
-    let text = |path: &Path| path.to_string_lossy().into_owned();
     let train = study.train.as_ref();
-    let data = train.and_then(|train| train.data.as_ref()).map(|data| text(&data.path));
-    let arguments = spec.arguments(&study.space, &assignment.params, |name| match name {
-        "seed" => Some(assignment.seed.to_string()),
-        "log_dir" => Some(text(&folder.join(LOGS))),
-        "checkpoint_dir" => Some(text(&folder.join(CHECKPOINTS))),
-        _ => data.clone(),
-    });
+    let arguments = spec.arguments(&study.space, &assignment.params, |name| placeholder(prepared, name));
     let (program, arguments) = arguments.split_first().context("the command is empty in this trial")?;
     let mut command = process::command(program);
     command.args(arguments);
@@ -41,7 +34,9 @@ pub(super) fn command(prepared: &Prepared<'_>, spec: &Command) -> Result<(String
     // Python would otherwise keep its output from a pipe until it exits.
     process::default_env(&mut command, "PYTHONUNBUFFERED", 1);
     process::default_env(&mut command, "OMP_NUM_THREADS", slot.threads);
-    command.envs(&spec.env);
+    for (name, value) in &spec.env {
+        command.envs(filled(prepared, value).map(|value| (name, value)));
+    }
     let variables = [
         ("TUNER_PARAMS", Some(serde_json::to_string(&assignment.params)?)),
         ("TUNER_STUDY", Some(study.name.clone())),
@@ -54,7 +49,7 @@ pub(super) fn command(prepared: &Prepared<'_>, spec: &Command) -> Result<(String
         ("TUNER_MAX_STEPS", train.and_then(|train| train.max_steps).map(|steps| steps.to_string())),
         // The slot's first GPU is the first that the child sees.
         ("TUNER_DEVICE", Some(if slot.device.is_gpu() { "cuda:0" } else { "cpu" }.to_owned())),
-        ("TUNER_DATA", data),
+        ("TUNER_DATA", placeholder(prepared, "data")),
         ("TUNER_METRICS_FILE", Some(text(&folder.join(METRICS_FILE)))),
         ("TUNER_CHECKPOINT_DIR", Some(text(&folder.join(CHECKPOINTS)))),
         ("TUNER_LOG_DIR", Some(text(&folder.join(LOGS)))),
@@ -70,4 +65,37 @@ pub(super) fn command(prepared: &Prepared<'_>, spec: &Command) -> Result<(String
         };
     }
     Ok((program.clone(), command))
+}
+
+/// `text` with its placeholders filled in. If one of them has no value in this trial, it stays as it is.
+#[allow(dead_code)]
+pub(super) fn fill(prepared: &Prepared<'_>, text: &str) -> String {
+    filled(prepared, text).unwrap_or_else(|| text.to_owned())
+}
+
+fn filled(prepared: &Prepared<'_>, text: &str) -> Option<String> {
+    let Prepared { study, assignment, .. } = prepared;
+    study.command()?.fill(text, &study.space, &assignment.params, |name| placeholder(prepared, name))
+}
+
+/// The value of a placeholder that is no parameter.
+fn placeholder(prepared: &Prepared<'_>, name: &str) -> Option<String> {
+    let Prepared { study, assignment, folder, .. } = prepared;
+    let train = study.train.as_ref()?;
+    Some(match name {
+        "seed" => assignment.seed.to_string(),
+        "trial" => assignment.trial.to_string(),
+        "execution" => assignment.execution.to_string(),
+        "execution_index" => assignment.execution.saturating_sub(1).to_string(),
+        "executions" => study.executions_per_trial.to_string(),
+        "max_steps" => train.max_steps?.to_string(),
+        "log_dir" => text(&folder.join(LOGS)),
+        "checkpoint_dir" => text(&folder.join(CHECKPOINTS)),
+        "data" => text(&train.data.as_ref()?.path),
+        _ => return None,
+    })
+}
+
+fn text(path: &Path) -> String {
+    path.to_string_lossy().into_owned()
 }
