@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import math
 import zlib
 from collections.abc import Iterable
@@ -9,7 +10,18 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, Union
 
-Value = Union[bool, int, float, str]
+
+@dataclass(frozen=True)
+class Json:
+    """`None`, a list or a dict, in a form that can be hashed and that is not taken for a missing value."""
+
+    text: str
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+Value = Union[bool, int, float, str, Json]
 
 # A study has no reversed log scale, so such a range becomes this many values along it.
 _REVERSE_LOG_LEVELS = 21
@@ -25,6 +37,12 @@ class Listed:
     @property
     def levels(self) -> int:
         return len(self.values)
+
+    @property
+    def ends(self) -> tuple[float, float] | None:
+        """`None` unless all values are numbers."""
+        found = [value for value in self.values if isinstance(value, (int, float)) and not isinstance(value, bool)]
+        return (min(found), max(found)) if len(found) == len(self.values) else None
 
     def spread(self, count: int) -> list[Value]:
         return [self.values[level] for level in _spread_levels(self.levels, count)]
@@ -56,6 +74,10 @@ class Range:
         """`None` for a continuous range."""
         return None if self.step is None else int((_exact(self.high) - _exact(self.low)) / _exact(self.step)) + 1
 
+    @property
+    def ends(self) -> tuple[float, float]:
+        return self.low, self.high
+
     def spread(self, count: int) -> list[Value]:
         """At most `count` values, evenly spaced, with both ends."""
         if self.levels is not None:
@@ -65,7 +87,7 @@ class Range:
         return [low, *(low * (high / low) ** at if self.log else low + (high - low) * at for at in inner), high]
 
     def holds(self, value: Value) -> bool:
-        if isinstance(value, str) or not self.low <= value <= self.high:
+        if isinstance(value, (str, Json)) or not self.low <= value <= self.high:
             return False
         return self.step is None or self._at(round((value - self.low) / self.step)) == value
 
@@ -89,11 +111,21 @@ Domain = Union[Listed, Range]
 
 
 def plain(name: str, value: Any) -> Value:
-    """Unwraps a numpy scalar, and refuses what a study cannot hold."""
-    value = value.item() if hasattr(value, "item") else value
-    if not isinstance(value, (bool, int, float, str)):
-        raise TypeError(f"`{name}` can hold only ints, floats, text and booleans, found {value!r}")
-    return value
+    """A value as a domain holds it. Refuses what a study cannot hold."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, (bool, int, float, str, Json)):
+        return value
+    try:
+        return Json(json.dumps(value, sort_keys=True))
+    except TypeError:
+        raise TypeError(
+            f"`{name}` can hold only numbers, text, booleans, None, lists and dicts, found {value!r}"
+        ) from None
+
+
+def unwrapped(value: Any) -> Any:
+    """A value as the script sees it."""
+    return json.loads(value.text) if isinstance(value, Json) else value
 
 
 def choice(name: str, values: Iterable[Any]) -> Listed:

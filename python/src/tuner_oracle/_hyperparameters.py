@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ._domain import Domain, Listed, Value, choice, numbers, plain
+from ._domain import Domain, Listed, Value, choice, numbers, plain, unwrapped
 from ._environment import metrics_file, params
 
 
@@ -73,15 +73,15 @@ class HyperParameters:
     def Choice(
         self,
         name: str,
-        values: Iterable[Value],
+        values: Iterable[Any],
         ordered: bool | None = None,
-        default: Value | None = None,
+        default: Any = None,
         parent_name: str | None = None,
         parent_values: Any = None,
     ) -> Any:
         """One of `values`. `ordered` has no effect."""
         domain = choice(name, values)
-        if default is not None and not domain.holds(default):
+        if default is not None and not domain.holds(plain(name, default)):
             raise ValueError(f"`{name}`: the default {default!r} is not one of {list(domain.values)}")
         return self._declare(name, domain, default, domain.values[0], parent_name, parent_values)
 
@@ -92,7 +92,7 @@ class HyperParameters:
         default = None if default is None else bool(default)
         return self._declare(name, Listed("bool", (False, True)), default, False, parent_name, parent_values)
 
-    def Fixed(self, name: str, value: Value, parent_name: str | None = None, parent_values: Any = None) -> Any:
+    def Fixed(self, name: str, value: Any, parent_name: str | None = None, parent_values: Any = None) -> Any:
         """`value`, unless the study says otherwise."""
         value = plain(name, value)
         return self._declare(name, Listed("fixed", (value,)), None, value, parent_name, parent_values)
@@ -151,14 +151,17 @@ class HyperParameters:
                 return self._declare(name, domain, default, fallback, None, None)
         parameter = Parameter(f"{self._prefix}{name}", domain)
         self._declared.add(parameter.name)
-        if not all(self.values.get(parent) in values for parent, values in self._conditions):
+        if not all(self._has(parent, values) for parent, values in self._conditions):
             return None
         # As in KerasTuner, a second declaration gets the first one's value.
         if parameter.name not in self._active:
             self._active[parameter.name] = parameter
             default = None if default is None else plain(name, default)
-            self.values[parameter.name] = self._choose(parameter, default, fallback)
+            self.values[parameter.name] = unwrapped(self._choose(parameter, default, fallback))
         return self.values[parameter.name]
+
+    def _has(self, name: str, values: list[Value]) -> bool:
+        return name in self.values and plain(name, self.values[name]) in values
 
     def _choose(self, parameter: Parameter, default: Value | None, fallback: Value) -> Any:
         for name in (parameter.long_name, parameter.name):

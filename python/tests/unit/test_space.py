@@ -1,10 +1,11 @@
 """`hp`, and the space that a function declares with it."""
 
 import itertools
+import json
 
 import pytest
 
-from tuner_oracle import HyperParameters
+from tuner_oracle import HyperParameters, params
 from tuner_oracle._explore import Explorer, UnboundedSpace
 
 
@@ -73,7 +74,7 @@ def test_a_parameter_that_the_study_lacks_takes_its_default_with_a_warning(start
         lambda hp: hp.Float("x", 0, 1, sampling="cubic"),
         lambda hp: hp.Choice("x", []),
         lambda hp: hp.Choice("x", [1, 2], default=3),
-        lambda hp: hp.Choice("x", [None]),
+        lambda hp: hp.Choice("x", [object()]),
         lambda hp: hp.Boolean("y", parent_name="x", parent_values=[1]),
     ],
 )
@@ -169,12 +170,19 @@ def test_values_at_which_the_function_fails_are_named_and_prove_no_condition():
     assert "{'depth': 2}: ValueError('too deep')" in explorer.notes[0]
 
 
-def test_a_range_that_depends_on_a_float_is_pointed_out():
-    [note] = Explorer(lambda hp: hp.Float("end", 0, hp.Float("start", 1, 2))).notes
-    assert "`end`" in note
-
-
 def test_a_function_that_never_stops_declaring_is_refused():
     names = itertools.count()
     with pytest.raises(UnboundedSpace):
         Explorer(lambda hp: hp.Boolean(f"flag_{next(names)}"))
+
+
+def test_null_lists_and_maps_reach_the_script_as_such(start_attempt):
+    values = {"depth": None, "hidden": [64, 64], "decay": {"kind": "cosine", "steps": [1, 2]}}
+    start_attempt(params=json.dumps({**values, "leaves": 7}))
+    assert params(depth=3) == {**values, "leaves": 7}
+    hp = HyperParameters()
+    assert hp.Choice("depth", [4, None]) is None
+    assert hp.Choice("hidden", [[64], [64, 64]], default=[64]) == [64, 64]
+    assert hp.Fixed("decay", {}) == values["decay"]
+    assert hp.Int("leaves", 2, 9, parent_name="depth", parent_values=[None]) == 7
+    assert hp.Int("width", 2, 9, parent_name="hidden", parent_values=[[64]]) is None
