@@ -43,7 +43,7 @@ impl StudyFile {
         for (key, path) in data.iter_mut().flat_map(Data::files_mut) {
             path.metadata().map_err(|error| file.unreadable(key, path, &error))?;
         }
-        if let Some(warning) = file.inspection.as_ref().and_then(Inspection::warning) {
+        for warning in file.inspection.iter().flat_map(Inspection::warnings) {
             note(format_args!("warning: {}", file.bad_input(SpecError::new(["train", "data", "path"], warning))));
         }
         Ok(file)

@@ -63,6 +63,19 @@ pub struct TableOptions {
     #[arg(long, value_name = "COLUMN")]
     pub categorical: Vec<String>,
 
+    /// A column of dates, perhaps with its format, as in `day=%d/%m/%Y`; may be repeated
+    #[arg(long, value_name = "COLUMN[=FORMAT]")]
+    #[serde(serialize_with = "formats")]
+    pub dates: Vec<String>,
+
+    /// A value that marks a missing cell, such as -999; may be repeated
+    #[arg(long, value_name = "VALUE", allow_negative_numbers = true)]
+    pub missing: Vec<String>,
+
+    /// Whether the first row names the columns; if not, they are `column1`, `column2`… [default: true]
+    #[arg(long, value_name = "BOOL")]
+    pub header: Option<bool>,
+
     /// Whether `1,5` is one and a half [default: as the file suggests]
     #[arg(long, value_name = "BOOL")]
     pub decimal_comma: Option<bool>,
@@ -70,6 +83,10 @@ pub struct TableOptions {
     /// The file's encoding, such as `windows-1251` [default: UTF-8, or else a guess]
     #[arg(long, value_name = "NAME", value_parser = encoding)]
     pub encoding: Option<String>,
+}
+
+fn formats<S: serde::Serializer>(dates: &[String], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(dates.iter().map(|date| date.rsplit_once('=').unwrap_or((date, Data::ANY_FORMAT))))
 }
 
 fn name(text: &str) -> Result<String, String> {

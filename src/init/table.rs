@@ -55,21 +55,29 @@ impl Plan {
 }
 
 pub fn draft(file: &Path, options: &Init, folder: &Folder) -> Result<Draft> {
-    let mut table = options.table.clone();
-    if table.target.is_none() {
+    if options.table.target.is_none() {
         return Err(BadInput("name the column to predict with `--target`, or a command after `--`".into()).into());
     }
-    let mut inspection = inspect(file, &table, options.metric.as_deref())?;
-    let ids = ids(&inspection);
-    if !ids.is_empty() {
-        table.ignore.extend(ids);
-        inspection = inspect(file, &table, options.metric.as_deref())?;
+    let mut data = data_keys(&file.to_string_lossy(), &options.table);
+    let (mut inspection, mut notes) = (inspect(&data, None)?, String::new());
+    if let Some(doubt) = inspection.data().doubts.iter().find(|doubt| doubt.key == "header") {
+        return Err(BadInput(as_options(&format!("{}: {}", file.display(), doubt.message))).into());
+    }
+    // Each key can change what the table suggests next: without its marks, a target may be a count.
+    while let Some((key, value)) = suggestion(&inspection, &data, options) {
+        let (why, shown) = (reason(key), yaml::inline(&value));
+        notes += &format!("\nnote: the study has `{key}: {shown}`, for {why}; change it if that is wrong");
+        data.insert(key.to_owned(), value);
+        inspection = inspect(&data, None)?;
+    }
+    if options.metric.is_some() {
+        inspect(&data, options.metric.as_deref())?;
     }
 
     let name = options.name_after(file);
     let (metric, why) = options.metric.as_deref().map_or_else(|| metric(&inspection), |metric| (metric, ""));
     let goal = options.goal_for(metric)?;
-    let data = data_keys(&folder.path_to(file)?, &table);
+    data.insert("path".to_owned(), folder.path_to(file)?.into());
     let data: String = data.iter().map(|(key, value)| format!("\n    {key}: {}", yaml::inline(value))).collect();
     let Plan { budget, units, batch_size, epochs, patience } = Plan::new(inspection.data().training_rows);
     let study = format!(
@@ -100,24 +108,52 @@ train:
   patience: {patience:<2}                  # and ends after this many without a better one
 "
     );
-    let warning = inspection.warning().map(|warning| format!("\nwarning: {warning}")).unwrap_or_default();
-    Ok(Draft { study, summary: as_options(&format!("{inspection}{warning}")) })
+    let warnings: String = inspection.warnings().map(|warning| format!("\nwarning: {warning}")).collect();
+    Ok(Draft { study, summary: as_options(&format!("{inspection}{notes}{warnings}")) })
+}
+
+/// A key of `train.data` to which the table suggests an addition, and its value with that.
+fn suggestion(inspection: &Inspection, data: &Map<String, Json>, options: &Init) -> Option<(&'static str, Json)> {
+    let wants_classes = options.metric.as_ref().is_some_and(|metric| metric.ends_with("accuracy"));
+    let doubts = inspection.data().doubts.iter().filter(|doubt| doubt.key != "task" || !wants_classes);
+    let settled = doubts.filter_map(|doubt| Some((doubt.key, doubt.suggestion.clone()?)));
+    let ids = Some(ids(inspection)).filter(|ids| !ids.is_empty()).map(|ids| ("ignore", ids.into()));
+    ids.into_iter().chain(settled).find_map(|(key, addition)| {
+        let value = match (data.get(key).cloned(), addition) {
+            (None, value) => value,
+            (Some(Json::Object(own)), Json::Object(more)) => own.into_iter().chain(more).collect(),
+            (Some(Json::Array(own)), Json::Array(more)) if !more.iter().all(|it| own.contains(it)) => {
+                [own, more].concat().into()
+            }
+            _ => return None,
+        };
+        (data.get(key) != Some(&value)).then_some((key, value))
+    })
+}
+
+fn reason(key: &str) -> &'static str {
+    match key {
+        "ignore" => "columns that look like ids",
+        "dates" => "columns of dates",
+        "missing" => "numbers that look like marks for a missing value",
+        _ => "a target that looks like a quantity",
+    }
 }
 
 /// The entries of `train.data`.
 fn data_keys(path: &str, table: &TableOptions) -> Map<String, Json> {
     let mut keys = Map::from_iter([("path".to_owned(), path.into())]);
     keys.extend(json!(table).as_object().cloned().unwrap_or_default());
-    keys.retain(|_, value| !value.is_null() && *value != json!([]));
+    keys.retain(|_, value| !value.is_null() && *value != json!([]) && *value != json!({}));
     keys
 }
 
 /// Reads the file as training will, and checks that training would report `metric`.
-fn inspect(file: &Path, table: &TableOptions, metric: Option<&str>) -> Result<Inspection> {
+fn inspect(data: &Map<String, Json>, metric: Option<&str>) -> Result<Inspection> {
     let study = json!({
         "name": "table",
         "objective": {"metric": metric.unwrap_or("val_loss"), "goal": "minimize"},
-        "train": {"model": "mlp", "max_steps": 1, "data": data_keys(&file.to_string_lossy(), table)},
+        "train": {"model": "mlp", "max_steps": 1, "data": data},
     });
     let bad_input = |error: SpecError| BadInput(as_options(&error.on_line(None).to_string()));
     let study = StudySpec::parse(&study.to_string()).map_err(bad_input)?;
@@ -126,7 +162,8 @@ fn inspect(file: &Path, table: &TableOptions, metric: Option<&str>) -> Result<In
 
 /// There is no study file yet, so a message about one of its keys must name the option that sets it.
 fn as_options(message: &str) -> String {
-    let options = ["target", "task", "ignore", "categorical", "decimal_comma", "encoding"];
+    let options =
+        ["target", "task", "ignore", "categorical", "dates", "missing", "header", "decimal_comma", "encoding"];
     let message = message.replace("`train.data.path`", "`--data`").replace("`objective.metric`", "`--metric`");
     options.iter().fold(message, |message, key| {
         message.replace(&format!("`train.data.{key}`"), &format!("`--{}`", key.replace('_', "-")))

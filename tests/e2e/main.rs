@@ -25,6 +25,7 @@ mod reports;
 mod restore;
 mod schedulers;
 mod support;
+mod tables;
 mod terminal;
 mod trace;
 mod worker;

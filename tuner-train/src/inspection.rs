@@ -32,8 +32,9 @@ pub fn inspect(study: &StudySpec) -> Result<Option<Inspection>, SpecError> {
 impl Inspection {
     /// What had to be guessed about the training file, and may be wrong.
     #[doc(hidden)]
-    pub fn warning(&self) -> Option<&str> {
-        self.data.layout.as_ref()?.warning.as_deref()
+    pub fn warnings(&self) -> impl Iterator<Item = &str> {
+        let encoding = self.data.layout.as_ref().and_then(|layout| layout.warning.as_deref());
+        encoding.into_iter().chain(self.data.doubts.iter().map(|doubt| doubt.message.as_str()))
     }
 
     #[doc(hidden)]

@@ -132,6 +132,7 @@ fn check_train(old: Option<&Train>, new: Option<&Train>) -> Result<(), SpecError
         forget_pinned_paths(old, new)?;
         // The warning about a guessed encoding asks the user to name it, and a wrong name must be open to correction.
         old.data.iter_mut().chain(&mut new.data).for_each(|data| data.encoding = None);
+        old.data.iter_mut().chain(&mut new.data).for_each(Data::remove_confirmations);
     }
     first_difference(&mut vec!["train"], &serde_json::json!(old), &serde_json::json!(new))
 }

@@ -1,10 +1,12 @@
 //! The `train.data` section.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use encoding_rs::Encoding;
 use serde::{Deserialize, Serialize};
 
+use super::Missing;
 use super::field::{Field, Result};
 use crate::hint::quoted;
 use crate::word::words;
@@ -44,6 +46,15 @@ pub struct Data {
     /// Columns whose cells are labels exactly as written, even where they look like numbers or like each other.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub categorical: Vec<String>,
+    /// Columns of dates, each with its `strftime` format or [`Self::ANY_FORMAT`].
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub dates: BTreeMap<String, String>,
+    /// Values that mark a missing cell.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub missing: Option<Missing>,
+    /// Whether a table's first row names its columns. It is taken to when absent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub header: Option<bool>,
     /// Whether `1,5` is one and a half. Told from the file's numbers when absent.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub decimal_comma: Option<bool>,
@@ -61,6 +72,9 @@ pub struct Data {
 }
 
 impl Data {
+    /// The format of dates whose spelling is told from the file.
+    pub const ANY_FORMAT: &str = "auto";
+
     /// The keys that name files.
     pub(super) const FILE_KEYS: [&str; 4] = ["path", "labels", "test", "test_labels"];
 
@@ -68,9 +82,9 @@ impl Data {
         if !field.is_mapping() {
             return Err(field.expected("a mapping, such as `{path: data.csv, target: label}`"));
         }
-        let others =
-            ["target", "task", "ignore", "categorical", "decimal_comma", "encoding", "shape", "limit", "validation"];
-        field.only(&[Self::FILE_KEYS.as_slice(), &others].concat())?;
+        let roles = ["target", "task", "ignore", "categorical", "dates"];
+        let others = ["missing", "header", "decimal_comma", "encoding", "shape", "limit", "validation"];
+        field.only(&[Self::FILE_KEYS.as_slice(), &roles, &others].concat())?;
         let file = |key| field.optional(key, |field| field.text().map(PathBuf::from));
         let columns = |key| field.optional(key, |field| field.one_or_more(Field::text)).map(Option::unwrap_or_default);
         Ok(Self {
@@ -82,6 +96,9 @@ impl Data {
             task: field.optional("task", Field::word)?,
             ignore: columns("ignore")?,
             categorical: columns("categorical")?,
+            dates: field.optional("dates", dates)?.unwrap_or_default(),
+            missing: field.optional("missing", Missing::read)?,
+            header: field.optional("header", Field::flag)?,
             decimal_comma: field.optional("decimal_comma", Field::flag)?,
             encoding: field.optional("encoding", encoding)?,
             shape: field.optional("shape", shape)?,
@@ -117,9 +134,22 @@ impl Data {
         })
     }
 
+    /// Takes out the keys that only confirm how the table is read without them, and so end a warning.
+    pub(super) fn remove_confirmations(&mut self) {
+        self.header.take_if(|has_header| *has_header);
+        self.missing.take_if(|missing| missing.is_empty());
+    }
+
     pub(super) fn resolve_paths(&mut self, folder: &Path) {
         self.files_mut().for_each(|(_, file)| *file = folder.join(&file));
     }
+}
+
+fn dates(field: &Field<'_>) -> Result<BTreeMap<String, String>> {
+    if field.is_mapping() {
+        return field.entries()?.map(|(column, format)| Ok((column.to_owned(), format.text()?))).collect();
+    }
+    Ok(field.one_or_more(Field::text)?.into_iter().map(|column| (column, Data::ANY_FORMAT.to_owned())).collect())
 }
 
 fn encoding(field: &Field<'_>) -> Result<String> {

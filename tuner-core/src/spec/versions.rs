@@ -1,6 +1,6 @@
 //! What study files have gained since release 0.1.0, whose programs refuse a spec with any key that they do not know.
 
-use super::{Program, SamplerKind, ScoredStep, StudySpec, Style, Train};
+use super::{Data, Program, SamplerKind, ScoredStep, StudySpec, Style, Train};
 use crate::Value;
 
 /// Something new that a worker must understand in order to train a study that uses it.
@@ -10,9 +10,12 @@ struct Feature {
 }
 
 const FEATURES: &[Feature] = &[
+    Feature { name: "train.data.encoding", is_used: |spec| has_data(spec, |data| data.encoding.is_some()) },
+    Feature { name: "train.data.dates", is_used: |spec| has_data(spec, |data| !data.dates.is_empty()) },
+    Feature { name: "train.data.header", is_used: |spec| has_data(spec, |data| data.header == Some(false)) },
     Feature {
-        name: "train.data.encoding",
-        is_used: |spec| spec.train.iter().flat_map(|train| &train.data).any(|data| data.encoding.is_some()),
+        name: "train.data.missing",
+        is_used: |spec| has_data(spec, |data| data.missing.as_ref().is_some_and(|missing| !missing.is_empty())),
     },
     Feature { name: "train.metrics", is_used: |spec| spec.command().is_some_and(|command| command.metrics.is_some()) },
     Feature { name: "objective.score: mean", is_used: |spec| spec.objective.score == ScoredStep::Mean },
@@ -26,6 +29,10 @@ const FEATURES: &[Feature] = &[
 
 fn has_added_placeholders(spec: &StudySpec) -> bool {
     spec.command().is_some_and(|command| command.has_added_placeholders(&spec.space))
+}
+
+fn has_data(spec: &StudySpec, is_so: fn(&Data) -> bool) -> bool {
+    spec.train.iter().flat_map(|train| &train.data).any(is_so)
 }
 
 /// Release 0.1.0 could store a command that its own programs then refuse to read.
@@ -46,8 +53,9 @@ impl StudySpec {
 
     /// The study without the parts that only the oracle uses, which can be long, or new to a worker.
     pub fn for_workers(&self) -> Self {
-        let (points, added_points) = (Vec::new(), Vec::new());
-        Self { points, added_points, sampler: SamplerKind::Auto, keep_failed_up_to: None, ..self.clone() }
+        let (points, added_points, mut train) = (Vec::new(), Vec::new(), self.train.clone());
+        train.iter_mut().flat_map(|train| &mut train.data).for_each(Data::remove_confirmations);
+        Self { points, added_points, train, sampler: SamplerKind::Auto, keep_failed_up_to: None, ..self.clone() }
     }
 
     /// Leaves only the keys of release 0.1.0, so that its programs can list this study among the others.
@@ -66,6 +74,9 @@ impl StudySpec {
             command.metrics = None;
             (command.style, command.null_as, command.config) = Default::default();
         }
-        self.train.iter_mut().flat_map(|train| &mut train.data).for_each(|data| data.encoding = None);
+        for data in self.train.iter_mut().flat_map(|train| &mut train.data) {
+            (data.encoding, data.header, data.missing) = (None, None, None);
+            data.dates.clear();
+        }
     }
 }

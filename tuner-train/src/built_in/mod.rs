@@ -40,7 +40,10 @@ pub fn load(study: &StudySpec) -> Result<Dataset, SpecError> {
         return Ok(dataset);
     }
     let known = hint::alternatives(objective, "metrics", reported);
-    let why = format!("the task is {task} because {}", dataset.summary.target.reason);
+    let mut why = format!("the task is {task} because {}", dataset.summary.target.reason);
+    if data_of(study)?.task.is_none() && metric_names(Task::Regression, false).contains(objective) {
+        why += "; for a quantity, set `train.data.task` to `regression`";
+    }
     Err(SpecError::new(
         ["objective", "metric"],
         format!("the {kind} never reports `{objective}` here ({why}); {known}"),

@@ -32,7 +32,12 @@ pub fn is_blank(cell: &str) -> bool {
 
 /// Whether the cell is a number under either decimal mark.
 pub fn is_number(cell: &str) -> bool {
-    number(cell, DecimalMark::Point).or_else(|| number(cell, DecimalMark::Comma)).is_some()
+    any_number(cell).is_some()
+}
+
+/// The cell's number under a decimal point, or else under a comma.
+pub fn any_number(cell: &str) -> Option<f64> {
+    number(cell, DecimalMark::Point).or_else(|| number(cell, DecimalMark::Comma))
 }
 
 /// What stands around the number in a cell such as `5 kg`, `'5'` or `="5"`.

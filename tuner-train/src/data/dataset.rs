@@ -4,18 +4,20 @@ use std::path::Path;
 
 use tuner_core::spec::{Data, SpecError, Task};
 
+use super::doubts::Reading;
 use super::fault::{fault, fault_in, target_name};
 use super::file::{Content, read_labels};
 use super::idx::Idx;
 use super::images::Images;
 use super::inputs::{Examples, Fitted, Inputs};
+use super::missing;
 use super::numbers::NumberReader;
 use super::roles::Roles;
 use super::sample::Sample;
 use super::schema::{MOST_VALUES, Schema};
 use super::split::{Plan, Split};
 use super::summary::{Summary, TargetSummary, TestSummary};
-use super::table::{Layout, ONE_COLUMN, Table};
+use super::table::{ONE_COLUMN, Table};
 use super::target::{Target, Values};
 
 /// The rows of a data file that have a target, ready to be trained on.
@@ -69,7 +71,7 @@ impl Labelled {
 
 impl Dataset {
     pub fn load(data: &Data, study_seed: u64) -> Result<Self, SpecError> {
-        let content = Content::read(&data.path, data.encoding.as_deref());
+        let content = Content::read(&data.path, data.encoding.as_deref(), data.header != Some(false));
         let mut dataset = match content.map_err(|problem| fault(data, "path", problem))? {
             Content::Table(table) => Self::from_table(table, data, study_seed)?,
             Content::Idx(idx) => Self::from_idx(idx, data, study_seed)?,
@@ -93,6 +95,9 @@ impl Dataset {
             return Err(fault(data, "labels", "a table holds its own labels; name their column as `target` instead"));
         }
         let roles = Roles::find(&table, data)?;
+        if let Some(marks) = &data.missing {
+            missing::empty_cells(&mut table, marks, |table| NumberReader::new(table, data.decimal_comma));
+        }
         let values =
             roles.read(&table, &NumberReader::new(&table, data.decimal_comma), roles.target).map_err(at_path)?;
         let mut present = values.present().into_iter();
@@ -101,7 +106,11 @@ impl Dataset {
         let guess = values.task();
         let labelled = Labelled::new(&table.names[roles.target], values, guess, data, seed)?;
         let fitted = roles.inputs(&table, data, &labelled.split.training).map_err(at_path)?;
-        Ok(Self::new(data, Some(table.layout), labelled, fitted))
+        let (target_name, target) = (&table.names[roles.target], &labelled.target);
+        let doubts = Reading { table: &table, data, target_name, target, fitted: &fitted }.doubts();
+        let mut dataset = Self::new(data, Some(&table), labelled, fitted);
+        dataset.summary.doubts = doubts;
+        Ok(dataset)
     }
 
     fn from_idx(idx: Idx, data: &Data, seed: u64) -> Result<Self, SpecError> {
@@ -122,17 +131,19 @@ impl Dataset {
         Ok(Self::new(data, None, labelled, fitted))
     }
 
-    fn new(data: &Data, layout: Option<Layout>, labelled: Labelled, fitted: Fitted) -> Self {
+    fn new(data: &Data, table: Option<&Table>, labelled: Labelled, fitted: Fitted) -> Self {
         let Labelled { target, split, rows, rows_without_target, summary } = labelled;
         let schema = Schema {
             inputs: fitted.schema,
             decimal_mark: fitted.decimal_mark,
+            missing: data.missing.clone().filter(|missing| table.is_some() && !missing.is_empty()),
+            unnamed_columns: table.filter(|table| table.layout.header_line.is_none()).map(|table| table.names.len()),
             target: summary.name.clone(),
             outputs: target.schema(),
         };
         let summary = Summary {
             file: data.path.display().to_string(),
-            layout,
+            layout: table.map(|table| table.layout.clone()),
             rows,
             rows_without_target,
             training_rows: split.training.len(),
@@ -141,6 +152,7 @@ impl Dataset {
             test: None,
             shape: schema.inputs.shape(),
             columns: fitted.summaries,
+            doubts: Vec::new(),
         };
         Self { inputs: fitted.inputs, target, split, test: None, schema, summary }
     }
@@ -148,7 +160,11 @@ impl Dataset {
     fn check_size(&self) -> Result<(), String> {
         let rows = self.split.training.len() + self.split.validation.len();
         match self.schema.inputs.width() {
-            0 => Err("no column is left to predict from; expected numbers, or text whose values repeat".to_owned()),
+            0 => {
+                let dates = self.summary.doubts.iter().find(|doubt| doubt.key == "dates");
+                let why = dates.map_or("expected numbers, or text whose values repeat", |doubt| &doubt.message);
+                Err(format!("no column is left to predict from; {why}"))
+            }
             width if width.saturating_mul(rows) > MOST_VALUES => Err(format!(
                 "{rows} rows of {width} inputs are over the limit of {MOST_VALUES} values; \
                  use fewer rows, or list columns in `train.data.ignore`"
@@ -172,7 +188,7 @@ impl Dataset {
 
 fn read_test(file: &Path, data: &Data, schema: &Schema) -> Result<Sample, SpecError> {
     let at_test = |problem: String| fault_in(file, "test", problem);
-    let content = Content::read(file, data.encoding.as_deref()).map_err(at_test)?;
+    let content = Content::read(file, data.encoding.as_deref(), schema.has_header()).map_err(at_test)?;
     match (&content, &data.test_labels) {
         (Content::Idx(_), None) => Err("IDX images need their labels; name that file as `test_labels`"),
         (Content::Table(_), Some(_)) => Err("a table holds its own labels; take `test_labels` out"),

@@ -24,14 +24,14 @@ pub enum Content {
 
 impl Content {
     /// `encoding` is that of a table, if it is known.
-    pub fn read(path: &Path, encoding: Option<&str>) -> Result<Self, String> {
+    pub fn read(path: &Path, encoding: Option<&str>, has_header: bool) -> Result<Self, String> {
         let bytes = unpack(path)?;
         if Idx::is_format_of(&bytes) {
             return Idx::parse(bytes).map(Self::Idx);
         }
         let text = Text::decode(&bytes, encoding)?;
         drop(bytes);
-        Table::parse(text).map(Self::Table)
+        Table::parse(text, has_header).map(Self::Table)
     }
 }
 

@@ -3,9 +3,12 @@
 //! A [`file`] holds [`idx`] values or [`text`], which becomes a [`table`] of cells. In a training
 //! file, the [`target`] decides the [`split`], and the other columns become [`images`] or a
 //! [`feature`] each. What was fitted is the [`schema`], by which any other file is read as a [`sample`].
+//! What may be meant otherwise is among the [`doubts`].
 
 mod cell;
 mod dataset;
+mod dates;
+mod doubts;
 mod fault;
 mod feature;
 mod file;
@@ -13,12 +16,14 @@ mod idx;
 mod images;
 mod inputs;
 mod labels;
+mod missing;
 mod numbers;
 #[cfg(test)]
 mod properties;
 mod roles;
 mod sample;
 mod schema;
+mod sentinel;
 mod split;
 mod summary;
 mod table;

@@ -96,7 +96,7 @@ impl<'a> NumberReader<'a> {
         (values > FEW_LABELS && are_wrapped) || values > 4 * distinct(words)
     }
 
-    fn mark(&self, column: usize) -> Result<DecimalMark, String> {
+    pub fn mark(&self, column: usize) -> Result<DecimalMark, String> {
         if let Some(mark) = self.declared.or_else(|| self.proven_in(column)).or(self.assumed) {
             return Ok(mark);
         }

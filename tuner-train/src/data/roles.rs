@@ -1,8 +1,11 @@
 //! What each column of a training file is for.
 
-use tuner_core::spec::{Data, SpecError};
+use std::collections::HashMap;
+
+use tuner_core::spec::{Data, Missing, SpecError};
 
 use super::cell;
+use super::dates::{self, DateInput, Part};
 use super::fault::{fault, target_name};
 use super::feature::Feature;
 use super::images::Images;
@@ -19,17 +22,27 @@ pub struct Roles {
     pub target: usize,
     ignored: Vec<usize>,
     categorical: Vec<usize>,
+    /// The format of each column of dates.
+    dates: HashMap<usize, String>,
 }
 
 impl Roles {
     pub fn find(table: &Table, data: &Data) -> Result<Self, SpecError> {
         let find = |key, name: &str| table.find(name).map_err(|problem| fault(data, key, problem));
         let all = |key, names: &[String]| names.iter().map(|name| find(key, name)).collect::<Result<Vec<_>, _>>();
+        let dated = data.dates.iter().map(|(name, format)| Ok((find("dates", name)?, format.clone())));
         let roles = Self {
             target: find("target", target_name(data)?)?,
             ignored: all("ignore", &data.ignore)?,
             categorical: all("categorical", &data.categorical)?,
+            dates: dated.collect::<Result<_, SpecError>>()?,
         };
+        if let Some(Missing::ByColumn(columns)) = &data.missing {
+            columns.keys().try_for_each(|name| find("missing", name).map(drop))?;
+        }
+        if roles.dates.keys().any(|column| *column == roles.target || roles.categorical.contains(column)) {
+            return Err(fault(data, "dates", "the target or a categorical column is never read as dates; take it out"));
+        }
         if roles.ignored.contains(&roles.target) {
             return Err(fault(data, "ignore", "the target is never an input; take it off this list"));
         }
@@ -72,6 +85,18 @@ impl Roles {
                 summaries.extend((!name.is_empty()).then(|| left_out(Kind::Empty)));
             } else if name.is_empty() {
                 summaries.push(left_out(Kind::Index));
+            } else if let Some(format) = self.dates.get(&column) {
+                let format = if format == Data::ANY_FORMAT { dates::format_of(table, column)? } else { format };
+                let times = dates::read(table, column, format)?;
+                let mut summary = left_out(Kind::Date { format: format.to_owned() });
+                for part in Part::all(&Vec::from_iter(training.iter().map(|&row| times[row]))) {
+                    let feature = Feature::number(part.of(&times), training);
+                    (summary.missing, summary.inputs) = (feature.missing(), summary.inputs + feature.width());
+                    let date = Some(DateInput { format: format.to_owned(), part });
+                    columns.push(Column { name: name.clone(), date, encoder: feature.encoder() });
+                    features.push(feature);
+                }
+                summaries.push(summary);
             } else {
                 let feature = match self.read(table, reader, column)? {
                     Values::Numbers(values) => {
@@ -82,7 +107,7 @@ impl Roles {
                 };
                 summaries.push(ColumnSummary::new(name, &feature));
                 if feature.width() > 0 {
-                    columns.push(Column { name: name.clone(), encoder: feature.encoder() });
+                    columns.push(Column { name: name.clone(), date: None, encoder: feature.encoder() });
                     features.push(feature);
                 }
             }

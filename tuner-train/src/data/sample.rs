@@ -7,7 +7,7 @@ use tuner_core::Value;
 use tuner_core::hint::{self, quoted};
 
 use super::cell;
-use super::feature::{Encoder, Feature};
+use super::feature::{Encoder, Feature, Scale};
 use super::file::Content;
 use super::images::Images;
 use super::labels::{Labels, Spellings};
@@ -15,7 +15,7 @@ use super::numbers::NumberReader;
 use super::schema::{Column, InputSchema, OutputSchema, Schema};
 use super::table::Table;
 use super::target::{Targets, number_class};
-use super::{Examples, Inputs};
+use super::{Examples, Inputs, missing, sentinel};
 
 const MEND: &str = "mend or empty the cell";
 
@@ -37,12 +37,12 @@ struct Truth {
 
 impl Sample {
     pub fn read(path: &Path, encoding: Option<&str>, schema: &Schema) -> Result<Self, String> {
-        Self::new(Content::read(path, encoding)?, schema)
+        Self::new(Content::read(path, encoding, schema.has_header())?, schema)
     }
 
     pub(super) fn new(content: Content, schema: &Schema) -> Result<Self, String> {
         match (content, &schema.inputs) {
-            (Content::Table(table), _) => Self::from_table(&table, schema),
+            (Content::Table(table), _) => Self::from_table(&prepared(table, schema)?, schema),
             (Content::Idx(idx), InputSchema::Image { shape, scale, .. }) => {
                 let images = Images::from_idx(idx, Some(*shape))?;
                 Ok(Self {
@@ -68,7 +68,9 @@ impl Sample {
         // `Price` may be an input where `price` was the target.
         let target = target.filter(|target| !places.contains(target));
         let numeric = places.iter().enumerate().filter(|(index, _)| match &schema.inputs {
-            InputSchema::Columns(columns) => matches!(columns[*index].encoder, Encoder::Number { .. }),
+            InputSchema::Columns(columns) => {
+                matches!(columns[*index], Column { encoder: Encoder::Number { .. }, date: None, .. })
+            }
             InputSchema::Image { .. } => true,
         });
         let reader = NumberReader::guided(table, numeric.map(|(_, column)| *column), schema.decimal_mark);
@@ -88,6 +90,7 @@ impl Sample {
                 Inputs::Images(Images::from_table(table, &reader, &places, *shape)?, *scale)
             }
         };
+        warnings.dedup();
         let mut sample = Self { rows: table.rows.len(), inputs, warnings, truth: None };
         match (target, &schema.outputs) {
             (None, _) => {}
@@ -97,7 +100,13 @@ impl Sample {
                     table.cells(column).map(|cell| (!cell::is_missing(cell)).then(|| spellings.of(cell).to_owned()));
                 sample.set_classes(cells, classes);
             }
-            (Some(column), outputs) => sample.set_numbers(&reader.numbers(column, MEND)?, outputs),
+            (Some(column), outputs) => {
+                let values = reader.numbers(column, MEND)?;
+                if let OutputSchema::Number(scale) = outputs {
+                    sample.warnings.extend(mark_warning(&schema.target, &values, *scale));
+                }
+                sample.set_numbers(&values, outputs);
+            }
         }
         Ok(sample)
     }
@@ -146,16 +155,40 @@ impl Sample {
     }
 }
 
+/// The table with the names and the missing cells that the training file would have.
+fn prepared(mut table: Table, schema: &Schema) -> Result<Table, String> {
+    match (schema.unnamed_columns, table.names.len()) {
+        (Some(expected), found) if found + 1 == expected => table.skip_name(&schema.target),
+        (Some(expected), found) if found != expected => {
+            return Err(format!(
+                "expected {expected} columns and no header, as in the training file, or all but `{}`; found {found}",
+                schema.target
+            ));
+        }
+        _ => {}
+    }
+    if let Some(marks) = &schema.missing {
+        missing::empty_cells(&mut table, marks, |table| NumberReader::guided(table, 0..0, schema.decimal_mark));
+    }
+    Ok(table)
+}
+
+fn mark_warning(name: &str, values: &[f64], scale: Scale) -> Option<String> {
+    let (mark, name) = (sentinel::find_new(values, scale)?, quoted(name));
+    Some(format!("`{mark}` in column {name} counts as a measurement; if it marks a missing value, empty those cells"))
+}
+
 fn find_all<'a>(table: &Table, names: impl IntoIterator<Item = &'a String>) -> Result<Vec<usize>, String> {
     let found: Vec<_> = names.into_iter().map(|name| table.column(name).ok_or(name)).collect();
-    let missing: Vec<_> = found.iter().filter_map(|place| place.err()).collect();
+    let mut missing: Vec<_> = found.iter().filter_map(|place| place.err()).collect();
+    missing.dedup();
     if missing.is_empty() {
         return Ok(found.into_iter().flatten().collect());
     }
     Err(format!(
         "the model needs {}, which the header on line {} lacks; its columns are {}",
         hint::list(missing),
-        table.layout.header_line,
+        table.layout.header_line.unwrap_or(1),
         hint::list(table.named_columns().map(|column| &table.names[column]))
     ))
 }
@@ -163,13 +196,15 @@ fn find_all<'a>(table: &Table, names: impl IntoIterator<Item = &'a String>) -> R
 fn read_feature(
     table: &Table,
     reader: &NumberReader<'_>,
-    Column { name, encoder }: &Column,
+    Column { name, date, encoder }: &Column,
     place: usize,
     warnings: &mut Vec<String>,
 ) -> Result<Feature, String> {
     match encoder {
         &Encoder::Number { scale, flags_missing } => {
-            Ok(Feature::Number { values: reader.numbers(place, MEND)?, scale, flags_missing })
+            let values = date.as_ref().map_or_else(|| reader.numbers(place, MEND), |date| date.read(table, place))?;
+            warnings.extend(mark_warning(name, &values, scale).filter(|_| date.is_none()));
+            Ok(Feature::Number { values, scale, flags_missing })
         }
         Encoder::Text { vocabulary } => {
             let is_known = |cell: &str| cell::is_blank(cell) || vocabulary.iter().any(|known| known == cell);

@@ -2,9 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 use tuner_core::Value;
-use tuner_core::spec::Task;
+use tuner_core::spec::{Missing, Task};
 
 use super::cell::DecimalMark;
+use super::dates::DateInput;
 use super::feature::{Encoder, Scale};
 use super::images::Shape;
 
@@ -17,6 +18,11 @@ pub struct Schema {
     /// That of the training file, for numbers such as `1,234` in a file that proves none.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub decimal_mark: Option<DecimalMark>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub missing: Option<Missing>,
+    /// How many columns the training file has, if it has no header. Then no other file has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unnamed_columns: Option<usize>,
     /// The target's column.
     pub target: String,
     pub outputs: OutputSchema,
@@ -37,6 +43,9 @@ pub enum InputSchema {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Column {
     pub name: String,
+    /// A column of dates is listed once for each number that it gives.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub date: Option<DateInput>,
     #[serde(flatten)]
     pub encoder: Encoder,
 }
@@ -51,6 +60,16 @@ pub enum OutputSchema {
 }
 
 impl Schema {
+    pub fn has_header(&self) -> bool {
+        self.unnamed_columns.is_none()
+    }
+
+    /// Whether release 0.1.0 would read another file by this schema as it is meant.
+    pub fn suits_first_release(&self) -> bool {
+        let has_dates = matches!(&self.inputs, InputSchema::Columns(all) if all.iter().any(|it| it.date.is_some()));
+        self.has_header() && self.missing.is_none() && !has_dates
+    }
+
     /// Refuses what no training could have produced.
     pub fn check(&self) -> Result<(), String> {
         match (self.inputs.width(), self.outputs.width()) {

@@ -3,8 +3,10 @@
 use std::fmt;
 
 use serde::Serialize;
+use tuner_core::hint::counted;
 use tuner_core::spec::Task;
 
+use super::doubts::Doubt;
 use super::feature::Feature;
 use super::images::Shape;
 use super::table::Layout;
@@ -30,6 +32,8 @@ pub struct Summary {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shape: Option<Shape>,
     pub columns: Vec<ColumnSummary>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub doubts: Vec<Doubt>,
 }
 
 #[derive(Debug, Clone, Serialize)]
@@ -65,11 +69,12 @@ pub struct ColumnSummary {
     pub inputs: usize,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(tag = "type", rename_all = "lowercase")]
 pub enum Kind {
     Number,
     Text { values: usize },
+    Date { format: String },
     Ignored,
     Empty,
     Index,
@@ -99,6 +104,10 @@ impl ColumnSummary {
         self.kind == Kind::Number
     }
 
+    pub(super) fn is_text(&self) -> bool {
+        matches!(self.kind, Kind::Text { .. })
+    }
+
     fn is_plain(&self) -> bool {
         self.is_number() && self.missing == 0
     }
@@ -110,14 +119,15 @@ impl ColumnSummary {
 
 impl fmt::Display for ColumnSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.kind, self.inputs) {
+        match (&self.kind, self.inputs) {
             (Kind::Number, _) => write!(f, "number"),
             (Kind::Text { values: 1 }, 1) => write!(f, "text, one value"),
             (Kind::Text { values }, 0) => write!(f, "text, {values} values, left out since none repeats"),
-            (Kind::Text { values }, used) if used < values => {
+            (Kind::Text { values }, used) if used < *values => {
                 write!(f, "text, {values} values, the {used} commonest used")
             }
             (Kind::Text { values }, _) => write!(f, "text, {values} values"),
+            (Kind::Date { format }, inputs) => write!(f, "date ({format}), as {}", counted(inputs as u64, "input")),
             (Kind::Ignored, _) => write!(f, "ignored"),
             (Kind::Empty, _) => write!(f, "empty, left out"),
             (Kind::Index, _) => write!(f, "index, left out"),
@@ -131,7 +141,8 @@ impl fmt::Display for Summary {
         let Self { file, layout, rows, training_rows, validation_rows, target, .. } = self;
         match layout {
             Some(Layout { encoding, delimiter, header_line, .. }) => {
-                writeln!(f, "data     {file} ({encoding}, parted by {delimiter:?}, header on line {header_line})")
+                let header = header_line.map_or("no header".to_owned(), |line| format!("header on line {line}"));
+                writeln!(f, "data     {file} ({encoding}, parted by {delimiter:?}, {header})")
             }
             None => writeln!(f, "data     {file} (IDX)"),
         }?;

@@ -20,6 +20,8 @@ const MOST_CELLS: usize = 250_000_000;
 const SUMMARIES: [&str; 8] = ["total", "totals", "grandtotal", "subtotal", "sum", "average", "mean", "summe"];
 
 pub const ONE_COLUMN: &str = "it has only one column; part the columns with commas, semicolons or tabs";
+pub const WITHOUT_HEADER: &str =
+    "if the file has no header, set `train.data.header` to `false`, which names the columns `column1`, `column2`…";
 
 /// How a table was written.
 #[derive(Debug, Clone, Serialize)]
@@ -29,7 +31,7 @@ pub struct Layout {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub warning: Option<String>,
     pub delimiter: char,
-    pub header_line: u64,
+    pub header_line: Option<u64>,
 }
 
 pub struct Table {
@@ -78,7 +80,7 @@ fn bare(cell: &str) -> &str {
 }
 
 impl Table {
-    pub fn parse(Text { content, encoding, warning }: Text) -> Result<Self, String> {
+    pub fn parse(Text { content, encoding, warning }: Text, has_header: bool) -> Result<Self, String> {
         let text = content.as_str();
         let declared = declared_delimiter(text);
         if text.bytes().filter(|byte| DELIMITERS.contains(byte) || Some(*byte) == declared).nth(MOST_CELLS).is_some() {
@@ -95,24 +97,29 @@ impl Table {
         if width == 1 && rows.iter().any(|row| row.extent() > 1) {
             return Err(ONE_COLUMN.to_owned());
         }
-        rows.drain(..title_rows(&rows, width));
-        let header = rows.remove(0);
-        if !header.has_numbers() {
-            // Files that were joined end to end repeat their header.
-            rows.retain(|row| !row.filled().eq(header.filled()));
-        }
-        if rows.is_empty() {
-            return Err(format!("there are no rows below the header on line {}", header.line));
-        }
+        let header = if has_header { take_header(&mut rows, width)? } else { numbered_header(&mut rows, width) };
         let (names, indexes) = names(&header)?;
         check_last_row(&rows, names.len() - indexes)?;
         rows.iter().try_for_each(|row| check_row(row, &names, indexes, header.line))?;
-        let mut alike = HashMap::<_, Vec<_>>::new();
-        for (column, name) in names.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
-            alike.entry(folded(name)).or_default().push(column);
+        let header_line = has_header.then_some(header.line);
+        let layout = Layout { encoding, warning, delimiter: delimiter.into(), header_line };
+        Ok(Self { layout, alike: alike(&names), names, rows })
+    }
+
+    /// Numbers the columns of a table without a header as if `absent` were among them.
+    pub fn skip_name(&mut self, absent: &str) {
+        self.names = (0..=self.names.len()).map(numbered).filter(|name| name != absent).collect();
+        self.alike = alike(&self.names);
+    }
+
+    pub fn empty_cells(&mut self, is_missing: impl Fn(usize, &str) -> bool) {
+        let columns = 0..self.names.len();
+        for row in &mut self.rows {
+            if columns.clone().any(|column| is_missing(column, row.cell(column))) {
+                let cell = |column| if is_missing(column, row.cell(column)) { "" } else { row.cell(column) };
+                row.cells = columns.clone().map(cell).collect();
+            }
         }
-        let layout = Layout { encoding, warning, delimiter: delimiter.into(), header_line: header.line };
-        Ok(Self { layout, names, rows, alike })
     }
 
     /// The column that `name` means. Letter case and spacing count only where they tell two apart.
@@ -127,9 +134,15 @@ impl Table {
     pub fn find(&self, name: &str) -> Result<usize, String> {
         self.column(name).ok_or_else(|| {
             let names = || self.named_columns().map(|column| self.names[column].as_str());
-            let (known, line) = (hint::alternatives(name, "columns", names()), self.layout.header_line);
+            let Some(line) = self.layout.header_line else {
+                let last = self.names.len();
+                return format!("no column `{name}`; without a header, they are `column1` to `column{last}`");
+            };
+            let known = hint::alternatives(name, "columns", names());
             if names().any(cell::is_number) {
-                format!("no column `{name}`; line {line} holds numbers, so is the header missing? {known}")
+                format!(
+                    "no column `{name}`; line {line} holds numbers, so is the header missing? {known}; {WITHOUT_HEADER}"
+                )
             } else {
                 format!("no column `{name}` in the header on line {line}; {known}")
             }
@@ -143,6 +156,14 @@ impl Table {
     pub fn cells(&self, column: usize) -> impl Iterator<Item = &str> {
         self.rows.iter().map(move |row| row.cell(column))
     }
+}
+
+fn alike(names: &[String]) -> HashMap<String, Vec<usize>> {
+    let mut alike = HashMap::<_, Vec<_>>::new();
+    for (column, name) in names.iter().enumerate().filter(|(_, name)| !name.is_empty()) {
+        alike.entry(folded(name)).or_default().push(column);
+    }
+    alike
 }
 
 fn folded(name: &str) -> String {
@@ -184,6 +205,31 @@ fn usual_width(widths: impl Iterator<Item = usize>) -> Option<(usize, usize)> {
     let mut counts = BTreeMap::new();
     widths.for_each(|width| *counts.entry(width).or_insert(0) += 1);
     counts.into_iter().max_by_key(|(_, count)| *count)
+}
+
+fn take_header(rows: &mut Vec<Row>, width: usize) -> Result<Row, String> {
+    rows.drain(..title_rows(rows, width));
+    let header = rows.remove(0);
+    if !header.has_numbers() {
+        // Files that were joined end to end repeat their header.
+        rows.retain(|row| !row.filled().eq(header.filled()));
+    }
+    if rows.is_empty() {
+        return Err(format!("there are no rows below the header on line {}", header.line));
+    }
+    Ok(header)
+}
+
+/// The names for a table that has none. Any row could be data here, so only a line of words alone is a title.
+fn numbered_header(rows: &mut Vec<Row>, width: usize) -> Row {
+    let titles = rows.iter().take_while(|row| width > 1 && row.cells.len() == 1 && !row.has_numbers()).count();
+    rows.drain(..titles);
+    let line = rows.iter().find(|row| row.cells.len() == width).map_or(1, |row| row.line);
+    Row { line, cells: (0..width).map(numbered).collect() }
+}
+
+fn numbered(column: usize) -> String {
+    format!("column{}", column + 1)
 }
 
 /// How many rows stand above the header: those that are mostly empty, or narrower than a row of
@@ -240,11 +286,13 @@ fn names(header: &Row) -> Result<(Vec<String>, usize), String> {
     let mut seen = HashSet::new();
     match names.iter().find(|name| !name.is_empty() && !seen.insert(*name)) {
         Some(name) if header.has_numbers() => Err(format!(
-            "expected a header on line {}, found numbers and {} twice; add a line that names the columns",
+            "expected a header on line {}, found numbers and {} twice; {WITHOUT_HEADER}",
             header.line,
             quoted(name)
         )),
-        Some(name) => Err(format!("line {} names two columns {}; rename one", header.line, quoted(name))),
+        Some(name) => {
+            Err(format!("line {} names two columns {}; rename one or, {WITHOUT_HEADER}", header.line, quoted(name)))
+        }
         None => Ok((names, indexes)),
     }
 }
@@ -265,7 +313,7 @@ fn check_row(row: &Row, names: &[String], indexes: usize, header_line: u64) -> R
     }
     match (indexes..expected).find(|&column| names[column].is_empty() && !row.cell(column).is_empty()) {
         Some(column) => Err(format!(
-            "line {line} has {} in column {}, which has no name; name it on line {header_line}",
+            "line {line} has {} in column {}, which has no name; name it on line {header_line} or, {WITHOUT_HEADER}",
             quoted(row.cell(column)),
             column + 1
         )),

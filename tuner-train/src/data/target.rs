@@ -74,7 +74,7 @@ impl Target {
     /// The target of the rows that have one, and their split.
     pub fn new(values: Values, task: Task, plan: Plan) -> Result<(Self, Split), String> {
         let (names, labels): (Vec<Value>, Vec<u32>) = match (values, task) {
-            (Values::Numbers(values), Task::Regression) => return Ok(Self::numbers(values, plan)),
+            (Values::Numbers(values), Task::Regression) => return Ok(Self::regression(values, plan)),
             (Values::Numbers(values), Task::Classification) => {
                 let classes = distinct(&values);
                 let present = values.iter().filter(|value| !value.is_nan());
@@ -101,13 +101,21 @@ impl Target {
         Ok((Self::Classes { names, labels }, Split::stratified(strata, plan)))
     }
 
-    fn numbers(mut values: Vec<f64>, plan: Plan) -> (Self, Split) {
+    fn regression(mut values: Vec<f64>, plan: Plan) -> (Self, Split) {
         values.retain(|value| !value.is_nan());
         let mut rows: Vec<usize> = (0..values.len()).collect();
         rows.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
         let strata = rows.chunks(rows.len().div_ceil(QUANTILES).max(QUANTILES)).map(<[_]>::to_vec).collect();
         let split = Split::stratified(strata, plan);
         (Self::Numbers { scale: Scale::fit(&values, &split.training), values }, split)
+    }
+
+    /// Each row's number, unless the classes are text.
+    pub fn numbers(&self) -> Option<Vec<f64>> {
+        match self {
+            Self::Classes { names, labels } => labels.iter().map(|&label| names[label as usize].as_f64()).collect(),
+            Self::Numbers { values, .. } => Some(values.clone()),
+        }
     }
 
     pub fn encode(&self, rows: &[usize]) -> Targets {

@@ -16,8 +16,8 @@ use crate::{Weights, tensor_file};
 
 const MANIFEST: &str = "model.json";
 const WEIGHTS: &str = "model.safetensors";
-/// Raised whenever an older reader would misread the files.
-const FORMAT: u64 = 1;
+/// Raised whenever an older reader would misread the files. A model gets the lowest that describes it.
+const FORMAT: u64 = 2;
 
 /// The content of `model.json`.
 #[derive(Serialize, Deserialize)]
@@ -30,7 +30,8 @@ pub struct Manifest {
 
 impl Manifest {
     pub fn new(model: Kind, settings: &Settings, data: Schema) -> Self {
-        Self { format: FORMAT, model, settings: settings.params(model), data }
+        let format = if data.suits_first_release() { 1 } else { FORMAT };
+        Self { format, model, settings: settings.params(model), data }
     }
 
     pub fn export(&self, weights: &Weights, folder: &Path) -> Result<()> {
@@ -42,8 +43,8 @@ impl Manifest {
         // The format comes first, since it says what the rest means.
         let json: serde_json::Value = serde_json::from_slice(&fs::read(file)?)?;
         match json.get("format").and_then(serde_json::Value::as_u64) {
-            Some(FORMAT) => {}
-            Some(other) => bail!("expected format {FORMAT}, found {other}; use the version that exported it"),
+            Some(1..=FORMAT) => {}
+            Some(other) => bail!("expected format 1 to {FORMAT}, found {other}; use the version that exported it"),
             None => bail!("it names no `format`, so no built-in model wrote it"),
         }
         let Self { model, settings, data, .. } = serde_json::from_value(json)?;
@@ -80,7 +81,8 @@ pub struct Predictions {
     pub probabilities: Option<Vec<f64>>,
     /// Over the rows that have a target, if any has: `loss` with `accuracy`, or with `rmse` and `mae`.
     pub metrics: Option<Metrics>,
-    /// One line for a guessed encoding, and for each column with labels that the model has not learned.
+    /// One line for a guessed encoding, and for each column with labels that the model has not learned or with a
+    /// number that looks like a mark for a missing value.
     pub warnings: Vec<String>,
 }
 

@@ -143,7 +143,7 @@ fn a_foreign_folder_is_refused_in_words() {
     let folder = attempt.finished().1;
     let manifest = fs::read_to_string(folder.join(MANIFEST)).unwrap();
     for (from, to, words) in [
-        ("\"format\": 1", "\"format\": 2", "expected format 1, found 2"),
+        ("\"format\": 1", "\"format\": 3", "expected format 1 to 2, found 3"),
         ("\"format\"", "\"architectures\"", "no built-in model wrote it"),
         ("\"units\": 16", "\"units\": 65536", "expected `hidden1.weight` as f32 ["),
         ("\"mlp\"", "\"cnn\"", "a CNN needs images"),
