@@ -75,6 +75,9 @@ async fn create(path: &Path, place: Place, json: bool, worker: &Worker) -> Resul
 
 fn check(path: &Path, json: bool, worker: &Worker) -> Result<()> {
     let StudyFile { spec, inspection, .. } = load_for_any_worker(path, worker)?;
+    if let Some(warning) = tuner_core::warning::against_name(&spec.objective) {
+        note(format_args!("warning: {warning}"));
+    }
     if json {
         return Ok(output::print_json(&json!({"study": spec, "points": spec.space.size(), "data": inspection}))?);
     }

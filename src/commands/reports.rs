@@ -1,12 +1,14 @@
 //! The commands that show a study.
 
 use anyhow::{Result, bail};
+use tuner_core::Overview;
 use tuner_core::query::TrialQuery;
 
 use super::{logs, status, trace};
 use crate::BadInput;
 use crate::cli::{Format, Named, Report, Trials};
 use crate::output::trials::Listing;
+use crate::output::warnings::Warned;
 use crate::output::{note, stream, study, trial, trials};
 
 /// How many trials are held at once.
@@ -62,10 +64,11 @@ async fn list(options: Trials) -> Result<()> {
 
 async fn best(Named { name, place, format }: Named<Format>, count: u32) -> Result<()> {
     let source = place.read().await?;
-    let spec = source.study(&name).await?.spec;
+    let Overview { spec, warnings, .. } = source.study(&name).await?;
     // The advice needs the runner-up.
     let best = source.best_trials(&name, count.max(2)).await?;
     trials::print_best(&spec, &best, count, format)?;
+    Warned::default().print_new(&warnings);
     if best.is_empty() {
         bail!("no trial of `{name}` has completed");
     }

@@ -18,6 +18,7 @@ use crate::cli::{Format, Run};
 use crate::oracle::start_own;
 use crate::output::hints::{Hints, option};
 use crate::output::progress::Progress;
+use crate::output::warnings::Warned;
 use crate::output::{Cell, Table, counted, note, print_json, study, trials};
 use crate::study_file::StudyFile;
 
@@ -79,17 +80,20 @@ async fn search(
     announce(&before, &pool.devices(), oracle);
 
     let mut watch = client.watch(name).await?;
+    let mut warned = Warned::default();
+    warned.print_new(&before.warnings);
     progress.begin(&before);
     let mut shown = before;
     let worked = tokio::select! {
         worked = pool.run(shutdown) => worked,
-        Err(error) = follow(&mut watch, progress, &mut shown, None) => Err(error),
+        Err(error) = follow(&mut watch, progress, &mut warned, &mut shown, None) => Err(error),
         () = oracle.broken() => bail!("the oracle has stopped; run the same command to go on"),
     };
     let after = client.study(name).await?;
     // The last trials may have ended since the last update.
-    let _ = tokio::time::timeout(CATCH_UP, follow(&mut watch, progress, &mut shown, Some(&after))).await;
+    let _ = tokio::time::timeout(CATCH_UP, follow(&mut watch, progress, &mut warned, &mut shown, Some(&after))).await;
     progress.end();
+    warned.print_new(&after.warnings);
 
     note(format_args!("Trials: {}.", study::counts(after.status.tally)));
     if after.best.is_some() || options.format.json {
@@ -107,11 +111,18 @@ async fn search(
 }
 
 /// Shows updates until the study is as in `last`, or else for ever.
-async fn follow(watch: &mut Watch, progress: &Progress, shown: &mut Overview, last: Option<&Overview>) -> Result<()> {
+async fn follow(
+    watch: &mut Watch,
+    progress: &Progress,
+    warned: &mut Warned,
+    shown: &mut Overview,
+    last: Option<&Overview>,
+) -> Result<()> {
     while last.is_none_or(|last| last.status != shown.status) {
         let update = watch.next().await?;
         progress.update(&update);
         if !update.more {
+            progress.warn(&update.study, warned);
             *shown = update.study;
         }
     }

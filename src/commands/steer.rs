@@ -10,6 +10,7 @@ use tuner_proto::{Client, Error};
 use super::ending::{exit_status, has_ended};
 use crate::BadInput;
 use crate::cli::{Json, Named, Place, Steer};
+use crate::output::warnings::Warned;
 use crate::output::{counted, note, study};
 use crate::source::changes::Outage;
 
@@ -80,7 +81,9 @@ async fn delete(Named { name, place, .. }: Named<()>, is_sure: bool) -> Result<(
 async fn wait(Named { name, place, format }: Named<Json>, timeout: Option<Duration>) -> Result<()> {
     let (source, start) = (place.read().await?, Instant::now());
     let (mut study, mut outage) = (source.study(&name).await?, Outage::default());
+    let mut warned = Warned::default();
     while !has_ended(&study) {
+        warned.print_new(&study.warnings);
         if timeout.is_some_and(|timeout| start.elapsed() >= timeout) {
             bail!("`{name}` is still {}: {}", study.status.state, study::counts(study.status.tally));
         }

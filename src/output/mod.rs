@@ -9,6 +9,7 @@ pub mod study;
 mod table;
 pub mod trial;
 pub mod trials;
+pub mod warnings;
 
 pub use tuner_core::hint::{counted, mean_and_deviation, number, seconds};
 

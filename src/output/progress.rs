@@ -7,6 +7,7 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use tuner_core::Overview;
 use tuner_proto::Update;
 
+use super::warnings::Warned;
 use super::{Cell, note, printable, study, trials};
 
 const WITH_END: &str = "{bar:24} {pos}/{len} trials, about {eta} left  {wide_msg}";
@@ -47,6 +48,12 @@ impl Progress {
             self.0.suspend(|| note(format_args!("trial {} {}: {result}  {settings}{mark}", trial.number, trial.state)));
         }
         self.show(&update.study);
+    }
+
+    pub fn warn(&self, study: &Overview, warned: &mut Warned) {
+        if !study.warnings.iter().all(|warning| warned.has_seen(warning)) {
+            self.0.suspend(|| warned.print_new(&study.warnings));
+        }
     }
 
     fn show(&self, study: &Overview) {

@@ -47,6 +47,7 @@ impl StatusReport {
         };
         let oracle = |it: &Self| (it.oracle.is_some(), it.oracle_problem.is_some());
         (&self.study.status, oracle(self)) == (&other.study.status, oracle(other))
+            && self.study.warnings == other.study.warnings
             && self.workers.iter().map(doing).eq(other.workers.iter().map(doing))
     }
 

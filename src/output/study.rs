@@ -16,7 +16,7 @@ pub fn print_status(study: &Overview, json: bool) -> io::Result<()> {
     if json { print_json(&to_json(study)) } else { print(labelled(&lines(study))) }
 }
 
-pub fn to_json(Overview { spec, status, best, .. }: &Overview) -> Json {
+pub fn to_json(Overview { spec, status, best, warnings, .. }: &Overview) -> Json {
     let mut object = json!({"name": spec.name, "objective": spec.objective, "max_trials": spec.max_trials});
     if let (Some(object), Json::Object(status)) = (object.as_object_mut(), json!(status)) {
         object.extend(status);
@@ -24,11 +24,12 @@ pub fn to_json(Overview { spec, status, best, .. }: &Overview) -> Json {
     let mut best = best.clone();
     best.iter_mut().for_each(|best| spec.space.arrange(&mut best.params));
     object["best"] = json!(best);
+    object["warnings"] = json!(warnings);
     object
 }
 
 /// Where a study stands, for [`labelled`].
-pub fn lines(Overview { spec, status, best, .. }: &Overview) -> Vec<(&'static str, String)> {
+pub fn lines(Overview { spec, status, best, warnings, .. }: &Overview) -> Vec<(&'static str, String)> {
     let reason = status.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
     let planned = spec.planned_trials().map(|planned| format!(" of {planned}")).unwrap_or_default();
     let mut lines = vec![
@@ -42,6 +43,7 @@ pub fn lines(Overview { spec, status, best, .. }: &Overview) -> Vec<(&'static st
         let settings = trials::settings(&spec.space, &best.params);
         Some(("best", format!("{} in trial {}: {settings}", trials::score(best)?, best.number)))
     }));
+    lines.extend(warnings.iter().map(|warning| ("warning", warning.to_string())));
     lines
 }
 

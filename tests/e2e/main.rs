@@ -28,4 +28,5 @@ mod support;
 mod tables;
 mod terminal;
 mod trace;
+mod warnings;
 mod worker;

@@ -32,6 +32,8 @@ pub mod study_activity;
 pub mod trace;
 mod trial;
 mod value;
+#[doc(hidden)]
+pub mod warning;
 mod word;
 pub mod work;
 
@@ -46,6 +48,7 @@ pub use racing::Noise;
 pub use status::{Overview, Status, StudyState, Tally};
 pub use trial::{Execution, ExecutionId, ExecutionState, KeptModel, Ruling, RungProgress, Setbacks, Trial, TrialState};
 pub use value::{Params, Value};
+pub use warning::Warning;
 pub use word::UnknownWord;
 
 #[deprecated = "renamed to `RungProgress`"]

@@ -24,7 +24,7 @@ pub const FAILED_TRIAL_BYTES: u64 = 10 << 30;
 pub const MODELS: usize = 1_000;
 /// Bytes kept of a failure's message.
 pub const MESSAGE_BYTES: usize = 8 * 1024;
-/// Warnings kept of one report, and by one study.
+/// Warnings kept of one report, and of all those of a study.
 pub const WARNINGS: usize = 20;
 /// Bytes kept of a warning.
 pub const WARNING_BYTES: usize = 1_000;

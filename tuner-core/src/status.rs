@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use crate::Trial;
 use crate::activity::TrainingTime;
 use crate::spec::StudySpec;
 use crate::word::words;
+use crate::{Trial, Warning};
 
 words! {
     pub enum StudyState {
@@ -64,6 +64,7 @@ pub struct Overview {
     /// The time that has counted towards `max_duration`.
     pub elapsed: Duration,
     pub best: Option<Trial>,
+    pub warnings: Vec<Warning>,
 }
 
 impl Overview {
@@ -72,6 +73,6 @@ impl Overview {
         let reason = Some(format!("this version cannot read the study: {cause}"));
         let status =
             Status { state: StudyState::Halted, reason, tally: Tally::default(), time: TrainingTime::default() };
-        Self { spec: StudySpec::blank(name), status, elapsed: Duration::ZERO, best: None }
+        Self { spec: StudySpec::blank(name), status, elapsed: Duration::ZERO, best: None, warnings: Vec::new() }
     }
 }

@@ -20,6 +20,7 @@ mod state;
 mod steering;
 mod steps;
 mod studies;
+mod warnings;
 mod writer;
 
 pub use self::handle::Engine;

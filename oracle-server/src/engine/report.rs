@@ -145,6 +145,7 @@ impl State {
         let lease = counted.lease;
         let (id, execution, spec) = (lease.study, lease.execution(), self.study(lease.study)?.spec().clone());
         let ending = self.judge(counted, &spec.objective, &report).await?;
+        self.take_warnings(id, execution.trial, &report.warnings).await?;
         // The study may have gained a feature since the worker was given it.
         let is_unable = spec.features().next().is_some()
             && self.store.abilities(&attempt.worker.id).await?.is_some_and(|able| able.check(&spec).is_err());

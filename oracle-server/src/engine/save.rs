@@ -1,6 +1,7 @@
 //! Storing what the rules have changed in memory.
 
 use tuner_core::lifecycle::{AttemptId, Change, StudySummary};
+use tuner_core::warning::Sample;
 use tuner_core::{ExecutionId, ExecutionState, FailureKind, StudyState, Trial, TrialState};
 
 use super::log;
@@ -26,10 +27,14 @@ impl State {
         let (spec, is_awaited) = (entry.study.spec().clone(), std::mem::take(&mut entry.is_awaited));
         self.has_news |= is_awaited;
         self.dirty.insert(id);
+        let mut scored = Vec::new();
         for change in changes {
             log::change(&spec.name, &change);
             match change {
                 Change::Trial { before, after } => {
+                    if Sample::is_due(&after) && !before.as_deref().is_some_and(Sample::is_due) {
+                        scored.push(Trial::clone(&after));
+                    }
                     let entry = self.entry(id)?;
                     entry.revision += 1;
                     let revision = entry.revision;
@@ -57,7 +62,7 @@ impl State {
                 Change::Restarted(execution) => self.store.drop_checkpoints(id, execution, 0).await?,
             }
         }
-        Ok(())
+        if scored.is_empty() { Ok(()) } else { self.review(id, scored).await }
     }
 
     /// Drops whatever an execution did after its latest checkpoint, from which `attempt` goes on.

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use tuner_core::ExecutionId;
 use tuner_core::activity::OutcomeKind;
 use tuner_core::lifecycle::{Study, StudySummary, Worker};
+use tuner_core::warning::{Sample, Warnings};
 use tuner_core::work::Abilities;
 
 use super::recent::{self, Calls, Recent};
@@ -31,13 +32,26 @@ pub(super) struct Entry {
     pub revision: i64,
     /// The summary as last written, to tell when it needs writing again.
     pub saved: StudySummary,
+    pub warnings: Warnings,
+    /// Those of the first trials, in order. They are read when one of these next gets a score.
+    pub samples: Option<Vec<Sample>>,
 }
 
 impl Entry {
     pub fn new(id: StudyId, study: Study) -> Self {
         let (searcher, saved) = (Searcher::new(id, study.spec().clone()), study.summary().clone());
-        let steps = HashMap::new();
-        Self { study, searcher, served: 0, is_awaited: false, has_snapshots: false, steps, revision: 0, saved }
+        Self {
+            study,
+            searcher,
+            served: 0,
+            is_awaited: false,
+            has_snapshots: false,
+            steps: HashMap::new(),
+            revision: 0,
+            saved,
+            warnings: Warnings::default(),
+            samples: None,
+        }
     }
 }
 
@@ -105,10 +119,11 @@ impl State {
     }
 
     async fn load_study(&mut self, stored: StoredStudy) -> sqlx::Result<Entry> {
-        let StoredStudy { id, spec, summary, is_pruning, revision, .. } = stored;
+        let StoredStudy { id, spec, summary, is_pruning, revision, warnings, .. } = stored;
         let open = self.store.open_trials(id, &spec.space).await?;
         let mut entry = Entry::new(id, Study::new(Arc::new(spec), summary, open, self.lease_ttl));
         (entry.revision, entry.has_snapshots) = (revision, self.store.has_snapshots(id).await?);
+        entry.warnings = warnings;
         entry.study.restore_marks(&self.store.marks(id).await?);
         entry.study.restore_pruning(is_pruning);
         for stored in self.store.open_attempts(id).await? {

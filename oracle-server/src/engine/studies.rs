@@ -101,7 +101,10 @@ impl State {
         }
         let study = self.study(id)?;
         let can_resume = study.spec().resumes_as(&spec);
+        let had_score = study.summary().tally.has_score();
+        let trials: Vec<u32> = unscored.iter().map(|(execution, _)| execution.trial).collect();
         study.update(spec, unscored).map_err(Error::BadChange)?;
+        self.forget_warnings(id, had_score, &trials).await?;
         if !can_resume {
             self.store.keep_failed_files(id, 0).await?;
         }

@@ -132,7 +132,8 @@ impl Reader {
 async fn overview(connection: &mut SqliteConnection, study: StoredStudy) -> sqlx::Result<Overview> {
     let selection = Selection::Best { goal: study.spec.objective.goal, limit: 1 };
     let (mut best, _) = trials::select(connection, study.id, &study.spec.space, selection).await?;
-    Ok(Overview { spec: study.spec, status: study.status, elapsed: study.summary.elapsed, best: best.pop() })
+    let warnings = study.warnings.with_those_of(&study.spec);
+    Ok(Overview { spec: study.spec, status: study.status, elapsed: study.summary.elapsed, best: best.pop(), warnings })
 }
 
 #[cfg(test)]

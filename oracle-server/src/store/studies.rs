@@ -8,6 +8,7 @@ use sqlx::{FromRow, Row, SqliteConnection};
 use tuner_core::activity::TrainingTime;
 use tuner_core::lifecycle::{Study, StudySummary};
 use tuner_core::spec::StudySpec;
+use tuner_core::warning::Warnings;
 use tuner_core::{Status, StudyState, Tally};
 
 use super::{Result, Store, StudyId, added, word};
@@ -21,6 +22,7 @@ pub struct StoredStudy {
     pub summary: StudySummary,
     pub is_pruning: bool,
     pub revision: i64,
+    pub warnings: Warnings,
 }
 
 impl FromRow<'_, SqliteRow> for StoredStudy {
@@ -53,6 +55,7 @@ impl FromRow<'_, SqliteRow> for StoredStudy {
             status,
             is_pruning: added(row, "is_pruning")?,
             revision: row.try_get("revision")?,
+            warnings: added::<Option<Json<_>>>(row, "warnings")?.map(|json| json.0).unwrap_or_default(),
         })
     }
 }
@@ -93,6 +96,11 @@ impl Store {
     pub async fn save_spec(&mut self, id: StudyId, spec: &StudySpec) -> Result<()> {
         let query = sqlx::query("UPDATE studies SET name = ?, spec = ? WHERE id = ?");
         query.bind(&spec.name).bind(spec.to_json()).bind(id).execute(self.writing().await?).await.map(drop)
+    }
+
+    pub async fn save_warnings(&mut self, id: StudyId, warnings: &Warnings) -> Result<()> {
+        let query = sqlx::query("UPDATE studies SET warnings = ? WHERE id = ?");
+        query.bind(Json(warnings)).bind(id).execute(self.writing().await?).await.map(drop)
     }
 
     pub async fn save_summary(&mut self, id: StudyId, study: &Study, revision: i64) -> Result<()> {

@@ -124,6 +124,10 @@ impl Store {
         Ok(select(self.reading().await?, study, space, Selection::Open).await?.0)
     }
 
+    pub async fn first_trials(&mut self, study: StudyId, space: &Space, limit: u32) -> Result<Vec<Trial>> {
+        Ok(select(self.reading().await?, study, space, Selection::After { number: 0, limit }).await?.0)
+    }
+
     pub async fn failed_trials(&mut self, study: StudyId) -> Result<Vec<u32>> {
         let query = sqlx::query_scalar("SELECT number FROM trials WHERE study = ? AND state = 'failed'");
         query.bind(study).fetch_all(self.reading().await?).await

@@ -25,4 +25,5 @@ mod studies;
 mod support;
 mod unclear;
 mod versions;
+mod warnings;
 mod watch;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tuner_core::activity::TrainingTime;
 use tuner_core::spec::StudySpec;
-use tuner_core::{Overview, Status, StudyState, Tally};
+use tuner_core::{Overview, Status, StudyState, Tally, Warning};
 
 use super::{Invalid, present, twin_enum};
 use crate::v1;
@@ -12,7 +12,7 @@ use crate::v1;
 twin_enum!(StudyState, "state": Running, Paused, Finished, Halted);
 
 impl From<Overview> for v1::Study {
-    fn from(Overview { spec, status, elapsed, best }: Overview) -> Self {
+    fn from(Overview { spec, status, elapsed, best, warnings }: Overview) -> Self {
         let Tally { trials, running, paused, completed, pruned, failed, completed_executions } = status.tally;
         Self {
             state: v1::StudyState::from(status.state).into(),
@@ -24,6 +24,7 @@ impl From<Overview> for v1::Study {
             kept_seconds: status.time.kept,
             lost_seconds: status.time.lost,
             elapsed_seconds: elapsed.as_secs_f64(),
+            warnings: warnings.into_iter().map(|it| v1::Warning { message: it.message, trial: it.trial }).collect(),
         }
     }
 }
@@ -44,6 +45,7 @@ impl TryFrom<v1::Study> for Overview {
             },
             elapsed: Duration::try_from_secs_f64(study.elapsed_seconds).unwrap_or_default(),
             best: study.best.map(TryInto::try_into).transpose()?,
+            warnings: study.warnings.into_iter().map(|it| Warning::new(it.message, it.trial)).collect(),
         })
     }
 }

@@ -33,6 +33,9 @@ pub async fn page(request: &Request, reader: &Reader, name: &str, view: &View) -
     let body = html! {
         div.heading { h1 { (name) } (page::badge(status.state.as_str())) p { (plan(spec)) } }
         (standstill(request, &study, &workers, &attempts))
+        @if !study.warnings.is_empty() {
+            div.notice.advice #warnings { @for warning in &study.warnings { p { "Warning: " (warning.to_string()) } } }
+        }
         div.tiles #summary { (tiles(&study, &workers)) }
         div.stack #findings data-trials={ (page::study_path(name)) "/trials" } {
             (charts.history)
