@@ -7,8 +7,8 @@ mod common;
 use std::fmt::Write;
 use std::time::Instant;
 
-use common::median;
-use common::support::{Process, Rig};
+use common::support::Rig;
+use common::{median, peak_mib};
 
 const ROUNDS: usize = 3;
 const NEVER: &str = "checkpoint_every: 1000000";
@@ -60,12 +60,6 @@ fn time(name: &str, study: impl Fn(&str) -> Rig) {
     let [with, without] = seconds.map(median);
     let cost = (with / without - 1.0) * 100.0;
     println!("{name}: {with:.2} s with up to {checkpoints} checkpoints, {without:.2} s without: {cost:+.1}%");
-}
-
-fn peak_mib(process: &Process) -> f64 {
-    let status = std::fs::read_to_string(format!("/proc/{}/status", process.id())).unwrap();
-    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
-    line.trim().trim_end_matches(" kB").parse::<f64>().unwrap() / 1024.0
 }
 
 /// Sends a 1 GiB checkpoint from one worker through the oracle to another.

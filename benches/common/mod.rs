@@ -27,6 +27,13 @@ pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
     values[values.len() / 2]
 }
 
+/// The most memory that a process has held.
+pub fn peak_mib(process: &support::Process) -> f64 {
+    let status = std::fs::read_to_string(format!("/proc/{}/status", process.id())).unwrap();
+    let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).unwrap();
+    line.trim().trim_end_matches(" kB").parse::<f64>().unwrap() / 1024.0
+}
+
 /// What a script of `peers/` prints. Peers run only if `PEERS_PYTHON` names a Python that has them.
 pub fn peer(script: &str, arguments: impl IntoIterator<Item: AsRef<OsStr>>) -> Option<Json> {
     let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("../benches/peers").join(script);

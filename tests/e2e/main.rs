@@ -11,6 +11,7 @@ mod crashes;
 mod damaged;
 mod data;
 mod disk;
+mod early_exits;
 mod endings;
 mod failures;
 mod hints;

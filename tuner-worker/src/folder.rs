@@ -1,7 +1,7 @@
 //! A slot's folder, which holds its id, its outbox and the files of its current attempt.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -94,16 +94,16 @@ fn read_or_make_id(path: &Path) -> io::Result<String> {
         return Ok(format!("{id:016x}"));
     }
     let id = format!("{:016x}", rand::random::<u64>());
-    write_durably(path, id.as_bytes())?;
+    write_durably(path, |file| file.write_all(id.as_bytes()))?;
     Ok(id)
 }
 
 /// After a crash or a power cut, the file is either whole or absent.
-pub fn write_durably(path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub fn write_durably(path: &Path, write: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) -> io::Result<()> {
     let partial = path.with_file_name("partial");
-    let mut file = File::create(&partial)?;
-    file.write_all(bytes)?;
-    file.sync_all()?;
+    let mut file = BufWriter::new(File::create(&partial)?);
+    write(&mut file)?;
+    file.into_inner()?.sync_all()?;
     fs::rename(&partial, path)?;
     path.parent().map_or(Ok(()), |folder| File::open(folder)?.sync_all())
 }

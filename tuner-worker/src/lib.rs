@@ -21,6 +21,7 @@ mod process;
 mod serve;
 mod settings;
 mod slot;
+mod step_queue;
 
 use std::process::ExitCode;
 use std::sync::Arc;

@@ -16,21 +16,40 @@ impl Lines {
 
     /// Like [`Self::feed`] where any of `breaks` ends a line, and `line` is told which one did.
     pub fn cut_at(&mut self, breaks: &[u8], bytes: &[u8], mut line: impl FnMut(&[u8], u8)) {
-        for piece in bytes.split_inclusive(|byte| breaks.contains(byte)) {
-            self.partial.extend_from_slice(piece);
-            if self.partial.len() > LONGEST_LINE {
-                self.partial.drain(..self.partial.len() - LONGEST_LINE / 2);
-            }
-            if let Some((&end, whole)) = self.partial.split_last().filter(|(end, _)| breaks.contains(end)) {
-                line(whole, end);
+        let mut rest = bytes;
+        while let Some(end) = find_any(breaks, rest) {
+            // Most lines lie within one read, and need no copy.
+            if self.partial.is_empty() && end < LONGEST_LINE {
+                line(&rest[..end], rest[end]);
+            } else {
+                self.keep(&rest[..=end]);
+                line(&self.partial[..self.partial.len() - 1], rest[end]);
                 self.partial.clear();
             }
+            rest = &rest[end + 1..];
+        }
+        self.keep(rest);
+    }
+
+    fn keep(&mut self, piece: &[u8]) {
+        self.partial.extend_from_slice(piece);
+        if self.partial.len() > LONGEST_LINE {
+            self.partial.drain(..self.partial.len() - LONGEST_LINE / 2);
         }
     }
 
     /// The last line, if it has no line break.
     pub fn take_rest(&mut self) -> Option<Vec<u8>> {
         Some(std::mem::take(&mut self.partial)).filter(|rest| !rest.is_empty())
+    }
+}
+
+fn find_any(needles: &[u8], bytes: &[u8]) -> Option<usize> {
+    match *needles {
+        [a] => memchr::memchr(a, bytes),
+        [a, b] => memchr::memchr2(a, b, bytes),
+        [a, b, c] => memchr::memchr3(a, b, c, bytes),
+        _ => bytes.iter().position(|byte| needles.contains(byte)),
     }
 }
 

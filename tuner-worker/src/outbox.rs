@@ -3,8 +3,9 @@
 //! A slot's outbox is one file in its folder. It holds at most one result, since a slot delivers before it asks for work.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, BufReader};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
@@ -12,16 +13,15 @@ use backon::{ExponentialBuilder, Retryable};
 use serde::{Deserialize, Serialize};
 use tokio::task::spawn_blocking;
 use tracing::{debug, warn};
-use tuner_core::work::{Assignment, Decision, LogChunk, Report, SnapshotKind, Step};
+use tuner_core::work::{Assignment, Decision, LogChunk, Report, SnapshotKind};
 use tuner_core::{Failure, FailureKind};
 use tuner_proto::{Error, archive};
 
 use crate::folder::{SlotFolder, write_durably};
 use crate::link::Link;
+use crate::step_queue::{StepQueue, next_batch};
 
 const FILE: &str = "outbox.json";
-/// Keeps a request well below the 4 MiB that the oracle accepts.
-const METRICS_PER_REQUEST: usize = 5_000;
 /// An hour lets somebody free space on the oracle. A model that will never fit must not hold its score back for ever.
 const MODEL_BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
     .with_min_delay(Duration::from_millis(250))
@@ -73,7 +73,7 @@ pub struct PendingResult {
     pub lease: String,
     /// How many steps the oracle acknowledged before these. Release 0.1.0 did not store it.
     pub steps_before: Option<u64>,
-    pub steps: Vec<Step>,
+    pub steps: Arc<StepQueue>,
     pub log: Option<LogChunk>,
     pub files: Vec<LocalSnapshot>,
     /// Absent when the attempt is handed back, as it also is after a pause without warnings.
@@ -87,10 +87,10 @@ impl PendingResult {
     pub async fn deliver(&self, link: &Link, is_leaving: impl Fn() -> bool) -> Result<Option<Assignment>, Error> {
         let lease = self.lease.as_str();
         let after = |sent: usize| link.after_steps(self.steps_before.map(|before| before.saturating_add(sent as u64)));
-        let (mut sent, mut log, mut decision) = (0, self.log.as_ref(), None);
+        let (mut steps, mut sent, mut log, mut decision) = (self.steps.iter(), 0, self.log.as_ref(), None);
         // After a pause the scheduler's decision is needed, even if there is nothing left to send.
         while sent < self.steps.len() || log.is_some() || (self.has_paused && decision.is_none()) {
-            let batch = &self.steps[sent..][..batch_size(&self.steps[sent..])];
+            let batch = &next_batch(&mut steps);
             decision = Some(after(sent).persist(|client| client.report_steps(lease, batch, log)).await?);
             (sent, log) = (sent + batch.len(), None);
         }
@@ -113,17 +113,6 @@ impl PendingResult {
     }
 }
 
-/// How many of the first steps go in one request.
-pub fn batch_size<'a>(steps: impl IntoIterator<Item = &'a Step>) -> usize {
-    let mut metrics = 0;
-    let fits = |step: &&Step| {
-        let before = metrics;
-        metrics += step.metrics.len() + step.erase.len() + 1;
-        before < METRICS_PER_REQUEST
-    };
-    steps.into_iter().take_while(fits).count()
-}
-
 pub fn is_empty(folder: &SlotFolder) -> bool {
     !folder.path().join(FILE).exists()
 }
@@ -137,7 +126,7 @@ pub async fn put(folder: &SlotFolder, result: &PendingResult) -> Result<()> {
             let _ = sync(&file.path, &root);
             file.path = file.path.strip_prefix(&root).unwrap_or(&file.path).to_owned();
         }
-        write_durably(&root.join(FILE), &serde_json::to_vec(&result)?)
+        write_durably(&root.join(FILE), |file| Ok(serde_json::to_writer(file, &result)?))
     };
     spawn_blocking(write).await?.with_context(|| format!("cannot write {}", folder.path().join(FILE).display()))
 }
@@ -148,7 +137,7 @@ pub fn get(folder: &SlotFolder) -> Result<Option<PendingResult>> {
         return Ok(None);
     }
     let path = folder.path().join(FILE);
-    let read = || anyhow::Ok(serde_json::from_slice(&fs::read(&path)?)?);
+    let read = || anyhow::Ok(serde_json::from_reader(BufReader::new(File::open(&path)?))?);
     let mut result: PendingResult = read().with_context(|| format!("cannot read {}", path.display()))?;
     result.files.iter_mut().for_each(|file| file.path = folder.path().join(&file.path));
     Ok(Some(result))

@@ -6,7 +6,8 @@ use tuner_core::limits;
 use tuner_core::spec::Objective;
 use tuner_core::work::{LogChunk, Step};
 
-use crate::outbox::{LocalSnapshot, PendingResult, batch_size};
+use crate::outbox::{LocalSnapshot, PendingResult};
+use crate::step_queue::{StepQueue, next_batch};
 
 /// Past this many waiting steps only the objective is kept, and past twice as many only its best and last.
 const MOST_STEPS: usize = 100_000;
@@ -22,8 +23,7 @@ struct Waiting {
 
 #[derive(Debug, Default)]
 pub struct Backlog {
-    steps: VecDeque<Step>,
-    values: usize,
+    steps: StepQueue,
     acknowledged: usize,
     /// The first may be in the middle of its upload.
     checkpoints: VecDeque<Waiting>,
@@ -34,7 +34,7 @@ pub struct Backlog {
 impl Backlog {
     /// Says whether the whole step was kept.
     pub fn add_step(&mut self, mut step: Step, objective: &Objective) -> bool {
-        let fits = self.steps.len() < MOST_STEPS && self.values < MOST_VALUES;
+        let fits = self.steps.len() < MOST_STEPS && self.steps.values() < MOST_VALUES;
         if !fits {
             let name = objective.metric.as_str();
             step.metrics = step.metrics.get(name).map(|value| (name, value)).into_iter().collect();
@@ -43,21 +43,16 @@ impl Backlog {
             self.drop_worse_of_last_two(objective);
         }
         if fits || !step.metrics.is_empty() || !step.erase.is_empty() {
-            self.values += step.metrics.len();
-            self.steps.push_back(step);
+            self.steps.push(step);
         }
         fits
     }
 
     /// Thins the curve without changing its score.
     fn drop_worse_of_last_two(&mut self, objective: &Objective) {
-        let last = self.steps.len() - 1;
-        let point = |index: usize| Some((index as u64, self.steps[index].metrics.get(&objective.metric)?));
-        let best = objective.best_point([last - 1, last].into_iter().filter_map(point));
-        let worse = if best.is_some_and(|(index, _)| index == last as u64) { last - 1 } else { last };
-        if self.steps[worse].erase.is_empty() {
-            self.values -= self.steps.remove(worse).map_or(0, |step| step.metrics.len());
-        }
+        let point = |later: u64| Some((later, self.steps.value_from_end(later as usize, &objective.metric)?));
+        let is_last_better = objective.best_point([1, 0].into_iter().filter_map(point)).is_some_and(|best| best.0 == 0);
+        self.steps.remove_from_end(is_last_better.into());
     }
 
     /// Of the checkpoints that wait their turn only the best and the latest stay, so a slow oracle fills no disk.
@@ -72,8 +67,9 @@ impl Backlog {
         self.checkpoints.push_back(Waiting { snapshot, after: self.steps_so_far(), is_best });
     }
 
-    pub fn add_log(&mut self, line: &str) {
-        self.log.extend(line.as_bytes().iter().chain(b"\n"));
+    pub fn add_log(&mut self, lines: &str) {
+        self.log.extend(lines.as_bytes());
+        self.log.push_back(b'\n');
         self.drop_log_before((self.log_offset + self.log.len() as u64).saturating_sub(limits::LOG_BYTES));
     }
 
@@ -94,15 +90,15 @@ impl Backlog {
     }
 
     pub fn next_steps(&self) -> Vec<Step> {
-        self.steps.iter().take(batch_size(&self.steps)).cloned().collect()
+        next_batch(&mut self.steps.iter())
     }
 
     pub fn next_log(&self) -> Option<LogChunk> {
-        self.has_log().then(|| LogChunk { offset: self.log_offset, bytes: self.log.iter().copied().collect() })
+        self.has_log().then(|| LogChunk { offset: self.log_offset, bytes: self.log.clone().into() })
     }
 
     pub fn acknowledge(&mut self, steps: usize, log: Option<&LogChunk>) {
-        self.values -= self.steps.drain(..steps).map(|step| step.metrics.len()).sum::<usize>();
+        self.steps.remove_first(steps);
         self.acknowledged += steps;
         self.drop_log_before(log.map_or(0, LogChunk::end));
     }
@@ -160,8 +156,8 @@ mod tests {
             backlog.add_step(Step { step: Some(step), metrics, erase: vec![] }, &study.objective);
             backlog.add_log("a line of output");
         }
-        assert_eq!((backlog.steps.len(), backlog.values), (2 * MOST_STEPS, 3 * MOST_STEPS));
-        assert!(backlog.steps.iter().rev().take(2).map(|step| step.step).eq([Some(last), Some(best)]));
+        assert_eq!((backlog.steps.len(), backlog.steps.values()), (2 * MOST_STEPS, 3 * MOST_STEPS));
+        assert!(backlog.steps.iter().skip(2 * MOST_STEPS - 2).map(|step| step.step).eq([Some(best), Some(last)]));
         let log = backlog.next_log().unwrap();
         assert_eq!((log.bytes.len() as u64, log.end()), (limits::LOG_BYTES, 17 * 3 * MOST_STEPS as u64));
     }

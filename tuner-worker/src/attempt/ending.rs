@@ -5,6 +5,7 @@ use std::time::Duration;
 use humantime::format_duration;
 use tuner_core::{Failure, FailureKind};
 
+use super::output::Tail;
 use crate::process::Exit;
 
 /// What Rust, C++, Python, PyTorch on a GPU and on the CPU, TensorFlow and JAX print when an allocation fails.
@@ -52,23 +53,51 @@ pub struct Facts {
     pub was_signalled: bool,
     /// Status 0 is enough to show that it has finished, and that all its metrics were written.
     pub trusts_exit_status: bool,
-    pub last_output: String,
+    /// The ends of stdout and of stderr. They are kept apart, so that much output cannot push a traceback out.
+    pub tails: [Tail; 2],
+}
+
+impl Facts {
+    /// Whether nothing but its status of 0 says that it has finished.
+    pub fn rests_on_exit_status(&self) -> bool {
+        self.reported.is_none() && self.interruption.is_none() && self.has_succeeded()
+    }
+
+    fn has_succeeded(&self) -> bool {
+        self.exit == Exit::Code(0) && self.trusts_exit_status
+    }
+
+    pub fn last_output(&self) -> &str {
+        let [stdout, stderr] = &self.tails;
+        if stderr.text.is_empty() { stdout.last_lines() } else { stderr.last_lines() }
+    }
+
+    /// A crash, of which `what` follows the child's name.
+    pub fn crash(&self, name: &str, what: &str) -> Ending {
+        self.failure(failure_kind(&self.exit, self.last_output()), name, what)
+    }
+
+    fn failure(&self, kind: FailureKind, name: &str, what: &str) -> Ending {
+        let last_output = self.last_output();
+        let heading = if last_output.is_empty() { "" } else { ". Its last output:\n" };
+        Ending::Failed(Failure::new(kind, format!("{name} {what}{heading}{last_output}")))
+    }
 }
 
 /// The first row that matches decides. Messages call the child `name`.
-pub fn decide(name: &str, facts: Facts) -> Ending {
+pub fn decide(name: &str, facts: &Facts) -> Ending {
     use Interruption::{LeaseLost, NotNeeded, Shutdown, Stall, Timeout};
 
-    let Facts { reported, interruption, exit, was_signalled, trusts_exit_status, last_output } = facts;
-    let has_succeeded = exit == Exit::Code(0) && trusts_exit_status;
-    let (kind, what) = match (reported, interruption) {
+    let (kind, what) = match (facts.reported.clone(), facts.interruption) {
         (Some(result @ (Ending::Finished | Ending::Failed(_))), _) => return result,
         (_, Some(Shutdown | LeaseLost)) => return Ending::HandedBack,
         (Some(Ending::Paused), _) => return Ending::Paused,
         (_, Some(NotNeeded)) => return Ending::Finished,
-        (None, None) if has_succeeded => return Ending::Finished,
+        (None, None) if facts.has_succeeded() => return Ending::Finished,
         // A worker that was frozen can meet a time limit after its child has ended.
-        (None, Some(Timeout(_) | Stall(_))) if has_succeeded && !was_signalled => return Ending::Finished,
+        (None, Some(Timeout(_) | Stall(_))) if facts.has_succeeded() && !facts.was_signalled => {
+            return Ending::Finished;
+        }
         (_, Some(Timeout(limit))) => {
             (FailureKind::TimeLimit, format!("ran past its `timeout` of {}", format_duration(limit)))
         }
@@ -77,10 +106,9 @@ pub fn decide(name: &str, facts: Facts) -> Ending {
             (FailureKind::TimeLimit, what)
         }
         (Some(Ending::HandedBack), None) => (FailureKind::Crash, "was told to end, but not by the worker".to_owned()),
-        (None, None) => (failure_kind(&exit, &last_output), exit.to_string()),
+        (None, None) => return facts.crash(name, &facts.exit.to_string()),
     };
-    let heading = if last_output.is_empty() { "" } else { ". Its last output:\n" };
-    Ending::Failed(Failure::new(kind, format!("{name} {what}{heading}{last_output}")))
+    facts.failure(kind, name, &what)
 }
 
 fn failure_kind(exit: &Exit, output: &str) -> FailureKind {
@@ -106,8 +134,8 @@ mod tests {
 
     /// A command that nobody interrupted.
     fn exited(exit: Exit) -> Facts {
-        let last_output = String::new();
-        Facts { reported: None, interruption: None, exit, was_signalled: false, trusts_exit_status: true, last_output }
+        let tails = Default::default();
+        Facts { reported: None, interruption: None, exit, was_signalled: false, trusts_exit_status: true, tails }
     }
 
     /// A command that was sent SIGTERM, and answered with status 0.
@@ -126,7 +154,10 @@ mod tests {
     #[test]
     fn each_way_to_end_has_its_outcome() {
         let timed_out = failed(TimeLimit, "ran past its `timeout` of 5s");
-        let printed = |output: &str| Facts { last_output: output.to_owned(), ..exited(Exit::Code(1)) };
+        let printed = |output: &str| {
+            let stderr = Tail { text: output.to_owned(), ..Tail::default() };
+            Facts { tails: [Tail::default(), stderr], ..exited(Exit::Code(1)) }
+        };
         let table = [
             (exited(Exit::Code(0)), Finished),
             (exited(Exit::Code(3)), failed(Crash, "exited with status 3")),
@@ -161,7 +192,7 @@ mod tests {
             (reported(HandedBack, exited(Exit::Code(0))), failed(Crash, "was told to end, but not by the worker")),
         ];
         for (facts, expected) in table {
-            assert_eq!(decide("it", facts.clone()), expected, "{facts:?}");
+            assert_eq!(decide("it", &facts), expected, "{facts:?}");
         }
     }
 }

@@ -135,6 +135,10 @@ impl<'a> MetricMerger<'a> {
         self.progress.last_step
     }
 
+    pub fn is_improving(&self) -> bool {
+        self.progress.reports_since_anchor == 0
+    }
+
     pub fn scored_step(&self) -> Option<u64> {
         self.progress.scored_step
     }

@@ -2,12 +2,14 @@
 
 mod backlog;
 mod command;
+mod early_exit;
 mod ending;
 mod merger;
 mod output;
 mod prepare;
 mod reports;
 mod supervisor;
+mod traceback;
 #[cfg(feature = "models")]
 pub mod trainer;
 mod uploader;
@@ -20,6 +22,7 @@ use tuner_core::work::{Assignment, Report};
 use tuner_core::{Failure, FailureKind};
 use tuner_proto::Error;
 
+use self::early_exit::{Doubt, Run};
 use self::ending::{Ending, Interruption};
 use self::supervisor::{Finals, Listener, supervise};
 use self::uploader::Uploader;
@@ -56,6 +59,8 @@ pub async fn run(slot: &Slot, assignment: &Assignment) -> Result<(PendingResult,
     // With its checkpoints, the next attempt goes on from the last step that was saved, and not the last that was sent.
     let mut result = uploader.take_unsent();
     let Finals { metrics, model, warnings, unclear, .. } = finals;
+    // The oracle shows them to the user, once for the whole study.
+    warnings.iter().for_each(|warning| info!("warning: {warning}"));
     // A pause would rest on the doubtful number.
     if unclear.is_some() && ending == Ending::Paused {
         ending = Ending::Finished;
@@ -124,5 +129,24 @@ async fn train(
     };
     child.env("CUDA_VISIBLE_DEVICES", slot.device.visible()).env("TUNER_ATTEMPT", assignment.attempt.to_string());
     let facts = supervise(child, slot, train, &mut *listener, uploader, interruption).await;
-    Ok((ending::decide(&name, facts.context("cannot start a child")?), listener.take_finals()))
+    let facts = facts.context("cannot start a child")?;
+    let (mut ending, mut finals) = (ending::decide(&name, &facts), listener.take_finals());
+    let run = Run {
+        study: &assignment.study,
+        params: &assignment.params,
+        tails: &facts.tails,
+        was_signalled: facts.was_signalled,
+        steps_done: listener.steps_done(),
+        is_improving: listener.is_improving(),
+        has_final_objective: finals.metrics.get(&assignment.study.objective.metric).is_some(),
+    };
+    match facts.rests_on_exit_status().then(|| run.doubt()).flatten() {
+        Some(Doubt::CutShort(what)) => ending = facts.crash(&name, &what),
+        Some(Doubt::Warning(what)) => {
+            uploader.log(&format!("tuner: {name} {what}"));
+            finals.warnings.push(format!("{name} {what}"));
+        }
+        None => {}
+    }
+    Ok((ending, finals))
 }

@@ -163,6 +163,10 @@ impl Listener for Reports<'_> {
         self.merger.steps_done()
     }
 
+    fn is_improving(&self) -> bool {
+        self.merger.is_improving()
+    }
+
     fn take_finals(&mut self) -> Finals {
         Finals { metrics: self.merger.take_finals(true), model: self.model.take(), ..Finals::default() }
     }

@@ -4,7 +4,8 @@ use std::io;
 use std::time::Duration;
 
 use tokio::io::{AsyncRead, AsyncReadExt};
-use tokio::process::{ChildStdout, Command};
+use tokio::process::Command;
+use tokio::task::yield_now;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 use tuner_core::Metrics;
 use tuner_core::spec::{Program, Train};
@@ -86,6 +87,11 @@ pub trait Listener: Send {
         None
     }
 
+    /// Whether the latest step of a command's objective was an improvement.
+    fn is_improving(&self) -> bool {
+        false
+    }
+
     fn take_finals(&mut self) -> Finals;
 }
 
@@ -100,10 +106,11 @@ pub async fn supervise(
 ) -> io::Result<Facts> {
     let oom_kills = oom::kills();
     let (mut child, stdout, stderr) = Child::spawn(command, slot.folder.strays())?;
-    let (mut stdout, mut stderr, mut output) = (Pipe::new(stdout), Pipe::new(stderr), Output::new(uploader));
+    let mut stdout = Pipe::new(Stream::Stdout, stdout, uploader);
+    let mut stderr = Pipe::new(Stream::Stderr, stderr, uploader);
     let (mut request, is_model) = (std::pin::pin!(request), matches!(limits.program, Program::Model(_)));
     let started = Instant::now();
-    let (mut next_poll, mut silence) = (started + POLL_EVERY, Duration::ZERO);
+    let (mut next_poll, mut silence, mut last_step_at) = (started + POLL_EVERY, Duration::ZERO, started);
     let (mut interruption, mut kill_at) = (None, None);
     loop {
         let (limit, steps_before) = (limits.timeout.filter(|_| interruption.is_none()), uploader.steps_so_far());
@@ -113,12 +120,11 @@ pub async fn supervise(
             () = sleep_until(kill_at.unwrap_or(started)), if kill_at.is_some() => break,
             Some(()) = stdout.fill() => {
                 silence = Duration::ZERO;
-                pass_stdout(&mut stdout, listener, &mut output, false);
+                stdout.pass_on(listener, false);
             }
             Some(()) = stderr.fill() => {
                 silence = Duration::ZERO;
-                listener.read_output(Stream::Stderr, &stderr.buffer);
-                stderr.lines(false, |line| output.stderr(line));
+                stderr.pass_on(listener, false);
             }
             () = sleep_until(next_poll) => {
                 let pause = if listener.read_files(false) { POLL_EVERY / 10 } else { POLL_EVERY };
@@ -131,7 +137,7 @@ pub async fn supervise(
             why = &mut request, if interruption.is_none() => reason = Some(why),
         }
         if uploader.steps_so_far() > steps_before {
-            silence = Duration::ZERO;
+            (silence, last_step_at) = (Duration::ZERO, Instant::now());
         }
         if silence > limits.stall_timeout {
             reason = reason.or(Some(Interruption::Stall(limits.stall_timeout)));
@@ -154,46 +160,44 @@ pub async fn supervise(
             }
             kill_at = Some(Instant::now() + limits.grace);
         }
+        // A flood keeps the pipes ready, and heartbeats and other slots share this thread.
+        yield_now().await;
     }
-    let (mut exit, was_signalled) = child.kill().await?;
+    let (exit, was_signalled) = child.kill().await?;
     let _ = timeout(LAST_READ, async { tokio::join!(stdout.fill_to_end(), stderr.fill_to_end()) }).await;
-    pass_stdout(&mut stdout, listener, &mut output, true);
-    listener.read_output(Stream::Stderr, &stderr.buffer);
-    stderr.lines(true, |line| output.stderr(line));
+    stdout.pass_on(listener, true);
+    stderr.pass_on(listener, true);
     while listener.read_files(true) {
         // Heartbeats go on while a large file is read.
         sleep(POLL_EVERY / 10).await;
     }
-    let last_output = output.tail();
+    let (reported, trusts_exit_status) = (listener.ending(true), listener.trusts_exit_status());
+    let tails = [stdout.output, stderr.output].map(|output| output.into_tail(last_step_at));
+    let mut facts = Facts { reported, interruption, exit, was_signalled, trusts_exit_status, tails };
     if interruption.is_none() {
-        if was_signalled || exit.is_by_request() {
-            interruption = timeout(SIGNAL_SKEW, slot.shutdown.cancelled()).await.ok().map(|()| Interruption::Shutdown);
-        } else if oom::is_victim(&exit, &last_output, oom_kills) {
-            exit = Exit::OutOfMemory;
+        if was_signalled || facts.exit.is_by_request() {
+            let shutdown = timeout(SIGNAL_SKEW, slot.shutdown.cancelled()).await;
+            facts.interruption = shutdown.ok().map(|()| Interruption::Shutdown);
+        } else if oom::is_victim(&facts.exit, facts.last_output(), oom_kills) {
+            facts.exit = Exit::OutOfMemory;
         }
     }
-    let (reported, trusts_exit_status) = (listener.ending(true), listener.trusts_exit_status());
-    Ok(Facts { reported, interruption, exit, was_signalled, trusts_exit_status, last_output })
+    Ok(facts)
 }
 
-fn pass_stdout(stdout: &mut Pipe<ChildStdout>, listener: &mut dyn Listener, output: &mut Output<'_>, is_last: bool) {
-    listener.read_output(Stream::Stdout, &stdout.buffer);
-    stdout.lines(is_last, |line| {
-        if !listener.read_message(line) {
-            output.stdout(line);
-        }
-    });
-}
-
-struct Pipe<R> {
+/// One of a child's streams, on its way to the listener and the log.
+struct Pipe<'a, R> {
+    stream: Stream,
     reader: R,
     buffer: Vec<u8>,
     lines: Lines,
+    output: Output<'a>,
 }
 
-impl<R: AsyncRead + Unpin> Pipe<R> {
-    fn new(reader: R) -> Self {
-        Self { reader, buffer: Vec::with_capacity(64 * 1024), lines: Lines::default() }
+impl<'a, R: AsyncRead + Unpin> Pipe<'a, R> {
+    fn new(stream: Stream, reader: R, uploader: &'a Uploader<'a>) -> Self {
+        let (buffer, output) = (Vec::with_capacity(64 * 1024), Output::new(uploader));
+        Self { stream, reader, buffer, lines: Lines::default(), output }
     }
 
     /// Reads some bytes, or gives `None` at the end.
@@ -205,12 +209,19 @@ impl<R: AsyncRead + Unpin> Pipe<R> {
         while self.buffer.len() < LARGEST_PIPE && self.fill().await.is_some() {}
     }
 
-    /// Empties the buffer into `line`. The last call also gives a line that has no line break.
-    fn lines(&mut self, is_last: bool, mut line: impl FnMut(&[u8])) {
+    /// Empties the buffer. The last call also passes on a line that has no line break.
+    fn pass_on(&mut self, listener: &mut dyn Listener, is_last: bool) {
+        listener.read_output(self.stream, &self.buffer);
+        let mut line = |line: &[u8]| {
+            if self.stream == Stream::Stderr || !listener.read_message(line) {
+                self.output.push(line);
+            }
+        };
         self.lines.feed(&self.buffer, &mut line);
-        self.buffer.clear();
         if is_last && let Some(rest) = self.lines.take_rest() {
             line(&rest);
         }
+        self.buffer.clear();
+        self.output.flush();
     }
 }

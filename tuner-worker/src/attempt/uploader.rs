@@ -33,7 +33,12 @@ impl<'a> Uploader<'a> {
     /// Says whether all of the step was kept.
     pub fn step(&self, step: Step) -> bool {
         let mut is_whole = true;
-        self.backlog.send_modify(|backlog| is_whole = backlog.add_step(step, &self.assignment.study.objective));
+        self.backlog.send_if_modified(|backlog| {
+            // Only the first is news, and waking costs more than a step.
+            let is_first = !backlog.has_steps();
+            is_whole = backlog.add_step(step, &self.assignment.study.objective);
+            is_first
+        });
         is_whole
     }
 
@@ -41,8 +46,9 @@ impl<'a> Uploader<'a> {
         self.backlog.send_modify(|backlog| backlog.add_checkpoint(snapshot, is_best));
     }
 
-    pub fn log(&self, line: &str) {
-        self.backlog.send_modify(|backlog| backlog.add_log(line));
+    /// Adds one or more lines, without the last one's line break.
+    pub fn log(&self, lines: &str) {
+        self.backlog.send_modify(|backlog| backlog.add_log(lines));
     }
 
     pub fn steps_so_far(&self) -> usize {
