@@ -100,6 +100,7 @@ fn an_edge_is_measured_on_the_parameters_own_scale() {
 fn study(state: StudyState, settings: &str) -> Overview {
     let tally = Tally { trials: 6, running: 2, completed: 4, completed_executions: 8, ..Tally::default() };
     Overview {
+        warnings: Vec::new(),
         spec: spec(&format!("{SPACE}\nexecutions_per_trial: 2\n{settings}")),
         status: Status { state, reason: None, tally, time: TrainingTime { kept: 700.0, lost: 100.0 } },
         elapsed: Duration::from_secs(400),
