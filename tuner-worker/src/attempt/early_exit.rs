@@ -57,7 +57,7 @@ impl Run<'_> {
         let objective = self.study.objective.metric.to_lowercase();
         let found = self.tails.iter().filter_map(|tail| {
             let traceback = traceback::last(&tail.text)?;
-            let went_on = tail.has_later_steps || traceback.sequel.to_lowercase().contains(&objective);
+            let went_on = tail.has_later_steps || has_value(&traceback.sequel.to_lowercase(), &objective);
             Some((traceback.is_outermost && !went_on, traceback.exception))
         });
         let earlier = self.tails.iter().any(|tail| tail.had_traceback).then_some((false, "see its log"));
@@ -119,6 +119,13 @@ impl Run<'_> {
     fn last_lines(&self) -> impl Iterator<Item = String> {
         self.tails.iter().flat_map(|tail| tail.last_lines().lines()).map(str::to_lowercase)
     }
+}
+
+/// Whether a number follows the name anywhere in the text.
+fn has_value(text: &str, name: &str) -> bool {
+    let is_number =
+        |rest: &str| rest.chars().find(|it| it.is_alphanumeric() || *it == '\n').is_some_and(char::is_numeric);
+    text.split(name).skip(1).any(is_number)
 }
 
 /// As in "caught SIGTERM", but not "installed a handler for SIGTERM".
