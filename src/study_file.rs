@@ -5,7 +5,8 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use tuner_core::spec::{Data, Document, SpecError, StudySpec, Train};
+use tuner_core::config::Config;
+use tuner_core::spec::{Command, Data, Document, SpecError, StudySpec, Train};
 use tuner_core::{Overview, limits};
 use tuner_proto::{Client, Error, archive};
 use tuner_train::Inspection;
@@ -46,7 +47,26 @@ impl StudyFile {
         for warning in file.inspection.iter().flat_map(Inspection::warnings) {
             note(format_args!("warning: {}", file.bad_input(SpecError::new(["train", "data", "path"], warning))));
         }
+        for warning in file.spec.command_warnings().into_iter().chain(file.check_config()?) {
+            note(format_args!("warning: {}", file.bad_input(warning)));
+        }
         Ok(file)
+    }
+
+    /// Refuses a `train.config` in which the parameters cannot be set, and gives the warnings about it.
+    fn check_config(&self) -> Result<Vec<SpecError>, BadInput> {
+        let Some(command @ Command { workdir: Some(workdir), config: Some(config), .. }) = self.spec.command() else {
+            return Ok(Vec::new());
+        };
+        // The command's folder may exist only on the workers.
+        if !workdir.is_dir() {
+            return Ok(Vec::new());
+        }
+        let path = workdir.join(config);
+        let fault = |problem| SpecError::new(["train", "config"], format!("cannot read {}: {problem}", path.display()));
+        let config = std::fs::read(&path).map_err(|it| it.to_string()).and_then(|bytes| Config::parse(&path, &bytes));
+        let warnings = config.map_err(fault).and_then(|config| config.check(command, &self.spec.space));
+        warnings.map_err(|error| self.bad_input(error))
     }
 
     /// An error that names this file, and the line of the key at fault.

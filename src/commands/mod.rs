@@ -79,10 +79,10 @@ fn check(path: &Path, json: bool, worker: &Worker) -> Result<()> {
         note(format_args!("warning: {warning}"));
     }
     if json {
-        return Ok(output::print_json(&json!({"study": spec, "points": spec.space.size(), "data": inspection}))?);
+        return Ok(output::print_json(&json!({"study": spec, "points": spec.point_count(), "data": inspection}))?);
     }
     print(format_args!("study    {}: {}", spec.name, study::plan(&spec)))?;
-    let points = spec.space.size().map(|size| format!(", {}", output::counted(size, "point"))).unwrap_or_default();
+    let points = spec.point_count().map(|size| format!(", {}", output::counted(size, "point"))).unwrap_or_default();
     print(format_args!("space    {}{points}", output::counted(spec.space.iter().len() as u64, "parameter")))?;
     inspection.map(print).transpose()?;
     Ok(())

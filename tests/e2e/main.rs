@@ -20,6 +20,7 @@ mod limits;
 mod models;
 mod older_programs;
 mod operation;
+mod parameters;
 mod proxy;
 mod releases;
 mod reports;

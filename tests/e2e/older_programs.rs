@@ -181,3 +181,16 @@ fn a_study_with_a_newer_key_waits_for_a_newer_worker_and_says_so() {
     worker.signal(Signal::TERM);
     worker.finish().expect(0, &[]);
 }
+
+#[test]
+#[ignore = "needs a build of the release"]
+fn a_study_with_newer_values_rules_and_placeholders_is_listed() {
+    let (rig, _oracle) = with_study(
+        "{name: demo, objective: {metric: loss, goal: minimize}, require: [len(sizes) > 1],
+          space: {max_depth: [null], sizes: [[1], [1, 2]]},
+          train: {command: [sh, -c, 'echo loss=1', '{max_steps}'], style: space, max_steps: 1}}",
+    );
+    rig.run("tuner create study.yaml --oracle ORACLE").expect(0, &[]);
+    rig.worker("node").finish().expect(0, &[]);
+    assert_eq!(column(old(&rig, "tuner studies --json").json().as_array().unwrap(), "state"), ["finished"]);
+}

@@ -6,6 +6,8 @@ pub mod activity;
 #[doc(hidden)]
 pub mod advice;
 mod artifact;
+#[doc(hidden)]
+pub mod config;
 mod failure;
 #[doc(hidden)]
 pub mod hint;

@@ -8,6 +8,10 @@ pub const PARAMETERS: usize = 1_000;
 pub const CHOICES: usize = 10_000;
 /// Lists and maps within each other in the value of a parameter.
 pub const VALUE_NESTING: usize = 16;
+/// Rules in `require`.
+pub const RULES: usize = 100;
+/// Bytes in one rule.
+pub const RULE_BYTES: usize = 1_000;
 /// Points that a study lists, with those that were added later.
 pub const POINTS: usize = 10_000;
 /// Executions of one trial.

@@ -43,6 +43,12 @@ impl Study {
         let trials = self.summary.tally.trials;
         self.cut_short().or_else(|| match (self.summary.exhausted, self.spec.sampler) {
             (true, SamplerKind::Manual) => Some("every listed point was tried".to_owned()),
+            (true, _) if !self.spec.require.is_empty() => Some(match self.spec.point_count() {
+                Some(count) if count <= trials.into() => {
+                    format!("space exhausted: all {count} valid points were tried")
+                }
+                _ => format!("after {}, no other point that meets `require` was found", hint::counted(trials, "trial")),
+            }),
             (true, _) => Some(format!("space exhausted: all {trials} points were tried")),
             (false, _) => (self.trials_left() == 0)
                 .then(|| format!("the budget is used up after {}", hint::counted(trials, "trial"))),

@@ -9,7 +9,7 @@ use super::Outcome;
 use super::encoding::{Encoding, Point};
 use crate::Params;
 use crate::ladder::Loss;
-use crate::space::Space;
+use crate::space::{Rules, Space};
 use crate::spec::{Goal, StudySpec};
 
 /// The trials that are spread over the space before any model is asked.
@@ -18,12 +18,13 @@ const OPENING_TRIALS: u32 = 10;
 const OPENING_RESULTS: usize = 5;
 
 pub(super) trait Sampler: Send {
-    /// A point that is not in `history`, or `None` if there is none left.
+    /// A point that `history` is open to, or `None` if there is none left.
     fn suggest(&mut self, space: &Space, history: &History, rng: &mut ChaCha8Rng) -> Option<Params>;
 }
 
 pub(super) struct History {
     encoding: Encoding,
+    rules: Rules,
     goal: Goal,
     records: BTreeMap<u32, Record>,
     /// The trials that have a score, best first.
@@ -51,8 +52,9 @@ impl Record {
 }
 
 impl History {
-    pub fn new(spec: &StudySpec) -> Self {
+    pub fn new(spec: &StudySpec, rules: Rules) -> Self {
         Self {
+            rules,
             encoding: Encoding::new(&spec.space),
             goal: spec.objective.goal,
             records: BTreeMap::new(),
@@ -65,6 +67,20 @@ impl History {
 
     pub fn encoding(&self) -> &Encoding {
         &self.encoding
+    }
+
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    /// Whether a point is valid and untried.
+    pub fn is_open(&self, params: &Params) -> bool {
+        !self.contains(params) && self.rules.broken_by(params).is_none()
+    }
+
+    /// Whether the point at these coordinates is valid.
+    pub fn allows(&self, space: &Space, point: &[f64]) -> bool {
+        self.rules.is_empty() || self.rules.broken_by(&self.encoding.decode(space, point)).is_none()
     }
 
     pub fn len(&self) -> u32 {

@@ -8,7 +8,6 @@ use std::collections::VecDeque;
 use rand_chacha::ChaCha8Rng;
 
 use super::History;
-use super::random::draw;
 use crate::Params;
 use crate::space::Space;
 use crate::spec::StudySpec;
@@ -32,11 +31,16 @@ impl Listed {
     }
 
     pub fn next(&mut self, space: &Space, history: &History, rng: &mut ChaCha8Rng) -> Option<Params> {
-        while self.whole.pop_front_if(|(_, point)| history.contains(point)).is_some() {}
-        while self.partial.pop_front_if(|(_, point)| history.covers(point)).is_some() {}
-        let (_, point) = self.whole.front().into_iter().chain(self.partial.front()).min_by_key(|(index, _)| index)?;
-        Some(space.build(|name, parameter| {
-            point.get(name).or(parameter.default.as_ref()).cloned().unwrap_or_else(|| draw(&parameter.domain, rng))
-        }))
+        loop {
+            while self.whole.pop_front_if(|(_, point)| history.contains(point)).is_some() {}
+            while self.partial.pop_front_if(|(_, point)| history.covers(point)).is_some() {}
+            let lists = [&mut self.whole, &mut self.partial].into_iter().filter(|list| !list.is_empty());
+            let list = lists.min_by_key(|list| list[0].0)?;
+            match history.rules().complete(space, &list[0].1, rng) {
+                Ok(point) => return Some(point),
+                // It was added before the rule that it breaks.
+                Err(_) => drop(list.pop_front()),
+            }
+        }
     }
 }

@@ -2,9 +2,10 @@
 
 use rand_chacha::ChaCha8Rng;
 
+use super::grid::Grid;
 use super::{History, Sampler};
-use crate::space::{Domain, Space};
-use crate::{Params, Value, seed};
+use crate::Params;
+use crate::space::{REDRAWS, Space};
 
 const DRAWS: usize = 64;
 
@@ -12,33 +13,20 @@ pub(super) struct Random;
 
 impl Sampler for Random {
     fn suggest(&mut self, space: &Space, history: &History, rng: &mut ChaCha8Rng) -> Option<Params> {
-        let mut point = Params::new();
+        let (mut tried, mut redraws) = (None, REDRAWS);
         for _ in 0..DRAWS {
-            point = self::point(space, rng);
-            if !history.contains(&point) {
-                return Some(point);
+            match history.rules().draw(space, |_, _| None, &mut redraws, rng) {
+                Ok(point) if history.contains(&point) => tried = Some(point),
+                Ok(point) => return Some(point),
+                Err(_) => break,
             }
         }
         // Few points are left, if any, and only a walk through the space can tell which.
-        let mut wrapped = false;
-        while history.contains(&point) {
-            point = match space.point_after(&point, |domain| draw(domain, rng)) {
-                Some(next) => next,
-                None if wrapped => return None,
-                None => {
-                    wrapped = true;
-                    space.first_point(|domain| draw(domain, rng))
-                }
-            };
-        }
-        Some(point)
+        let start = tried.unwrap_or_else(|| point(space, rng));
+        Grid::starting_at(start).suggest(space, history, rng).or_else(|| Grid::default().suggest(space, history, rng))
     }
 }
 
 pub(super) fn point(space: &Space, rng: &mut ChaCha8Rng) -> Params {
-    space.build(|_, parameter| draw(&parameter.domain, rng))
-}
-
-pub(super) fn draw(domain: &Domain, rng: &mut ChaCha8Rng) -> Value {
-    domain.at_unit(seed::unit(rng))
+    space.build(|_, parameter| parameter.domain.draw(rng))
 }

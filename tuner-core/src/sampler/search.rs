@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::listed::Listed;
 use super::sobol::Sobol;
 use super::{History, Outcome, Sampler, auto, gp, grid, random, tpe};
-use crate::space::Parameter;
+use crate::space::{Parameter, Rules};
 use crate::spec::{SamplerKind, StudySpec};
 use crate::{Params, seed};
 
@@ -19,7 +19,9 @@ pub struct Search {
 
 impl Search {
     pub fn new(spec: Arc<StudySpec>) -> Self {
-        Self { history: History::new(&spec), listed: Listed::new(&spec), sampler: sampler(&spec), spec }
+        // Rules that a later release stored, and that this one cannot read, allow no point.
+        let rules = spec.rules().unwrap_or_else(|_| Rules::unmet());
+        Self { history: History::new(&spec, rules), listed: Listed::new(&spec), sampler: sampler(&spec), spec }
     }
 
     /// How many trials the search knows of.
@@ -51,12 +53,15 @@ impl Search {
 }
 
 /// The point of a trial, where it depends on no other trial: [`Search`] would give the same. That is so when a
-/// sampler ignores scores, and a continuous parameter keeps it from ever drawing a point twice.
+/// sampler ignores scores, and a continuous parameter keeps it from ever drawing a point twice. Rules are left to
+/// the search, since meeting them can take long.
 pub fn without_history(spec: &StudySpec, trial: u32) -> Option<Params> {
     let is_continuous =
         |(_, parameter): (_, &Parameter)| parameter.when.is_empty() && parameter.domain.levels().is_none();
-    let is_blind =
-        spec.sampler == SamplerKind::Random && spec.points.is_empty() && spec.space.iter().any(is_continuous);
+    let is_blind = spec.sampler == SamplerKind::Random
+        && spec.points.is_empty()
+        && spec.require.is_empty()
+        && spec.space.iter().any(is_continuous);
     is_blind.then(|| random::point(&spec.space, &mut seed::for_sampling(spec.seed, trial)))
 }
 

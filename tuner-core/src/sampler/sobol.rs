@@ -1,7 +1,7 @@
 //! A Sobol sequence with Owen scrambling: Burley, "Practical Hash-based Owen Scrambling" (2020).
 //!
 //! Departures: the sequence has 65,536 points of 256 dimensions, so further ones come from copies that
-//! are scrambled anew. A point that was already tried gives way to a random one.
+//! are scrambled anew. A point that was already tried, or is invalid, gives way to a random one.
 
 use rand::Rng;
 use rand_chacha::ChaCha8Rng;
@@ -38,6 +38,6 @@ impl Sampler for Sobol {
         let encoding = history.encoding();
         let coordinates = encoding.kinds().zip(0..).map(|(kind, at)| kind.at_unit(self.unit(history.len(), at, rng)));
         let params = encoding.decode(space, &coordinates.collect::<Vec<_>>());
-        if history.contains(&params) { Random.suggest(space, history, rng) } else { Some(params) }
+        if history.is_open(&params) { Some(params) } else { Random.suggest(space, history, rng) }
     }
 }

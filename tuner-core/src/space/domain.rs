@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 use std::fmt;
 
+use rand_chacha::ChaCha8Rng;
 use serde::{Deserialize, Serialize};
 
-use crate::{Value, hint, limits};
+use crate::{Value, hint, limits, seed};
 
 /// How many steps a float may lie from zero before rounding could take it for its neighbour.
 const MOST_STEPS: f64 = (1_u64 << 48) as f64;
@@ -143,6 +144,10 @@ impl Domain {
                 self.at(((unit * levels as f64) as u64).min(levels - 1))
             }
         }
+    }
+
+    pub(crate) fn draw(&self, rng: &mut ChaCha8Rng) -> Value {
+        self.at_unit(seed::unit(rng))
     }
 
     /// `value` in this domain's own type, or why it is not one of its values.

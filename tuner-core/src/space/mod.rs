@@ -1,6 +1,9 @@
 //! Search spaces: parameters, their domains, and the conditions under which they exist.
 
 mod domain;
+mod rule;
+mod rule_syntax;
+mod rules;
 mod walk;
 
 use indexmap::IndexMap;
@@ -8,6 +11,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 pub(crate) use self::domain::Axis;
 pub use self::domain::Domain;
+pub(crate) use self::rules::{REDRAWS, Rules};
 use crate::spec::SpecError;
 use crate::{Params, Value, hint, limits};
 

@@ -13,9 +13,15 @@ impl Space {
         self.build(|_, parameter| first_value(&parameter.domain, &mut continuous))
     }
 
-    /// The point after `point` in grid order, in which the last parameter changes fastest.
-    pub(crate) fn point_after(&self, point: &Params, mut continuous: impl FnMut(&Domain) -> Value) -> Option<Params> {
-        let (turned, next) = self.0.iter().enumerate().rev().find_map(|(index, (name, parameter))| {
+    /// The point after `point` in grid order, in which the last parameter changes fastest. It differs in one of the
+    /// first `reach` parameters, so that all the points that share those can be passed over at once.
+    pub(crate) fn point_after(
+        &self,
+        point: &Params,
+        reach: usize,
+        mut continuous: impl FnMut(&Domain) -> Value,
+    ) -> Option<Params> {
+        let (turned, next) = self.0.iter().enumerate().take(reach).rev().find_map(|(index, (name, parameter))| {
             let domain = &parameter.domain;
             let level = domain.level_of(point.get(name)?)? + 1;
             (level < domain.levels()?).then(|| (index, domain.at(level)))

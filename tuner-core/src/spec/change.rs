@@ -12,8 +12,8 @@ impl StudySpec {
         let own = self.space.iter().map(|(name, parameter)| (name.to_owned(), parameter.clone()));
         let space = Space::new(own.chain(parameters).collect())?;
         let points = self.points.iter().enumerate().map(|(index, point)| space.admit(index, point));
-        let spec = Self { points: points.collect::<Result<_, _>>()?, space, ..self.clone() };
-        read::check(&spec)?;
+        let mut spec = Self { points: points.collect::<Result<_, _>>()?, space, ..self.clone() };
+        read::check(&mut spec)?;
         Ok(spec)
     }
 
@@ -23,6 +23,7 @@ impl StudySpec {
         let mut spec = self.clone();
         points.iter().try_for_each(|point| spec.add_point(point))?;
         read::check_points(spec.points.len())?;
+        spec.check_points_from(self.points.len())?;
         Ok(spec)
     }
 

@@ -6,8 +6,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::field::{Field, Result};
-use super::{MetricSource, SpecError, placeholder};
-use crate::hint;
+use super::{MetricSource, placeholder};
 use crate::space::Space;
 use crate::word::words;
 
@@ -91,23 +90,6 @@ impl Command {
         })
     }
 
-    /// Braces around an unknown name are text, as in a line of Python. But where they are a whole value and
-    /// the name is nearly a known one, they are a typing error.
-    pub(super) fn check(&self, space: &Space) -> Result<()> {
-        let known = || space.names().chain(placeholder::FILLED_IN);
-        for (index, word) in self.words.iter().enumerate() {
-            if let Some(name) = placeholder::whole_value(word)
-                && !placeholder::ADDED.contains(&name)
-                && !known().any(|known| known == name)
-                && let Some(near) = hint::nearest(name, known())
-            {
-                let problem = format!("unknown placeholder `{{{name}}}`; did you mean `{{{near}}}`?");
-                return Err(SpecError::new(["train", "command", &index.to_string()], problem));
-            }
-        }
-        Ok(())
-    }
-
     /// Whether the program itself differs from trial to trial.
     pub(crate) fn has_searched_program(&self, space: &Space) -> bool {
         let is_searched = |name: &str| space.searched().any(|(searched, _)| searched == name);
@@ -119,6 +101,12 @@ impl Command {
     pub(super) fn appends(&self, space: &Space) -> bool {
         let places = |word: &String| !placeholder::names(word, |name| space.get(name).is_some()).is_empty();
         self.append_params && self.config.is_none() && !self.words.iter().any(places)
+    }
+
+    /// Whether an argument or a variable has a placeholder of this name.
+    pub(crate) fn places(&self, name: &str) -> bool {
+        let mut texts = self.words.iter().chain(self.env.values());
+        texts.any(|text| !placeholder::names(text, |other| other == name).is_empty())
     }
 
     pub(super) fn null_word(&self) -> Option<&str> {

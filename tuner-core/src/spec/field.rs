@@ -68,12 +68,12 @@ impl<'a> Field<'a> {
 
     /// Checks that this is a mapping with no keys but `known`.
     pub fn only(&self, known: &[&str]) -> Result<()> {
-        self.only_and(known, None)
+        self.only_and(known, &[])
     }
 
-    /// As [`Self::only`], with one more key that programs send, and that no error suggests.
-    pub fn only_and(&self, known: &[&str], internal: Option<&str>) -> Result<()> {
-        match self.entries()?.find(|(key, _)| !known.contains(key) && Some(*key) != internal) {
+    /// As [`Self::only`], with more keys that programs send, and that no error suggests.
+    pub fn only_and(&self, known: &[&str], internal: &[&str]) -> Result<()> {
+        match self.entries()?.find(|(key, _)| !known.contains(key) && !internal.contains(key)) {
             Some((key, field)) => Err(field.error(format!("unknown key; {}", hint::alternatives(key, "keys", known)))),
             None => Ok(()),
         }

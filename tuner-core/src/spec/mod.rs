@@ -3,6 +3,7 @@
 mod arguments;
 mod change;
 mod command;
+mod command_checks;
 mod data;
 mod document;
 mod error;
@@ -13,6 +14,7 @@ mod missing;
 mod placeholder;
 mod read;
 mod read_space;
+mod require;
 mod scheduler;
 mod study;
 mod syntax_hints;

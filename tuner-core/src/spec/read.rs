@@ -3,7 +3,7 @@
 use serde_json::Value as Json;
 
 use super::field::{Field, Result};
-use super::{Objective, SamplerKind, Scheduler, ScoredStep, SpecError, StudySpec, Train, read_space};
+use super::{Objective, SamplerKind, Scheduler, ScoredStep, SpecError, StudySpec, Train, read_space, require};
 use crate::{Params, limits};
 
 /// A study as a user writes it.
@@ -49,6 +49,7 @@ fn from_root(root: &Field<'_>) -> Result<StudySpec> {
         "executions_per_trial",
         "seed",
         "space",
+        "require",
         "sampler",
         "scheduler",
         "racing",
@@ -60,13 +61,13 @@ fn from_root(root: &Field<'_>) -> Result<StudySpec> {
         "keep_failed_up_to",
         "train",
     ];
-    // The added points are among `points` too, and the oracle knows which they are.
-    root.only_and(&keys, Some("added_points"))?;
+    // The added points are among `points` too, and the oracle knows which they are. The valid ones are counted anew.
+    root.only_and(&keys, &["added_points", "valid_points"])?;
     let name = root.required("name", "my-study")?.name()?;
     let objective = objective(&root.required("objective", "{metric: val_loss, goal: minimize}")?)?;
     let space = root.optional("space", read_space::space)?.unwrap_or_default();
     let points = root.optional("points", |field| field.list(point))?.unwrap_or_default();
-    let spec = StudySpec {
+    let mut spec = StudySpec {
         name,
         objective,
         max_trials: root.optional("max_trials", Field::positive)?,
@@ -80,6 +81,8 @@ fn from_root(root: &Field<'_>) -> Result<StudySpec> {
         points: points.iter().enumerate().map(|(index, point)| space.admit(index, point)).collect::<Result<_>>()?,
         added_points: Vec::new(),
         space,
+        require: root.optional("require", require::read)?.unwrap_or_default(),
+        valid_points: None,
         sampler: root.optional("sampler", Field::word)?.unwrap_or_default(),
         scheduler: root.optional("scheduler", Scheduler::read)?.flatten(),
         racing: root.optional("racing", Field::flag)?.unwrap_or(false),
@@ -90,14 +93,15 @@ fn from_root(root: &Field<'_>) -> Result<StudySpec> {
         keep_failed_up_to: root.optional("keep_failed_up_to", size)?,
         train: root.optional("train", Train::read)?,
     };
-    check(&spec)?;
+    check(&mut spec)?;
     Ok(spec)
 }
 
 /// The checks across keys, which every spec passes before it is stored.
-pub(super) fn check(spec: &StudySpec) -> Result<()> {
+pub(super) fn check(spec: &mut StudySpec) -> Result<()> {
     check_sampler(spec)?;
     check_scheduler(spec)?;
+    spec.check_rules()?;
     check_mean(spec)?;
     spec.command().map_or(Ok(()), |command| command.check(&spec.space))
 }

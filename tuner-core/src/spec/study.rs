@@ -32,6 +32,12 @@ pub struct StudySpec {
     pub executions_per_trial: u32,
     pub seed: u64,
     pub space: Space,
+    /// Expressions over the parameters, all of which a point must meet.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub require: Vec<String>,
+    /// How many points meet `require`, where they could be counted. It is kept because counting takes time.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) valid_points: Option<u64>,
     pub sampler: SamplerKind,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scheduler: Option<Scheduler>,
@@ -110,13 +116,18 @@ impl StudySpec {
         self.keep_failed_up_to.unwrap_or(crate::limits::FAILED_TRIAL_BYTES)
     }
 
+    /// The number of points that meet `require`, unless the space is continuous or too large to count.
+    pub fn point_count(&self) -> Option<u64> {
+        if self.require.is_empty() { self.space.size() } else { self.valid_points }
+    }
+
     /// The most trials that the study can have, where its budget or its space sets a bound.
     pub fn planned_trials(&self) -> Option<u64> {
         let points = match self.sampler {
             SamplerKind::Manual => Some(self.points.len() as u64),
             _ => None,
         };
-        [self.max_trials.map(u64::from), self.space.size(), points].into_iter().flatten().min()
+        [self.max_trials.map(u64::from), self.point_count(), points].into_iter().flatten().min()
     }
 }
 

@@ -91,7 +91,7 @@ impl Train {
         let own = ["model", "data", "max_steps", "patience", "min_delta", "checkpoint_every"];
         field.only_and(
             &[own.as_slice(), &["timeout", "stall_timeout", "grace"], &Command::KEYS].concat(),
-            Some("pinned"),
+            &["pinned"],
         )?;
         let program = Program::read(field)?;
         if matches!(program, Program::Model(_)) {

@@ -54,13 +54,15 @@ impl StudySpec {
     /// The study without the parts that only the oracle uses, which can be long, or new to a worker.
     pub fn for_workers(&self) -> Self {
         let (points, added_points, mut train) = (Vec::new(), Vec::new(), self.train.clone());
+        let (require, valid_points, sampler) = (Vec::new(), None, SamplerKind::Auto);
         train.iter_mut().flat_map(|train| &mut train.data).for_each(Data::remove_confirmations);
-        Self { points, added_points, train, sampler: SamplerKind::Auto, keep_failed_up_to: None, ..self.clone() }
+        Self { points, added_points, train, require, valid_points, sampler, keep_failed_up_to: None, ..self.clone() }
     }
 
     /// Leaves only the keys of release 0.1.0, so that its programs can list this study among the others.
     pub fn remove_new_keys(&mut self) {
         self.keep_failed_up_to = None;
+        (self.require, self.valid_points) = Default::default();
         if self.objective.score == ScoredStep::Mean {
             self.objective.score = ScoredStep::Last;
         }

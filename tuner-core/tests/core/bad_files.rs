@@ -45,7 +45,6 @@ fn a_wrong_value_says_what_was_expected_and_found() {
     assert_refused("seed: -1", &["line 3: `seed`", "0 or more"]);
     assert_refused("executions_per_trial: 5000", &["line 3: `executions_per_trial`", "from 1 to 1000"]);
     assert_refused("train: {model: m, max_steps: 1, timeout: soon}", &["line 3: `train.timeout`", "`90s`"]);
-    assert_bad_parameter("[1, 2]", "x", "{type: choice, values: [...]}");
 }
 
 #[test]
@@ -70,7 +69,6 @@ fn steps_that_floats_cannot_tell_apart_are_refused() {
 fn a_bad_choice_names_its_mend() {
     assert_bad_parameter("{type: choice, values: []}", "x.values", "found 0");
     assert_bad_parameter("{type: choice, values: [1, a, 1.0]}", "x.values", "listed twice");
-    assert_bad_parameter("{type: choice, values: [a, [b]]}", "x.values.1", "found a list");
 }
 
 #[test]

@@ -2,15 +2,19 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod arguments;
 mod bad_files;
 mod bench;
+mod config_files;
 mod edits;
 mod importance;
 mod lifecycle;
 mod limits;
 mod properties;
 mod reports;
+mod rules;
 mod samplers;
 mod seeds;
 mod study_files;
 mod support;
+mod values;

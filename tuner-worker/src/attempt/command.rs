@@ -4,7 +4,10 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
+use tuner_core::config::Config;
+use tuner_core::space::Space;
 use tuner_core::spec::Command;
+use tuner_core::{Params, Value};
 
 use super::prepare::Prepared;
 use crate::process;
@@ -13,6 +16,7 @@ pub(super) const METRICS_FILE: &str = "metrics.jsonl";
 pub(super) const HYPERTUNE_FILE: &str = "hypertune.metrics";
 pub(super) const CHECKPOINTS: &str = "checkpoints";
 pub(super) const LOGS: &str = "logs";
+const CONFIG: &str = "config";
 
 /// The child, and the name of its program with any placeholder filled in.
 pub(super) fn command(prepared: &Prepared<'_>, spec: &Command) -> Result<(String, tokio::process::Command)> {
@@ -30,6 +34,10 @@ pub(super) fn command(prepared: &Prepared<'_>, spec: &Command) -> Result<(String
     if let Some(workdir) = slot.settings.workdir.as_ref().or(spec.workdir.as_ref()) {
         ensure!(workdir.is_dir(), "the command's folder {} is missing; give the worker `--workdir`", workdir.display());
         command.current_dir(workdir);
+    }
+    if let Some(config) = &spec.config {
+        let original = command.as_std().get_current_dir().unwrap_or(Path::new("")).join(config);
+        copy_config(prepared, spec, &original).with_context(|| format!("`train.config`: {}", original.display()))?;
     }
     // Python would otherwise keep its output from a pipe until it exits.
     process::default_env(&mut command, "PYTHONUNBUFFERED", 1);
@@ -67,6 +75,24 @@ pub(super) fn command(prepared: &Prepared<'_>, spec: &Command) -> Result<(String
     Ok((program.clone(), command))
 }
 
+/// Writes the file that `{config}` names.
+fn copy_config(prepared: &Prepared<'_>, spec: &Command, original: &Path) -> Result<()> {
+    let config = Config::parse(original, &fs::read(original)?).map_err(anyhow::Error::msg)?;
+    let mut params = prepared.assignment.params.clone();
+    // A script that takes nothing but this file must be told its seed and its folders there.
+    for value in params.values_mut() {
+        if let Value::Text(text) = value
+            && let Some(filled) = spec.fill(text, &Space::default(), &Params::new(), |name| placeholder(prepared, name))
+            && filled != *text
+        {
+            *value = filled.parse().map_or(Value::Text(filled), Value::Int);
+        }
+    }
+    let copy = config.with(spec, &params).map_err(anyhow::Error::msg)?;
+    fs::create_dir(prepared.folder.join(CONFIG))?;
+    Ok(fs::write(placeholder(prepared, "config").context("it names no file")?, copy)?)
+}
+
 /// `text` with its placeholders filled in. If one of them has no value in this trial, it stays as it is.
 #[allow(dead_code)]
 pub(super) fn fill(prepared: &Prepared<'_>, text: &str) -> String {
@@ -91,6 +117,7 @@ fn placeholder(prepared: &Prepared<'_>, name: &str) -> Option<String> {
         "max_steps" => train.max_steps?.to_string(),
         "log_dir" => text(&folder.join(LOGS)),
         "checkpoint_dir" => text(&folder.join(CHECKPOINTS)),
+        "config" => text(&folder.join(CONFIG).join(study.command()?.config.as_ref()?.file_name()?)),
         "data" => text(&train.data.as_ref()?.path),
         _ => return None,
     })

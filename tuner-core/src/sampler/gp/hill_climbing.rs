@@ -19,9 +19,13 @@ const ROUNDS: usize = 3;
 /// A larger choice is sampled instead of tried in full.
 const MOST_LEVELS: u64 = 16;
 
+/// Whether a point meets the study's rules.
+pub(super) type Allows<'a> = &'a dyn Fn(&[f64]) -> bool;
+
 pub(super) struct Climber<'a> {
     pub encoding: &'a Encoding,
     pub acquisition: Acquisition<'a>,
+    pub allows: Allows<'a>,
     pub region: &'a Region,
     pub rng: &'a mut ChaCha8Rng,
 }
@@ -49,7 +53,8 @@ impl Climber<'_> {
 
     fn rated(&mut self, point: Point) -> Rated {
         let point = self.encoding.settle(point, self.rng);
-        Rated { worth: self.acquisition.rate(&point), point }
+        let worth = if (self.allows)(&point) { self.acquisition.rate(&point) } else { f64::NEG_INFINITY };
+        Rated { worth, point }
     }
 
     fn anywhere(&mut self) -> Rated {

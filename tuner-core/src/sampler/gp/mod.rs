@@ -25,7 +25,7 @@ mod vector;
 
 use rand_chacha::ChaCha8Rng;
 
-use self::hill_climbing::{Climber, Rated};
+use self::hill_climbing::{Allows, Climber, Rated};
 use self::model::{Estimate, Model};
 use self::region::Region;
 pub(crate) use self::surface::Surface;
@@ -73,10 +73,11 @@ impl Sampler for Gp {
         let Some(model) = history.is_informative().then(|| Model::fit(history)).flatten() else {
             return self.opening.suggest(space, history, rng);
         };
-        let local = if history.len() % 2 == 1 { search_valleys(&model, rng) } else { None };
-        let peaks = local.unwrap_or_else(|| search_everywhere(&model, rng));
+        let allows = |point: &[f64]| history.allows(space, point);
+        let local = if history.len() % 2 == 1 { search_valleys(&model, &allows, rng) } else { None };
+        let peaks = local.unwrap_or_else(|| search_everywhere(&model, &allows, rng));
         let mut ranked = peaks.iter().map(|peak| model.encoding.decode(space, &peak.point));
-        ranked.find(|params| !history.contains(params)).or_else(|| self.opening.suggest(space, history, rng))
+        ranked.find(|params| history.is_open(params)).or_else(|| self.opening.suggest(space, history, rng))
     }
 }
 
@@ -92,25 +93,32 @@ fn retreat(space: &Space, history: &History, rng: &mut ChaCha8Rng) -> Option<Par
         };
         encoding.decode(space, &encoding.kinds().zip(best.iter().zip(&other.point)).map(coordinate).collect::<Vec<_>>())
     };
-    ranked.map(between).find(|params| !history.contains(params))
+    ranked.map(between).find(|params| history.is_open(params))
 }
 
-fn search_everywhere(model: &Model, rng: &mut ChaCha8Rng) -> Vec<Rated> {
+fn search_everywhere(model: &Model, allows: Allows, rng: &mut ChaCha8Rng) -> Vec<Rated> {
     let leaders = &model.standings[..LEADERS.min(model.standings.len())];
-    search(model, &Region::whole(model.encoding), leaders, MARGIN, rng)
+    search(model, allows, &Region::whole(model.encoding), leaders, MARGIN, rng)
 }
 
 /// The peaks of the deepest valley that is not spent.
-fn search_valleys(model: &Model, rng: &mut ChaCha8Rng) -> Option<Vec<Rated>> {
+fn search_valleys(model: &Model, allows: Allows, rng: &mut ChaCha8Rng) -> Option<Vec<Rated>> {
     model.valleys().take(MOST_VALLEYS).find_map(|(floor, region)| {
-        let peaks = search(model, &region, &[floor], 0.0, rng);
+        let peaks = search(model, allows, &region, &[floor], 0.0, rng);
         let least_gain = LEAST_GAIN.max(LEAST_CATCH_UP * (floor.value - model.standings[0].value));
         (peaks.first()?.worth > least_gain.ln()).then_some(peaks)
     })
 }
 
 /// The points that are likeliest to beat the first of the `leaders`, best first.
-fn search(model: &Model, region: &Region, leaders: &[Estimate], margin: f64, rng: &mut ChaCha8Rng) -> Vec<Rated> {
+fn search(
+    model: &Model,
+    allows: Allows,
+    region: &Region,
+    leaders: &[Estimate],
+    margin: f64,
+    rng: &mut ChaCha8Rng,
+) -> Vec<Rated> {
     let acquisition = model.acquisition(region, leaders[0].value, margin);
-    Climber { encoding: model.encoding, acquisition, region, rng }.peaks(leaders)
+    Climber { encoding: model.encoding, acquisition, allows, region, rng }.peaks(leaders)
 }

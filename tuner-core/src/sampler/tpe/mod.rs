@@ -23,6 +23,8 @@ const MOST_GOOD: usize = 25;
 const MOST_ENDED: usize = 256;
 const MOST_RUNNING: usize = 64;
 const CANDIDATES: usize = 24;
+/// The draws among which valid candidates are sought.
+const MOST_DRAWS: usize = 100 * CANDIDATES;
 
 pub(super) struct Tpe {
     opening: Sobol,
@@ -41,7 +43,8 @@ impl Sampler for Tpe {
         }
         let encoding = history.encoding();
         let (good, bad) = densities(history);
-        let candidates = (0..CANDIDATES).map(|_| encoding.settle(good.draw(rng), rng));
+        let draws = (0..MOST_DRAWS).map(|_| encoding.settle(good.draw(rng), rng));
+        let candidates = draws.filter(|point| history.allows(space, point)).take(CANDIDATES);
         let mut rated: Vec<_> =
             candidates.map(|point| (good.log_density(&point) - bad.log_density(&point), point)).collect();
         rated.sort_by(|a, b| b.0.total_cmp(&a.0));
