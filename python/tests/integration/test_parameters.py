@@ -77,7 +77,9 @@ def test_hydra_gets_each_value_with_its_type_and_each_trial_its_own_folder(clust
     (cluster.folder / "base.yaml").write_text(json.dumps({"x": 0, "group": dict.fromkeys(VALUES)}))
     (cluster.folder / "fit.py").write_text(HYDRA_SCRIPT)
     space = {f"group.{name}": value for name, value in VALUES.items()}
-    cluster.run("tuner", "run", study(cluster, space, command=[sys.executable, "fit.py"], style="hydra"), "--workers", 2)
+    cluster.run(
+        "tuner", "run", study(cluster, space, command=[sys.executable, "fit.py"], style="hydra"), "--workers", 2
+    )
     first, second = (json.loads((cluster.folder / f"seen-{trial}.json").read_text()) for trial in (1, 2))
     assert repr(first["config"]) == repr({"x": 1, "group": VALUES})
     assert first["folder"] != second["folder"]

@@ -126,7 +126,7 @@ fn a_line_in_toml_is_that_of_the_item_or_of_the_nearest_table() {
     let start = "name = 'a'\nobjective = {metric = 'm', goal = 'min'}\n";
     for (rest, place) in [
         ("[space]\nx = 1\n[[points]]\nx = 1\n[[points]]\ny = 1", "line 8: `points.1.y`"),
-        ("[space.x]\ntype = 'choice'\nvalues = [\n1,\n[2]]", "line 7: `space.x.values.1`"),
+        ("[train]\ncommand = [\n't',\n[2]]", "line 6: `train.command.1`"),
         ("seed = 1\n[train]\nmodel = 'mlp'", "line 4: `train`"),
         ("seed = 1\ntarget_score = inf", "line 4: `target_score`: expected a finite number, found `inf`"),
     ] {
