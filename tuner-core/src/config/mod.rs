@@ -1,33 +1,20 @@
 //! `train.config`: a script's own configuration file, in which parameters are set by their dotted names.
 
 mod toml;
+mod tree;
 mod yaml;
+mod yaml_node;
 mod yaml_text;
 
 use std::path::Path;
 
+use self::tree::{Shape, Tree};
 use crate::space::Space;
 use crate::spec::{Command, SpecError};
 use crate::{Params, Value, hint};
 
 /// How many of a file's keys are compared with a name that it lacks.
 const MOST_COMPARED: usize = 2_000;
-
-/// What stands at one place of a file.
-enum Shape {
-    /// Null counts as a map without keys.
-    Map(Vec<String>),
-    List(usize),
-    Scalar,
-}
-
-/// A parsed file. A path is the keys and list indices that lead to a place in it.
-trait Tree {
-    fn shape(&self, path: &[String]) -> Shape;
-    /// Makes any maps that are missing on the way.
-    fn set(&mut self, path: &[String], value: &Value) -> Result<(), String>;
-    fn text(&self) -> String;
-}
 
 /// A configuration file. Its values keep their spelling, since readers disagree on what `1e-5` or `no` is.
 pub struct Config(Box<dyn Tree>);
@@ -118,16 +105,6 @@ impl Config {
             next += 1;
         }
         paths[1..].iter().map(|path| path.join(".")).collect()
-    }
-}
-
-impl Shape {
-    fn keys(&self) -> Vec<String> {
-        match self {
-            Self::Map(keys) => keys.clone(),
-            Self::List(count) => (0..*count).map(|index| index.to_string()).collect(),
-            Self::Scalar => Vec::new(),
-        }
     }
 }
 

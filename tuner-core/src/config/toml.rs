@@ -2,7 +2,7 @@
 
 use toml_edit::{DocumentMut, Item};
 
-use super::{Shape, Tree};
+use super::tree::{Shape, Tree};
 use crate::Value;
 
 pub(super) struct Toml(DocumentMut);

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::yaml::{Content, Link, Node};
+use super::yaml_node::{Content, Link, Node};
 
 /// YAML 1.1, which PyYAML reads, takes `1e-5` for text, and only `1.0e-5` for a number.
 pub(super) fn float(float: f64) -> String {

@@ -13,8 +13,13 @@ use crate::{Params, Value};
 static ENVIRONMENT: LazyLock<Environment<'static>> = LazyLock::new(|| {
     let mut environment = Environment::empty();
     environment.set_undefined_behavior(UndefinedBehavior::Strict);
-    let [abs, len, max, min, sum] = rule_syntax::FUNCTIONS;
+    let [abs, int, len, max, min, round, sum] = rule_syntax::FUNCTIONS;
     environment.add_function(abs, f64::abs);
+    environment.add_function(int, f64::trunc);
+    environment.add_function(round, |number: f64, digits: Option<i32>| {
+        let scale = 10_f64.powi(digits.unwrap_or(0));
+        (number * scale).round_ties_even() / scale
+    });
     environment.add_function(len, |of: Operand| of.len().ok_or_else(unsuited));
     environment.add_function(max, |of: Rest<Operand>| numbers(&of)?.into_iter().reduce(f64::max).ok_or_else(unsuited));
     environment.add_function(min, |of: Rest<Operand>| numbers(&of)?.into_iter().reduce(f64::min).ok_or_else(unsuited));

@@ -7,7 +7,7 @@ use regex::Regex;
 use super::Space;
 use crate::{Value, hint};
 
-pub(super) const FUNCTIONS: [&str; 5] = ["abs", "len", "max", "min", "sum"];
+pub(super) const FUNCTIONS: [&str; 7] = ["abs", "int", "len", "max", "min", "round", "sum"];
 const KEYWORDS: [&str; 6] = ["and", "or", "not", "in", "if", "else"];
 const CONSTANTS: [&str; 6] = ["True", "true", "False", "false", "None", "none"];
 const NEED_NUMBERS: [&str; 11] = ["<", "<=", ">", ">=", "+", "-", "*", "/", "//", "%", "**"];

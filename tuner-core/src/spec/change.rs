@@ -47,8 +47,9 @@ impl StudySpec {
             file = file.with_parameters(added.collect()).unwrap_or(file);
         }
         self.check_change(&file, tally)?;
-        for point in &self.added_points {
-            // A point that no longer fits the space is no reason to refuse the file.
+        let rules = file.rules()?;
+        for point in self.added_points.iter().filter(|point| rules.broken_by(point).is_none()) {
+            // A point that no longer fits the space or its rules is no reason to refuse the file.
             let _ = file.add_point(point);
         }
         Ok(file)

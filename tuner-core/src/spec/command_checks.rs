@@ -114,8 +114,11 @@ fn swallowed(command: &Command, space: &Space) -> Option<SpecError> {
     let script = words.get(index)?;
     let passes_on = ["$@", "$*", "${@", "${*", "$1", "${1"].iter().any(|all| script.contains(all));
     let has_name = index + 1 < words.len() || script.contains("$0") || script.contains("${0");
-    let names = unplaced(command, space);
-    if names.is_empty() || !command.appends(space) || (passes_on && has_name) {
+    let mut names = if command.appends(space) { unplaced(command, space) } else { Vec::new() };
+    if command.style == Style::Hydra && !hydra::sets_output_folder(script) {
+        names.push(hydra::OUTPUT_FOLDER);
+    }
+    if names.is_empty() || (passes_on && has_name) {
         return None;
     }
     let problem = format!(

@@ -78,6 +78,7 @@ fn a_parameter_that_would_not_arrive_is_named() {
         ("command: [t, -r, '{lr}']", ["not given `width`:", "append_params: false"]),
         ("command: [bash, -ec, 'python t.py']", ["not given `lr`, `width`:", "\"$@\""]),
         ("command: [env, /bin/sh, -c, 'python t.py \"$@\"']", ["not given `lr`:", "one more word"]),
+        ("command: [sh, -c, 't a={lr} b={width}'], style: hydra", ["not given `hydra.run.dir`", "one more word"]),
         ("command: [t, c.yaml], config: c.yaml", ["`train.config`", "`{config}`"]),
         ("command: [t, hydra.run.dir=out], style: hydra", ["`train.command.1`", "one folder"]),
     ] {

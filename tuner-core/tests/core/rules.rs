@@ -53,6 +53,7 @@ fn a_rule_means_what_it_does_in_python() {
         ("depth is None or depth >= n", 36),
         ("depth is not null", 24),
         ("len(sizes) == n and sum(sizes) > max(n, 9) and sizes[-1] == min(sizes)", 6),
+        ("round(n * 0.1, 9) == 0.3 and int(n / 2) == round(n / 3)", 12),
         ("abs(n - head.width) == 1", 24),
         ("n > 3 if opt == 'sgd' else True", 36),
         ("opt.beta-1 > 0.6", 32),
