@@ -9,7 +9,8 @@ use super::Outcome;
 use super::encoding::{Encoding, Point};
 use crate::Params;
 use crate::ladder::Loss;
-use crate::space::{Rules, Space};
+use crate::space::Space;
+use crate::space::rules::Rules;
 use crate::spec::{Goal, StudySpec};
 
 /// The trials that are spread over the space before any model is asked.

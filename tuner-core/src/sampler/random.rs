@@ -5,7 +5,8 @@ use rand_chacha::ChaCha8Rng;
 use super::grid::Grid;
 use super::{History, Sampler};
 use crate::Params;
-use crate::space::{REDRAWS, Space};
+use crate::space::Space;
+use crate::space::rules::REDRAWS;
 
 const DRAWS: usize = 64;
 

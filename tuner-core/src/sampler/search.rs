@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::listed::Listed;
 use super::sobol::Sobol;
 use super::{History, Outcome, Sampler, auto, gp, grid, random, tpe};
-use crate::space::{Parameter, Rules};
+use crate::space::Parameter;
+use crate::space::rules::Rules;
 use crate::spec::{SamplerKind, StudySpec};
 use crate::{Params, seed};
 

@@ -3,7 +3,7 @@
 mod domain;
 mod rule;
 mod rule_syntax;
-mod rules;
+pub(crate) mod rules;
 mod walk;
 
 use indexmap::IndexMap;
@@ -11,7 +11,6 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 pub(crate) use self::domain::Axis;
 pub use self::domain::Domain;
-pub(crate) use self::rules::{REDRAWS, Rules};
 use crate::spec::SpecError;
 use crate::{Params, Value, hint, limits};
 

@@ -2,7 +2,7 @@
 
 use super::field::{Field, Result};
 use super::{SpecError, StudySpec};
-use crate::space::{REDRAWS, Rules};
+use crate::space::rules::{REDRAWS, Rules};
 use crate::{limits, seed};
 
 /// Finding values for what a listed point leaves out can take long, so the later points are only checked as they are.
