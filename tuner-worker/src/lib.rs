@@ -18,6 +18,7 @@ mod link;
 mod outbox;
 mod pool;
 mod process;
+mod reading;
 mod serve;
 mod settings;
 mod slot;

@@ -41,6 +41,12 @@ pub(super) fn command(prepared: &Prepared<'_>, spec: &Command) -> Result<(String
     }
     // Python would otherwise keep its output from a pipe until it exits.
     process::default_env(&mut command, "PYTHONUNBUFFERED", 1);
+    // Rich, which Lightning draws its bar with, would show only the last epoch, wrapped into several lines.
+    process::default_env(&mut command, "TTY_COMPATIBLE", 1);
+    process::default_env(&mut command, "COLUMNS", 300);
+    if std::env::var("TERM").is_ok_and(|term| matches!(term.as_str(), "dumb" | "unknown")) {
+        command.env_remove("TERM");
+    }
     process::default_env(&mut command, "OMP_NUM_THREADS", slot.threads);
     for (name, value) in &spec.env {
         command.envs(filled(prepared, value).map(|value| (name, value)));
@@ -94,7 +100,6 @@ fn copy_config(prepared: &Prepared<'_>, spec: &Command, original: &Path) -> Resu
 }
 
 /// `text` with its placeholders filled in. If one of them has no value in this trial, it stays as it is.
-#[allow(dead_code)]
 pub(super) fn fill(prepared: &Prepared<'_>, text: &str) -> String {
     filled(prepared, text).unwrap_or_else(|| text.to_owned())
 }

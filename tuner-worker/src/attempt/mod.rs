@@ -4,10 +4,11 @@ mod backlog;
 mod command;
 mod early_exit;
 mod ending;
-mod merger;
 mod output;
 mod prepare;
 mod reports;
+mod saved;
+mod sources;
 mod supervisor;
 mod traceback;
 #[cfg(feature = "models")]
@@ -124,7 +125,7 @@ async fn train(
         Program::Model(model) => anyhow::bail!("cannot train `{model}`: {}", crate::settings::NO_MODELS),
         Program::Command(spec) => {
             let (program, child) = command::command(&prepared, spec)?;
-            (format!("`{program}`"), child, Box::new(reports::Reports::new(&prepared, uploader)))
+            (format!("`{program}`"), child, Box::new(reports::Reports::new(&prepared, spec, uploader)?))
         }
     };
     child.env("CUDA_VISIBLE_DEVICES", slot.device.visible()).env("TUNER_ATTEMPT", assignment.attempt.to_string());

@@ -1,87 +1,92 @@
 //! What a study's own command reports.
 
 use std::collections::HashMap;
-use std::fs;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
+use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
-use tuner_core::spec::StudySpec;
+use anyhow::Result;
+use tuner_core::spec::Command;
 use tuner_core::work::{SnapshotKind, Step};
 
-use super::command::{CHECKPOINTS, HYPERTUNE_FILE, LOGS, METRICS_FILE};
 use super::ending::Ending;
-use super::merger::{MetricMerger, Source};
 use super::output::visible;
 use super::prepare::Prepared;
+use super::saved::Saved;
+use super::sources::Sources;
 use super::supervisor::{Finals, Listener, Stream};
 use super::uploader::Uploader;
-use crate::collect::{Collector, Findings, Hypertune, JsonLines, Printed, TensorBoard};
+use crate::collect::{Findings, Place, Record};
 use crate::disk_space;
 use crate::outbox::LocalSnapshot;
+use crate::reading::{Cut, Outcome, Reader};
 
 /// Gathers what a command reports, while it runs and once more after it has exited.
 pub(super) struct Reports<'a> {
-    study: &'a StudySpec,
-    folder: &'a Path,
+    prepared: &'a Prepared<'a>,
     uploader: &'a Uploader<'a>,
-    collectors: [(Source, Box<dyn Collector>); 3],
-    /// Metrics on stdout are merged after the files, since a file may take over their names.
-    printed: Printed,
+    sources: Sources,
     findings: Findings,
-    merger: MetricMerger<'a>,
+    reader: Reader<'a>,
+    /// Printed records are merged after the files, which may take over their names. So they wait here.
+    printed: [Vec<Record>; 2],
+    saved: Saved<'a>,
     /// The step and objective of this attempt's best checkpoint.
     best_saved: Option<(u64, f64)>,
     last_saved: Option<u64>,
-    saves: u64,
     model: Option<LocalSnapshot>,
+    outcome: Outcome,
 }
 
+/// So many printed records are merged without waiting for the next look at the files.
+const MOST_PRINTED: usize = 2000;
+
 impl<'a> Reports<'a> {
-    pub fn new(prepared: &'a Prepared<'a>, uploader: &'a Uploader<'a>) -> Self {
-        let Prepared { study, folder, .. } = prepared;
-        Self {
-            study,
-            folder,
+    pub fn new(prepared: &'a Prepared<'a>, spec: &Command, uploader: &'a Uploader<'a>) -> Result<Self> {
+        Ok(Self {
+            prepared,
             uploader,
-            collectors: [
-                (Source::MetricsFile, Box::new(JsonLines::new(folder.join(METRICS_FILE)))),
-                (Source::Hypertune, Box::new(Hypertune::new(folder.join(HYPERTUNE_FILE)))),
-                (Source::TensorBoard, Box::new(TensorBoard::new(folder.join(LOGS), &study.objective.metric))),
-            ],
-            printed: Printed::default(),
+            sources: Sources::open(prepared, spec)?,
             findings: Findings::default(),
-            merger: MetricMerger::new(study, prepared.progress, prepared.assignment.pause_at),
+            reader: Reader::new(&prepared.study, prepared.progress, prepared.assignment.pause_at),
+            printed: Default::default(),
+            saved: Saved::new(&prepared.folder),
             best_saved: None,
             last_saved: None,
-            saves: 0,
             model: None,
+            outcome: Outcome::default(),
+        })
+    }
+
+    fn print(&mut self, index: usize, bytes: &[u8], is_last: bool) {
+        if let Some((_, reader)) = self.sources.streams.get_mut(index) {
+            reader.read(bytes, is_last, &mut self.findings.sightings, |record| self.printed[index].push(record));
         }
     }
 
-    /// Merges the records that were just collected, and gives the checkpoints that they name, with their steps.
-    fn merge(&mut self, source: Source) -> Vec<(Option<u64>, String)> {
-        let mut checkpoints = Vec::new();
-        for mut record in std::mem::take(&mut self.findings.records) {
-            checkpoints.extend(record.checkpoint.take().map(|name| (record.step, name)));
-            if let Some(step) = self.merger.merge(source, record, &mut self.findings) {
-                self.send(step);
-            }
+    /// Reads what is left, and says what looks wrong.
+    fn finish(&mut self) {
+        self.outcome = self.reader.finish(&mut self.findings);
+        let study = &self.prepared.study;
+        let ends_early = study.scheduler.is_some() || study.train.as_ref().is_some_and(|it| it.patience.is_some());
+        if self.findings.has_late_events && ends_early && self.reader.objective_place() == Some(Place::TensorBoard) {
+            self.findings.warn(
+                "the TensorBoard writer holds its events back, so that the scheduler or `patience` acts late or never. \
+                 Flush it after each step, or give it `flush_secs=1`: tensorboardX waits 120 s",
+            );
         }
-        checkpoints
     }
 
     fn send(&mut self, step: Step) {
-        if !self.uploader.step(step) {
-            self.findings.warn("metrics come faster than the oracle takes them, so some are dropped");
-        }
+        send(self.uploader, step, &mut self.findings);
     }
 
-    fn take_checkpoints(&mut self, checkpoints: &[(Option<u64>, String)]) {
+    fn take_checkpoints(&mut self) {
+        let checkpoints = std::mem::take(&mut self.reader.checkpoints);
         let last_use: HashMap<&String, usize> = checkpoints.iter().map(|(_, name)| name).zip(0..).collect();
         for (index, (step, name)) in checkpoints.iter().enumerate() {
             // A name that was used twice holds only what was saved last.
-            if last_use[name] == index && step.is_none_or(|step| self.merger.counts(step)) {
-                match self.move_away(name) {
+            if last_use[name] == index && step.is_none_or(|step| self.reader.stopping().counts(step)) {
+                match self.saved.move_away(name) {
                     Ok(path) => self.keep(*step, path),
                     Err(error) => self.findings.warn(format_args!("the checkpoint `{name}` cannot be used: {error}")),
                 }
@@ -89,85 +94,97 @@ impl<'a> Reports<'a> {
         }
     }
 
-    /// Moves a checkpoint out of the command's reach, into a new folder, where it keeps its name.
-    fn move_away(&mut self, name: &str) -> Result<PathBuf> {
-        let checkpoints = self.folder.join(CHECKPOINTS);
-        let source = checkpoints.join(name);
-        let is_inside =
-            source.starts_with(&checkpoints) && !source.components().any(|part| part == Component::ParentDir);
-        let name = source.file_name().filter(|_| is_inside && source != checkpoints);
-        let name = name.context("it must be a file or folder within TUNER_CHECKPOINT_DIR")?;
-        ensure!(!fs::symlink_metadata(&source)?.is_symlink(), "it is a link, which would break when it is moved");
-        self.saves += 1;
-        let folder = self.folder.join("saved").join(self.saves.to_string());
-        fs::create_dir_all(&folder)?;
-        fs::rename(&source, folder.join(name)).inspect_err(|_| _ = fs::remove_dir(&folder))?;
-        Ok(folder.join(name))
-    }
-
     /// Sends the checkpoint of a step. One without a step is the model, which waits for the end.
     fn keep(&mut self, step: Option<u64>, path: PathBuf) {
         let folder = path.parent().map(Path::to_owned);
         let Some(step) = step else {
-            let step = self.merger.scored_step().unwrap_or(0);
-            let model = LocalSnapshot { kind: SnapshotKind::Model, step, path, folder };
+            let model = self.as_model(path, folder);
             return self.model.replace(model).into_iter().for_each(LocalSnapshot::discard);
         };
-        // A resumed command will not report these again.
-        let metrics = self.merger.take_finals(false);
+        let metrics = self.reader.take_finals();
         if !metrics.is_empty() {
             self.send(Step { metrics, ..Step::default() });
         }
-        let point = self.merger.objective_at(step).map(|value| (step, value));
-        let best = self.study.objective.best_point(self.best_saved.into_iter().chain(point));
+        let point = self.reader.objective_at(step).map(|value| (step, value));
+        let best = self.prepared.study.objective.best_point(self.best_saved.into_iter().chain(point));
         let is_best = best != self.best_saved;
         (self.best_saved, self.last_saved) = (best, Some(step));
         self.uploader.checkpoint(LocalSnapshot { kind: SnapshotKind::Checkpoint, step, path, folder }, is_best);
     }
+
+    fn as_model(&self, path: PathBuf, folder: Option<PathBuf>) -> LocalSnapshot {
+        let step = self.reader.stopping().progress.scored_step.unwrap_or(0);
+        LocalSnapshot { kind: SnapshotKind::Model, step, path, folder }
+    }
 }
+
+fn send(uploader: &Uploader<'_>, step: Step, findings: &mut Findings) {
+    if !uploader.step(step) && findings.all_warnings.iter().all(|known| known != FLOOD) {
+        findings.warn(FLOOD);
+    }
+}
+
+const FLOOD: &str = "metrics come faster than the oracle takes them, so some are dropped";
 
 impl Listener for Reports<'_> {
     fn read_output(&mut self, stream: Stream, bytes: &[u8]) {
-        if stream == Stream::Stdout {
-            self.printed.feed(bytes);
+        self.print(stream as usize, bytes, false);
+        if self.printed[stream as usize].len() > MOST_PRINTED {
+            self.read_files(false);
         }
     }
 
     fn read_files(&mut self, has_exited: bool) -> bool {
-        let (mut has_more, mut checkpoints) = (false, Vec::new());
-        for index in 0..self.collectors.len() {
-            has_more |= self.collectors[index].1.collect(&mut self.findings, has_exited);
-            checkpoints.extend(self.merge(self.collectors[index].0));
+        let (mut has_more, now) = (false, Instant::now());
+        for (place, collector) in &mut self.sources.files {
+            has_more |= collector.collect(&mut self.findings, has_exited);
+            self.reader.take(*place, std::mem::take(&mut self.findings.records), &mut self.findings, now);
         }
-        self.printed.collect(&mut self.findings, has_exited);
-        self.merge(Source::Stdout);
+        let is_last = has_exited && !has_more;
+        for (index, place) in [Place::Stdout, Place::Stderr].into_iter().enumerate() {
+            self.print(index, b"", is_last);
+            self.reader.take(place, self.printed[index].drain(..), &mut self.findings, now);
+        }
+        if is_last {
+            self.finish();
+        }
+        self.reader.take_steps().for_each(|step| send(self.uploader, step, &mut self.findings));
         // Last, since any source may hold the objective that tells which checkpoint is best.
-        self.take_checkpoints(&checkpoints);
-        for warning in self.findings.warnings.drain(..).map(|warning| visible(warning.as_bytes())) {
-            tracing::warn!("{warning}");
-            self.uploader.log(&format!("tuner: {warning}"));
+        self.take_checkpoints();
+        for warning in self.findings.warnings.drain(..) {
+            self.uploader.log(&format!("tuner: {}", visible(warning.as_bytes())));
         }
         has_more
     }
 
     fn ending(&self, has_exited: bool) -> Option<Ending> {
-        self.merger.ending(self.last_saved, has_exited)
+        self.reader.stopping().cut(self.last_saved, has_exited).map(|cut| match cut {
+            Cut::Patience => Ending::Finished,
+            // Such a study halts, and the step would be judged by a guess.
+            Cut::Pause if self.outcome.unclear.is_some() => Ending::Finished,
+            Cut::Pause => Ending::Paused,
+        })
     }
 
     fn trusts_exit_status(&self) -> bool {
         // Loggers swallow their errors, so on a full disk a curve in a file may lack its end.
-        self.merger.is_objective_printed() || !disk_space::is_full(self.folder)
+        self.reader.objective_place().is_some_and(Place::is_printed) || !disk_space::is_full(&self.prepared.folder)
     }
 
     fn steps_done(&self) -> Option<u64> {
-        self.merger.steps_done()
+        self.reader.stopping().progress.last_step
     }
 
     fn is_improving(&self) -> bool {
-        self.merger.is_improving()
+        self.reader.stopping().progress.reports_since_anchor == 0
     }
 
     fn take_finals(&mut self) -> Finals {
-        Finals { metrics: self.merger.take_finals(true), model: self.model.take(), ..Finals::default() }
+        let Outcome { finals, unclear, origins } = std::mem::take(&mut self.outcome);
+        let names_nothing = self.saved.count == 0 && self.prepared.resume.is_none();
+        let leftovers = names_nothing.then(|| self.saved.leftovers()).flatten();
+        let model = self.model.take().or_else(|| Some(self.as_model(leftovers?, None)));
+        let warnings = self.findings.all_warnings.iter().map(|warning| visible(warning.as_bytes())).collect();
+        Finals { metrics: finals, model, warnings, unclear, origins, named_checkpoints: self.saved.count }
     }
 }

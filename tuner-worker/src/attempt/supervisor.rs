@@ -16,6 +16,7 @@ use super::uploader::Uploader;
 use crate::lines::Lines;
 use crate::outbox::LocalSnapshot;
 use crate::process::{Child, Exit, oom};
+use crate::reading::Origin;
 use crate::slot::Slot;
 
 /// How often the files that a child writes are read.
@@ -40,17 +41,6 @@ pub struct Finals {
     pub origins: Vec<Origin>,
     /// How many checkpoints a command named.
     pub named_checkpoints: u64,
-}
-
-/// Where a command's metric was read.
-#[derive(Debug, Clone, PartialEq)]
-#[non_exhaustive]
-pub struct Origin {
-    pub metric: String,
-    /// As in `stdout`, or a file's name.
-    pub place: String,
-    /// The first line that held it, unless the file is not made of lines.
-    pub line: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

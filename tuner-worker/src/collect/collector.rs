@@ -1,40 +1,36 @@
 //! What all collectors share.
 
-use tuner_core::Metrics;
+use super::record::Record;
+use super::text::Sightings;
 
 /// About the most that a collector reads in one call, which keeps its memory bounded and the worker responsive.
 pub const BYTES_PER_CALL: usize = 1024 * 1024;
 const MOST_WARNINGS: usize = 10;
 
-/// One report of a command.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct Record {
-    /// Absent for final metrics. At most `i64::MAX`.
-    pub step: Option<u64>,
-    pub metrics: Metrics,
-    /// The name of a checkpoint of this step.
-    pub checkpoint: Option<String>,
-}
-
 /// What collectors have read, and what they could not.
 #[derive(Debug, Default)]
 pub struct Findings {
     pub records: Vec<Record>,
+    pub sightings: Sightings,
+    /// An event writer has held back several values of the objective.
+    pub has_late_events: bool,
+    /// Those that are not yet in the attempt's log.
     pub warnings: Vec<String>,
-    warned: Vec<String>,
+    pub all_warnings: Vec<String>,
 }
 
 impl Findings {
     /// Only an attempt's first few warnings are kept, each once.
     pub fn warn(&mut self, warning: impl std::fmt::Display) {
-        if self.warned.len() == MOST_WARNINGS {
+        if self.all_warnings.len() == MOST_WARNINGS {
             return;
         }
-        let warning = format!("{:.300}", warning.to_string());
-        if !self.warned.contains(&warning) {
-            let last = if self.warned.len() + 1 == MOST_WARNINGS { "; no more warnings will be shown" } else { "" };
+        let warning = format!("{:.600}", warning.to_string());
+        if !self.all_warnings.contains(&warning) {
+            let last =
+                if self.all_warnings.len() + 1 == MOST_WARNINGS { "; no more warnings will be shown" } else { "" };
             self.warnings.push(format!("{warning}{last}"));
-            self.warned.push(warning);
+            self.all_warnings.push(warning);
         }
     }
 }
@@ -44,9 +40,4 @@ pub trait Collector: Send {
     /// Reads what is new, and says whether there is more to read right away. A half-written record is left
     /// for later, unless the command `has_exited`.
     fn collect(&mut self, findings: &mut Findings, has_exited: bool) -> bool;
-}
-
-/// A step that was written as a number: `3` and `3.0` are, `-1` and `3.5` are not.
-pub fn step(number: f64) -> Option<u64> {
-    tuner_core::Value::Float(number).as_i64()?.try_into().ok()
 }

@@ -9,7 +9,8 @@ use std::path::PathBuf;
 
 use serde_json::Value as Json;
 
-use super::collector::{BYTES_PER_CALL, Collector, Findings, Record, step};
+use super::collector::{BYTES_PER_CALL, Collector, Findings};
+use super::record::{Position, Record, whole};
 
 /// How many entries the library keeps.
 const WINDOW: usize = 100;
@@ -71,12 +72,12 @@ impl Collector for Hypertune {
 
 fn read_entry(line: &[u8]) -> Result<Record, &'static str> {
     let Ok(Json::Object(object)) = serde_json::from_slice(line) else { return Err("is no JSON object") };
-    let mut record = Record { step: Some(0), ..Record::default() };
+    let mut record = Record { position: Position::at(0), ..Record::default() };
     for (name, value) in object {
         let number = value.as_f64().or_else(|| value.as_str()?.parse().ok());
         match name.as_str() {
             "timestamp" | "trial" | "checkpoint_path" => {}
-            "global_step" => record.step = Some(number.and_then(step).ok_or("has a bad step")?),
+            "global_step" => record.position.step = Some(number.and_then(whole).ok_or("has a bad step")?),
             _ => record.metrics.insert(name, number.ok_or("has a metric that is no number")?),
         }
     }
@@ -138,7 +139,7 @@ mod tests {
     }
 
     fn point(step: u64, name: &str, value: f64) -> Record {
-        Record { step: Some(step), metrics: [(name, value)].into(), checkpoint: None }
+        Record { position: Position::at(step), metrics: [(name, value)].into(), ..Record::default() }
     }
 
     fn entries(steps: std::ops::Range<u64>) -> String {
@@ -167,7 +168,7 @@ mod tests {
     fn a_sliding_window_repeats_nothing_and_old_entries_are_forgotten() {
         let mut rig = Rig::new();
         let windows = (1..=100u64).map(|turn| entries((turn * 50).saturating_sub(100)..turn * 50));
-        let steps = windows.flat_map(|text| rig.rewrite(&text, false)).filter_map(|record| record.step);
+        let steps = windows.flat_map(|text| rig.rewrite(&text, false)).filter_map(|record| record.position.step);
         assert!(steps.eq(0..5000));
         assert!(rig.collector.seen.recent.len() + rig.collector.seen.older.len() < 2500);
         assert!(rig.findings.warnings.is_empty());

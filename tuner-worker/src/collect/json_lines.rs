@@ -1,88 +1,82 @@
 //! The metrics file: a JSON object on each line.
 
-use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
-use std::os::unix::fs::FileExt;
 use std::path::PathBuf;
 
 use encoding_rs::UTF_8;
 use serde_json::Value as Json;
 
-use super::collector::{BYTES_PER_CALL, Collector, Findings, Record, step};
+use super::collector::{Collector, Findings};
+use super::record::{Counter, Record, Wanted, excerpt, whole};
+use super::tail::Tail;
 use crate::lines::Lines;
-
-const TAIL_BYTES: usize = 1024;
 
 pub struct JsonLines {
     path: PathBuf,
-    position: u64,
-    /// The last bytes that were read. If the file no longer has them there, it was rewritten.
-    tail: Vec<u8>,
+    wanted: Wanted,
+    tail: Tail,
     lines: Lines,
+    /// Once a line has had `step`, one without it is final, whatever else it counts.
+    has_steps: bool,
 }
 
 impl JsonLines {
-    pub fn new(path: PathBuf) -> Self {
-        Self { path, position: 0, tail: Vec::new(), lines: Lines::default() }
+    pub fn new(path: PathBuf, wanted: Wanted) -> Self {
+        Self { path, wanted, tail: Tail::default(), lines: Lines::default(), has_steps: false }
     }
 
-    fn read_new(&mut self, findings: &mut Findings) -> std::io::Result<Vec<u8>> {
-        let mut bytes = Vec::new();
-        // Opening a pipe would block.
-        if !self.path.is_file() {
-            return Ok(bytes);
+    fn read_line(&mut self, line: &str, findings: &mut Findings) {
+        if line.is_empty() {
+            return;
         }
-        let (mut file, mut tail) = (File::open(&self.path)?, vec![0; self.tail.len()]);
-        if file.read_exact_at(&mut tail, self.position - self.tail.len() as u64).is_err() || tail != self.tail {
-            findings.warn("the metrics file was rewritten, which can lose reports; append to it instead");
-            (self.position, self.tail, self.lines) = (0, Vec::new(), Lines::default());
+        let Ok(Json::Object(object)) = serde_json::from_str(&quote_non_finite(line)) else {
+            return findings.warn(format_args!("a line of the metrics file is no JSON object: {line}"));
+        };
+        let mut record = Record { line: excerpt(line), ..Record::default() };
+        let has_step = self.wanted.step.is_none() && object.get("step").is_some_and(|step| !step.is_null());
+        self.has_steps |= has_step;
+        for (name, value) in object {
+            let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
+            match (name.as_str(), value, number) {
+                (_, Json::Null, _) => {}
+                ("step", value, number) if has_step => match number.and_then(whole) {
+                    Some(step) => record.position.step = Some(step),
+                    None => {
+                        return findings.warn(format_args!("a line of the metrics file has the step {value}: {line}"));
+                    }
+                },
+                ("checkpoint", Json::String(name), _) => record.checkpoint = Some(name),
+                (_, _, Some(number)) => {
+                    let may_count = |counter: &Counter| has_step || !self.has_steps || *counter == Counter::Rank;
+                    if let Some(counter) = self.wanted.counter(&name).filter(may_count) {
+                        record.position.count(counter, number, None);
+                    }
+                    record.metrics.insert(name, number);
+                }
+                (_, value, None) => findings.warn(format_args!("the metric `{name}` is no number: {value}")),
+            }
         }
-        file.seek(SeekFrom::Start(self.position))?;
-        self.position += file.take(BYTES_PER_CALL as u64).read_to_end(&mut bytes)? as u64;
-        self.tail.extend_from_slice(&bytes[bytes.len().saturating_sub(TAIL_BYTES)..]);
-        self.tail.drain(..self.tail.len().saturating_sub(TAIL_BYTES));
-        Ok(bytes)
+        findings.records.push(record);
     }
 }
 
 impl Collector for JsonLines {
     fn collect(&mut self, findings: &mut Findings, has_exited: bool) -> bool {
-        let bytes = self.read_new(findings).unwrap_or_default();
-        let has_more = bytes.len() == BYTES_PER_CALL;
-        let last_break: &[u8] = if has_exited && !has_more { b"\n" } else { b"" };
-        for bytes in [&bytes, last_break] {
-            self.lines.feed(bytes, |line| read_line(UTF_8.decode_with_bom_removal(line).0.trim(), findings));
+        let (growth, mut lines) = (self.tail.read(&self.path), std::mem::take(&mut self.lines));
+        if growth.is_rewritten {
+            findings.warn("the metrics file was rewritten, which can lose reports; append to it instead");
+            lines = Lines::default();
         }
-        has_more
-    }
-}
-
-fn read_line(line: &str, findings: &mut Findings) {
-    if line.is_empty() {
-        return;
-    }
-    let Ok(Json::Object(object)) = serde_json::from_str(&quote_non_finite(line)) else {
-        return findings.warn(format_args!("a line of the metrics file is no JSON object: {line}"));
-    };
-    let mut record = Record::default();
-    for (name, value) in object {
-        let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
-        match (name.as_str(), value, number) {
-            (_, Json::Null, _) => {}
-            ("step", value, number) => match number.and_then(step) {
-                Some(step) => record.step = Some(step),
-                None => return findings.warn(format_args!("a line of the metrics file has the step {value}: {line}")),
-            },
-            ("checkpoint", Json::String(name), _) => record.checkpoint = Some(name),
-            (_, _, Some(number)) => record.metrics.insert(name, number),
-            (_, value, None) => findings.warn(format_args!("the metric `{name}` is no number: {value}")),
+        let last_break: &[u8] = if has_exited && !growth.has_more { b"\n" } else { b"" };
+        for bytes in [&growth.bytes, last_break] {
+            lines.feed(bytes, |line| self.read_line(UTF_8.decode_with_bom_removal(line).0.trim(), findings));
         }
+        self.lines = lines;
+        growth.has_more
     }
-    findings.records.push(record);
 }
 
 /// Python writes `NaN` and `Infinity` bare, which is not JSON.
-fn quote_non_finite(line: &str) -> String {
+pub fn quote_non_finite(line: &str) -> String {
     let (mut quoted, mut rest) = (String::with_capacity(line.len()), line);
     let (mut in_string, mut is_escaped) = (false, false);
     while let Some(character) = rest.chars().next() {
@@ -107,11 +101,16 @@ mod tests {
     use std::io::Write;
 
     use super::*;
+    use crate::collect::Position;
+
+    fn collector(file: &tempfile::NamedTempFile) -> JsonLines {
+        JsonLines::new(file.path().to_owned(), Wanted { objective: "loss".into(), step: None })
+    }
 
     #[test]
     fn a_file_that_is_rewritten_to_the_same_length_is_read_again_with_a_warning() {
         let file = tempfile::NamedTempFile::new().unwrap();
-        let (mut collector, mut findings) = (JsonLines::new(file.path().to_owned()), Findings::default());
+        let (mut collector, mut findings) = (collector(&file), Findings::default());
         for line in ["{\"loss\": 9}\n", "{\"loss\": 1}\n"] {
             std::fs::write(&file, line).unwrap();
             collector.collect(&mut findings, false);
@@ -123,22 +122,23 @@ mod tests {
     fn a_byte_order_mark_is_no_part_of_the_first_line() {
         let (file, mut findings) = (tempfile::NamedTempFile::new().unwrap(), Findings::default());
         std::fs::write(&file, "\u{feff}{\"loss\": 9}\n").unwrap();
-        JsonLines::new(file.path().to_owned()).collect(&mut findings, true);
+        collector(&file).collect(&mut findings, true);
         assert_eq!((findings.records[0].metrics.get("loss"), findings.warnings.len()), (Some(9.0), 0));
     }
 
     #[test]
     fn a_half_written_line_is_read_later_and_a_bad_one_costs_a_warning() {
         let mut file = tempfile::NamedTempFile::new().unwrap();
-        let (mut collector, mut findings) = (JsonLines::new(file.path().to_owned()), Findings::default());
+        let (mut collector, mut findings) = (collector(&file), Findings::default());
         let mut write = |bytes: &[u8], has_exited| {
             file.write_all(bytes).unwrap();
             collector.collect(&mut findings, has_exited);
+            findings.records.iter_mut().for_each(|record| record.line.clear());
             (std::mem::take(&mut findings.records), std::mem::take(&mut findings.warnings).len())
         };
         assert_eq!(write(br#"{"step": 0, "NaN \" loss": NaN, "gain": -Inf"#, false), (vec![], 0));
         let metrics = [("NaN \" loss", f64::NAN), ("gain", f64::NEG_INFINITY)].into();
-        let record = Record { step: Some(0), metrics, checkpoint: Some("s0".into()) };
+        let record = Record { position: Position::at(0), metrics, checkpoint: Some("s0".into()), ..Record::default() };
         assert_eq!(
             write(b"inity, \"checkpoint\": \"s0\"}\r\n\xff\x00\n{\"step\": -1, \"a\": 1}\n", false),
             (vec![record], 2)

@@ -3,6 +3,8 @@
 use prost::Message;
 
 pub struct Event {
+    /// In Unix seconds.
+    pub wall_time: f64,
     pub step: i64,
     pub scalars: Vec<Scalar>,
 }
@@ -23,12 +25,14 @@ impl Event {
         for value in event.summary.unwrap_or_default().values {
             scalars.extend(Value::decode(value.as_slice()).map_err(unreadable)?.into_scalar());
         }
-        Ok(Self { step: event.step, scalars })
+        Ok(Self { wall_time: event.wall_time, step: event.step, scalars })
     }
 }
 
 #[derive(Message)]
 struct EventProto {
+    #[prost(double, tag = "1")]
+    wall_time: f64,
     #[prost(int64, tag = "2")]
     step: i64,
     #[prost(message, optional, tag = "5")]

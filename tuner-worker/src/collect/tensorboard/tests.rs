@@ -3,7 +3,6 @@ use std::io::Write;
 
 use proptest::prelude::*;
 
-use super::event::Scalar;
 use super::records::{LONGEST_PAYLOAD, checksum};
 use super::*;
 use crate::damage::damaged;
@@ -15,14 +14,18 @@ fn curves(findings: &Findings) -> Vec<String> {
     let mut curves = BTreeMap::<&str, String>::new();
     for record in &findings.records {
         for (name, value) in record.metrics.iter() {
-            *curves.entry(name).or_insert(name.to_owned()) += &format!(" {}:{value}", record.step.unwrap());
+            *curves.entry(name).or_insert(name.to_owned()) += &format!(" {}:{value}", record.position.step.unwrap());
         }
     }
     curves.into_values().collect()
 }
 
+fn wanted(objective: &str) -> Wanted {
+    Wanted { objective: objective.to_owned(), step: None }
+}
+
 fn read_folder(folder: &Path, objective: &str) -> Findings {
-    let (mut collector, mut findings) = (TensorBoard::new(folder.to_owned(), objective), Findings::default());
+    let (mut collector, mut findings) = (TensorBoard::new(folder.to_owned(), &wanted(objective)), Findings::default());
     while collector.collect(&mut findings, true) {}
     findings
 }
@@ -126,7 +129,8 @@ fn endless_tags_are_dropped_but_the_objective_is_not() {
 fn a_file_that_grows_byte_by_byte_gives_each_record_once() {
     let folder = tempfile::tempdir().unwrap();
     let mut file = fs::File::create(folder.path().join("events.out.tfevents.0")).unwrap();
-    let (mut collector, mut findings) = (TensorBoard::new(folder.path().to_owned(), "loss"), Findings::default());
+    let (mut collector, mut findings) =
+        (TensorBoard::new(folder.path().to_owned(), &wanted("loss")), Findings::default());
     for byte in WRITER {
         file.write_all(&[*byte]).unwrap();
         collector.collect(&mut findings, false);
@@ -138,7 +142,8 @@ fn a_file_that_grows_byte_by_byte_gives_each_record_once() {
 #[test]
 fn a_file_made_just_before_the_exit_is_found() {
     let folder = tempfile::tempdir().unwrap();
-    let (mut collector, mut findings) = (TensorBoard::new(folder.path().to_owned(), "loss"), Findings::default());
+    let (mut collector, mut findings) =
+        (TensorBoard::new(folder.path().to_owned(), &wanted("loss")), Findings::default());
     collector.collect(&mut findings, false);
     fs::write(folder.path().join("events.out.tfevents.0"), WRITER).unwrap();
     collector.collect(&mut findings, true);
@@ -166,7 +171,8 @@ fn a_huge_record_is_passed_over_unread() {
 fn a_long_file_is_read_over_several_calls() {
     let (folder, copies) = (tempfile::tempdir().unwrap(), BYTES_PER_CALL / WRITER.len() + 10);
     fs::write(folder.path().join("events.out.tfevents.0"), WRITER.repeat(copies)).unwrap();
-    let (mut collector, mut findings) = (TensorBoard::new(folder.path().to_owned(), "loss"), Findings::default());
+    let (mut collector, mut findings) =
+        (TensorBoard::new(folder.path().to_owned(), &wanted("loss")), Findings::default());
     assert!(collector.collect(&mut findings, true) && findings.records.len() < 4 * copies);
     assert!(!collector.collect(&mut findings, true));
     assert_eq!((findings.records.len(), findings.warnings.len()), (4 * copies, 0));

@@ -1,0 +1,19 @@
+//! Metrics in a log that was written for people.
+//!
+//! Each state of a line is read by `scanner`, `table` or `pattern`. `redraw` keeps the states that last, `headings`
+//! gives them the counters from lines above, and `candidates` says which name is the objective.
+
+mod candidates;
+mod headings;
+mod line;
+mod name;
+pub mod number;
+mod pattern;
+mod reader;
+mod redraw;
+mod scanner;
+mod table;
+
+pub use self::candidates::Doubt;
+pub use self::pattern::Patterns;
+pub use self::reader::{Sightings, TextReader};

@@ -1,0 +1,101 @@
+//! A number as training prints it.
+
+/// What a number may be wrapped in, as in `tensor(0.71, device='cuda:0')`.
+const WRAPPERS: [&str; 8] =
+    ["tensor", "Tensor", "tf.Tensor", "array", "Array", "np.float16", "np.float32", "np.float64"];
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Number {
+    pub value: f64,
+    /// The bytes that it takes.
+    pub length: usize,
+    /// Nothing but the number was written.
+    pub is_bare: bool,
+}
+
+/// The number at the start of `text`. A percentage keeps its scale, and `98/100` is 0.98.
+pub fn read(text: &str) -> Option<Number> {
+    let Some((value, rest)) = literal(text) else { return wrapped(text) };
+    let (value, rest, is_bare) = match rest.as_bytes() {
+        // `0,21` and `1,024` are not 0 and 1, and `0:01:23` is a time.
+        [b',' | b':' | b'.', b'0'..=b'9', ..] => return None,
+        [] | [b' ' | b'\t' | b',' | b':' | b'.' | b';' | b'|' | b')' | b']' | b'}' | b'=', ..] => (value, rest, true),
+        [b'%', ..] if is_progress(&rest[1..]) => return None,
+        [b'%', ..] => (value, &rest[1..], false),
+        [b'/', ..] => {
+            let (total, rest) = integer(&rest[1..]).filter(|(total, _)| (0.0..=*total as f64).contains(&value))?;
+            let is_share = value.fract() == 0.0 && total > 0 && !rest.starts_with(['.', '/']);
+            (is_share.then_some(value / total as f64)?, rest, false)
+        }
+        _ if rest.starts_with(|next: char| next.is_alphanumeric() || next == '_' || next == '-') => return None,
+        _ => (value, rest, false),
+    };
+    Some(Number { value, length: text.len() - rest.len(), is_bare })
+}
+
+/// Whether what follows a percentage is a progress bar.
+fn is_progress(rest: &str) -> bool {
+    rest.starts_with('|') && !rest[1..].trim_start().starts_with(|next: char| next.is_ascii_alphabetic())
+        || rest.trim_start().starts_with(['━', '─', '╸', '╺', '█'])
+        || integer(rest.trim_start()).is_some_and(|(_, rest)| rest.starts_with('/'))
+}
+
+/// One number in quotes, in brackets or in a tensor.
+fn wrapped(text: &str) -> Option<Number> {
+    let inside = WRAPPERS.iter().find_map(|name| text.strip_prefix(name)?.strip_prefix('('));
+    let opened = inside.unwrap_or(text);
+    let digits = opened.trim_start_matches(['[', '\'', '"']);
+    let (value, rest) = literal(digits)?;
+    let rest = rest.strip_prefix(['%', '.']).unwrap_or(rest);
+    let closed = rest.trim_start_matches([']', '\'', '"']);
+    if rest.len() - closed.len() < opened.len() - digits.len() {
+        return None;
+    }
+    // A tensor's other arguments are no metrics.
+    let rest = if inside.is_some() { closed.split_once(')').map_or("", |(_, rest)| rest) } else { closed };
+    Some(Number { value, length: text.len() - rest.len(), is_bare: false })
+}
+
+/// The float at the start of `text`, and what follows it.
+pub fn literal(text: &str) -> Option<(f64, &str)> {
+    let bytes = text.as_bytes();
+    let past = |from: usize, is_part: fn(&u8) -> bool| from + bytes[from..].iter().take_while(|it| is_part(it)).count();
+    let past_sign = |at: usize| at + usize::from(matches!(bytes.get(at), Some(b'+' | b'-')));
+    let start = past_sign(0);
+    let mut end = past(start, u8::is_ascii_digit);
+    if bytes.get(end) == Some(&b'.') && bytes.get(end + 1).is_some_and(u8::is_ascii_digit) {
+        end = past(end + 1, u8::is_ascii_digit);
+    }
+    if end == start && matches!(bytes.get(start), Some(b'n' | b'N' | b'i' | b'I')) {
+        end = past(start, u8::is_ascii_alphabetic);
+    } else if matches!(bytes.get(end), Some(b'e' | b'E'))
+        && bytes.get(past_sign(end + 1)).is_some_and(u8::is_ascii_digit)
+    {
+        end = past(past_sign(end + 1), u8::is_ascii_digit);
+    }
+    Some((text[..end].parse().ok()?, &text[end..]))
+}
+
+/// The digits at the start of `text`, and what follows them.
+pub fn integer(text: &str) -> Option<(u64, &str)> {
+    let (digits, rest) = text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
+    Some((digits.parse().ok()?, rest))
+}
+
+/// A count with its total if it has one, as in `3`, `2.5`, `3/10` or `3 of 10`, and what follows it.
+pub fn count(text: &str) -> Option<(f64, Option<u64>, &str)> {
+    let (number, rest) = literal(text).filter(|_| text.starts_with(|first: char| first.is_ascii_digit()))?;
+    let after_number = rest.trim_start_matches(' ');
+    let total = after_number.strip_prefix('/').or_else(|| after_number.strip_prefix("of "));
+    let (total, rest) = match total.and_then(|total| integer(total.trim_start_matches(' '))) {
+        Some((total, rest)) => (Some(total), rest),
+        None => (None, rest),
+    };
+    (!rest.starts_with(|next: char| next.is_alphabetic() || next == '%')).then_some((number, total, rest))
+}
+
+/// The number that is all of `text`.
+pub fn whole_text(text: &str) -> Option<f64> {
+    let text = text.trim();
+    read(text).filter(|number| matches!(&text[number.length..], "" | "." | ",")).map(|number| number.value)
+}

@@ -1,0 +1,146 @@
+//! From the bytes of a log to its records.
+
+use std::borrow::Cow;
+
+use memchr::memmem::Finder;
+
+use super::candidates::Candidates;
+use super::headings::Headings;
+use super::line::Line;
+use super::pattern::Patterns;
+use super::redraw::{Bar, Redraws};
+use super::scanner::scan;
+use super::table::Table;
+use crate::collect::record::{Place, Record, Wanted, excerpt};
+use crate::lines::Lines;
+
+/// A line break, and the two ways in which a progress bar goes back to redraw its line.
+const BREAKS: &[u8] = b"\n\r\x08";
+
+/// What all the logs of an attempt have shown of the objective's name.
+#[derive(Debug, Default)]
+pub struct Sightings {
+    pub candidates: Candidates,
+    /// The first line in which its value could not be read.
+    pub unreadable: Option<String>,
+    /// The latest line that has its name and a digit, as long as no value was read.
+    pub mention: Option<String>,
+    has_value: bool,
+}
+
+/// Reads one log as it comes.
+pub struct TextReader {
+    lines: Lines,
+    parser: Parser,
+    redraws: Redraws,
+    headings: Headings,
+}
+
+struct Parser {
+    wanted: Wanted,
+    is_stdout: bool,
+    patterns: Option<Patterns>,
+    /// Whether counters and names are sought in the usual forms.
+    scans: bool,
+    table: Table,
+    objective: Finder<'static>,
+}
+
+impl TextReader {
+    pub fn new(place: Place, wanted: Wanted, patterns: Option<Patterns>) -> Self {
+        let parser = Parser {
+            is_stdout: place == Place::Stdout && patterns.is_none(),
+            scans: !patterns.as_ref().is_some_and(|patterns| patterns.count_steps(&wanted)),
+            objective: Finder::new(&wanted.objective).into_owned(),
+            table: Table::default(),
+            wanted,
+            patterns,
+        };
+        Self { lines: Lines::default(), parser, redraws: Redraws::default(), headings: Headings::default() }
+    }
+
+    /// Reads more of the log, or with `is_last` the rest of it.
+    pub fn read(&mut self, bytes: &[u8], is_last: bool, sightings: &mut Sightings, mut emit: impl FnMut(Record)) {
+        let Self { lines, parser, redraws, headings } = self;
+        let objective = parser.wanted.objective.clone();
+        let Sightings { candidates, unreadable, mention, has_value } = sightings;
+        let mut emit = |line| records(line, &objective, candidates, &mut emit);
+        for bytes in [bytes, if is_last { b"\n" } else { b"" }] {
+            lines.cut_at(BREAKS, bytes, |state, end| {
+                let text = plain(state);
+                if !text.trim_start().is_empty() {
+                    let mut line = parser.parse(&text);
+                    *has_value |= line.has_objective();
+                    if line.is_unreadable {
+                        unreadable.get_or_insert_with(|| excerpt(&text));
+                    } else if !*has_value && parser.objective.find(text.as_bytes()).is_some() {
+                        *mention = Some(excerpt(&text));
+                    }
+                    let bar = line.position.is_counted().then(|| Bar::of(&text)).flatten();
+                    if line.position.is_counted() {
+                        headings.advance(&mut line.position, &mut emit);
+                    }
+                    redraws.draw(line, bar).into_iter().for_each(|line| headings.place(line, &mut emit));
+                }
+                if end == b'\n' {
+                    redraws.end_line(false).for_each(|line| headings.place(line, &mut emit));
+                }
+            });
+        }
+        if is_last {
+            redraws.end_line(true).for_each(|line| headings.place(line, &mut emit));
+            headings.finish(&mut emit);
+        }
+    }
+}
+
+impl Parser {
+    fn parse(&mut self, text: &str) -> Line {
+        let mut line = if self.scans { scan(text, &self.wanted, self.is_stdout) } else { Line::default() };
+        if let Some(patterns) = &self.patterns {
+            line = Line { position: line.position, ..Line::default() };
+            patterns.read(text, &self.wanted, &mut line);
+        } else if line.values.is_empty() && !line.position.is_counted() {
+            line = self.table.read(text, &self.wanted).unwrap_or(line);
+            // The header of a table may end in a progress bar, which is no value of its last name.
+            line.is_unreadable &= !text.contains('%');
+        }
+        if !line.values.is_empty() {
+            line.text = excerpt(text);
+        }
+        line
+    }
+}
+
+/// Text without colours or other control codes.
+fn plain(bytes: &[u8]) -> Cow<'_, str> {
+    match str::from_utf8(bytes) {
+        Ok(text) if memchr::memchr(0x1b, bytes).is_none() => text.into(),
+        _ => anstream::adapter::strip_str(&String::from_utf8_lossy(bytes)).collect::<String>().into(),
+    }
+}
+
+/// Makes a record of each form in a line. The objective's goes last, since it ends the step.
+fn records(mut line: Line, objective: &str, candidates: &mut Candidates, emit: &mut impl FnMut(Record)) {
+    candidates.choose(&mut line, objective);
+    let scored = line.values.iter().find(|value| value.is_objective).map(|value| (value.form, value.number));
+    line.values.retain(|value| !value.name.eq_ignore_ascii_case(objective));
+    let record = |form, text| Record { form, position: line.position, line: text, ..Record::default() };
+    let mut last = scored.map(|(form, _)| record(form, String::new()));
+    let mut others = Vec::<Record>::new();
+    for value in line.values {
+        let known = last.iter_mut().chain(&mut others).find(|record| record.form == value.form);
+        match known {
+            Some(record) => record.metrics.insert(value.name, value.number),
+            None => {
+                let metrics = [(value.name, value.number)].into();
+                others.push(Record { metrics, ..record(value.form, line.text.clone()) });
+            }
+        }
+    }
+    others.into_iter().for_each(&mut *emit);
+    if let Some((mut record, (_, number))) = last.zip(scored) {
+        record.metrics.insert(objective, number);
+        emit(Record { line: line.text, ..record });
+    }
+}

@@ -1,0 +1,226 @@
+//! All that is read of one attempt.
+
+use std::time::{Duration, Instant};
+
+use tuner_core::spec::StudySpec;
+use tuner_core::work::Step;
+use tuner_core::{Metrics, Progress, hint};
+
+use super::merger::Merger;
+use super::numbering::{Numbered, Numbering};
+use super::owners::{Origin, Source};
+use super::stopping::Stopping;
+use crate::collect::{Doubt, Findings, Form, Place, Record};
+
+/// How long an objective that was printed for people waits for a better source, which may report it a moment later.
+/// A scheduler cannot take back what it decided on the first.
+const HEAD_START: Duration = Duration::from_secs(1);
+const MOST_WAITING: usize = 2000;
+
+pub struct Reader<'a> {
+    study: &'a StudySpec,
+    /// The only place for the objective, if `train.metrics` names a file.
+    named: Option<fn(Place) -> bool>,
+    numberings: [Numbering<'a>; Place::COUNT],
+    merger: Merger<'a>,
+    incidental: Incidental,
+    /// The checkpoints that were named, with their steps.
+    pub checkpoints: Vec<(Option<u64>, String)>,
+    /// Kept for its allocation.
+    numbered: Vec<Numbered>,
+}
+
+/// What becomes of the records that were printed for people.
+enum Incidental {
+    /// With the time at which the objective was first among them.
+    Waiting(Vec<(Place, Record)>, Option<Instant>),
+    Read,
+    /// A file has the objective's curve. Its steps may be counted otherwise.
+    Ignored,
+}
+
+/// What is left when the command has exited.
+#[derive(Debug, Default)]
+pub struct Outcome {
+    pub finals: Metrics,
+    pub unclear: Option<String>,
+    pub origins: Vec<Origin>,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(study: &'a StudySpec, resumed: Progress, pause_at: Option<u64>) -> Self {
+        use Place::{Hypertune, MetricsFile, NamedFile, Stderr, Stdout, TensorBoard};
+
+        let named: Option<fn(Place) -> bool> = match study.command().and_then(|command| command.metrics.as_ref()) {
+            Some(source) if source.file.is_some() => Some(|place| place == NamedFile),
+            Some(source) if !source.patterns.is_empty() => Some(Place::is_printed),
+            _ => None,
+        };
+        let places = [Stderr, Stdout, TensorBoard, Hypertune, MetricsFile, NamedFile];
+        Self {
+            study,
+            named,
+            numberings: places.map(|place| Numbering::new(study, place, resumed.last_step)),
+            merger: Merger::new(study, resumed, pause_at),
+            incidental: if named.is_some() { Incidental::Read } else { Incidental::Waiting(Vec::new(), None) },
+            checkpoints: Vec::new(),
+            numbered: Vec::new(),
+        }
+    }
+
+    /// Takes the records that were just collected from a place.
+    pub fn take(
+        &mut self,
+        place: Place,
+        records: impl IntoIterator<Item = Record>,
+        findings: &mut Findings,
+        now: Instant,
+    ) {
+        let objective = &self.study.objective.metric;
+        for mut record in records {
+            if self.named.is_some_and(|is_named| !is_named(place)) {
+                record.metrics.remove(objective);
+            }
+            let is_incidental = Source { form: record.form, place }.is_incidental();
+            match &mut self.incidental {
+                Incidental::Ignored if is_incidental => continue,
+                Incidental::Waiting(waiting, since) if is_incidental => {
+                    *since = since.or(record.metrics.get(objective).map(|_| now));
+                    waiting.push((place, record));
+                    if waiting.len() > MOST_WAITING {
+                        self.stop_waiting(findings);
+                    }
+                    continue;
+                }
+                // Whether it is final depends on what was printed before it.
+                Incidental::Waiting(_, Some(_))
+                    if place.is_printed() && !record.position.has_step() && record.metrics.get(objective).is_some() =>
+                {
+                    self.stop_waiting(findings);
+                }
+                _ => {}
+            }
+            self.add(place, record, findings);
+        }
+        if matches!(self.incidental, Incidental::Waiting(_, Some(since)) if now >= since + HEAD_START) {
+            self.stop_waiting(findings);
+        }
+    }
+
+    fn stop_waiting(&mut self, findings: &mut Findings) {
+        let Incidental::Waiting(waiting, _) = &mut self.incidental else { return };
+        let (waiting, objective) = (std::mem::take(waiting), &self.study.objective.metric);
+        self.incidental = Incidental::Read;
+        let source = |(place, record): &(Place, Record)| Source { form: record.form, place: *place };
+        let points = waiting.iter().filter(|(_, it)| it.position.has_step() && it.metrics.get(objective).is_some());
+        let best = points.map(source).max();
+        for mut entry in waiting {
+            if Some(source(&entry)) < best {
+                entry.1.metrics.remove(objective);
+            }
+            self.add(entry.0, entry.1, findings);
+        }
+    }
+
+    fn add(&mut self, place: Place, record: Record, findings: &mut Findings) {
+        self.numberings[place as usize].add(record, &mut self.numbered);
+        self.merge(place, findings);
+    }
+
+    fn merge(&mut self, place: Place, findings: &mut Findings) {
+        for numbered in self.numbered.drain(..) {
+            match numbered {
+                Numbered::StartOver => self.merger.withdraw(|source| source.place == place),
+                Numbered::Record(step, mut record) => {
+                    self.checkpoints.extend(record.checkpoint.take().map(|name| (step, name)));
+                    self.merger.merge(Source { form: record.form, place }, step, record, findings);
+                }
+            }
+        }
+        let has_curve = self.merger.curve.as_ref().is_some_and(|curve| curve.source.place == place);
+        if has_curve && !place.is_printed() && !matches!(self.incidental, Incidental::Ignored) {
+            self.incidental = Incidental::Ignored;
+            self.merger.withdraw(Source::is_incidental);
+        }
+    }
+
+    /// Merges all that was held back.
+    fn flush(&mut self, findings: &mut Findings) {
+        self.stop_waiting(findings);
+        for place in
+            [Place::NamedFile, Place::MetricsFile, Place::Stdout, Place::Stderr, Place::Hypertune, Place::TensorBoard]
+        {
+            self.numberings[place as usize].finish(&mut self.numbered);
+            self.merge(place, findings);
+        }
+        if self.numberings.iter().any(Numbering::has_several_folds) {
+            self.merger.drop_final_objective();
+        }
+    }
+
+    /// Says what was wrong with the objective, if anything was, and gives the final metrics.
+    pub fn finish(&mut self, findings: &mut Findings) -> Outcome {
+        self.flush(findings);
+        let objective = &self.study.objective.metric;
+        let scored = self.merger.scored().map(|(source, _)| source);
+        // The names in a log are of no concern if a file has the objective.
+        let is_from_log = scored.is_none_or(|source| source.place.is_printed() || source.form != Form::Explicit);
+        let of_names = findings.sightings.candidates.doubt(objective).filter(|_| is_from_log);
+        let mut unclear = None;
+        for doubt in of_names.into_iter().chain(self.merger.doubt()) {
+            match doubt {
+                Doubt::Warning(warning) => findings.warn(warning),
+                Doubt::Unclear(reason) => unclear = unclear.or(Some(reason)),
+            }
+        }
+        let mention = findings.sightings.mention.take().filter(|_| scored.is_none());
+        if let Some(line) = findings.sightings.unreadable.take().filter(|_| is_from_log).or(mention) {
+            findings.warn(format_args!(
+                "no number for `{objective}` can be read from this line, but `train.metrics.pattern` can say where it \
+                 is: {line}"
+            ));
+        }
+        let origins = self.merger.origins();
+        if scored.is_none() {
+            self.withdraw_doubtful(findings);
+        }
+        let mut finals = self.merger.take_finals();
+        if let Some(value) = self.merger.final_objective().filter(|_| unclear.is_none()) {
+            finals.insert(objective, value);
+        }
+        Outcome { finals, unclear, origins }
+    }
+
+    /// An execution without a score is scored from its stored steps once the study names another metric. That must
+    /// not be one whose values overwrote each other.
+    fn withdraw_doubtful(&mut self, findings: &mut Findings) {
+        let names = self.merger.owners.overwritten();
+        if !names.is_empty() {
+            findings.warn(format_args!("the command also reported {}, several times for a step", hint::list(&names)));
+        }
+        self.merger.erase(names);
+    }
+
+    /// What the oracle has yet to hear.
+    pub fn take_steps(&mut self) -> impl Iterator<Item = Step> {
+        self.merger.steps.drain(..)
+    }
+
+    /// The final metrics so far, which a resumed command will not report again. The objective is not among them.
+    pub fn take_finals(&mut self) -> Metrics {
+        self.merger.take_finals()
+    }
+
+    pub fn stopping(&self) -> &Stopping<'a> {
+        &self.merger.stopping
+    }
+
+    pub fn objective_at(&self, step: u64) -> Option<f64> {
+        self.merger.curve.as_ref()?.at(step)
+    }
+
+    /// Where the objective's curve is read, or else its final value.
+    pub fn objective_place(&self) -> Option<Place> {
+        self.merger.scored().map(|(source, _)| source.place)
+    }
+}

@@ -1,0 +1,5 @@
+mod curves;
+mod files;
+mod forms;
+mod libraries;
+mod support;
