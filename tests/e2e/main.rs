@@ -26,6 +26,7 @@ mod releases;
 mod reports;
 mod restore;
 mod schedulers;
+mod scripts;
 mod support;
 mod tables;
 mod terminal;

@@ -54,8 +54,10 @@ impl Study {
         // Scores go first: a diverged execution ends its trial, and a missing one halts a study without any.
         unscored.sort_by_key(|(_, measured)| !matches!(measured.verdict, Verdict::Scored { .. }));
         for (id, measured) in unscored {
-            // With the name as it was, or no metrics to choose from, only training again can tell.
-            let is_misnamed = renamed && !self.has_score() && !measured.metrics.is_empty();
+            // With the name as it was, or no metrics to choose from, only training again can tell. So it is with a
+            // command, in whose output the worker finds an objective under more spellings than it has stored.
+            let is_misnamed =
+                renamed && !self.has_score() && !measured.metrics.is_empty() && self.spec.command().is_none();
             if trains_alike && (measured.verdict != Verdict::Missing || is_misnamed) {
                 self.finish(id, "", measured, &[]);
             } else {

@@ -202,3 +202,35 @@ proptest! {
         prop_assert!(read_bytes(&[&bytes]).records.iter().all(|record| whole.contains(record)));
     }
 }
+
+/// An event of a few bytes, with one scalar.
+fn event(seconds: f64, step: u8, tag: &str, value: f32) -> Vec<u8> {
+    let scalar = [&[0x0a, tag.len() as u8], tag.as_bytes(), &[0x15], &value.to_le_bytes()].concat();
+    let lengths = [0x10, step, 0x2a, scalar.len() as u8 + 2, 0x0a, scalar.len() as u8];
+    framed(&[[0x09].as_slice(), &seconds.to_le_bytes(), &lengths, &scalar].concat())
+}
+
+#[test]
+fn lightnings_placeholder_is_no_value() {
+    let findings = read_bytes(&[&event(0.0, 0, "hp_metric", -1.0), &event(0.0, 19, "hp_metric", -1.0)]);
+    assert_eq!(curves(&findings), ["hp_metric 19:-1"]);
+}
+
+#[test]
+fn values_that_were_logged_far_apart_and_arrive_together_are_late() {
+    let is_late = |seconds| read_bytes(&[&event(0.0, 1, "loss", 1.0), &event(seconds, 2, "loss", 1.0)]).has_late_events;
+    assert_eq!((is_late(0.1), is_late(60.0)), (false, true));
+}
+
+#[test]
+fn a_study_that_counts_epochs_gets_them_from_lightnings_own_curve() {
+    let (folder, mut findings) = (tempfile::tempdir().unwrap(), Findings::default());
+    let mut collector =
+        TensorBoard::new(folder.path().to_owned(), &Wanted { step: Some("epoch".into()), ..wanted("loss") });
+    let mut file = fs::File::create(folder.path().join("events.out.tfevents.0")).unwrap();
+    for (tag, value) in [("loss", 0.5), ("epoch", 3.0)] {
+        file.write_all(&event(0.0, 79, tag, value)).unwrap();
+        collector.collect(&mut findings, false);
+    }
+    assert_eq!((findings.records[0].position.epoch, findings.records[0].metrics.get("loss")), (Some(3.0), Some(0.5)));
+}
