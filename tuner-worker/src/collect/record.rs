@@ -201,7 +201,7 @@ pub fn whole(number: f64) -> Option<u64> {
 /// As much of a line as a message quotes.
 pub fn excerpt(line: &str) -> String {
     const LONGEST: usize = 240;
-    let line = line.trim();
+    let line = line.trim_ascii();
     match line.floor_char_boundary(LONGEST) {
         end if end < line.len() => format!("{}…", &line[..end]),
         _ => line.to_owned(),

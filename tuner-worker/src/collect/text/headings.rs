@@ -3,7 +3,7 @@
 //! What is printed after the last epoch is under a heading too, and yet final. So a value joins its heading only if
 //! its name has a curve under earlier headings, or another heading follows.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use super::line::{Line, Value};
 use crate::collect::record::Position;
@@ -25,7 +25,7 @@ enum Habit {
 #[derive(Debug, Default)]
 pub struct Headings {
     current: Position,
-    habits: HashMap<String, Habit>,
+    habits: BTreeMap<String, Habit>,
     /// Lines that belong to their heading if another follows.
     waiting: Vec<Line>,
 }
@@ -50,6 +50,9 @@ impl Headings {
 
     /// Gives a finished line its position, now or later.
     pub fn place(&mut self, mut line: Line, emit: &mut impl FnMut(Line)) {
+        if line.values.is_empty() {
+            return;
+        }
         if line.position.is_counted() {
             line.values.iter().for_each(|value| self.set_habit(&value.name, Habit::OwnCounters));
         }
@@ -58,19 +61,22 @@ impl Headings {
         }
         let Position { batch, rank, .. } = line.position;
         let position = Position { batch, rank, is_by_epoch: true, ..self.current };
-        let under_heading = Line { position, values: Vec::new(), ..line.clone() };
-        let (mut now, mut later) = (under_heading.clone(), under_heading);
+        let like = |position, line: &Line| Line { position, text: line.text.clone(), ..Line::default() };
+        let (mut now, mut later) = (Vec::new(), Vec::new());
         for value in std::mem::take(&mut line.values) {
             match self.joins(&value, position) {
-                Some(true) => now.values.push(value),
-                Some(false) => later.values.push(value),
+                Some(true) => now.push(value),
+                Some(false) => later.push(value),
                 None => line.values.push(value),
             }
         }
-        [now, line].into_iter().for_each(&mut *emit);
-        if !later.values.is_empty() {
-            self.waiting.push(later);
+        if !later.is_empty() {
+            self.waiting.push(Line { values: later, ..like(position, &line) });
         }
+        if !line.values.is_empty() {
+            emit(Line { values: std::mem::take(&mut line.values), ..like(line.position, &line) });
+        }
+        emit(Line { position, values: now, ..line });
         if self.waiting.iter().map(|line| line.values.len()).sum::<usize>() > MOST_WAITING {
             self.finish(emit);
         }

@@ -13,6 +13,7 @@ mod reader;
 mod redraw;
 mod scanner;
 mod table;
+mod words;
 
 pub use self::candidates::Doubt;
 pub use self::pattern::Patterns;

@@ -55,7 +55,8 @@ impl Role {
 
 /// Whether a word is a logger's level, or starts with one as `INFO:root` does.
 pub fn is_log_level(word: &str) -> bool {
-    matches!(word.split(':').next(), Some("DEBUG" | "INFO" | "WARN" | "WARNING" | "ERROR" | "CRITICAL"))
+    word.starts_with(|first: char| first.is_ascii_uppercase())
+        && matches!(word.split(':').next(), Some("DEBUG" | "INFO" | "WARN" | "WARNING" | "ERROR" | "CRITICAL"))
 }
 
 /// Whether a character may be within a word.
@@ -72,9 +73,22 @@ pub fn ends_with_name(text: &str, name: &str) -> bool {
     text.strip_suffix(name).is_some_and(|before| !before.trim_end_matches('.').ends_with(is_name_character))
 }
 
+/// A quick test that nearly all names fail which do not [`fit`].
+pub fn may_fit(name: &str, objective: &str) -> bool {
+    let last_two = |text: &str| {
+        let mut letters = text.bytes().rev().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase());
+        (letters.next(), letters.next())
+    };
+    let ((last, before), (wanted, wanted_before)) = (last_two(name), last_two(objective));
+    last == wanted && (before == wanted_before || before.is_none() || wanted_before.is_none())
+}
+
 /// How a printed name answers to the objective, if it does. Case and punctuation do not count, so `Val Loss` is
 /// `val_loss`. A name may have more words in front, but `val_loss` is never `loss`.
 pub fn fit(name: &str, objective: &str) -> Option<Form> {
+    if name == objective || !may_fit(name, objective) {
+        return (name == objective).then_some(Form::Named);
+    }
     let (mut own, mut first) = (parts(name).rev(), None);
     for wanted in parts(objective).rev() {
         first = Some(own.next().filter(|part| part.eq_ignore_ascii_case(wanted))?);

@@ -73,7 +73,7 @@ pub fn literal(text: &str) -> Option<(f64, &str)> {
     {
         end = past(past_sign(end + 1), u8::is_ascii_digit);
     }
-    Some((text[..end].parse().ok()?, &text[end..]))
+    Some((Some(&text[..end]).filter(|_| end > start)?.parse().ok()?, &text[end..]))
 }
 
 /// The digits at the start of `text`, and what follows them.
@@ -84,7 +84,7 @@ pub fn integer(text: &str) -> Option<(u64, &str)> {
 
 /// A count with its total if it has one, as in `3`, `2.5`, `3/10` or `3 of 10`, and what follows it.
 pub fn count(text: &str) -> Option<(f64, Option<u64>, &str)> {
-    let (number, rest) = literal(text).filter(|_| text.starts_with(|first: char| first.is_ascii_digit()))?;
+    let (number, rest) = literal(Some(text).filter(|text| text.starts_with(|first: char| first.is_ascii_digit()))?)?;
     let after_number = rest.trim_start_matches(' ');
     let total = after_number.strip_prefix('/').or_else(|| after_number.strip_prefix("of "));
     let (total, rest) = match total.and_then(|total| integer(total.trim_start_matches(' '))) {

@@ -3,10 +3,11 @@
 use std::borrow::Cow;
 
 use memchr::memmem::Finder;
+use tuner_core::Metrics;
 
 use super::candidates::Candidates;
 use super::headings::Headings;
-use super::line::Line;
+use super::line::{Line, Value};
 use super::pattern::Patterns;
 use super::redraw::{Bar, Redraws};
 use super::scanner::scan;
@@ -68,7 +69,7 @@ impl TextReader {
         for bytes in [bytes, if is_last { b"\n" } else { b"" }] {
             lines.cut_at(BREAKS, bytes, |state, end| {
                 let text = plain(state);
-                if !text.trim_start().is_empty() {
+                if !text.trim_ascii_start().is_empty() {
                     let mut line = parser.parse(&text);
                     *has_value |= line.has_objective();
                     if line.is_unreadable {
@@ -123,24 +124,21 @@ fn plain(bytes: &[u8]) -> Cow<'_, str> {
 /// Makes a record of each form in a line. The objective's goes last, since it ends the step.
 fn records(mut line: Line, objective: &str, candidates: &mut Candidates, emit: &mut impl FnMut(Record)) {
     candidates.choose(&mut line, objective);
-    let scored = line.values.iter().find(|value| value.is_objective).map(|value| (value.form, value.number));
-    line.values.retain(|value| !value.name.eq_ignore_ascii_case(objective));
-    let record = |form, text| Record { form, position: line.position, line: text, ..Record::default() };
-    let mut last = scored.map(|(form, _)| record(form, String::new()));
-    let mut others = Vec::<Record>::new();
-    for value in line.values {
-        let known = last.iter_mut().chain(&mut others).find(|record| record.form == value.form);
-        match known {
-            Some(record) => record.metrics.insert(value.name, value.number),
-            None => {
-                let metrics = [(value.name, value.number)].into();
-                others.push(Record { metrics, ..record(value.form, line.text.clone()) });
+    let Line { position, mut values, mut text, .. } = line;
+    let last = values.iter().find(|value| value.is_objective).map(|value| value.form);
+    while let Some(form) =
+        values.iter().map(|value| value.form).find(|form| Some(*form) != last).or(last).filter(|_| !values.is_empty())
+    {
+        let mut metrics = Metrics::new();
+        for Value { name, number, is_objective, .. } in values.extract_if(.., |value| value.form == form) {
+            if is_objective && name != objective {
+                metrics.insert(objective, number);
+            }
+            if is_objective || name != objective {
+                metrics.insert(name, number);
             }
         }
-    }
-    others.into_iter().for_each(&mut *emit);
-    if let Some((mut record, (_, number))) = last.zip(scored) {
-        record.metrics.insert(objective, number);
-        emit(Record { line: line.text, ..record });
+        let line = if values.is_empty() { std::mem::take(&mut text) } else { text.clone() };
+        emit(Record { form, position, metrics, checkpoint: None, line });
     }
 }

@@ -12,7 +12,7 @@ pub enum Bar {
 
 impl Bar {
     pub fn of(text: &str) -> Option<Self> {
-        match text.contains("%|") {
+        match memchr::memchr_iter(b'%', text.as_bytes()).any(|percent| text[percent + 1..].starts_with('|')) {
             true => Some(Self::Tqdm),
             false => (!text.is_ascii() && text.contains(" • ")).then_some(Self::Rich),
         }

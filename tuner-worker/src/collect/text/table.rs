@@ -21,12 +21,13 @@ impl Table {
     /// Takes a line in which no value was found, and gives what it says if it is a row.
     pub fn read(&mut self, text: &str, wanted: &Wanted) -> Option<Line> {
         // A progress bar may follow, after a colon.
-        let text = text.split_once(": ").map_or(text, |(before, _)| before).trim();
+        let bar = memchr::memchr_iter(b':', text.as_bytes()).find(|colon| text[colon + 1..].starts_with(' '));
+        let text = text[..bar.unwrap_or(text.len())].trim_ascii();
         if text.len() > LONGEST_HEADER {
             return None;
         }
-        let mut words = text.split([' ', '\t', ',', '|']).filter(|word| !word.is_empty());
-        if words.any(|word| word.starts_with(|first: char| first.is_ascii_digit())) {
+        let mut words = text.as_bytes().split(|byte| matches!(byte, b' ' | b'\t' | b',' | b'|'));
+        if words.any(|word| word.first().is_some_and(u8::is_ascii_digit)) {
             return self.row(text, wanted).filter(|row| row.position.is_counted() || row.has_objective());
         }
         let has_wanted = |names: Vec<&str>| {
