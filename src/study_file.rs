@@ -12,6 +12,7 @@ use tuner_proto::{Client, Error, archive};
 use tuner_train::Inspection;
 
 use crate::BadInput;
+use crate::code::{Packed, describe_change, scripts};
 use crate::output::note;
 
 /// A study file that has passed every check that can be made without training.
@@ -21,6 +22,14 @@ pub struct StudyFile {
     pub spec: StudySpec,
     /// How a built-in model reads the data.
     pub inspection: Option<Inspection>,
+}
+
+/// A study with its data and code known by their hashes.
+pub struct Pinned {
+    pub spec: StudySpec,
+    /// The data that is small enough for the oracle to store.
+    uploads: Vec<PathBuf>,
+    code: Option<Packed>,
 }
 
 impl StudyFile {
@@ -74,8 +83,8 @@ impl StudyFile {
         bad_input(&self.path, &self.document.locate(error))
     }
 
-    /// The study with its data pinned by hash, and the files that are small enough for the oracle to store.
-    fn pinned(&self) -> Result<(StudySpec, Vec<PathBuf>)> {
+    /// Reads the study's data and code as they are now. `token_file` never counts as code.
+    pub fn pin(&self, token_file: Option<&Path>) -> Result<Pinned> {
         let (mut spec, mut uploads) = (self.spec.clone(), Vec::new());
         if let Some(Train { data: Some(data), pinned, .. }) = &mut spec.train {
             pinned.clear();
@@ -85,7 +94,23 @@ impl StudyFile {
                 pinned.insert(key.to_owned(), artifact);
             }
         }
-        Ok((spec, uploads))
+        spec.train.iter_mut().for_each(|train| train.scripts = scripts::measure(&self.spec));
+        let code = self.pin_code(&mut spec, token_file)?;
+        Ok(Pinned { spec, uploads, code })
+    }
+
+    /// Packs the study's code, if it has any, and names the snapshot in `spec`.
+    pub fn pin_code(&self, spec: &mut StudySpec, token_file: Option<&Path>) -> Result<Option<Packed>, BadInput> {
+        let Some(code) = self.spec.code() else { return Ok(None) };
+        // Neither an edit of this file nor output that is redirected into the folder is a change of the code.
+        let own = [&*self.path, "/dev/stdout".as_ref(), "/dev/stderr".as_ref()].into_iter().chain(token_file);
+        let tokens = ["TUNER_TOKEN_FILE", "TUNER_READ_TOKEN_FILE"].into_iter().filter_map(std::env::var_os);
+        let own = own.map(Path::to_owned).chain(tokens.map(PathBuf::from));
+        let private: Vec<_> = own.filter_map(|path| path.canonicalize().ok()).collect();
+        let packed = Packed::new(&self.spec, code, &private);
+        let packed = packed.map_err(|error| self.bad_input(SpecError::new(["train", "code"], format!("{error:#}"))))?;
+        spec.train.iter_mut().for_each(|train| train.code = Some(packed.code.clone()));
+        Ok(Some(packed))
     }
 
     fn unreadable(&self, key: &str, path: &Path, error: &std::io::Error) -> BadInput {
@@ -93,8 +118,8 @@ impl StudyFile {
     }
 
     /// Creates the study or applies the file's changes. `mend` says what to do about a refused one.
-    pub async fn apply(&self, client: &Client, mend: &str) -> Result<Overview> {
-        let (spec, uploads) = self.pinned()?;
+    pub async fn apply(&self, pinned: &Pinned, client: &Client, mend: &str) -> Result<Overview> {
+        let Pinned { spec, uploads, code } = pinned;
         // The oracle checks this too, but it cannot name the line, and would be sent the data for nothing.
         let old = match client.study(&spec.name).await {
             Err(Error::NotFound(_)) => None,
@@ -105,10 +130,24 @@ impl StudyFile {
                 .map_err(|error| BadInput(format!("{}. {mend}", self.bad_input(error))))?;
         }
         for path in uploads {
-            client.upload_data(&path).await?;
+            client.upload_data(path).await?;
         }
-        let study = client.put_study(&spec).await?;
-        if old.is_some_and(|old| old.status.tally.trials > old.status.tally.ended() && !old.spec.resumes_as(&spec)) {
+        let mut change = None;
+        let begun = old.as_ref().filter(|old| old.status.tally.trials > 0);
+        if let Some(code) = code {
+            client.upload_archive(code.archive.path()).await?;
+            note(format_args!("Code: {code}."));
+            if let Some(old) = begun {
+                // Before the oracle drops the earlier snapshot.
+                change = describe_change(client, old, code).await?;
+            }
+        } else if let Some(old) = begun {
+            change = scripts::change(&scripts::recorded(&old.spec), &scripts::recorded(spec))
+                .map(|it| scripts::warning(&it));
+        }
+        let study = client.put_study(spec).await?;
+        change.into_iter().for_each(note);
+        if old.is_some_and(|old| old.status.tally.trials > old.status.tally.ended() && !old.spec.resumes_as(spec)) {
             note("What is trained has changed, so unfinished executions start over from their first step.");
         }
         Ok(study)

@@ -1,10 +1,11 @@
 //! A file or folder as an artifact: a tar archive with one entry at its top.
 //!
-//! It holds only names and bytes, in a fixed order, so the same content always has the same hash.
+//! It holds only names, bytes and, for code, run bits, in a fixed order, so the same content always has the same hash.
 
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use sha2::{Digest as _, Sha256};
@@ -32,24 +33,63 @@ pub fn walk(path: &Path) -> impl Iterator<Item = io::Result<walkdir::DirEntry>> 
 
 /// Writes `path` to `output` as the entry `name`.
 pub fn pack(path: &Path, name: &OsStr, output: impl Write) -> io::Result<Artifact> {
+    pack_entries(path, walk(path).map(|entry| Ok(entry?.into_path())), name, false, output)
+}
+
+/// Writes the `entries` of a study's code, which are `folder` and some of the paths within it, in order.
+pub fn pack_code(
+    folder: &Path,
+    entries: impl IntoIterator<Item = PathBuf>,
+    output: impl Write,
+) -> io::Result<Artifact> {
+    pack_entries(folder, entries.into_iter().map(Ok), "code".as_ref(), true, output)
+}
+
+fn pack_entries(
+    top: &Path,
+    entries: impl Iterator<Item = io::Result<PathBuf>>,
+    name: &OsStr,
+    keeps_run_bits: bool,
+    output: impl Write,
+) -> io::Result<Artifact> {
     let mut archive = tar::Builder::new(BufWriter::with_capacity(CHUNK_BYTES, Hashing::new(output)));
-    for entry in walk(path) {
-        let entry = entry?;
-        let inside = entry.path().strip_prefix(path).map_err(io::Error::other)?;
+    for path in entries {
+        let path = path?;
+        let inside = path.strip_prefix(top).map_err(io::Error::other)?;
         let name: PathBuf = Path::new(name).components().chain(inside.components()).collect();
-        if entry.file_type().is_dir() {
+        let named = |error: io::Error| io::Error::new(error.kind(), format!("{}: {error}", path.display()));
+        let kind = path.metadata().map_err(named)?.file_type();
+        if kind.is_dir() {
             archive.append_data(&mut header(EntryType::Directory, 0o755, 0), name, io::empty())?;
-        } else if entry.file_type().is_file() {
-            let file = File::open(entry.path())?;
-            let size = file.metadata()?.len();
-            let mut content = file.take(size);
-            archive.append_data(&mut header(EntryType::Regular, 0o644, size), name, &mut content)?;
+        } else if kind.is_file() {
+            let file = File::open(&path).map_err(named)?;
+            let metadata = file.metadata()?;
+            let mode = if keeps_run_bits && is_runnable(&metadata) { 0o755 } else { 0o644 };
+            let mut content = file.take(metadata.len());
+            archive.append_data(&mut header(EntryType::Regular, mode, metadata.len()), name, &mut content)?;
             if content.limit() > 0 {
-                return Err(io::Error::other(format!("{} shrank while it was read", entry.path().display())));
+                return Err(io::Error::other(format!("{} shrank while it was read", path.display())));
             }
         }
     }
     Ok(archive.into_inner()?.into_inner()?.artifact())
+}
+
+/// Whether its owner may run a file, which is all that git records too.
+pub fn is_runnable(metadata: &fs::Metadata) -> bool {
+    metadata.permissions().mode() & 0o100 != 0
+}
+
+/// Copies an archive that is already packed.
+pub(crate) fn copy(mut input: impl Read, output: impl Write) -> io::Result<Artifact> {
+    let mut output = BufWriter::with_capacity(CHUNK_BYTES, Hashing::new(output));
+    io::copy(&mut input, &mut output)?;
+    Ok(output.into_inner()?.artifact())
+}
+
+/// Writes an archive to `file`, which must not be used after an error.
+pub fn copy_checked(input: impl Read, expected: &Artifact, file: &Path) -> Result<(), UnpackError> {
+    if copy(input, File::create(file)?)? == *expected { Ok(()) } else { Err(UnpackError::Damaged) }
 }
 
 /// The artifact that a study's data at `path` would be.

@@ -3,6 +3,7 @@
 mod common;
 mod init;
 mod reports;
+mod single;
 mod steer;
 
 use std::num::NonZeroUsize;
@@ -15,6 +16,7 @@ use tuner_worker::Devices;
 pub use self::common::{Format, Json, Named, Place};
 pub use self::init::{Init, TableOptions};
 pub use self::reports::{Logs, Report, Trace, Trials};
+pub use self::single::{Reproduce, Training, Try};
 pub use self::steer::Steer;
 
 pub const DEFAULT_DIR: &str = "tuner-data";
@@ -31,6 +33,9 @@ pub struct Cli {
 pub enum Command {
     /// Write a study file that runs: an example with its data, or one for your table or command
     Init(Init),
+
+    /// Train one execution, show how its metrics are read, and store nothing
+    Try(Try),
 
     /// Run a study on this machine, or go on with it where it stopped
     #[command(after_help = "Examples:
@@ -86,6 +91,9 @@ pub enum Command {
   tuner model digits --out model
   tuner model digits --out model --trial 7")]
     Model(Model),
+
+    /// Train a trial again on this machine, with its code, parameters and seeds
+    Reproduce(Reproduce),
 
     /// Copy an oracle's studies and artifacts, while it runs, into a folder that `--dir` opens
     #[command(after_help = "Examples:

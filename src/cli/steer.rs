@@ -65,7 +65,7 @@ pub enum Steer {
     },
 }
 
-fn setting(text: &str) -> Result<(String, Value), &'static str> {
+pub fn setting(text: &str) -> Result<(String, Value), &'static str> {
     let (name, value) = text.split_once('=').ok_or("expected a name and a value, as in `lr=0.003`")?;
     // Only the study knows whether `[1, 2]` is a list or text.
     Ok((name.to_owned(), serde_json::from_str(value).ok().filter(Value::is_scalar).unwrap_or_else(|| value.into())))

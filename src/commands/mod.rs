@@ -7,6 +7,7 @@ mod logs;
 mod model;
 mod reports;
 mod run;
+mod single;
 mod status;
 mod steer;
 mod trace;
@@ -27,10 +28,14 @@ use crate::study_file::StudyFile;
 pub async fn dispatch(command: Command, worker: Worker) -> Result<()> {
     let progress = Progress::new();
     let logs = progress.clone();
-    // What an oracle in this process would log, the commands say in their own words.
-    tuner_process::init_logging("warn,oracle_server=error", move || logs.clone());
+    // What an oracle or a worker in this process would log, the commands say in their own words.
+    let reports_on_worker = matches!(command, Command::Try(_) | Command::Reproduce(_));
+    let filter = if reports_on_worker { "error" } else { "warn,oracle_server=error" };
+    tuner_process::init_logging(filter, move || logs.clone());
     match command {
         Command::Init(options) => crate::init::run(&options),
+        Command::Try(options) => single::try_study::run(options, &worker).await,
+        Command::Reproduce(options) => single::reproduce::run(options, &worker).await,
         Command::Run(options) => run::run(options, &worker, &progress).await,
         Command::Create { file, place, format } => create(&file, place, format.json, &worker).await,
         Command::Check { file, format } => check(&file, format.json, &worker),
@@ -65,7 +70,9 @@ fn load_for_any_worker(path: &Path, worker: &Worker) -> Result<StudyFile> {
 async fn create(path: &Path, place: Place, json: bool, worker: &Worker) -> Result<()> {
     let file = load_for_any_worker(path, worker)?;
     let mend = "Undo the change, or give the study another name";
-    let study = place.write(async |client| file.apply(client, mend).await).await?;
+    let token_file = place.token_file.as_ref().map(|file| Path::new(&file.path));
+    // A folder that an oracle has just made must be there by the time that the code is listed.
+    let study = place.write(async |client| file.apply(&file.pin(token_file)?, client, mend).await).await?;
     study::print_status(&study, json)?;
     if study.status.state == StudyState::Halted {
         bail!("the study is still halted");
@@ -74,7 +81,9 @@ async fn create(path: &Path, place: Place, json: bool, worker: &Worker) -> Resul
 }
 
 fn check(path: &Path, json: bool, worker: &Worker) -> Result<()> {
-    let StudyFile { spec, inspection, .. } = load_for_any_worker(path, worker)?;
+    let file = load_for_any_worker(path, worker)?;
+    let code = file.pin_code(&mut file.spec.clone(), None)?;
+    let StudyFile { spec, inspection, .. } = file;
     if let Some(warning) = tuner_core::warning::against_name(&spec.objective) {
         note(format_args!("warning: {warning}"));
     }
@@ -84,6 +93,7 @@ fn check(path: &Path, json: bool, worker: &Worker) -> Result<()> {
     print(format_args!("study    {}: {}", spec.name, study::plan(&spec)))?;
     let points = spec.point_count().map(|size| format!(", {}", output::counted(size, "point"))).unwrap_or_default();
     print(format_args!("space    {}{points}", output::counted(spec.space.iter().len() as u64, "parameter")))?;
+    code.map(|code| print(format_args!("code     {code}"))).transpose()?;
     inspection.map(print).transpose()?;
     Ok(())
 }

@@ -5,39 +5,72 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde_json::json;
-use tuner_core::KeptModel;
+use tuner_core::spec::StudySpec;
+use tuner_core::{Execution, KeptModel, Snapshot, Trial};
 use tuner_train::Predictor;
 
 use crate::BadInput;
 use crate::cli::Model;
 use crate::output::{self, Cell, Table, note, print, print_json};
+use crate::source::Source;
 
 /// Says where a model came from, and marks a folder as one that this command may write again.
 const ORIGIN_FILE: &str = "trial.json";
 
 pub async fn export(options: Model) -> Result<()> {
     let (name, out) = (&options.study.name, &options.out);
-    let is_free = !out.exists() || fs::read_dir(out).is_ok_and(|mut entries| entries.next().is_none());
-    if !is_free && !out.join(ORIGIN_FILE).exists() {
-        return Err(BadInput(format!("{} holds other files; name a new or empty folder", out.display())).into());
-    }
+    check_free(out)?;
     let source = options.study.place.read().await?;
     let spec = source.study(name).await?.spec;
-    let KeptModel { mut trial, execution, snapshot } = source.model(name, options.trial, options.execution).await?;
+    let KeptModel { trial, execution, snapshot } = source.model(name, options.trial, options.execution).await?;
     let execution =
         trial.executions.iter().find(|each| each.number == execution).context("the model has no execution")?;
-    spec.space.arrange(&mut trial.params);
-    let origin = json!({
-        "study": name,
+    let origin = write(&source, &spec, &trial, execution, &snapshot, out).await?;
+    if options.study.format.json {
+        return Ok(print_json(&origin)?);
+    }
+    let score = execution.score.map(output::number).unwrap_or_default();
+    let (trial, execution, metric) = (trial.number, execution.number, &spec.objective.metric);
+    Ok(print(format_args!(
+        "{}: trial {trial}, execution {execution}, step {}, {metric} {score}",
+        out.display(),
+        snapshot.step
+    ))?)
+}
+
+pub fn check_free(out: &Path) -> Result<(), BadInput> {
+    let is_free = !out.exists() || fs::read_dir(out).is_ok_and(|mut entries| entries.next().is_none());
+    if !is_free && !out.join(ORIGIN_FILE).exists() {
+        return Err(BadInput(format!("{} holds other files; name a new or empty folder", out.display())));
+    }
+    Ok(())
+}
+
+/// Writes a model into `out`, and gives what that says of its origin.
+pub async fn write(
+    source: &Source,
+    spec: &StudySpec,
+    trial: &Trial,
+    execution: &Execution,
+    snapshot: &Snapshot,
+    out: &Path,
+) -> Result<serde_json::Value> {
+    let mut params = trial.params.clone();
+    spec.space.arrange(&mut params);
+    let mut origin = json!({
+        "study": spec.name,
         "objective": spec.objective,
         "trial": trial.number,
         "execution": execution.number,
         "seed": execution.seed,
         "step": snapshot.step,
         "score": execution.score,
-        "params": trial.params,
+        "params": params,
         "metrics": execution.metrics,
     });
+    if let Some(code) = &trial.code {
+        origin["code"] = json!(code);
+    }
 
     // Nothing in the folder is replaced until the whole model has been checked against its hash.
     let cannot_write = || format!("cannot write in {}", out.display());
@@ -49,16 +82,7 @@ pub async fn export(options: Model) -> Result<()> {
     if let Some(scored) = execution.best_step.filter(|scored| *scored != snapshot.step) {
         note(format_args!("warning: the score is that of step {scored}, but the model that of step {}", snapshot.step));
     }
-    if options.study.format.json {
-        return Ok(print_json(&origin)?);
-    }
-    let score = execution.score.map(output::number).unwrap_or_default();
-    let (trial, execution, metric) = (trial.number, execution.number, &spec.objective.metric);
-    Ok(print(format_args!(
-        "{}: trial {trial}, execution {execution}, step {}, {metric} {score}",
-        out.display(),
-        snapshot.step
-    ))?)
+    Ok(origin)
 }
 
 fn move_into(from: &Path, folder: &Path) -> std::io::Result<()> {

@@ -1,5 +1,6 @@
 //! `tuner run`: an oracle and its workers in one process.
 
+use std::convert::Infallible;
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,6 +16,8 @@ use tuner_worker::{Commands, Settings, Worker};
 
 use super::ending::{exit_status, has_ended};
 use crate::cli::{Format, Run};
+use crate::code::bound_trials;
+use crate::code::scripts::{self, Scripts};
 use crate::oracle::start_own;
 use crate::output::hints::{Hints, option};
 use crate::output::progress::Progress;
@@ -24,6 +27,7 @@ use crate::study_file::StudyFile;
 
 const DRY_RUN_POINTS: usize = 20;
 const BEST_SHOWN: u32 = 5;
+const CHECK_SCRIPTS_EVERY: Duration = Duration::from_secs(2);
 const CATCH_UP: Duration = Duration::from_secs(2);
 
 pub async fn run(options: Run, worker: &Worker, progress: &Progress) -> Result<()> {
@@ -65,6 +69,13 @@ async fn search(
         Some(command) => settings.commands = Commands::Only(command.clone()),
         None => settings.cpu_slots = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
     }
+    let pinned = file.pin(None)?;
+    if let Some(own) = pinned.spec.code_snapshot() {
+        let is_resumed = !options.fresh && client.study(name).await.is_ok();
+        let bound = if is_resumed { bound_trials(&client, name).await? } else { Vec::new() };
+        let snapshots = bound.iter().flat_map(|trial| &trial.code).chain([own]);
+        settings.snapshots = snapshots.map(|snapshot| snapshot.artifact.sha256.clone()).collect();
+    }
     // Before the study is touched, so that a missing GPU changes nothing.
     let pool = worker.pool(settings)?;
 
@@ -73,7 +84,7 @@ async fn search(
     {
         note(format_args!("The old study is kept as `{old}`."));
     }
-    let mut before = file.apply(&client, "Undo the change, or start over with `--fresh`").await?;
+    let mut before = file.apply(&pinned, &client, "Undo the change, or start over with `--fresh`").await?;
     if before.status.state == StudyState::Paused {
         before = client.resume_study(name).await?;
     }
@@ -84,14 +95,17 @@ async fn search(
     warned.print_new(&before.warnings);
     progress.begin(&before);
     let mut shown = before;
+    let mut scripts = scripts::recorded(&pinned.spec);
     let worked = tokio::select! {
         worked = pool.run(shutdown) => worked,
         Err(error) = follow(&mut watch, progress, &mut warned, &mut shown, None) => Err(error),
+        never = watch_scripts(&file.spec, &mut scripts, progress) => match never {},
         () = oracle.broken() => bail!("the oracle has stopped; run the same command to go on"),
     };
     let after = client.study(name).await?;
     // The last trials may have ended since the last update.
     let _ = tokio::time::timeout(CATCH_UP, follow(&mut watch, progress, &mut warned, &mut shown, Some(&after))).await;
+    check_scripts(&file.spec, &mut scripts, progress);
     progress.end();
     warned.print_new(&after.warnings);
 
@@ -127,6 +141,21 @@ async fn follow(
         }
     }
     Ok(())
+}
+
+async fn watch_scripts(spec: &StudySpec, known: &mut Scripts, progress: &Progress) -> Infallible {
+    loop {
+        tokio::time::sleep(CHECK_SCRIPTS_EVERY).await;
+        check_scripts(spec, known, progress);
+    }
+}
+
+fn check_scripts(spec: &StudySpec, known: &mut Scripts, progress: &Progress) {
+    let now = scripts::measure(spec);
+    if let Some(change) = scripts::change(known, &now) {
+        progress.note(scripts::warning(&change));
+    }
+    known.extend(now);
 }
 
 fn announce(study: &Overview, devices: &str, oracle: &Oracle) {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::Result;
-use tuner_core::spec::FILLED_IN;
+use tuner_core::spec::is_filled_in;
 
 use super::draft::Draft;
 use super::folder::Folder;
@@ -33,7 +33,8 @@ pub fn draft(options: &Init, folder: &Folder) -> Result<Draft> {
     };
     let (quoted, in_json) = (yaml::inline(metric), serde_json::to_string(metric)?);
     let in_text = &in_json[1..in_json.len() - 1];
-    let train = train(&words, options.data.as_deref(), folder)?;
+    let (code, travels) = super::code::key(folder)?;
+    let train = train(&words, options.data.as_deref(), folder)? + &code;
     let study = format!(
         r#"# Tunes a command. It reports by printing a line like this after each epoch, or once at its end without the epoch:
 #
@@ -61,6 +62,7 @@ train:                          # no shell is involved, and paths are relative t
     let names: Vec<_> = found.iter().map(|each| each.name.as_str()).collect();
     let summary = format!(
         "command  {}\n\
+         code     {travels}\n\
          space    {}: a guess, to look over in the file\n\
          metric   {metric}, to {goal}; print it as `{metric}=0.21`",
         words.join(" "),
@@ -145,7 +147,7 @@ fn parameters(words: &mut [String]) -> Result<Vec<Parameter>, BadInput> {
         let parameter = if let Some(name) = placeholder(&words[index]) {
             let domain = "{type: float, min: 0, max: 1}".to_owned();
             let unknown = Parameter { name: name.to_owned(), domain, given: None };
-            (!FILLED_IN.contains(&name)).then(|| Parameter::guess(name, None).unwrap_or(unknown))
+            (!is_filled_in(name)).then(|| Parameter::guess(name, None).unwrap_or(unknown))
         } else if let Some((parameter, word)) = setting(&words[index - 1], &words[index]) {
             words[index] = word;
             Some(parameter)
@@ -204,7 +206,7 @@ mod tests {
 
     #[test]
     fn a_placeholder_is_a_parameter_unless_the_worker_fills_it_in() {
-        let (_, space) = tuned("t {alpha} --again={alpha} --seed={seed}");
+        let (_, space) = tuned("t {alpha} --again={alpha} --seed={seed} --fold={execution}");
         assert_eq!(space, ["alpha: {type: float, min: 0, max: 1}"]);
     }
 

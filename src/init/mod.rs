@@ -1,5 +1,6 @@
 //! `tuner init`: a first study file, for the digits example, a table or a command.
 
+mod code;
 mod command;
 mod draft;
 mod folder;
@@ -44,5 +45,11 @@ pub fn run(options: &Init) -> Result<()> {
     }
     let path = folder.as_typed(STUDY_FILE);
     note(format_args!("{summary}\n"));
-    Ok(print(format_args!("Wrote {}. Next:\n\n  tuner run {}", path.display(), path_word(&path)))?)
+    let word = path_word(&path);
+    let next = if options.command.is_empty() {
+        format!("Next:\n\n  tuner run {word}")
+    } else {
+        format!("`tuner run {word}` starts the search. First see how one execution is read:\n\n  tuner try {word}")
+    };
+    Ok(print(format_args!("Wrote {}. {next}", path.display()))?)
 }

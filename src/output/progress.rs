@@ -1,5 +1,6 @@
 //! Live progress: a line for each trial that ends and, on a terminal, a bar below them.
 
+use std::fmt::Display;
 use std::io::{self, Write};
 
 use anstream::adapter::strip_str;
@@ -54,6 +55,10 @@ impl Progress {
         if !study.warnings.iter().all(|warning| warned.has_seen(warning)) {
             self.0.suspend(|| warned.print_new(&study.warnings));
         }
+    }
+
+    pub fn note(&self, text: impl Display) {
+        self.0.suspend(|| note(text));
     }
 
     fn show(&self, study: &Overview) {

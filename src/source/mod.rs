@@ -83,6 +83,17 @@ impl Source {
         }
     }
 
+    /// Writes an artifact to `file` as it is.
+    pub async fn fetch_archive(&self, artifact: &Artifact, file: &Path) -> Result<()> {
+        match self {
+            Self::Oracle(client) => client.download_archive(artifact, file).await?,
+            Self::Folder(_, folder) => {
+                archive::copy_checked(File::open(folder.artifact(&artifact.sha256))?, artifact, file)?
+            }
+        }
+        Ok(())
+    }
+
     /// Unpacks an artifact into the empty folder `into`, and gives the path of its top entry.
     pub async fn fetch(&self, artifact: &Artifact, into: &Path) -> Result<PathBuf> {
         Ok(match self {

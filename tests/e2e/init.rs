@@ -120,7 +120,7 @@ fn users_text_stays_text() {
     let words = ["echo", "", "null", "1e3", "a: b # c", "it's \"so\"", "[x], {y: z}", "two\nlines\u{2028}", "*\\"];
     let name = "no: #1";
     let output = init(&rig, &[&["it's here", "--name", name, "--metric", "\"loss\"", "--"], &words[..]].concat());
-    assert!(output.expect(0, &[]).stdout.contains(r"tuner run 'it'\''s here/study.yaml'"));
+    assert!(output.expect(0, &[]).stdout.contains(r"tuner try 'it'\''s here/study.yaml'"));
     let written = study(&rig, "it's here/study.yaml");
     assert_eq!((&written["name"], &written["train"]["command"]), (&json!(name), &json!(words)));
 

@@ -47,7 +47,7 @@ impl fmt::Display for Digest {
     }
 }
 
-/// A checkpoint, a model or a study's data, as immutable bytes.
+/// A checkpoint, a model, or a study's data or code, as immutable bytes.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Artifact {
     pub sha256: Digest,
@@ -58,6 +58,27 @@ impl Artifact {
     /// Whether data of this size travels through the oracle.
     pub fn is_stored_data(&self) -> bool {
         self.bytes <= limits::STORED_DATA_BYTES
+    }
+}
+
+/// A study's code as it was at one time.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CodeSnapshot {
+    #[serde(flatten)]
+    pub artifact: Artifact,
+    /// The git commit that was checked out, if the folder was in a repository.
+    pub commit: Option<String>,
+    /// Whether the files differed from that commit.
+    #[serde(default)]
+    pub dirty: bool,
+}
+
+/// As in "3f2a9c01b7de, from commit 9b1c0de4 with changes".
+impl fmt::Display for CodeSnapshot {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:.12}", self.artifact.sha256)?;
+        let changes = if self.dirty { " with changes" } else { "" };
+        self.commit.iter().try_for_each(|commit| write!(f, ", from commit {commit:.8}{changes}"))
     }
 }
 

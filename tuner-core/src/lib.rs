@@ -39,7 +39,7 @@ pub mod warning;
 mod word;
 pub mod work;
 
-pub use artifact::{Artifact, Digest, Snapshot};
+pub use artifact::{Artifact, CodeSnapshot, Digest, Snapshot};
 pub use failure::{Failure, FailureKind};
 #[doc(hidden)]
 pub use ladder::Mark;

@@ -42,6 +42,10 @@ pub const SPEC_VALUES: usize = 250_000;
 pub const NESTING: usize = 64;
 /// Bytes of a data file or folder that travel through the oracle. Larger data is read from its path.
 pub const STORED_DATA_BYTES: u64 = 256 << 20;
+/// Bytes in the files of `train.code`, of which every attempt gets a copy.
+pub const CODE_BYTES: u64 = 100 << 20;
+/// Files and folders in `train.code`.
+pub const CODE_FILES: usize = 50_000;
 /// Bytes in a checkpoint or a model.
 pub const SNAPSHOT_BYTES: u64 = 1 << 40;
 

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::score::Score;
 use crate::word::words;
-use crate::{Failure, FailureKind, Metrics, Params, Snapshot};
+use crate::{CodeSnapshot, Failure, FailureKind, Metrics, Params, Snapshot};
 
 words! {
     pub enum TrialState {
@@ -55,9 +55,22 @@ pub struct Trial {
     /// Why the trial failed, was pruned or is paused.
     pub message: Option<String>,
     pub executions: Vec<Execution>,
+    /// What all its executions run, if it began in a study with `train.code`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub code: Option<CodeSnapshot>,
 }
 
 impl Trial {
+    /// Whether it has work that counts, or is doing some. It then keeps its code when that of the study changes.
+    pub fn is_bound_to_code(&self) -> bool {
+        use ExecutionState::{Completed, Paused, Running};
+        self.executions.iter().any(|execution| {
+            matches!(execution.state, Running | Paused | Completed)
+                || execution.checkpoint_step.is_some()
+                || execution.climb.rungs > 0
+        })
+    }
+
     /// The scores of the completed executions.
     pub fn scores(&self) -> Vec<f64> {
         let completed = self.executions.iter().filter(|execution| execution.state == ExecutionState::Completed);

@@ -36,7 +36,7 @@ pub struct Options {
     #[arg(long, env = "TUNER_ALLOW_COMMANDS", value_parser = BoolishValueParser::new())]
     allow_commands: bool,
 
-    /// The folder in which commands run [default: that of the study's file]
+    /// The folder in which commands run or, with `train.code`, that has the linked paths [default: the study's]
     #[arg(long, env = "TUNER_WORKDIR", value_name = "FOLDER", value_parser = folder)]
     workdir: Option<PathBuf>,
 

@@ -1,4 +1,4 @@
-//! A study's data, as the very bytes that its file pinned.
+//! A study's data and code, as the very bytes that its file pinned.
 
 use std::collections::HashMap;
 use std::fs::{self, File};
@@ -20,7 +20,7 @@ const UNUSED_FOR: Duration = Duration::from_secs(14 * 86_400);
 /// The size and age of each file at a path, which tell whether it must be hashed again.
 type Stamp = Vec<(u64, SystemTime)>;
 
-/// Copies of the data that travels through the oracle. Workers that share a folder share them.
+/// Copies of the data and code that travel through the oracle. Workers that share a folder share them.
 #[derive(Debug)]
 pub struct DataCache {
     root: PathBuf,
@@ -54,7 +54,7 @@ impl DataCache {
                     fetched
                         .with_context(|| format!("cannot fetch `train.data.{key}`; `tuner create` sends it again"))?;
                 }
-                let _ = File::open(folder).and_then(|folder| folder.set_modified(SystemTime::now()));
+                mark_used(&folder);
             } else {
                 let advice =
                     "it is too large to travel through the oracle, so every node needs the same copy at that path";
@@ -66,6 +66,32 @@ impl DataCache {
         }
         Ok(())
     }
+
+    /// Unpacks a snapshot of code into the new folder `target`, and gives the path of its top entry.
+    pub async fn unpack(&self, artifact: &Artifact, link: &Link, target: &Path) -> Result<PathBuf> {
+        let folder = self.root.join(artifact.sha256.as_str());
+        let (file, download) = (folder.join("code.tar"), target.with_extension("tar"));
+        let unpack = || {
+            let (file, artifact, target) = (file.clone(), artifact.clone(), target.to_owned());
+            spawn_blocking(move || {
+                let _ = fs::remove_dir_all(&target);
+                fs::create_dir(&target)?;
+                archive::unpack(File::open(file)?, &artifact, &target)
+            })
+        };
+        let _fetching = self.checked.lock().await;
+        mark_used(&folder);
+        if let Ok(top) = unpack().await? {
+            return Ok(top);
+        }
+        link.persist(|client| client.download_archive(artifact, &download)).await?;
+        fs::create_dir_all(&folder).and_then(|()| fs::rename(&download, &file))?;
+        Ok(unpack().await??)
+    }
+}
+
+fn mark_used(folder: &Path) {
+    let _ = File::open(folder).and_then(|folder| folder.set_modified(SystemTime::now()));
 }
 
 async fn measure(checked: &mut HashMap<PathBuf, (Stamp, Artifact)>, path: &Path) -> io::Result<Artifact> {

@@ -22,6 +22,7 @@ mod reading;
 mod serve;
 mod settings;
 mod slot;
+mod stand_in;
 mod step_queue;
 
 use std::process::ExitCode;
@@ -39,7 +40,11 @@ pub use self::hooks::{Hooks, Work};
 #[doc(hidden)]
 pub use self::pool::Pool;
 #[doc(hidden)]
+pub use self::reading::Origin;
+#[doc(hidden)]
 pub use self::settings::{Commands, Settings};
+#[doc(hidden)]
+pub use self::stand_in::{Observation, StandIn};
 
 /// A worker program: the built-in models, and any of your own.
 #[derive(Clone)]

@@ -3,10 +3,13 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use tuner_core::spec::Command;
+use anyhow::{Result, bail};
+use tuner_core::Digest;
+use tuner_core::spec::{Command, StudySpec};
 use tuner_proto::Address;
 
 use crate::device::Devices;
+use crate::stand_in::StandIn;
 
 pub const NO_MODELS: &str = "this program was built without the `models` feature, so it only runs commands";
 
@@ -24,8 +27,11 @@ pub struct Settings {
     /// The number of slots that `auto` gives without a GPU.
     pub cpu_slots: NonZeroUsize,
     pub commands: Commands,
-    /// Where commands run, whatever their studies say.
+    /// The snapshots of code in which [`Commands::Only`] may run.
+    pub snapshots: Vec<Digest>,
+    /// Where commands run, whatever their studies say. For a study with code, it holds the paths to link to.
     pub workdir: Option<PathBuf>,
+    pub stand_in: Option<StandIn>,
 }
 
 /// The commands that a worker may run.
@@ -34,16 +40,6 @@ pub enum Commands {
     None,
     Only(Command),
     Any,
-}
-
-impl Commands {
-    pub(crate) fn allow(&self, command: &Command) -> bool {
-        match self {
-            Self::None => false,
-            Self::Only(allowed) => allowed == command,
-            Self::Any => true,
-        }
-    }
 }
 
 impl Settings {
@@ -56,7 +52,23 @@ impl Settings {
             slots: None,
             cpu_slots: NonZeroUsize::MIN,
             commands: Commands::None,
+            snapshots: Vec::new(),
             workdir: None,
+            stand_in: None,
+        }
+    }
+
+    pub(crate) fn check_allowed(&self, study: &StudySpec) -> Result<()> {
+        let Some(command) = study.command() else { return Ok(()) };
+        match (&self.commands, study.code_snapshot()) {
+            (Commands::Any, _) => Ok(()),
+            (Commands::Only(allowed), code) if allowed == command => match code {
+                Some(code) if !self.snapshots.contains(&code.artifact.sha256) => {
+                    bail!("this worker is not allowed to run code that was sent after it started; start it again")
+                }
+                _ => Ok(()),
+            },
+            _ => bail!("this worker is not allowed to run that command"),
         }
     }
 }

@@ -161,6 +161,8 @@ impl State {
             // A late repeat can ask for an assignment in a trial that has ended since.
             None => self.store.trial(id, &spec.space, execution.trial).await?,
         };
+        let spec =
+            if trial.code.as_ref() == spec.code_snapshot() { spec } else { Arc::new(spec.with_code(trial.code)) };
         let seed = trial.executions.iter().find(|each| each.number == execution.execution).map(|each| each.seed);
         let is_first = attempt.id.number == 1;
         let resume = if is_first { None } else { self.resume(id, execution).await? };

@@ -60,6 +60,8 @@ impl State {
             let trial = self.store.trial(id, &spec.space, number).await?;
             if trial.state == TrialState::Failed {
                 self.study(id)?.retry(trial);
+                // This drops the checkpoints of a trial that starts over.
+                self.save(id, None).await?;
                 let first = ExecutionId { trial: number, execution: 1 };
                 if let Some(checkpoint) = self.store.latest_checkpoint(id, first).await? {
                     let mut curve = self.store.curve(id, first, &spec.objective.metric).await?;

@@ -52,7 +52,7 @@ impl State {
     async fn put_study(&mut self, spec: StudySpec, put: Put) -> Result<()> {
         if let Some(digest) = spec.stored_data().find(|digest| !self.artifacts.path(digest).exists()) {
             return Err(Error::Unable(format!(
-                "the pinned data {digest} is not here; send it with UploadArtifact first"
+                "the pinned data or code {digest} is not here; send it with UploadArtifact first"
             )));
         }
         match (self.id_of(&spec.name), put) {

@@ -178,7 +178,8 @@ impl v1::oracle_server::Oracle for Service {
     async fn update_study(&self, request: Request<v1::UpdateStudyRequest>) -> Reply<v1::UpdateStudyResponse> {
         let request = request.into_inner();
         let put = if request.allow_missing { Put::CreateOrUpdate } else { Put::Update };
-        reply(v1::UpdateStudyResponse { study: Some(self.engine.put_study(spec(&request.spec)?, put).await?.into()) })
+        let spec = convert::with_scripts(spec(&request.spec)?, &request.scripts)?;
+        reply(v1::UpdateStudyResponse { study: Some(self.engine.put_study(spec, put).await?.into()) })
     }
 
     async fn delete_study(&self, request: Request<v1::DeleteStudyRequest>) -> Reply<v1::DeleteStudyResponse> {

@@ -182,8 +182,13 @@ impl Store {
         self.release(query.bind(study).bind(limit as f64)).await
     }
 
+    /// Keeps this data and code for the study, besides the earlier code that its trials name.
     pub async fn set_data(&mut self, study: StudyId, data: impl Iterator<Item = &Digest>) -> Result<()> {
-        self.release(sqlx::query("DELETE FROM study_data WHERE study = ? RETURNING sha256").bind(study)).await?;
+        let sql = "DELETE FROM study_data WHERE study = ?1 AND NOT EXISTS (
+                       SELECT 1 FROM trials INDEXED BY trials_by_code
+                       WHERE study = ?1 AND code IS NOT NULL AND code ->> 'sha256' = +study_data.sha256
+                   ) RETURNING sha256";
+        self.release(sqlx::query(sql).bind(study)).await?;
         for digest in data {
             let query = sqlx::query("INSERT OR IGNORE INTO study_data (sha256, study) VALUES (?, ?)");
             query.bind(digest.as_str()).bind(study).execute(self.writing().await?).await?;
@@ -192,7 +197,7 @@ impl Store {
     }
 
     pub(super) async fn drop_artifacts(&mut self, study: StudyId) -> Result<()> {
-        self.set_data(study, std::iter::empty()).await?;
+        self.release(sqlx::query("DELETE FROM study_data WHERE study = ? RETURNING sha256").bind(study)).await?;
         self.release(sqlx::query("DELETE FROM snapshots WHERE study = ? RETURNING sha256").bind(study)).await
     }
 }

@@ -1,5 +1,6 @@
 //! The `studies` table.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use sqlx::sqlite::SqliteRow;
@@ -9,7 +10,7 @@ use tuner_core::activity::TrainingTime;
 use tuner_core::lifecycle::{Study, StudySummary};
 use tuner_core::spec::StudySpec;
 use tuner_core::warning::Warnings;
-use tuner_core::{Status, StudyState, Tally};
+use tuner_core::{Digest, Status, StudyState, Tally};
 
 use super::{Result, Store, StudyId, added, word};
 
@@ -38,9 +39,13 @@ impl FromRow<'_, SqliteRow> for StoredStudy {
         };
         let time = TrainingTime { kept: row.try_get("kept_seconds")?, lost: row.try_get("lost_seconds")? };
         let status = Status { state: word(row.try_get("state")?)?, reason: row.try_get("reason")?, tally, time };
+        let Json::<StudySpec>(mut spec) = row.try_get("spec")?;
+        if let Some((train, Json(scripts))) = spec.train.as_mut().zip(added::<Option<Json<_>>>(row, "scripts")?) {
+            train.scripts = scripts;
+        }
         Ok(Self {
             id: row.try_get("id")?,
-            spec: row.try_get::<Json<_>, _>("spec")?.0,
+            spec,
             summary: StudySummary {
                 tally,
                 time,
@@ -80,22 +85,34 @@ pub(super) async fn named(connection: &mut SqliteConnection, name: &str) -> crat
     }
 }
 
+fn scripts(spec: &StudySpec) -> Option<Json<&BTreeMap<String, Digest>>> {
+    spec.train.as_ref().map(|train| Json(&train.scripts))
+}
+
 impl Store {
     pub async fn studies(&mut self) -> Result<Vec<Listed>> {
         all(self.reading().await?).await
     }
 
     pub async fn insert_study(&mut self, spec: &StudySpec) -> Result<StudyId> {
-        sqlx::query_scalar("INSERT INTO studies (name, spec) VALUES (?, ?) RETURNING id")
+        sqlx::query_scalar("INSERT INTO studies (name, spec, scripts) VALUES (?, ?, ?) RETURNING id")
             .bind(&spec.name)
             .bind(spec.to_json())
+            .bind(scripts(spec))
             .fetch_one(self.writing().await?)
             .await
     }
 
     pub async fn save_spec(&mut self, id: StudyId, spec: &StudySpec) -> Result<()> {
-        let query = sqlx::query("UPDATE studies SET name = ?, spec = ? WHERE id = ?");
-        query.bind(&spec.name).bind(spec.to_json()).bind(id).execute(self.writing().await?).await.map(drop)
+        let query = sqlx::query("UPDATE studies SET name = ?, spec = ?, scripts = ? WHERE id = ?");
+        query
+            .bind(&spec.name)
+            .bind(spec.to_json())
+            .bind(scripts(spec))
+            .bind(id)
+            .execute(self.writing().await?)
+            .await
+            .map(drop)
     }
 
     pub async fn save_warnings(&mut self, id: StudyId, warnings: &Warnings) -> Result<()> {

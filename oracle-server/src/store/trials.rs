@@ -10,7 +10,7 @@ use tuner_core::spec::Goal;
 use tuner_core::{Execution, Ruling, RungProgress, Setbacks, Trial};
 
 use super::rows::{ExecutionRow, TrialRow};
-use super::{Result, Store, StudyId, word};
+use super::{Result, Store, StudyId, added, word};
 
 /// Which trials of a study to read, and in what order.
 #[derive(Debug, Clone, Copy)]
@@ -95,6 +95,7 @@ fn trial(row: &SqliteRow) -> Result<Trial> {
         stddev: row.try_get("stddev")?,
         message: row.try_get("message")?,
         executions: Vec::new(),
+        code: added::<Option<Json<_>>>(row, "code")?.map(|code| code.0),
     })
 }
 

@@ -22,7 +22,10 @@ async fn creating_a_study_again_is_safe_but_cannot_change_it() {
 async fn an_update_creates_a_study_only_when_asked_to() {
     let rig = Rig::new("").await;
     assert_refused(rig.update(file("demos", "")).await, Code::NotFound, "did you mean `demo`?");
-    rig.grpc().update_study(v1::UpdateStudyRequest { spec: file("another", ""), allow_missing: true }).await.unwrap();
+    rig.grpc()
+        .update_study(v1::UpdateStudyRequest { spec: file("another", ""), allow_missing: true, ..Default::default() })
+        .await
+        .unwrap();
     assert_eq!(listed(&rig).await, [("another".into(), StudyState::Running), (STUDY.into(), StudyState::Running)]);
 }
 

@@ -98,7 +98,7 @@ impl Rig {
     }
 
     pub async fn update(&self, spec: String) -> Reply<v1::Study> {
-        let request = v1::UpdateStudyRequest { spec, allow_missing: false };
+        let request = v1::UpdateStudyRequest { spec, ..Default::default() };
         Ok(self.grpc().update_study(request).await?.into_inner().study.unwrap())
     }
 

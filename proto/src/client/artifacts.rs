@@ -1,7 +1,7 @@
 //! Moving files and folders to and from the oracle, never more than a few chunks at a time.
 
-use std::ffi::OsString;
-use std::io::{self, Write};
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -30,21 +30,32 @@ impl Client {
             SnapshotKind::Checkpoint => Part::Checkpoint(owner),
             SnapshotKind::Model => Part::Model(owner),
         };
-        self.upload(purpose, path, path.file_name().unwrap_or(kind.as_str().as_ref()).to_owned()).await
+        let name = path.file_name().unwrap_or(kind.as_str().as_ref()).to_owned();
+        self.upload(purpose, path, move |path, pipe| archive::pack(path, &name, pipe)).await
     }
 
     pub async fn upload_data(&self, path: &Path) -> Result<Artifact> {
-        self.upload(Part::Data(Data {}), path, archive::DATA.into()).await
+        self.upload(Part::Data(Data {}), path, |path, pipe| archive::pack(path, archive::DATA.as_ref(), pipe)).await
     }
 
-    async fn upload(&self, purpose: Part, path: &Path, name: OsString) -> Result<Artifact> {
+    /// Sends code or data that is already packed.
+    pub async fn upload_archive(&self, file: &Path) -> Result<Artifact> {
+        self.upload(Part::Data(Data {}), file, |file, pipe| archive::copy(File::open(file)?, pipe)).await
+    }
+
+    async fn upload(
+        &self,
+        purpose: Part,
+        path: &Path,
+        pack: impl FnOnce(&Path, &mut Pipe) -> io::Result<Artifact> + Send + 'static,
+    ) -> Result<Artifact> {
         let (parts, stream) = mpsc::channel(CHUNKS_IN_FLIGHT);
         let (moved, mut movement) = watch::channel(());
         let mut pipe = Pipe { parts, moved: moved.clone() };
         let source = path.to_owned();
         let packer = spawn_blocking(move || {
             pipe.send(purpose)?;
-            let artifact = archive::pack(&source, &name, &mut pipe)?;
+            let artifact = pack(&source, &mut pipe)?;
             pipe.send(Part::Sha256(artifact.sha256.to_string()))
         });
         let mut grpc = self.apart().grpc();
@@ -66,6 +77,25 @@ impl Client {
 
     /// Unpacks an artifact into `folder`, in place of whatever is there, and gives the path of its top entry.
     pub async fn download(&self, artifact: &Artifact, folder: &Path) -> Result<PathBuf> {
+        self.receive(artifact, folder, |input, expected, folder| {
+            let _ = fs::remove_dir_all(folder);
+            fs::create_dir_all(folder)?;
+            archive::unpack(input, expected, folder)
+        })
+        .await
+    }
+
+    /// Writes an artifact to `file` as it is, without unpacking it.
+    pub async fn download_archive(&self, artifact: &Artifact, file: &Path) -> Result<()> {
+        self.receive(artifact, file, |input, expected, file| archive::copy_checked(input, expected, file)).await
+    }
+
+    async fn receive<T: Send + 'static>(
+        &self,
+        artifact: &Artifact,
+        path: &Path,
+        write: fn(&mut dyn Read, &Artifact, &Path) -> std::result::Result<T, UnpackError>,
+    ) -> Result<T> {
         let (request, mut grpc) =
             (v1::DownloadArtifactRequest { sha256: artifact.sha256.to_string() }, self.apart().grpc());
         let mut stream = match self.call(grpc.download_artifact(request)).await {
@@ -73,13 +103,9 @@ impl Client {
             stream => stream?,
         };
         let (chunks, queue) = mpsc::channel::<io::Result<_>>(CHUNKS_IN_FLIGHT);
-        let reader = SyncIoBridge::new(StreamReader::new(ReceiverStream::new(queue)));
-        let (expected, target) = (artifact.clone(), folder.to_owned());
-        let unpacker = spawn_blocking(move || {
-            let _ = std::fs::remove_dir_all(&target);
-            std::fs::create_dir_all(&target)?;
-            archive::unpack(reader, &expected, &target)
-        });
+        let mut reader = SyncIoBridge::new(StreamReader::new(ReceiverStream::new(queue)));
+        let (expected, target) = (artifact.clone(), path.to_owned());
+        let unpacker = spawn_blocking(move || write(&mut reader, &expected, &target));
         let received = async move {
             while let Some(message) = self.within(LONGEST_PAUSE, stream.message()).await? {
                 if chunks.send(Ok(message.chunk)).await.is_err() {
@@ -91,9 +117,9 @@ impl Client {
         // Even after an error the unpacker must end first, or it would write into the next try.
         let (received, unpacked) = tokio::join!(received, unpacker);
         received?;
-        unpacked.map_err(|panic| Error::file(folder, io::Error::other(panic)))?.map_err(|error| match error {
+        unpacked.map_err(|panic| Error::file(path, io::Error::other(panic)))?.map_err(|error| match error {
             UnpackError::Damaged => Error::Damaged(error.to_string()),
-            UnpackError::Io(cause) => Error::file(folder, cause),
+            UnpackError::Io(cause) => Error::file(path, cause),
         })
     }
 

@@ -5,7 +5,7 @@ use tuner_core::spec::StudySpec;
 use tuner_core::{Overview, Params, Trial};
 
 use super::{Client, Error, Result};
-use crate::convert::{each, required};
+use crate::convert::{each, required, scripts};
 use crate::v1;
 
 /// A study, with the trials that changed since the update before.
@@ -36,7 +36,7 @@ impl Watch {
 impl Client {
     /// Creates the study, or applies the changes to the one of its name.
     pub async fn put_study(&self, spec: &StudySpec) -> Result<Overview> {
-        let request = v1::UpdateStudyRequest { spec: spec.to_json(), allow_missing: true };
+        let request = v1::UpdateStudyRequest { spec: spec.to_json(), allow_missing: true, scripts: scripts(spec) };
         Ok(required("study", self.call(self.grpc().update_study(request)).await?.study)?)
     }
 

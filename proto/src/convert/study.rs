@@ -6,10 +6,28 @@ use tuner_core::activity::TrainingTime;
 use tuner_core::spec::StudySpec;
 use tuner_core::{Overview, Status, StudyState, Tally, Warning};
 
-use super::{Invalid, present, twin_enum};
+use super::artifact::digest;
+use super::{Invalid, name, present, twin_enum};
 use crate::v1;
 
 twin_enum!(StudyState, "state": Running, Paused, Finished, Halted);
+
+/// The hashes of a study's scripts, which travel beside its JSON.
+pub fn scripts(spec: &StudySpec) -> Vec<String> {
+    spec.train.iter().flat_map(|train| &train.scripts).map(|(path, hash)| format!("{hash} {path}")).collect()
+}
+
+/// A study with the [`scripts`] that came beside it.
+pub fn with_scripts(mut spec: StudySpec, scripts: &[String]) -> Result<StudySpec, Invalid> {
+    if let Some(train) = &mut spec.train {
+        let script = |text: &String| {
+            let (hash, path) = text.split_once(' ').unwrap_or_default();
+            Ok((name("scripts", path.to_owned())?, digest(hash)?))
+        };
+        train.scripts = scripts.iter().map(script).collect::<Result<_, Invalid>>()?;
+    }
+    Ok(spec)
+}
 
 impl From<Overview> for v1::Study {
     fn from(Overview { spec, status, elapsed, best, warnings }: Overview) -> Self {
@@ -18,6 +36,7 @@ impl From<Overview> for v1::Study {
             state: v1::StudyState::from(status.state).into(),
             reason: status.reason.unwrap_or_default(),
             spec: spec.to_json(),
+            scripts: scripts(&spec),
             name: spec.name,
             tally: Some(v1::Tally { trials, running, paused, completed, pruned, failed, completed_executions }),
             best: best.map(Into::into),
@@ -35,8 +54,9 @@ impl TryFrom<v1::Study> for Overview {
     fn try_from(study: v1::Study) -> Result<Self, Invalid> {
         let v1::Tally { trials, running, paused, completed, pruned, failed, completed_executions } =
             study.tally.unwrap_or_default();
+        let spec = StudySpec::from_json(&study.spec).map_err(|error| Invalid::new("spec", error))?;
         Ok(Self {
-            spec: StudySpec::from_json(&study.spec).map_err(|error| Invalid::new("spec", error))?,
+            spec: with_scripts(spec, &study.scripts)?,
             status: Status {
                 state: study.state().try_into()?,
                 reason: present(study.reason),

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use tuner_core::{
-    Execution, ExecutionState, Failure, FailureKind, Params, RungProgress, Setbacks, Trial, TrialState, Value,
+    Artifact, CodeSnapshot, Execution, ExecutionState, Failure, FailureKind, Params, RungProgress, Setbacks, Trial,
+    TrialState, Value,
 };
 
 use super::{Invalid, each, present, twin_enum};
@@ -119,6 +120,20 @@ impl TryFrom<v1::Execution> for Execution {
     }
 }
 
+impl From<CodeSnapshot> for v1::CodeSnapshot {
+    fn from(CodeSnapshot { artifact, commit, dirty }: CodeSnapshot) -> Self {
+        Self { sha256: artifact.sha256.to_string(), bytes: artifact.bytes, commit: commit.unwrap_or_default(), dirty }
+    }
+}
+
+impl TryFrom<v1::CodeSnapshot> for CodeSnapshot {
+    type Error = Invalid;
+
+    fn try_from(v1::CodeSnapshot { sha256, bytes, commit, dirty }: v1::CodeSnapshot) -> Result<Self, Invalid> {
+        Ok(Self { artifact: Artifact::try_from(v1::Artifact { sha256, bytes })?, commit: present(commit), dirty })
+    }
+}
+
 impl From<Trial> for v1::Trial {
     fn from(trial: Trial) -> Self {
         Self {
@@ -129,6 +144,7 @@ impl From<Trial> for v1::Trial {
             stddev: trial.stddev,
             message: trial.message.unwrap_or_default(),
             executions: trial.executions.into_iter().map(Into::into).collect(),
+            code: trial.code.map(Into::into),
         }
     }
 }
@@ -145,6 +161,7 @@ impl TryFrom<v1::Trial> for Trial {
             stddev: trial.stddev,
             message: present(trial.message),
             executions: each(trial.executions)?,
+            code: trial.code.map(TryInto::try_into).transpose()?,
         })
     }
 }

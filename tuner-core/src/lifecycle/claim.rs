@@ -169,6 +169,7 @@ impl Study {
     }
 
     fn grant(&mut self, execution: ExecutionId, claim: Claim<'_>) -> Option<Attempt> {
+        self.adopt_code(execution.trial);
         let number = self.edit(execution, |execution| {
             execution.state = ExecutionState::Running;
             execution.attempts += 1;

@@ -48,6 +48,7 @@ impl Study {
             stddev: None,
             message: None,
             executions: (1..=self.spec.executions_per_trial).map(execution).collect(),
+            code: None,
         };
         self.put(None, after);
     }

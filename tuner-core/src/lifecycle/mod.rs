@@ -7,6 +7,7 @@
 
 mod attempt;
 mod claim;
+mod code;
 mod deprecated;
 mod edit;
 mod ending;

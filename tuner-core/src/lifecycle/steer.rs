@@ -31,7 +31,7 @@ impl Study {
     }
 
     /// Reopens a failed trial with fresh retries, and lifts any halt. Its finished executions stand,
-    /// and the others go on from their checkpoints.
+    /// and the others go on from their checkpoints. With none finished, it starts over if the code has changed.
     pub fn retry(&mut self, before: Trial) {
         if before.state != TrialState::Failed {
             return;
@@ -45,6 +45,8 @@ impl Study {
             (execution.setbacks, execution.climb, execution.checkpoint_step) =
                 (Setbacks::default(), RungProgress::default(), None);
         }
+        let number = trial.number;
         self.put(Some(before), trial);
+        self.adopt_code(number);
     }
 }

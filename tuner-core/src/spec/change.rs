@@ -132,6 +132,10 @@ fn check_train(old: Option<&Train>, new: Option<&Train>) -> Result<(), SpecError
     let (mut old, mut new) = (old.cloned(), new.cloned());
     if let (Some(old), Some(new)) = (&mut old, &mut new) {
         forget_pinned_paths(old, new)?;
+        // Each trial records its own code, which it can run only while the study says where that belongs.
+        if let (Some(_), None) = (old.code.take(), new.code.take()) {
+            return Err(refusal(&["train", "code"], "it was removed"));
+        }
         // The warning about a guessed encoding asks the user to name it, and a wrong name must be open to correction.
         old.data.iter_mut().chain(&mut new.data).for_each(|data| data.encoding = None);
         old.data.iter_mut().chain(&mut new.data).for_each(Data::remove_confirmations);

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod change;
+mod code;
 mod command;
 mod command_checks;
 mod data;
@@ -11,6 +12,7 @@ mod field;
 mod hydra;
 mod metric_source;
 mod missing;
+mod one_trial;
 mod placeholder;
 mod read;
 mod read_space;
@@ -24,13 +26,14 @@ mod versions;
 mod yaml;
 mod yaml_value;
 
+pub use self::code::{Code, PinnedCode, normalized};
 pub use self::command::{Command, Style};
 pub use self::data::{Data, Task};
 pub use self::document::Document;
 pub use self::error::SpecError;
 pub use self::metric_source::MetricSource;
 pub use self::missing::Missing;
-pub use self::placeholder::FILLED_IN;
+pub use self::placeholder::{FILLED_IN, is_filled_in};
 pub use self::scheduler::{Rule, Scheduler};
 pub use self::study::{Goal, Objective, OnError, SamplerKind, ScoredStep, StudySpec};
 pub use self::train::{Program, Train};

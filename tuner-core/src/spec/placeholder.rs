@@ -6,6 +6,11 @@ pub const FILLED_IN: [&str; 4] = ["seed", "log_dir", "checkpoint_dir", "data"];
 /// What workers fill in since release 0.1.0, which passed these on as text. One without a value is still text.
 pub(super) const ADDED: [&str; 6] = ["trial", "execution", "execution_index", "executions", "max_steps", "config"];
 
+/// Whether a worker fills in this name when it is no parameter.
+pub fn is_filled_in(name: &str) -> bool {
+    FILLED_IN.contains(&name) || ADDED.contains(&name)
+}
+
 #[derive(Clone, Copy)]
 pub(super) enum Piece<'a> {
     Text(&'a str),

@@ -8,9 +8,11 @@ use crate::{Params, limits};
 
 /// A study as a user writes it.
 pub(super) fn file(json: &Json, written: &Json) -> Result<StudySpec> {
-    for (path, value) in
-        [(["added_points"].as_slice(), &json["added_points"]), (&["train", "pinned"], &json["train"]["pinned"])]
-    {
+    for (path, value) in [
+        (["added_points"].as_slice(), &json["added_points"]),
+        (&["train", "pinned"], &json["train"]["pinned"]),
+        (&["train", "code", "pinned"], &json["train"]["code"]["pinned"]),
+    ] {
         if !value.is_null() {
             return Err(SpecError::new(path, "the tuner keeps this key for itself; take it out of the file"));
         }

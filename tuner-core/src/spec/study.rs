@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Command, Program, Scheduler, Train};
+use super::{Code, Command, PinnedCode, Program, Scheduler, Train};
 use crate::space::Space;
 use crate::word::words;
-use crate::{Digest, Params};
+use crate::{CodeSnapshot, Digest, Params};
 
 /// A checked study: a search space, an objective, a budget and what to train.
 ///
@@ -82,7 +82,27 @@ impl StudySpec {
         }
     }
 
-    /// Makes the study's paths relative to `folder`, where its file is. That is also where a command runs by default.
+    pub fn code(&self) -> Option<&Code> {
+        self.train.as_ref()?.code.as_ref()
+    }
+
+    /// The code that new trials run.
+    pub fn code_snapshot(&self) -> Option<&CodeSnapshot> {
+        Some(&self.code()?.pinned.as_ref()?.snapshot)
+    }
+
+    /// The study as a trial with this code runs it.
+    pub fn with_code(&self, snapshot: Option<CodeSnapshot>) -> Self {
+        let mut spec = self.clone();
+        for code in spec.train.iter_mut().flat_map(|train| &mut train.code) {
+            code.pinned =
+                code.pinned.take().zip(snapshot.clone()).map(|(pinned, snapshot)| PinnedCode { snapshot, ..pinned });
+        }
+        spec
+    }
+
+    /// Makes the study's paths relative to `folder`, where its file is. That is also where a command runs by default,
+    /// unless it lies outside the study's code.
     pub fn resolve_paths(&mut self, folder: &Path) {
         let Some(train) = &mut self.train else { return };
         // A spec must stay expressible in JSON.
@@ -90,9 +110,18 @@ impl StudySpec {
         if let Some(data) = &mut train.data {
             data.resolve_paths(&folder);
         }
-        if let Program::Command(Command { workdir, .. }) = &mut train.program {
-            *workdir = Some(workdir.as_ref().map_or(folder.clone(), |workdir| folder.join(workdir)));
+        if let Some(code) = &mut train.code {
+            code.resolve_paths(&folder);
         }
+        if let Program::Command(Command { workdir, .. }) = &mut train.program {
+            let code = train.code.as_ref().map(|code| &code.path).filter(|code| !folder.starts_with(code));
+            *workdir = Some(workdir.as_ref().map_or(code.unwrap_or(&folder).clone(), |workdir| folder.join(workdir)));
+        }
+    }
+
+    /// The seed of an execution.
+    pub fn seed_of(&self, trial: u32, execution: u32) -> u32 {
+        crate::seed::for_execution(self.seed, trial, execution)
     }
 
     /// The step at which a scheduler's rungs end, if that is known.
@@ -105,10 +134,11 @@ impl StudySpec {
         self.top_step().is_some_and(|top| step >= top.into())
     }
 
-    /// The pinned data that the oracle holds, as opposed to that which workers read from its path.
+    /// The pinned code and data that the oracle holds, as opposed to the data that workers read from its path.
     pub fn stored_data(&self) -> impl Iterator<Item = &Digest> {
         let pinned = self.train.iter().flat_map(|train| train.pinned.values());
-        pinned.filter(|artifact| artifact.is_stored_data()).map(|artifact| &artifact.sha256)
+        let code = self.code_snapshot().map(|snapshot| &snapshot.artifact);
+        pinned.filter(|artifact| artifact.is_stored_data()).chain(code).map(|artifact| &artifact.sha256)
     }
 
     /// The bytes of checkpoints and models that the failed trials may keep together.

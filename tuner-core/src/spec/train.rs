@@ -6,8 +6,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::field::{Field, Result};
-use super::{Command, Data};
-use crate::Artifact;
+use super::{Code, Command, Data};
+use crate::{Artifact, Digest};
 
 const DEFAULT_STALL_TIMEOUT: Duration = Duration::from_secs(6 * 3600);
 const DEFAULT_GRACE: Duration = Duration::from_secs(5);
@@ -23,6 +23,12 @@ pub struct Train {
     /// The content of the data's files, by their keys in `data`, so that every worker trains on the same bytes.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub pinned: BTreeMap<String, Artifact>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub code: Option<Code>,
+    /// Without `code`, the content of the scripts that the command names. It is stored and sent beside the study, so
+    /// that older programs can read every study that has it.
+    #[serde(skip)]
+    pub scripts: BTreeMap<String, Digest>,
     /// A model trains up to this step, and always has one. For a command, it is the last step that it reports.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_steps: Option<u32>,
@@ -75,7 +81,7 @@ impl From<ProgramKeys> for Program {
 impl Program {
     fn read(train: &Field<'_>) -> Result<Self> {
         match (train.get("model"), train.get("command")) {
-            (Some(model), None) => match Command::KEYS.into_iter().find_map(|key| train.get(key)) {
+            (Some(model), None) => match Command::KEYS.into_iter().chain(["code"]).find_map(|key| train.get(key)) {
                 Some(stray) => Err(stray.error("this key goes only with `command`")),
                 None => model.name().map(Self::Model),
             },
@@ -88,7 +94,7 @@ impl Program {
 
 impl Train {
     pub(super) fn read(field: &Field<'_>) -> Result<Self> {
-        let own = ["model", "data", "max_steps", "patience", "min_delta", "checkpoint_every"];
+        let own = ["model", "data", "code", "max_steps", "patience", "min_delta", "checkpoint_every"];
         field.only_and(
             &[own.as_slice(), &["timeout", "stall_timeout", "grace"], &Command::KEYS].concat(),
             &["pinned"],
@@ -100,6 +106,8 @@ impl Train {
         Ok(Self {
             program,
             data: field.optional("data", Data::read)?,
+            code: field.optional("code", Code::read)?,
+            scripts: BTreeMap::new(),
             max_steps: field.optional("max_steps", Field::positive)?,
             pinned: field.optional("pinned", pinned)?.unwrap_or_default(),
             patience: field.optional("patience", Field::positive)?,

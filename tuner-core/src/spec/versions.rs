@@ -24,6 +24,7 @@ const FEATURES: &[Feature] = &[
     Feature { name: "train.config", is_used: |spec| spec.command().is_some_and(|it| it.config.is_some()) },
     Feature { name: "new placeholders", is_used: has_added_placeholders },
     Feature { name: "null, lists or maps as values", is_used: |spec| !spec.space.has_only_scalars() },
+    Feature { name: "train.code", is_used: |spec| spec.code().is_some() },
     Feature { name: "unchecked train.command", is_used: has_faulty_command },
 ];
 
@@ -80,5 +81,6 @@ impl StudySpec {
             (data.encoding, data.header, data.missing) = (None, None, None);
             data.dates.clear();
         }
+        self.train.iter_mut().for_each(|train| train.code = None);
     }
 }

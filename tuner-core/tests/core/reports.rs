@@ -75,6 +75,7 @@ fn trial(number: u32, params: &[(&str, Value)], scores: &[f64]) -> Trial {
         stddev,
         message: None,
         executions: scores.iter().map(execution).collect(),
+        code: None,
     }
 }
 

@@ -11,6 +11,7 @@ use tuner_core::{Params, Value};
 
 use super::prepare::Prepared;
 use crate::process;
+use crate::stand_in::Observation;
 
 pub(super) const METRICS_FILE: &str = "metrics.jsonl";
 pub(super) const HYPERTUNE_FILE: &str = "hypertune.metrics";
@@ -21,18 +22,23 @@ const CONFIG: &str = "config";
 /// The child, and the name of its program with any placeholder filled in.
 pub(super) fn command(prepared: &Prepared<'_>, spec: &Command) -> Result<(String, tokio::process::Command)> {
     let Prepared { slot, assignment, study, folder, resume, .. } = prepared;
-    // The oracle should not have offered it, but this check must not depend on the oracle.
-    ensure!(slot.settings.commands.allow(spec), "this worker is not allowed to run that command");
     for name in [CHECKPOINTS, LOGS] {
         fs::create_dir(folder.join(name)).with_context(|| format!("cannot write in {}", folder.display()))?;
     }
     let train = study.train.as_ref();
     let arguments = spec.arguments(&study.space, &assignment.params, |name| placeholder(prepared, name));
+    if let Some(stand_in) = &slot.settings.stand_in {
+        stand_in.tell(Observation::Command(arguments.clone()));
+    }
     let (program, arguments) = arguments.split_first().context("the command is empty in this trial")?;
     let mut command = process::command(program);
     command.args(arguments);
-    if let Some(workdir) = slot.settings.workdir.as_ref().or(spec.workdir.as_ref()) {
-        ensure!(workdir.is_dir(), "the command's folder {} is missing; give the worker `--workdir`", workdir.display());
+    if let Some(workdir) = &spec.workdir {
+        ensure!(
+            workdir.is_dir(),
+            "the command's folder {} is missing; give the worker `--workdir`, or the study `train.code`",
+            workdir.display()
+        );
         command.current_dir(workdir);
     }
     if let Some(config) = &spec.config {

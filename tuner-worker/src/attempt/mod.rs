@@ -1,6 +1,7 @@
 //! One attempt at an execution, in a fresh child process.
 
 mod backlog;
+mod code;
 mod command;
 mod early_exit;
 mod ending;
@@ -30,10 +31,13 @@ use self::uploader::Uploader;
 use crate::disk_space::Shortage;
 use crate::outbox::PendingResult;
 use crate::slot::Slot;
+use crate::stand_in::Observation;
 
 /// Trains until the child is gone, and gives what is left to tell the oracle, unless it has refused the lease.
 /// An attempt that failed for lack of space on this disk is handed back, since the trial is not to blame.
 pub async fn run(slot: &Slot, assignment: &Assignment) -> Result<(PendingResult, Option<Shortage>), Error> {
+    let adjusted = slot.settings.stand_in.as_ref().map(|stand_in| stand_in.adjust(assignment));
+    let assignment = adjusted.as_ref().unwrap_or(assignment);
     let (uploader, lease_lost) = (Uploader::new(&slot.link, assignment), CancellationToken::new());
     let mut training = std::pin::pin!(train(slot, assignment, &uploader, &lease_lost));
     let trained = tokio::select! {
@@ -48,6 +52,10 @@ pub async fn run(slot: &Slot, assignment: &Assignment) -> Result<(PendingResult,
     let (mut ending, finals) = trained.unwrap_or_else(|error| {
         (Ending::Failed(Failure::new(FailureKind::Setup, format!("{error:#}"))), Finals::default())
     });
+    if let Some(stand_in) = &slot.settings.stand_in {
+        stand_in
+            .tell(Observation::Read { origins: finals.origins.clone(), named_checkpoints: finals.named_checkpoints });
+    }
     let mut shortage = None;
     if let Ending::Failed(Failure { message, .. }) = &ending {
         warn!("{message}");
@@ -148,6 +156,11 @@ async fn train(
             finals.warnings.push(format!("{name} {what}"));
         }
         None => {}
+    }
+    if let (Ending::Failed(failure), Some(code)) = (&mut ending, &prepared.code)
+        && let Some(cause) = code.explain(&failure.message)
+    {
+        failure.message += &format!("\n{cause}");
     }
     Ok((ending, finals))
 }

@@ -5,33 +5,56 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use tracing::{info, warn};
 use tuner_core::Progress;
-use tuner_core::spec::StudySpec;
+use tuner_core::spec::{Data, Program, StudySpec, Train};
 use tuner_core::work::{Assignment, Resume};
 use tuner_proto::Error;
 
+use super::code::CodeCopy;
 use crate::link::Link;
 use crate::outbox::LocalSnapshot;
 use crate::slot::Slot;
 
-/// An attempt whose data and checkpoint are on this disk.
+/// An attempt whose code, data and checkpoint are on this disk.
 pub struct Prepared<'a> {
     pub slot: &'a Slot,
     pub assignment: &'a Assignment,
-    /// With this node's paths to its data.
+    /// With this node's paths to its data, and to the folder in which its command runs.
     pub study: StudySpec,
+    pub code: Option<CodeCopy>,
     pub folder: PathBuf,
     pub resume: Option<LocalSnapshot>,
     pub progress: Progress,
 }
 
 pub async fn prepare<'a>(slot: &'a Slot, assignment: &'a Assignment) -> Result<Prepared<'a>> {
+    // The oracle should not have offered anything else, but this check must not depend on the oracle.
+    slot.settings.check_allowed(&assignment.study)?;
     let folder = slot.folder.new_attempt().context("cannot make a folder for the attempt")?;
     let mut study = (*assignment.study).clone();
-    if let Some(train) = &mut study.train {
-        slot.data.provide(train, &slot.link, &folder.join("download")).await?;
-    }
+    let code = match &mut study.train {
+        Some(train) => provide(slot, train, &folder).await?,
+        None => None,
+    };
     let (resume, progress) = fetch_checkpoint(&slot.link, assignment, &folder.join("resume")).await?.unzip();
-    Ok(Prepared { slot, assignment, study, folder, resume, progress: progress.unwrap_or_default() })
+    Ok(Prepared { slot, assignment, study, code, folder, resume, progress: progress.unwrap_or_default() })
+}
+
+/// Points `train` at this node's data and code.
+async fn provide(slot: &Slot, train: &mut Train, folder: &Path) -> Result<Option<CodeCopy>> {
+    let mut data_as_written = train.data.clone();
+    slot.data.provide(train, &slot.link, &folder.join("download")).await?;
+    let Program::Command(command) = &mut train.program else { return Ok(None) };
+    let Some((code, pinned)) = train.code.as_ref().and_then(|code| Some((code, code.pinned.as_ref()?))) else {
+        command.workdir = slot.settings.workdir.clone().or(command.workdir.take());
+        return Ok(None);
+    };
+    let copy = CodeCopy::new(slot, code, pinned, command, folder).await?;
+    // A script may open its data by the relative path that it has always had.
+    let provided = train.data.iter_mut().flat_map(Data::files_mut);
+    for ((_, path), (_, source)) in data_as_written.iter_mut().flat_map(Data::files_mut).zip(provided) {
+        copy.link(path, source)?;
+    }
+    Ok(Some(copy))
 }
 
 /// Fetches the latest checkpoint that is not damaged.

@@ -57,6 +57,9 @@ pub async fn page(reader: &Reader, name: &str, number: u32) -> Result<Markup> {
                         div { dt { (name) } dd { (text::printable(&value.to_string())) } }
                     }
                 }
+                @if let Some(snapshot) = &trial.code {
+                    small #code title=(snapshot.artifact.sha256) { "Code " (text::printable(&snapshot.to_string())) }
+                }
             }
         }
         (curves)

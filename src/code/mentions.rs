@@ -1,0 +1,56 @@
+//! Finding the paths that a command needs although its snapshot lacks them.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use tuner_core::spec::{Command, normalized};
+
+use super::listing::Listing;
+
+const SOURCES: [&str; 11] = ["py", "sh", "R", "r", "jl", "lua", "yaml", "yml", "toml", "json", "cfg"];
+const LARGEST_SOURCE: u64 = 1 << 20;
+
+/// A word of a command, and its parts that may be paths, as in `--data=x.csv` or a line for a shell.
+pub fn pieces(word: &str) -> impl Iterator<Item = &str> {
+    let parts = word.split(|c: char| c.is_whitespace() || "=,:;&|<>()'\"".contains(c));
+    let value = word.split_once('=').map(|(_, value)| value);
+    [word].into_iter().chain(value).chain(parts).filter(|piece| !piece.is_empty())
+}
+
+/// What must be linked for the relative paths in a command to lead where they do now.
+pub fn named_by(command: &Command, listing: &Listing) -> BTreeSet<PathBuf> {
+    let workdir = command.workdir.as_ref().unwrap_or(&listing.folder);
+    let config = command.config.iter().filter_map(|config| config.to_str());
+    let texts = command.words.iter().chain(command.env.values()).flat_map(|word| pieces(word)).chain(config);
+    // Each attempt must write its metrics into a file of its own.
+    let metrics = command.metrics.iter().flat_map(|source| &source.file).map(|file| normalized(&workdir.join(file)));
+    let holds_metrics = |path: &PathBuf| metrics.clone().any(|file| file.starts_with(path));
+    texts.filter_map(|text| missing_part(text, workdir, listing)).filter(|path| !holds_metrics(path)).collect()
+}
+
+/// The same for the paths that the listed sources seem to open, if they run in the listing's folder.
+pub fn opened_by(listing: &Listing) -> BTreeSet<PathBuf> {
+    let is_source = |path: &Path| path.extension().is_some_and(|own| SOURCES.iter().any(|known| own == *known));
+    let mut found = BTreeSet::new();
+    for (file, _) in listing.sizes().filter(|(path, size)| is_source(path) && *size <= LARGEST_SOURCE) {
+        let text = String::from_utf8_lossy(&fs::read(file).unwrap_or_default()).into_owned();
+        // A bare word is likelier to be a variable.
+        let quoted = ['"', '\'']
+            .into_iter()
+            .flat_map(|quote| text.lines().flat_map(move |line| line.split(quote).skip(1).step_by(2)));
+        let with_sign = text.split_whitespace().flat_map(pieces).filter(|piece| piece.contains(['/', '.']));
+        let candidates: BTreeSet<&str> = quoted.chain(with_sign).collect();
+        found.extend(candidates.into_iter().filter_map(|text| missing_part(text, &listing.folder, listing)));
+    }
+    found
+}
+
+/// The first step on a relative path that exists here, but would not in a copy of the snapshot.
+fn missing_part(text: &str, workdir: &Path, listing: &Listing) -> Option<PathBuf> {
+    let (path, workdir) = (normalized(&workdir.join(text)), normalized(workdir));
+    let is_in_copy =
+        |part: &Path| listing.contains(part) || listing.folder.starts_with(part) || workdir.starts_with(part);
+    let part = path.ancestors().take_while(|part| !is_in_copy(part)).last()?;
+    (Path::new(text).is_relative() && part.exists()).then(|| part.to_owned())
+}
