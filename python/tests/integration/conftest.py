@@ -86,6 +86,9 @@ class Cluster:
             KERAS_BACKEND="tensorflow",
             CUDA_VISIBLE_DEVICES="",
             TF_CPP_MIN_LOG_LEVEL="2",
+            HF_HOME=str(folder / "hf-home"),
+            HF_HUB_OFFLINE="1",
+            HF_HUB_DISABLE_TELEMETRY="1",
             NO_COLOR="1",
         )
 

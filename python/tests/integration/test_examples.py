@@ -1,4 +1,4 @@
-"""The examples whose frameworks the tests install, cut to one trial."""
+"""The examples in Python, cut to one trial."""
 
 import re
 import shutil
@@ -39,5 +39,5 @@ def test_the_scikit_learn_example_scores_as_cross_validation_does(cluster):
     assert (cluster.folder / "model/model.joblib").is_file()
 
 
-def test_the_pytorch_example_is_a_valid_study(cluster):
-    assert "pytorch-digits" in cluster.run("tuner", "check", EXAMPLES / "pytorch/study.yaml")
+def test_the_pytorch_example_learns(cluster):
+    assert run_one_trial(cluster, "pytorch")["score"] < 0.5
