@@ -1,4 +1,4 @@
-"""Scripts that do not use the package, and report through the real TensorBoard and cloudml-hypertune."""
+"""Scripts that do not use the package, and report through the real TensorBoard, tensorboardX and cloudml-hypertune."""
 
 import json
 from pathlib import Path
@@ -42,3 +42,16 @@ def test_the_objective_is_found_in_hypertune_s_file(cluster):
         (4, 10, {"val/accuracy": 0.4, "loss": 1 / 4}),
         (8, 10, {"val/accuracy": 0.8, "loss": 1 / 8}),
     ]
+
+
+def test_tensorboardx_is_read_and_said_to_be_too_late_for_a_scheduler(cluster):
+    study = cluster.study(
+        name="late",
+        objective={"metric": "val_loss", "goal": "minimize"},
+        scheduler="asha",
+        train={"command": ["python", str(SCRIPTS / "tensorboardx_only.py"), "{log_dir}"]},
+    )
+    run = cluster.start("tuner", "run", study)
+    assert run.wait() == 0
+    assert "flush_secs" in run.output()
+    assert [trial["score"] for trial in cluster.trials("late")] == [0.25]

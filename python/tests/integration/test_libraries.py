@@ -73,9 +73,7 @@ def test_keras(cluster, options):
 
 @pytest.mark.parametrize("bar", [[], ["--tqdm"]], ids=["rich", "tqdm"])
 def test_lightning(cluster, bar):
-    # Rich draws on a timer, so an epoch must last for some frames.
-    train = command("lightning", "--batch-size=4", *bar)
-    tune(cluster, "val_loss", 0.5, lightning_losses, 1e-3, command=train, max_steps=5)
+    tune(cluster, "val_loss", 0.5, lightning_losses, 1e-3, command=command("lightning", *bar), max_steps=5)
 
 
 @pytest.mark.parametrize("options", [[], ["--eval-steps=8"]], ids=["epochs", "steps"])
@@ -106,7 +104,7 @@ def test_lightgbm_which_stops_early_and_repeats_its_best_line(cluster):
     [
         ("keras", "training.csv", "val_loss", 0.1, history("val_loss")),
         ("lightning", "metrics.csv", "val_loss", 0.5, lightning_losses),
-        ("transformers", "checkpoint-*/trainer_state.json", "eval_loss", 0.003, transformers_losses),
+        ("transformers", "trainer_state.json", "eval_loss", 0.003, transformers_losses),
     ],
 )
 def test_a_library_s_own_file_gives_every_digit(cluster, library, file, metric, lr, curve):
@@ -153,4 +151,4 @@ def test_hydra_gets_each_value_as_it_is_and_a_folder_for_each_trial(cluster):
         model = {"hidden": trial["params"]["model.hidden"], "depth": trial["params"]["model.depth"]}
         config = {"model": model, "optimizer": {"shift": -1e-05, "schedule": schedule}, "note": note}
         assert config in [one["config"] for one in seen]
-        assert trial["score"] == pytest.approx(1e-05 + 1 / sum(model["hidden"]) / 3)
+        assert trial["score"] == pytest.approx(1e-05 + 1 / sum(model["hidden"]) / (model["depth"] or 5) / 3)

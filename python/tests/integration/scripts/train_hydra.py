@@ -13,7 +13,7 @@ from omegaconf import OmegaConf
 @hydra.main(config_path=".", config_name="train_hydra", version_base=None)
 def main(config):
     for epoch in range(1, 4):
-        loss = abs(config.optimizer.shift) + 1 / sum(config.model.hidden) / epoch
+        loss = abs(config.optimizer.shift) + 1 / sum(config.model.hidden) / (config.model.depth or 5) / epoch
         logging.getLogger("train").info(f"epoch {epoch}: val_loss={loss}")
     seen = {"config": OmegaConf.to_container(config), "folder": HydraConfig.get().runtime.output_dir}
     Path("seen").mkdir(exist_ok=True)
