@@ -5,30 +5,27 @@ use std::collections::HashSet;
 use std::fmt::Display;
 
 use serde_json::Value as Json;
-use tuner_core::spec::SpecError;
+use serde_json::value::Index;
+use tuner_core::spec::{Document, SpecError};
 use tuner_core::{Value, hint};
 
 pub type Result<T> = std::result::Result<T, SpecError>;
 
 pub struct Config<'a> {
-    json: &'a Json,
+    document: &'a Document,
     read: RefCell<HashSet<Vec<String>>>,
-    /// Parts that have a note of their own.
+    /// Parts that were taken whole, or have a note of their own.
     left: RefCell<HashSet<Vec<String>>>,
     notes: RefCell<Vec<String>>,
 }
 
 impl<'a> Config<'a> {
-    pub fn new(json: &'a Json) -> Self {
-        Self { json, read: RefCell::default(), left: RefCell::default(), notes: RefCell::default() }
+    pub fn new(document: &'a Document) -> Self {
+        Self { document, read: RefCell::default(), left: RefCell::default(), notes: RefCell::default() }
     }
 
     pub fn root(&self) -> Node<'_> {
-        Node { config: self, path: Vec::new(), json: self.json }
-    }
-
-    pub fn note(&self, note: impl Into<String>) {
-        self.notes.borrow_mut().push(note.into());
+        Node { config: self, path: Vec::new(), json: self.document.written(), typed: self.document.values() }
     }
 
     /// The notes so far, and one for each key that was never asked for.
@@ -43,24 +40,42 @@ impl<'a> Config<'a> {
 pub struct Node<'a> {
     config: &'a Config<'a>,
     path: Vec<String>,
+    /// With numbers and booleans as the text that spells them.
     json: &'a Json,
+    typed: &'a Json,
 }
 
 impl<'a> Node<'a> {
-    fn child(&self, key: impl Display, json: &'a Json) -> Self {
-        Self { config: self.config, path: [self.path.as_slice(), &[key.to_string()]].concat(), json }
+    fn child(&self, key: impl Display + Index) -> Self {
+        let path = [self.path.as_slice(), &[key.to_string()]].concat();
+        Self { config: self.config, path, json: &self.json[&key], typed: &self.typed[&key] }
     }
 
-    fn entries(&self) -> impl Iterator<Item = (&'a String, &'a Json)> + use<'a> {
-        self.json.as_object().into_iter().flatten().filter(|(_, json)| !json.is_null())
+    /// The keys that have a value.
+    fn keys(&self) -> impl Iterator<Item = &'a String> + use<'a> {
+        self.json.as_object().into_iter().flatten().filter(|(_, json)| !json.is_null()).map(|(key, _)| key)
+    }
+
+    fn read(&self, key: &str) -> Self {
+        let child = self.child(key);
+        self.config.read.borrow_mut().insert(child.path.clone());
+        child
+    }
+
+    /// The entries of a mapping whose keys the user chooses.
+    pub fn entries(&self) -> Result<Vec<(&'a str, Self)>> {
+        self.json.as_object().ok_or_else(|| self.expected("a mapping"))?;
+        Ok(self.keys().map(|key| (key.as_str(), self.read(key))).collect())
+    }
+
+    /// The values of a mapping or a list, which do not count as read.
+    pub fn children(&self) -> Vec<Self> {
+        self.items().unwrap_or_else(|_| self.keys().map(|key| self.child(key)).collect())
     }
 
     /// The value at `key`, which the config may spell in camelCase or in snake_case.
     pub fn get(&self, key: &str) -> Option<Self> {
-        let (key, json) = self.entries().find(|(spelt, _)| spelt.replace('_', "").eq_ignore_ascii_case(key))?;
-        let child = self.child(key, json);
-        self.config.read.borrow_mut().insert(child.path.clone());
-        Some(child)
+        self.keys().find(|spelt| spelt.replace('_', "").eq_ignore_ascii_case(key)).map(|key| self.read(key))
     }
 
     pub fn optional<T>(&self, key: &str, read: impl FnOnce(&Self) -> Result<T>) -> Result<Option<T>> {
@@ -76,11 +91,22 @@ impl<'a> Node<'a> {
 
     pub fn items(&self) -> Result<Vec<Self>> {
         let items = self.json.as_array().ok_or_else(|| self.expected("a list"))?;
-        Ok(items.iter().enumerate().map(|(index, json)| self.child(index, json)).collect())
+        Ok((0..items.len()).map(|index| self.child(index)).collect())
     }
 
     pub fn list<T>(&self, read: impl Fn(&Self) -> Result<T>) -> Result<Vec<T>> {
         self.items()?.iter().map(read).collect()
+    }
+
+    /// The value in the type that it is written in. All of it counts as carried over.
+    pub fn value(&self) -> &'a Json {
+        self.config.left.borrow_mut().insert(self.path.clone());
+        self.typed
+    }
+
+    /// The value, for a look that carries nothing over.
+    pub fn peek(&self) -> &'a Json {
+        self.typed
     }
 
     pub fn text(&self) -> Result<String> {
@@ -98,9 +124,13 @@ impl<'a> Node<'a> {
 
     /// A number, which may be in quotes. A whole one has no point, so that a script can read it as an int.
     pub fn number(&self) -> Result<Json> {
-        let number = self.text().ok().and_then(|text| text.trim().replace('_', "").parse::<f64>().ok());
-        let number = number.filter(|number| number.is_finite()).ok_or_else(|| self.expected("a finite number"))?;
+        let number = self.float()?;
         Ok(Value::Float(number).as_i64().map_or(number.into(), Json::from))
+    }
+
+    pub fn float(&self) -> Result<f64> {
+        let number = self.text().ok().and_then(|text| text.trim().replace('_', "").parse::<f64>().ok());
+        number.filter(|number| number.is_finite()).ok_or_else(|| self.expected("a finite number"))
     }
 
     pub fn count(&self) -> Result<u64> {
@@ -128,7 +158,7 @@ impl<'a> Node<'a> {
         SpecError::new(&self.path, problem)
     }
 
-    fn expected(&self, what: impl Display) -> SpecError {
+    pub fn expected(&self, what: impl Display) -> SpecError {
         let found = match self.json {
             Json::Null => "nothing".to_owned(),
             Json::Array(_) => "a list".to_owned(),
@@ -140,7 +170,12 @@ impl<'a> Node<'a> {
 
     /// Says something about this key, in words that follow its name.
     pub fn note(&self, words: impl Display) {
-        self.config.note(format!("`{}` {words}", self.path.join(".")));
+        self.remark(format!("`{}` {words}", self.path.join(".")));
+    }
+
+    /// Says something about the config as a whole.
+    pub fn remark(&self, words: impl Into<String>) {
+        self.config.notes.borrow_mut().push(words.into());
     }
 
     /// Names this key as not carried over, with all that is in it.
@@ -154,7 +189,7 @@ impl<'a> Node<'a> {
             return;
         }
         self.items().iter().flatten().for_each(Self::leave_unread);
-        for child in self.entries().map(|(key, json)| self.child(key, json)) {
+        for child in self.keys().map(|key| self.child(key)) {
             if self.config.read.borrow().contains(&child.path) {
                 child.leave_unread();
             } else {

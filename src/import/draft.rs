@@ -1,14 +1,14 @@
-//! What the two services have in common, and the study that it makes.
+//! A study while it is being read from another tuner's config.
 
 use serde_json::{Map, Value as Json, json};
+use tuner_core::Value;
 use tuner_core::spec::FILLED_IN;
 
-use super::config::{Config, Node, Result};
+use super::config::{Node, Result};
 
 /// Stands where the config does not say what to run.
-const UNKNOWN_PROGRAM: [&str; 2] = ["python", "YOUR_SCRIPT.py"];
+const UNKNOWN_SCRIPT: &str = "YOUR_SCRIPT.py";
 
-/// A study while it is being read.
 #[derive(Default)]
 pub struct Draft {
     pub name: Option<String>,
@@ -16,28 +16,22 @@ pub struct Draft {
     pub max_trials: Option<u64>,
     /// Further keys of the study file.
     settings: Map<String, Json>,
-    space: Map<String, Json>,
+    pub space: Map<String, Json>,
     /// The option that the script knows each parameter of `space` by, in the same order.
     options: Vec<String>,
-    /// Empty if the config does not name it.
-    pub program: Vec<String>,
-    pub arguments: Vec<String>,
-    /// Whether the service would give the script `--job-dir`.
-    pub has_job_dir: bool,
+    /// With placeholders, so any other text has passed through [`Self::literal`].
+    pub command: Vec<String>,
     /// Further keys of `train`.
     pub train: Map<String, Json>,
 }
 
 impl Draft {
-    pub fn read_algorithm(&mut self, parent: &Node<'_>) -> Result<()> {
-        let words: [(&[&str], _); 3] = [
-            (&["ALGORITHM_UNSPECIFIED", "0"], "auto"),
-            (&["GRID_SEARCH", "2"], "grid"),
-            (&["RANDOM_SEARCH", "3"], "random"),
-        ];
-        let sampler = parent.optional("algorithm", |algorithm| algorithm.word(&words))?;
-        self.settings.insert("sampler".into(), sampler.unwrap_or("auto").into());
-        Ok(())
+    pub fn set(&mut self, key: &str, value: impl Into<Json>) {
+        self.settings.insert(key.to_owned(), value.into());
+    }
+
+    pub fn set_train(&mut self, key: &str, value: impl Into<Json>) {
+        self.train.insert(key.to_owned(), value.into());
     }
 
     pub fn read_failure_limit(&mut self, limit: Option<Node<'_>>) -> Result<()> {
@@ -45,30 +39,24 @@ impl Draft {
         match limit.count()? {
             // The service decides.
             0 => {}
-            1 => drop(self.settings.insert("on_error".into(), "abort".into())),
+            1 => self.set("on_error", "abort"),
             count => {
-                self.settings.insert("max_consecutive_failures".into(), count.into());
+                self.set("max_consecutive_failures", count);
                 limit.note("becomes `max_consecutive_failures`, which counts only failures in a row");
             }
         }
         Ok(())
     }
 
-    /// How many trials run at once, and the rules that stop one early.
-    pub fn read_scheduling(&mut self, parallel_trials: Option<Node<'_>>, stopping: &[Option<Node<'_>>]) -> Result<()> {
-        if let Some(limit) = parallel_trials.map(|limit| limit.count()).transpose()?.filter(|limit| *limit > 0) {
-            self.settings.insert("max_parallel_trials".into(), limit.into());
-        }
-        for rule in stopping.iter().flatten().filter(|rule| rule.is_on()) {
-            self.settings.insert("scheduler".into(), "median".into());
-            rule.leave("`scheduler: median` takes its place, and compares trials step by step");
+    pub fn read_parallel_limit(&mut self, limit: Option<Node<'_>>) -> Result<()> {
+        if let Some(limit) = limit.map(|limit| limit.count()).transpose()?.filter(|limit| *limit > 0) {
+            self.set("max_parallel_trials", limit);
         }
         Ok(())
     }
 
-    /// Adds a parameter, and gives its name in the space.
-    pub fn add_parameter(&mut self, id: &Node<'_>, parameter: Json) -> Result<String> {
-        let option = id.text()?;
+    /// Adds the parameter that `id` declares, and gives its name in the space.
+    pub fn add_parameter(&mut self, id: &Node<'_>, option: String, parameter: Json) -> Result<String> {
         let mut name = option.clone();
         if let Some(namesake) = self.space.get(&option) {
             // Vertex AI lets a name return under other conditions, but a space has each name once.
@@ -84,8 +72,27 @@ impl Draft {
         Ok(name)
     }
 
-    pub fn into_study(self, default_name: &str, config: &Config<'_>) -> Json {
-        let mut train = Map::from_iter([("command".into(), self.command(config).into())]);
+    /// The script for a config that names none.
+    pub fn unknown_script(config: &Node<'_>) -> String {
+        config.remark("the config does not name the program to run; fill in `train.command`");
+        UNKNOWN_SCRIPT.to_owned()
+    }
+
+    /// Starts the command with `program` or, if that is empty, with words to fill in.
+    pub fn start_command(&mut self, program: &[String], config: &Node<'_>) {
+        self.command = match program {
+            [] => vec!["python".to_owned(), Self::unknown_script(config)],
+            program => program.to_vec(),
+        };
+    }
+
+    pub fn into_study(mut self, default_name: &str) -> Json {
+        let names = || self.space.keys().zip(&self.options);
+        if names().any(|(name, option)| name != option) {
+            // A command that places one parameter is given no others.
+            self.command.extend(names().map(|(name, option)| format!("--{option}={{{name}}}")));
+        }
+        let mut train = Map::from_iter([("command".into(), self.command.into())]);
         train.extend(self.train);
         let name = self.name.filter(|name| !name.is_empty()).unwrap_or_else(|| default_name.to_owned());
         let mut study = Map::from_iter([("name".into(), name.into()), ("objective".into(), self.objective)]);
@@ -95,26 +102,12 @@ impl Draft {
         study.into()
     }
 
-    fn command(&self, config: &Config<'_>) -> Vec<String> {
-        let mut command = Vec::new();
-        if self.program.is_empty() {
-            command.extend(UNKNOWN_PROGRAM.map(String::from));
-            config.note("the config does not name the program to run; fill in `train.command`");
-        }
-        command.extend(self.program.iter().chain(&self.arguments).map(|word| self.literal(word)));
-        if self.has_job_dir {
-            command.push("--job-dir={log_dir}".to_owned());
-        }
-        let names = || self.space.keys().zip(&self.options);
-        if names().any(|(name, option)| name != option) {
-            // A command that places one parameter is given no others.
-            command.extend(names().map(|(name, option)| format!("--{option}={{{name}}}")));
-        }
-        command
+    pub fn literals(&self, words: &[String]) -> Vec<String> {
+        words.iter().map(|word| self.literal(word)).collect()
     }
 
     /// Doubles the braces that a command would take for a placeholder. A shell's `${name}` is none.
-    fn literal(&self, word: &str) -> String {
+    pub fn literal(&self, word: &str) -> String {
         let is_known = |name: &str| self.space.contains_key(name) || FILLED_IN.contains(&name);
         let mut pieces = word.split('{');
         let mut literal = pieces.next().unwrap_or_default().to_owned();
@@ -128,60 +121,43 @@ impl Draft {
     }
 }
 
-pub fn goal(parent: &Node<'_>) -> Result<&'static str> {
-    let words: [(&[&str], _); 2] =
-        [(&["MAXIMIZE", "1", "GOAL_TYPE_UNSPECIFIED", "0"], "maximize"), (&["MINIMIZE", "2"], "minimize")];
-    let Some(goal) = parent.get("goal") else {
-        parent.note("has no `goal`, so the metric is maximized, as the service would");
-        return Ok("maximize");
-    };
-    goal.word(&words)
+/// A choice, in which other tuners let a value repeat.
+pub fn choice(values: Vec<Json>) -> Json {
+    let is_same = |a: &Json, b: &Json| a == b || a.as_f64().is_some_and(|number| b.as_f64() == Some(number));
+    let is_first = |(index, value): &(usize, &Json)| !values[..*index].iter().any(|other| is_same(value, other));
+    let distinct: Json = values.iter().enumerate().filter(is_first).map(|(_, value)| value.clone()).collect();
+    json!({"type": "choice", "values": distinct})
 }
 
-/// The start of a command that runs a Python module.
-pub fn python_module(module: &Node<'_>) -> Result<Vec<String>> {
-    Ok(vec!["python".into(), "-m".into(), module.text()?])
+pub fn fixed(value: Json) -> Json {
+    // Alone, these would be read as no parameter, a choice or a nested space.
+    if value.is_null() || value.is_array() || value.is_object() {
+        json!({"type": "fixed", "value": value})
+    } else {
+        value
+    }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Scale {
-    Linear,
-    Log,
-    ReverseLog,
+/// A range of numbers.
+#[derive(Clone, Copy, Default)]
+pub struct Range {
+    pub min: f64,
+    pub max: f64,
+    pub step: Option<f64>,
+    pub is_int: bool,
+    pub is_log: bool,
 }
 
-fn scale(scale: &Node<'_>) -> Result<Scale> {
-    scale.word(&[
-        (&["UNIT_LINEAR_SCALE", "1", "NONE", "SCALE_TYPE_UNSPECIFIED", "0"], Scale::Linear),
-        (&["UNIT_LOG_SCALE", "2"], Scale::Log),
-        (&["UNIT_REVERSE_LOG_SCALE", "3"], Scale::ReverseLog),
-    ])
-}
-
-/// A parameter of type `float` or `int`.
-pub fn range(kind: &str, parameter: &Node<'_>, bounds: &Node<'_>) -> Result<Json> {
-    // The services leave out a bound of 0 when they print a job.
-    let min = bounds.optional("minValue", Node::number)?.unwrap_or(0.into());
-    let max = match bounds.get("maxValue") {
-        None if min.as_f64() < Some(0.0) => 0.into(),
-        _ => bounds.required("maxValue")?.number()?,
-    };
-    let mut range = json!({"type": kind, "min": min, "max": max});
-    if let Some(node) = parameter.get("scaleType") {
-        match scale(&node)? {
-            Scale::Linear => {}
-            Scale::Log => range["log"] = true.into(),
-            Scale::ReverseLog => node.leave("there is no reverse log scale, so the range is searched evenly"),
+impl From<Range> for Json {
+    fn from(Range { min, max, step, is_int, is_log }: Range) -> Self {
+        let number = |number: f64| Value::Float(number).as_i64().map_or(number.into(), Self::from);
+        let mut range = json!({"type": if is_int { "int" } else { "float" }, "min": number(min), "max": number(max)});
+        if let Some(step) = step.filter(|step| !is_int || *step != 1.0) {
+            range["step"] = number(step);
         }
+        if is_log {
+            range["log"] = true.into();
+        }
+        range
     }
-    Ok(range)
-}
-
-pub fn choice(parameter: &Node<'_>, values: Vec<impl Into<Json>>) -> Result<Json> {
-    if let Some(node) = parameter.get("scaleType")
-        && scale(&node)? != Scale::Linear
-    {
-        node.leave("the values of a choice have no scale");
-    }
-    Ok(json!({"type": "choice", "values": Json::from(values)}))
 }

@@ -5,11 +5,24 @@ use tuner_core::{Params, Value};
 use super::*;
 use crate::damage::damaged;
 
-fn study(config: &str) -> StudySpec {
-    StudySpec::parse(&import(config, "imported").unwrap().study_file).unwrap()
+pub fn notes(config: &str) -> String {
+    import(config, Path::new("imported.yaml")).unwrap().notes.join("\n")
 }
 
-fn arguments(study: &StudySpec, params: &[(&str, Value)]) -> Vec<String> {
+pub fn refusal(config: &str) -> String {
+    import(config, Path::new("imported.yaml")).unwrap_err().to_string()
+}
+
+/// The study file's own tree.
+pub fn written(config: &str) -> serde_json::Value {
+    Document::from_yaml(&import(config, Path::new("imported.yaml")).unwrap().study_file).unwrap().values().clone()
+}
+
+pub fn study(config: &str) -> StudySpec {
+    StudySpec::parse(&import(config, Path::new("imported.yaml")).unwrap().study_file).unwrap()
+}
+
+pub fn arguments(study: &StudySpec, params: &[(&str, Value)]) -> Vec<String> {
     let Program::Command(command) = &study.train.as_ref().unwrap().program else { panic!("no command") };
     let params: Params = params.iter().map(|(name, value)| (name.to_string(), value.clone())).collect();
     command.arguments(&study.space, &params, |_| Some("filled".to_owned()))
@@ -17,13 +30,13 @@ fn arguments(study: &StudySpec, params: &[(&str, Value)]) -> Vec<String> {
 
 #[test]
 fn an_ai_platform_config_becomes_its_study_file() {
-    let imported = import(include_str!("fixtures/hptuning_config.yaml"), "imported").unwrap();
+    let imported = import(include_str!("fixtures/hptuning_config.yaml"), Path::new("imported.yaml")).unwrap();
     assert_eq!(imported.study_file, include_str!("fixtures/hptuning_config.study.yaml"));
 }
 
 #[test]
 fn a_vertex_job_becomes_its_study_file() {
-    let imported = import(include_str!("fixtures/vertex_job.json"), "imported").unwrap();
+    let imported = import(include_str!("fixtures/vertex_job.json"), Path::new("imported.yaml")).unwrap();
     assert_eq!(imported.study_file, include_str!("fixtures/vertex_job.study.yaml"));
 }
 
@@ -39,7 +52,7 @@ fn snake_case_and_numbered_words_read_the_same() {
 
 #[test]
 fn a_bare_config_gets_the_service_defaults_and_names_its_gaps_and_typos() {
-    let Imported { study_file, notes } = import("hyperparameters: {params: [], maxTrails: 9}", "s").unwrap();
+    let Imported { study_file, notes } = import("hyperparameters: {params: [], maxTrails: 9}", Path::new("s")).unwrap();
     assert!(study_file.contains("{metric: training/hptuning/metric, goal: maximize, score: last}\nmax_trials: 1\n"));
     assert!(study_file.contains("command: [python, YOUR_SCRIPT.py]"));
     assert!(notes[0].contains("has no `goal`") && notes[1].contains("fill in `train.command`"));
@@ -98,6 +111,18 @@ fn any_text_arrives_as_it_was_written() {
 }
 
 #[test]
+fn vertex_expands_variables_as_a_container_does() {
+    let job =
+        "{studySpec: {metrics: [{metricId: m}], parameters: []}, trialJobSpec: {workerPoolSpecs: [{containerSpec: {
+        command: [$(RUN)], args: ['--in=$(DATA)/a', '$$(DATA)', '$(pwd)', '$(UNSET)', '$(AIP_MODEL_DIR)/m'],
+        env: [{name: RUN, value: sh}, {name: ROOT, value: /d}, {name: DATA, value: '$(ROOT)/$(LATER)'},
+              {name: LATER, value: x}]}}]}}";
+    assert_eq!(arguments(&study(job), &[]), ["sh", "--in=/d/$(LATER)/a", "$(DATA)", "$(pwd)", "$(UNSET)", "filled/m"]);
+    assert_eq!(written(job)["train"]["env"]["DATA"], "/d/$(LATER)");
+    assert!(notes(job).contains("`$(UNSET)`") && !notes(job).contains("pwd"));
+}
+
+#[test]
 fn a_bad_config_is_refused_with_its_cause() {
     let with = |parameters: &str| format!("hyperparameters:\n  params: [{parameters}]");
     let x = "{parameterName: x, type: INTEGER, maxValue: 2}";
@@ -112,7 +137,7 @@ fn a_bad_config_is_refused_with_its_cause() {
         (with("{parameterName: x, type: DOUBLE, maxValue: 1, scaleType: UNIT_LOG_SCALE}"), "no study: `space.x"),
         (with(&format!("{x}, {x}")), "two parameters named `x`"),
     ] {
-        let error = import(&config, "s").unwrap_err().to_string();
+        let error = refusal(&config);
         assert!(error.contains(cause), "{error}");
     }
 }
@@ -121,11 +146,18 @@ proptest::proptest! {
     #[test]
     fn a_damaged_config_is_refused_or_makes_a_study(
         config in damaged(
-            &[include_bytes!("fixtures/hptuning_config.yaml"), include_bytes!("fixtures/vertex_job.json")],
-            "DOUBLE INTEGER DISCRETE CATEGORICAL UNIT_LOG_SCALE GRID_SEARCH minValue values parameterId seed {seed}",
+            &[
+                include_bytes!("fixtures/hptuning_config.yaml"),
+                include_bytes!("fixtures/vertex_job.json"),
+                include_bytes!("fixtures/sweep.yaml"),
+                include_bytes!("fixtures/experiment.yaml"),
+                include_bytes!("fixtures/ax_search.yaml"),
+            ],
+            "DOUBLE INTEGER DISCRETE CATEGORICAL UNIT_LOG_SCALE GRID_SEARCH minValue values parameterId seed {seed} \
+             --- $( ${args} ${trialParameters. {{ q_normal 0 -1 1e308 null",
         ),
     ) {
-        if let Ok(imported) = import(&String::from_utf8_lossy(&config), "imported") {
+        if let Ok(imported) = import(&String::from_utf8_lossy(&config), Path::new("imported.yaml")) {
             assert!(StudySpec::parse(&imported.study_file).unwrap().command().is_some());
         }
     }

@@ -1,12 +1,21 @@
 //! Vertex AI's `HyperparameterTuningJob`.
 
-use serde_json::{Map, Value as Json, json};
+use serde_json::{Value as Json, json};
 
 use super::config::{Node, Result};
-use super::draft::{self, Draft};
+use super::container;
+use super::draft::Draft;
+use super::google;
 
 const STOPPING_RULES: [&str; 4] =
     ["medianAutomatedStoppingSpec", "decayCurveStoppingSpec", "convexAutomatedStoppingSpec", "convexStopConfig"];
+/// The variables that the service sets, and what takes their place in a `$(NAME)`.
+const PROVIDED: [(&str, &str); 4] = [
+    ("AIP_TENSORBOARD_LOG_DIR", "{log_dir}"),
+    ("AIP_CHECKPOINT_DIR", "{checkpoint_dir}"),
+    ("AIP_MODEL_DIR", "{checkpoint_dir}"),
+    ("CLOUD_ML_TRIAL_ID", "{trial}"),
+];
 
 pub fn read(job: &Node<'_>) -> Result<Draft> {
     let study = job.required("studySpec")?;
@@ -17,13 +26,17 @@ pub fn read(job: &Node<'_>) -> Result<Draft> {
     if draft.max_trials.is_none() {
         study.note("comes with no `maxTrialCount`; add `max_trials`, or the study runs until its space is used up");
     }
-    draft.read_algorithm(&study)?;
+    google::read_algorithm(&study, &mut draft)?;
     draft.read_failure_limit(job.get("maxFailedTrialCount"))?;
-    draft.read_scheduling(job.get("parallelTrialCount"), &STOPPING_RULES.map(|key| study.get(key)))?;
+    draft.read_parallel_limit(job.get("parallelTrialCount"))?;
+    google::read_stopping(&STOPPING_RULES.map(|key| study.get(key)), &mut draft);
     for parameter in study.required("parameters")?.items()? {
         read_parameter(&parameter, None, &mut draft)?;
     }
     job.optional("trialJobSpec", |trial| read_trial(trial, &mut draft))?;
+    if draft.command.is_empty() {
+        draft.start_command(&[], job);
+    }
     Ok(draft)
 }
 
@@ -37,7 +50,7 @@ fn objective(study: &Node<'_>) -> Result<Json> {
         (&["BEST_MEASUREMENT", "2"], "best"),
     ];
     let score = study.optional("measurementSelectionType", |selection| selection.word(&words))?.unwrap_or("last");
-    Ok(json!({"metric": metric.required("metricId")?.text()?, "goal": draft::goal(metric)?, "score": score}))
+    Ok(json!({"metric": metric.required("metricId")?.text()?, "goal": google::goal(metric)?, "score": score}))
 }
 
 /// Adds a parameter, and then those that depend on it.
@@ -47,7 +60,7 @@ fn read_parameter(parameter: &Node<'_>, when: Option<Json>, draft: &mut Draft) -
     if let Some(when) = when {
         entry["when"] = when;
     }
-    let name = draft.add_parameter(&id, entry)?;
+    let name = draft.add_parameter(&id, id.text()?, entry)?;
     for child in parameter.optional("conditionalParameterSpecs", Node::items)?.unwrap_or_default() {
         read_parameter(&child.required("parameterSpec")?, Some(json!({&name: parent_values(&child)?})), draft)?;
     }
@@ -56,13 +69,13 @@ fn read_parameter(parameter: &Node<'_>, when: Option<Json>, draft: &mut Draft) -
 
 fn domain(parameter: &Node<'_>) -> Result<Json> {
     if let Some(bounds) = parameter.get("doubleValueSpec") {
-        draft::range("float", parameter, &bounds)
+        google::range("float", parameter, &bounds)
     } else if let Some(bounds) = parameter.get("integerValueSpec") {
-        draft::range("int", parameter, &bounds)
+        google::range("int", parameter, &bounds)
     } else if let Some(spec) = parameter.get("categoricalValueSpec") {
-        draft::choice(parameter, spec.required("values")?.texts()?)
+        google::choice(parameter, spec.required("values")?.texts()?)
     } else if let Some(spec) = parameter.get("discreteValueSpec") {
-        draft::choice(parameter, spec.required("values")?.list(Node::number)?)
+        google::choice(parameter, spec.required("values")?.list(Node::number)?)
     } else {
         Err(parameter
             .error("expected `doubleValueSpec`, `integerValueSpec`, `categoricalValueSpec` or `discreteValueSpec`"))
@@ -86,7 +99,7 @@ fn read_trial(trial: &Node<'_>, draft: &mut Draft) -> Result<()> {
     }
     if let Some(timeout) = trial.get("scheduling").and_then(|scheduling| scheduling.get("timeout")) {
         let seconds = timeout.get("seconds").unwrap_or(timeout);
-        draft.train.insert("timeout".into(), seconds.text()?.into());
+        draft.set_train("timeout", seconds.text()?);
     }
     if let Some(folder) = trial.get("baseOutputDirectory") {
         folder.leave(
@@ -98,14 +111,7 @@ fn read_trial(trial: &Node<'_>, draft: &mut Draft) -> Result<()> {
 
 fn read_command(pool: &Node<'_>, draft: &mut Draft) -> Result<()> {
     let Some(task) = pool.get("containerSpec").or_else(|| pool.get("pythonPackageSpec")) else { return Ok(()) };
-    let module = task.optional("pythonModule", draft::python_module)?;
-    draft.program = task.optional("command", Node::texts)?.or(module).unwrap_or_default();
-    draft.arguments = task.optional("args", Node::texts)?.unwrap_or_default();
-    let variable = |variable: &Node<'_>| {
-        Ok((variable.required("name")?.text()?, variable.optional("value", Node::text)?.unwrap_or_default().into()))
-    };
-    if let Some(variables) = task.optional("env", |env| env.list(variable))?.filter(|list| !list.is_empty()) {
-        draft.train.insert("env".into(), Map::from_iter(variables).into());
-    }
+    let module = task.optional("pythonModule", google::python_module)?.unwrap_or_default();
+    container::read(&task, &module, &PROVIDED, |word| Ok(vec![draft.literal(word)]))?.apply(&task, draft);
     Ok(())
 }

@@ -42,6 +42,12 @@ impl Document {
         self.written.as_ref().unwrap_or(&self.values)
     }
 
+    /// The same tree, with its numbers and booleans.
+    #[doc(hidden)]
+    pub fn values(&self) -> &Json {
+        &self.values
+    }
+
     /// Reads and checks the study.
     pub fn spec(&self) -> Result<StudySpec, SpecError> {
         read::file(&self.values, self.written()).map_err(|error| self.locate(error))
