@@ -66,8 +66,9 @@ pub enum Command {
         format: Json,
     },
 
-    /// Print the study file that is equivalent to an AI Platform or Vertex AI tuning config
+    /// Print the study file for a config of W&B, Katib, LibKGE, AI Platform or Vertex AI
     #[command(after_help = "Examples:
+  tuner import sweep.yaml > study.yaml
   tuner import hptuning_config.yaml > study.yaml")]
     Import {
         /// The config: YAML or JSON

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value as Json, json};
 use tuner_core::Value;
-use tuner_core::spec::FILLED_IN;
+use tuner_core::spec::is_always_filled_in;
 
 use super::config::{Node, Result};
 
@@ -97,7 +97,9 @@ impl Draft {
         let name = self.name.filter(|name| !name.is_empty()).unwrap_or_else(|| default_name.to_owned());
         let mut study = Map::from_iter([("name".into(), name.into()), ("objective".into(), self.objective)]);
         study.extend(self.max_trials.map(|count| ("max_trials".into(), count.into())));
-        study.extend(self.settings);
+        // A mapping is laid out as a section, which belongs below the plain keys.
+        let (sections, plain): (Vec<_>, Vec<_>) = self.settings.into_iter().partition(|(_, value)| value.is_object());
+        study.extend(plain.into_iter().chain(sections));
         study.extend([("space".into(), self.space.into()), ("train".into(), train.into())]);
         study.into()
     }
@@ -108,7 +110,7 @@ impl Draft {
 
     /// Doubles the braces that a command would take for a placeholder. A shell's `${name}` is none.
     pub fn literal(&self, word: &str) -> String {
-        let is_known = |name: &str| self.space.contains_key(name) || FILLED_IN.contains(&name);
+        let is_known = |name: &str| self.space.contains_key(name) || is_always_filled_in(name, word);
         let mut pieces = word.split('{');
         let mut literal = pieces.next().unwrap_or_default().to_owned();
         for piece in pieces {

@@ -16,6 +16,7 @@ mod early_exits;
 mod endings;
 mod failures;
 mod hints;
+mod import;
 mod init;
 mod limits;
 mod models;

@@ -1,7 +1,5 @@
 //! A table that may mean something else gets a warning, and the key that `init` writes ends it.
 
-use std::fs;
-
 use crate::support::Rig;
 
 fn with_table(header: &str, row: fn(usize) -> String) -> Rig {
@@ -44,12 +42,13 @@ fn counts_dates_and_marks_are_warned_of_and_init_writes_their_keys() {
     write_study(&rig, 1, "target: visits");
     rig.run("tuner run own.yaml").expect(0, &["`-200` in `visits`", "column `day` holds dates"]);
     write_study(&rig, 1, "target: visits, dates: day, missing: -200");
-    rig.run("tuner check own.yaml").expect(0, &["15 dropped", "taken for 20 classes", "`regression`"]);
+    rig.run("tuner check own.yaml").expect(0, &["taken for 20 classes", "`regression`"]);
 
     rig.run("tuner init --data table.csv --target visits").expect(0, &["note: the study has `task: regression`"]);
-    let study = fs::read_to_string(rig.path("study.yaml")).unwrap();
+    let study = rig.read("study.yaml");
     assert!(["val_rmse", "missing: {visits: [-200]}", "dates: {day: "].iter().all(|it| study.contains(it)), "{study}");
-    assert!(!rig.run("tuner check study.yaml").expect(0, &["date (%Y-%m-%d)"]).stderr.contains("warning"));
+    let checked = rig.run("tuner check study.yaml").expect(0, &[]);
+    assert!(checked.stdout.contains("15 dropped") && !checked.stderr.contains("warning"), "{checked:?}");
 }
 
 #[test]

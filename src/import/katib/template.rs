@@ -67,12 +67,10 @@ fn read_job(job: &Node<'_>, template: &Node<'_>, spec: &Node<'_>, draft: &mut Dr
     let references = references(template, job, draft)?;
     let declared = spec.required("parameters")?.list(|parameter| parameter.required("name")?.text())?;
     let translate = |word: &str| {
-        if word.contains("{{.Name}}") || word.contains("{{.Value}}") {
-            let value = |name: &str| format!("{{{}}}", parameter_name(name));
-            let filled = |name: &String| word.replace("{{.Name}}", name).replace("{{.Value}}", &value(name));
-            return Ok(declared.iter().map(filled).collect());
-        }
         let word = draft.literal(word).replace("{{.Number}}", "{trial}");
+        if word.contains("{{.") || word.contains("{{- ") {
+            return Ok(go_loop(&word, &declared));
+        }
         let word =
             references.iter().fold(word, |word, (name, text)| word.replace(&format!("{REFERENCE}{name}}}"), text));
         match word.split_once(REFERENCE).and_then(|(_, rest)| rest.split('}').next()) {
@@ -85,12 +83,35 @@ fn read_job(job: &Node<'_>, template: &Node<'_>, spec: &Node<'_>, draft: &mut Dr
     };
     container::read(main, &[], &[], translate)?.apply(main, draft);
 
+    for word in draft.command.iter().filter(|word| ["{{.", "{{inputs.", "$(params."].iter().any(|it| word.contains(it)))
+    {
+        job.remark(format!("{} needs a value that the cluster would give it; write that in", hint::quoted(word)));
+    }
     let env = draft.train.get("env").map(Json::to_string).unwrap_or_default();
     let places = |text: &str| draft.space.keys().any(|name| text.contains(&format!("{{{name}}}")));
     if places(&env) && !draft.command.iter().any(|word| places(word)) {
         draft.set_train("append_params", false);
     }
     Ok(())
+}
+
+/// Writes out the loop over the parameters, which lies within `word` or else around it.
+fn go_loop(word: &str, parameters: &[String]) -> Vec<String> {
+    let each = |body: &str| {
+        let value = |name: &str| format!("{{{}}}", parameter_name(name));
+        Vec::from_iter(parameters.iter().map(|it| body.replace("{{.Name}}", it).replace("{{.Value}}", &value(it))))
+    };
+    let has_parameter = |text: &str| text.contains("{{.Name}}") || text.contains("{{.Value}}");
+    if !word.contains("{{- ") {
+        return if has_parameter(word) { each(word) } else { vec![word.to_owned()] };
+    }
+    // Such an action takes the spaces before it along.
+    let parts = word.split("{{- ").enumerate().map(|(index, part)| match part.split_once("}}") {
+        Some((_, body)) if index > 0 && has_parameter(body) => each(body.trim_end()).concat(),
+        Some((_, text)) if index > 0 => text.trim_end().to_owned(),
+        _ => part.trim_end().to_owned(),
+    });
+    Vec::from_iter(Some(parts.collect::<String>()).filter(|word| !word.is_empty()))
 }
 
 /// All that looks like a container, in the file's order.

@@ -89,6 +89,9 @@ fn a_template_in_text_is_read_too() {
         {{- end}}",
     );
     assert_eq!(written(&older)["train"]["command"], json!(["t", "--lr={lr}", "n={n}"]));
+    let in_word = "- t {{- with .HyperParameters}} {{- range .}} {{.Name}}={{.Value}} {{- end}} {{- end}} last\n";
+    assert_eq!(written(&older.replace("- t\n", in_word))["train"]["command"][0], "t --lr={lr} n={n} last");
+    assert!(notes(&with_job("{command: [t, '{{inputs.parameters.a}}']}", "")).contains("that the cluster would give"));
 }
 
 #[test]
@@ -118,7 +121,7 @@ fn hyperband_gives_every_trial_the_whole_resource() {
 #[test]
 fn a_bad_experiment_is_refused_with_its_line() {
     for (from, to, cause) in [
-        ("reference: num-blocks", "reference: num_blocks", "line 41: `spec.trialTemplate.trialParameters.1.reference`"),
+        ("reference: num-blocks", "reference: num_blocks", "line 40: `spec.trialTemplate.trialParameters.1.reference`"),
         ("trialParameters.crop", "trialParameters.corp", "`trialParameters` has no `corp`"),
         ("parameterType: int", "parameterType: long", "found `long`"),
         ("maxTrialCount: 8", "nasConfig: {}", "architecture"),

@@ -33,7 +33,7 @@ pub use self::document::Document;
 pub use self::error::SpecError;
 pub use self::metric_source::MetricSource;
 pub use self::missing::Missing;
-pub use self::placeholder::{FILLED_IN, is_filled_in};
+pub use self::placeholder::{FILLED_IN, is_always_filled_in, is_filled_in};
 pub use self::scheduler::{Rule, Scheduler};
 pub use self::study::{Goal, Objective, OnError, SamplerKind, ScoredStep, StudySpec};
 pub use self::train::{Program, Train};

@@ -50,6 +50,12 @@ pub(super) fn is_added(name: &str, word: &str) -> bool {
     ADDED.contains(&name) && !(formats() && identifiers.any(|identifier| identifier == name))
 }
 
+/// Whether a worker fills `name` in within `word`, in a study without `train.config` or `train.max_steps`.
+#[doc(hidden)]
+pub fn is_always_filled_in(name: &str, word: &str) -> bool {
+    FILLED_IN.contains(&name) || (is_added(name, word) && !["max_steps", "config"].contains(&name))
+}
+
 /// The name in braces that is all of a word, or all that follows its `=`.
 pub(super) fn whole_value(word: &str) -> Option<&str> {
     let value = word.split_once('=').map_or(word, |(_, value)| value);

@@ -12,6 +12,7 @@ mod doubts;
 mod fault;
 mod feature;
 mod file;
+mod header;
 mod idx;
 mod images;
 mod inputs;
@@ -21,6 +22,7 @@ mod numbers;
 #[cfg(test)]
 mod properties;
 mod roles;
+mod rows;
 mod sample;
 mod schema;
 mod sentinel;

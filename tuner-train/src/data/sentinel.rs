@@ -62,5 +62,7 @@ fn are_marks(ends: &[Level], rest: &[Level]) -> bool {
     let is_only_negative = mark.value < 0.0 && nearest.value >= 0.0 && mark.rows > 2 && rest.len() > 4;
     // Whole numbers may just run on below zero.
     let runs_on = gap <= 1.0 && mark.rows <= 2 * nearest.rows && rest.iter().all(|level| level.value.fract() == 0.0);
-    is_far || (is_only_negative && !runs_on && ends.iter().all(|level| level.rows > 2))
+    // Alone, the like of -2 is more often measured than chosen.
+    let is_chosen = ends.iter().any(|level| level.value == -1.0 || level.value <= -9.0);
+    is_far || (is_only_negative && is_chosen && !runs_on && ends.iter().all(|level| level.rows > 2))
 }

@@ -1,27 +1,22 @@
-//! From text to named columns of cells: the delimiter, the header and the rows.
+//! Named columns of cells, and the checks that each row belongs to them.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::HashMap;
 
-use csv::StringRecord;
 use serde::Serialize;
 use tuner_core::hint::{self, quoted};
 use unicode_normalization::UnicodeNormalization;
 
 use super::cell;
+use super::header::{self, WITHOUT_HEADER};
+use super::rows::{self, DELIMITERS, Row, SAMPLE};
 use super::text::Text;
 
-/// Rarest first, which settles a tie: a file with semicolons may well have commas in its numbers.
-const DELIMITERS: [u8; 4] = *b"\t;|,";
-/// The rows from which the delimiter and the header are told.
-const SAMPLE: usize = 50;
 /// Each takes eight bytes of memory, even if it is empty.
 const MOST_CELLS: usize = 250_000_000;
 /// How a spreadsheet's closing row of sums or means starts.
 const SUMMARIES: [&str; 8] = ["total", "totals", "grandtotal", "subtotal", "sum", "average", "mean", "summe"];
 
 pub const ONE_COLUMN: &str = "it has only one column; part the columns with commas, semicolons or tabs";
-pub const WITHOUT_HEADER: &str =
-    "if the file has no header, set `train.data.header` to `false`, which names the columns `column1`, `column2`…";
 
 /// How a table was written.
 #[derive(Debug, Clone, Serialize)]
@@ -43,62 +38,26 @@ pub struct Table {
     alike: HashMap<String, Vec<usize>>,
 }
 
-pub struct Row {
-    pub line: u64,
-    cells: StringRecord,
-}
-
-impl Row {
-    pub fn cell(&self, column: usize) -> &str {
-        self.cells.get(column).map_or("", bare)
-    }
-
-    fn filled(&self) -> impl Iterator<Item = &str> {
-        self.cells.iter().map(bare).filter(|cell| !cell.is_empty())
-    }
-
-    /// The number of cells up to the last one with any content.
-    fn extent(&self) -> usize {
-        (0..self.cells.len()).rfind(|&column| !self.cell(column).is_empty()).map_or(0, |last| last + 1)
-    }
-
-    fn has_numbers(&self) -> bool {
-        self.filled().any(cell::is_number)
-    }
-}
-
-/// Takes off spaces, and the quotes that a space before them hid from the parser.
-fn bare(cell: &str) -> &str {
-    if cell.as_bytes().first().is_some_and(u8::is_ascii_alphanumeric)
-        && cell.as_bytes().last().is_some_and(u8::is_ascii_alphanumeric)
-    {
-        return cell;
-    }
-    // Spaces of no width come from web pages, and from files that were joined end to end.
-    let cell = cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'));
-    cell.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')).map_or(cell, str::trim)
-}
-
 impl Table {
     pub fn parse(Text { content, encoding, warning }: Text, has_header: bool) -> Result<Self, String> {
         let text = content.as_str();
-        let declared = declared_delimiter(text);
+        let declared = rows::declared_delimiter(text);
         if text.bytes().filter(|byte| DELIMITERS.contains(byte) || Some(*byte) == declared).nth(MOST_CELLS).is_some() {
             return Err(format!("it has over {MOST_CELLS} cells; use a sample of the rows, or fewer columns"));
         }
-        let delimiter = declared.unwrap_or_else(|| guess_delimiter(text));
-        let mut rows: Vec<Row> = rows(text, delimiter).collect();
+        let delimiter = declared.unwrap_or_else(|| rows::guess_delimiter(text));
+        let mut rows: Vec<Row> = rows::read(text, delimiter).collect();
         rows.drain(..usize::from(declared.is_some()).min(rows.len()));
-        check_last_quote(text, &rows)?;
+        rows::check_last_quote(text, &rows)?;
 
         let widths = rows.iter().take(SAMPLE).map(|row| row.cells.len());
-        let (width, _) = usual_width(widths).ok_or("it is empty; expected a header and rows")?;
+        let (width, _) = rows::usual_width(widths).ok_or("it is empty; expected a header and rows")?;
         // A model with one input predicts from one column, but rows of several are a sign of another delimiter.
         if width == 1 && rows.iter().any(|row| row.extent() > 1) {
             return Err(ONE_COLUMN.to_owned());
         }
-        let header = if has_header { take_header(&mut rows, width)? } else { numbered_header(&mut rows, width) };
-        let (names, indexes) = names(&header)?;
+        let header = if has_header { header::take(&mut rows, width)? } else { header::make_up(&mut rows, width) };
+        let (names, indexes) = header::names(&header)?;
         check_last_row(&rows, names.len() - indexes)?;
         rows.iter().try_for_each(|row| check_row(row, &names, indexes, header.line))?;
         let header_line = has_header.then_some(header.line);
@@ -108,7 +67,7 @@ impl Table {
 
     /// Numbers the columns of a table without a header as if `absent` were among them.
     pub fn skip_name(&mut self, absent: &str) {
-        self.names = (0..=self.names.len()).map(numbered).filter(|name| name != absent).collect();
+        self.names = (0..=self.names.len()).map(header::numbered).filter(|name| name != absent).collect();
         self.alike = alike(&self.names);
     }
 
@@ -170,92 +129,6 @@ fn folded(name: &str) -> String {
     name.nfc().filter(|c| !c.is_whitespace() && !matches!(c, '_' | '-')).flat_map(char::to_lowercase).collect()
 }
 
-/// The rows that have any content.
-fn rows(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
-    let reader =
-        csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes());
-    // A flexible reader of text in memory meets no errors.
-    let rows = reader.into_records().flatten().filter_map(|cells| {
-        // The position lies before any blank lines that the reader passed over.
-        let position = cells.position()?;
-        let blank = text.as_bytes().iter().skip(position.byte() as usize).take_while(|byte| **byte == b'\n').count();
-        Some(Row { line: position.line() + blank as u64, cells })
-    });
-    rows.filter(|row| row.filled().next().is_some())
-}
-
-/// The delimiter in an opening line such as `sep=;`, which Excel understands.
-fn declared_delimiter(text: &str) -> Option<u8> {
-    let (key, rest) = text.trim_start_matches('"').split_at_checked(4)?;
-    let delimiter = rest.bytes().next().filter(|byte| byte.is_ascii() && !b"\n\"".contains(byte))?;
-    key.eq_ignore_ascii_case("sep=").then_some(delimiter)
-}
-
-/// The delimiter that parts the most rows into the same number of cells.
-fn guess_delimiter(text: &str) -> u8 {
-    let agreement = |&delimiter: &u8| {
-        usual_width(rows(text, delimiter).take(SAMPLE).map(|row| row.cells.len()).filter(|width| *width > 1))
-            .map_or(0, |(_, count)| count)
-    };
-    DELIMITERS.into_iter().rev().max_by_key(agreement).unwrap_or(b',')
-}
-
-/// The commonest width, and how often it occurs.
-fn usual_width(widths: impl Iterator<Item = usize>) -> Option<(usize, usize)> {
-    let mut counts = BTreeMap::new();
-    widths.for_each(|width| *counts.entry(width).or_insert(0) += 1);
-    counts.into_iter().max_by_key(|(_, count)| *count)
-}
-
-fn take_header(rows: &mut Vec<Row>, width: usize) -> Result<Row, String> {
-    rows.drain(..title_rows(rows, width));
-    let header = rows.remove(0);
-    if !header.has_numbers() {
-        // Files that were joined end to end repeat their header.
-        rows.retain(|row| !row.filled().eq(header.filled()));
-    }
-    if rows.is_empty() {
-        return Err(format!("there are no rows below the header on line {}", header.line));
-    }
-    Ok(header)
-}
-
-/// The names for a table that has none. Any row could be data here, so only a line of words alone is a title.
-fn numbered_header(rows: &mut Vec<Row>, width: usize) -> Row {
-    let titles = rows.iter().take_while(|row| width > 1 && row.cells.len() == 1 && !row.has_numbers()).count();
-    rows.drain(..titles);
-    let line = rows.iter().find(|row| row.cells.len() == width).map_or(1, |row| row.line);
-    Row { line, cells: (0..width).map(numbered).collect() }
-}
-
-fn numbered(column: usize) -> String {
-    format!("column{}", column + 1)
-}
-
-/// How many rows stand above the header: those that are mostly empty, or narrower than a row of
-/// names below them.
-fn title_rows(rows: &[Row], width: usize) -> usize {
-    let used = rows.iter().take(SAMPLE).map(|row| row.filled().count()).max().unwrap_or(0).min(width);
-    let is_title = |row: &Row, next: &Row| {
-        row.filled().count() * 2 <= used
-            || (row.cells.len() < width && row.extent() < next.extent() && !next.has_numbers())
-    };
-    rows.windows(2).take_while(|pair| is_title(&pair[0], &pair[1])).count()
-}
-
-/// A quote that is never closed swallows the rest of the file, and the parser does not object.
-fn check_last_quote(text: &str, rows: &[Row]) -> Result<(), String> {
-    match rows.last() {
-        Some(row)
-            if row.cells.iter().next_back().is_some_and(|cell| cell.contains('\n'))
-                && !text.trim_end().ends_with('"') =>
-        {
-            Err(format!("a quote on line {} is never closed; close it, or take it out", row.line))
-        }
-        _ => Ok(()),
-    }
-}
-
 /// A spreadsheet's closing row of sums would train as one huge example, and a note below it as a class.
 fn check_last_row(rows: &[Row], width: usize) -> Result<(), String> {
     let Some((last, others)) = rows.split_last() else { return Ok(()) };
@@ -271,30 +144,6 @@ fn check_last_row(rows: &[Row], width: usize) -> Result<(), String> {
         return Ok(());
     }
     Err(format!("line {} starts with {}, like {likeness}; take it out", last.line, quoted(label)))
-}
-
-/// The names, and how many columns at the start are indexes.
-fn names(header: &Row) -> Result<(Vec<String>, usize), String> {
-    let mut names: Vec<String> = (0..header.extent()).map(|column| header.cell(column).to_owned()).collect();
-    // Each time that pandas or R reads an index back and saves it, it gets a name and another index before it.
-    let is_index = |(column, name): &(usize, &String)| {
-        let number = name.strip_prefix("Unnamed: ").or_else(|| name.strip_prefix("..."));
-        number.is_some_and(cell::is_number) || (*column == 0 && name.is_empty())
-    };
-    let indexes = names.iter().enumerate().take_while(is_index).count();
-    names[..indexes].iter_mut().for_each(String::clear);
-    let mut seen = HashSet::new();
-    match names.iter().find(|name| !name.is_empty() && !seen.insert(*name)) {
-        Some(name) if header.has_numbers() => Err(format!(
-            "expected a header on line {}, found numbers and {} twice; {WITHOUT_HEADER}",
-            header.line,
-            quoted(name)
-        )),
-        Some(name) => {
-            Err(format!("line {} names two columns {}; rename one or, {WITHOUT_HEADER}", header.line, quoted(name)))
-        }
-        None => Ok((names, indexes)),
-    }
 }
 
 fn check_row(row: &Row, names: &[String], indexes: usize, header_line: u64) -> Result<(), String> {

@@ -16,9 +16,10 @@ use tuner_core::hint::{self, quoted};
 use tuner_core::spec::{Data, Missing};
 
 use super::feature::Feature;
+use super::header::WITHOUT_HEADER;
 use super::inputs::{Fitted, Inputs};
 use super::schema::InputSchema;
-use super::table::{Table, WITHOUT_HEADER};
+use super::table::Table;
 use super::target::{Target, number_class};
 use super::{dates, sentinel};
 
