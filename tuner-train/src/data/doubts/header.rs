@@ -57,6 +57,7 @@ fn are_numbered(names: &[f64]) -> bool {
     let [first, second, ..] = *names else { return false };
     let steps = || names.windows(2).map(|pair| pair[1] - pair[0]);
     let are_years = names.iter().all(|name| (1800.0..2200.0).contains(name)) && steps().all(|step| step > 0.0);
-    let are_even = second > first && steps().all(|step| step == second - first) && (names.len() > 2 || first == 0.0);
+    let are_even =
+        second > first && steps().all(|step| step == second - first) && (names.len() > 2 || *names == [0.0, 1.0]);
     names.iter().all(|name| name.fract() == 0.0) && (are_years || are_even)
 }

@@ -41,6 +41,7 @@ fn a_first_row_like_the_others_is_doubted_until_the_study_says_what_it_is() {
     for (file, target) in [
         (table("5.1,0.2,rose", flowers), "rose"),
         (table("M,0.455,15", shells), "15"),
+        (table("F,0,30", shells), "30"),
         (table("low,no", words), "no"),
         (table("2020-01-01,7.25", sales), "7.25"),
     ] {
