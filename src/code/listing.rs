@@ -57,6 +57,7 @@ impl Listing {
                 way().for_each(|path| listing.add(path));
             }
         }
+        listing.paths().try_for_each(check_patterns)?;
         Ok(listing)
     }
 
@@ -136,6 +137,15 @@ impl Listing {
         }
         Ok(())
     }
+}
+
+/// The walk drops every pattern after a line that is not UTF-8, which could send a secret along.
+fn check_patterns(folder: &Path) -> Result<()> {
+    for file in [".gitignore", IGNORE_FILE].map(|name| folder.join(name)) {
+        let bytes = fs::read(&file).unwrap_or_default();
+        ensure!(str::from_utf8(&bytes).is_ok(), "{} is not UTF-8; save the file as UTF-8", file.display());
+    }
+    Ok(())
 }
 
 fn is_never_code(path: &Path) -> bool {

@@ -85,6 +85,9 @@ fn only_code_is_in_a_snapshot() {
     assert!(!run().stderr.contains("changed"));
     let trials = rig.run("tuner trials demo --dir project/results --json").json();
     assert_eq!(trials[0]["code"], trials[1]["code"]);
+
+    fs::write(rig.path("project/.gitignore"), b"# donn\xe9es\n*.txt\n").unwrap();
+    rig.run("tuner check project/study.yaml").expect(2, &[".gitignore is not UTF-8"]);
 }
 
 #[test]

@@ -191,9 +191,9 @@ impl Report<'_> {
         let row = |(name, value)| {
             let origin = match self.origin(name) {
                 Some((place, Some(line))) if line.len() > LONGEST_LINE => {
-                    format!("{place}: {}…", &line[..line.floor_char_boundary(LONGEST_LINE)])
+                    format!("first in {place}: {}…", &line[..line.floor_char_boundary(LONGEST_LINE)])
                 }
-                Some((place, Some(line))) => format!("{place}: {line}"),
+                Some((place, Some(line))) => format!("first in {place}: {line}"),
                 other => other.map(|(place, _)| place).unwrap_or_default(),
             };
             format!("{name:width$}  {:9}  {origin}", number(value)).trim_end().to_owned()
