@@ -15,10 +15,12 @@ use super::saved::Saved;
 use super::sources::Sources;
 use super::supervisor::{Finals, Listener, Stream};
 use super::uploader::Uploader;
-use crate::collect::{Findings, Place, Record};
+use crate::collect::{Findings, MOST_RECORDS, Place, Record};
 use crate::disk_space;
 use crate::outbox::LocalSnapshot;
 use crate::reading::{Cut, Outcome, Reader};
+
+const FLOOD: &str = "metrics come faster than the oracle takes them, so some are dropped";
 
 /// Gathers what a command reports, while it runs and once more after it has exited.
 pub(super) struct Reports<'a> {
@@ -36,9 +38,6 @@ pub(super) struct Reports<'a> {
     model: Option<LocalSnapshot>,
     outcome: Outcome,
 }
-
-/// So many printed records are merged without waiting for the next look at the files.
-const MOST_PRINTED: usize = 2000;
 
 impl<'a> Reports<'a> {
     pub fn new(prepared: &'a Prepared<'a>, spec: &Command, uploader: &'a Uploader<'a>) -> Result<Self> {
@@ -76,10 +75,6 @@ impl<'a> Reports<'a> {
         }
     }
 
-    fn send(&mut self, step: Step) {
-        send(self.uploader, step, &mut self.findings);
-    }
-
     fn take_checkpoints(&mut self) {
         let checkpoints = std::mem::take(&mut self.reader.checkpoints);
         let last_use: HashMap<&String, usize> = checkpoints.iter().map(|(_, name)| name).zip(0..).collect();
@@ -103,7 +98,7 @@ impl<'a> Reports<'a> {
         };
         let metrics = self.reader.take_finals();
         if !metrics.is_empty() {
-            self.send(Step { metrics, ..Step::default() });
+            send(self.uploader, Step { metrics, ..Step::default() }, &mut self.findings);
         }
         let point = self.reader.objective_at(step).map(|value| (step, value));
         let best = self.prepared.study.objective.best_point(self.best_saved.into_iter().chain(point));
@@ -119,17 +114,15 @@ impl<'a> Reports<'a> {
 }
 
 fn send(uploader: &Uploader<'_>, step: Step, findings: &mut Findings) {
-    if !uploader.step(step) && findings.all_warnings.iter().all(|known| known != FLOOD) {
+    if !uploader.step(step) && !findings.all_warnings.iter().any(|known| known == FLOOD) {
         findings.warn(FLOOD);
     }
 }
 
-const FLOOD: &str = "metrics come faster than the oracle takes them, so some are dropped";
-
 impl Listener for Reports<'_> {
     fn read_output(&mut self, stream: Stream, bytes: &[u8]) {
         self.print(stream as usize, bytes, false);
-        if self.printed[stream as usize].len() > MOST_PRINTED {
+        if self.printed[stream as usize].len() > MOST_RECORDS {
             self.read_files(false);
         }
     }

@@ -5,6 +5,8 @@ use super::text::Sightings;
 
 /// About the most that a collector reads in one call, which keeps its memory bounded and the worker responsive.
 pub const BYTES_PER_CALL: usize = 1024 * 1024;
+/// About the most records that wait to be merged.
+pub const MOST_RECORDS: usize = 2000;
 const MOST_WARNINGS: usize = 10;
 
 /// What collectors have read, and what they could not.

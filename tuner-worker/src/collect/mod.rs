@@ -11,7 +11,7 @@ mod tail;
 mod tensorboard;
 mod text;
 
-pub use self::collector::{Collector, Findings};
+pub use self::collector::{Collector, Findings, MOST_RECORDS};
 pub use self::hypertune::Hypertune;
 pub use self::json_lines::JsonLines;
 pub use self::named::NamedFiles;

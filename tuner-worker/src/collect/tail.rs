@@ -5,8 +5,8 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
-use super::collector::BYTES_PER_CALL;
-
+/// A short row takes a hundred times its bytes once it is read.
+const BYTES_PER_CALL: usize = 128 * 1024;
 const KEPT_BYTES: usize = 1024;
 
 #[derive(Debug, Default)]

@@ -10,16 +10,15 @@ use super::merger::Merger;
 use super::numbering::{Numbered, Numbering};
 use super::owners::{Origin, Source};
 use super::stopping::Stopping;
-use crate::collect::{Doubt, Findings, Form, Place, Record};
+use crate::collect::{Doubt, Findings, Form, MOST_RECORDS, Place, Record};
 
 /// How long an objective that was printed for people waits for a better source, which may report it a moment later.
 /// A scheduler cannot take back what it decided on the first.
 const HEAD_START: Duration = Duration::from_secs(1);
-const MOST_WAITING: usize = 2000;
 
 pub struct Reader<'a> {
     study: &'a StudySpec,
-    /// The only place for the objective, if `train.metrics` names a file.
+    /// The only place for the objective, if `train.metrics` names one.
     named: Option<fn(Place) -> bool>,
     numberings: [Numbering<'a>; Place::COUNT],
     merger: Merger<'a>,
@@ -87,7 +86,7 @@ impl<'a> Reader<'a> {
                 Incidental::Waiting(waiting, since) if is_incidental => {
                     *since = since.or(record.metrics.get(objective).map(|_| now));
                     waiting.push((place, record));
-                    if waiting.len() > MOST_WAITING {
+                    if waiting.len() > MOST_RECORDS {
                         self.stop_waiting(findings);
                     }
                     continue;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::file::{Followed, Stamp};
-use crate::collect::collector::{Collector, Findings};
+use crate::collect::collector::{Collector, Findings, MOST_RECORDS};
 use crate::collect::record::{Record, Wanted};
 use crate::collect::text::Patterns;
 
@@ -74,7 +74,7 @@ impl Collector for NamedFiles {
             self.has_changed = true;
             let new = (first..).zip(records).filter(|(index, record)| is_new(&mut self.rows, *index, record));
             findings.records.extend(new.map(|(_, record)| record));
-            if has_more || findings.records.len() > MOST_FILES {
+            if has_more || findings.records.len() > MOST_RECORDS {
                 return true;
             }
         }

@@ -15,7 +15,7 @@ use walkdir::{DirEntry, WalkDir};
 use self::event::{Event, Scalar};
 use self::names::Names;
 use self::records::RecordFile;
-use super::collector::{BYTES_PER_CALL, Collector, Findings};
+use super::collector::{BYTES_PER_CALL, Collector, Findings, MOST_RECORDS};
 use super::record::{Counter, Position, Record, Wanted};
 
 const WALK_EVERY: Duration = Duration::from_millis(500);
@@ -96,7 +96,7 @@ impl Collector for TensorBoard {
 
 /// Holds the records of a step until its `epoch` comes, or another step.
 fn add_epoch(record: Record, waiting: &mut Vec<Record>, findings: &mut Findings) {
-    if waiting.last().is_some_and(|last| last.position != record.position || waiting.len() > MOST_FILES) {
+    if waiting.last().is_some_and(|last| last.position != record.position || waiting.len() > MOST_RECORDS) {
         findings.records.append(waiting);
     }
     let epoch = record.metrics.get("epoch");
