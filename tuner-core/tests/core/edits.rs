@@ -66,7 +66,8 @@ fn mended(verdicts: [Verdict; 2]) -> Bench {
     for attempt in [bench.work("a"), bench.work("b")] {
         bench.study.end(attempt.execution, Ending::Finished(measured(Verdict::Missing)));
     }
-    let unscored: Vec<(_, Measured)> = bench.study.unscored().into_iter().zip(verdicts.map(measured)).collect();
+    let with_metrics = |verdict| Measured { metrics: [("accuracy", 0.5)].into(), ..measured(verdict) };
+    let unscored: Vec<(_, Measured)> = bench.study.unscored().into_iter().zip(verdicts.map(with_metrics)).collect();
     bench.study.update(edited("metric: loss", "metric: val_loss"), unscored).unwrap();
     bench
 }

@@ -54,7 +54,7 @@ impl<'a> Merger<'a> {
             let is_kept = if name == self.objective.metric {
                 self.add_objective(source, step, value, &record, &mut erase)
             } else {
-                self.add_other(name, source, step, &record.line, &mut erase, findings)
+                self.add_other(name, source, step, &record, &mut erase, findings)
             };
             if !is_kept {
                 dropped.push(name.to_owned());
@@ -74,11 +74,11 @@ impl<'a> Merger<'a> {
         name: &str,
         source: Source,
         step: Option<u64>,
-        line: &str,
+        record: &Record,
         erase: &mut Vec<String>,
         findings: &mut Findings,
     ) -> bool {
-        match self.owners.admit(name, source, step, line, findings) {
+        match self.owners.admit(name, source, step, record, findings) {
             Admission::Refused => return false,
             Admission::Admitted => {}
             Admission::TakenOver => erase.push(name.to_owned()),

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use tuner_core::limits;
 
-use crate::collect::{Findings, Form, Place};
+use crate::collect::{Findings, Form, Place, Record};
 
 /// Where a value came from. A greater source takes a name from a lesser one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,9 +42,10 @@ impl Origin {
 struct Owner {
     source: Source,
     line: String,
+    fold: Option<u64>,
     /// `Some(None)` after a final value.
     latest: Option<Option<u64>>,
-    /// A value has taken the place of another.
+    /// A value has taken the place of another, or is of another fold.
     was_overwritten: bool,
 }
 
@@ -65,10 +66,11 @@ impl Owners {
         name: &str,
         source: Source,
         step: Option<u64>,
-        line: &str,
-        log: &mut Findings,
+        record: &Record,
+        findings: &mut Findings,
     ) -> Admission {
-        let new = || Owner { source, line: line.to_owned(), latest: Some(step), was_overwritten: false };
+        let fold = record.position.fold;
+        let new = || Owner { source, line: record.line.clone(), fold, latest: Some(step), was_overwritten: false };
         match self.0.get_mut(name) {
             Some(owner) if owner.source > source => Admission::Refused,
             Some(owner) if owner.source < source => {
@@ -77,7 +79,8 @@ impl Owners {
             }
             Some(owner) => {
                 let latest = owner.latest.replace(step);
-                owner.was_overwritten |= latest == Some(step) || step.is_some() && latest > Some(step);
+                owner.was_overwritten |=
+                    latest == Some(step) || step.is_some() && latest > Some(step) || fold != owner.fold;
                 Admission::Admitted
             }
             None => match self.check(name, source) {
@@ -87,7 +90,7 @@ impl Owners {
                 }
                 Err(_) if source.is_incidental() => Admission::Refused,
                 Err(problem) => {
-                    log.warn(problem);
+                    findings.warn(problem);
                     Admission::Refused
                 }
             },
