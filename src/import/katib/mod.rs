@@ -8,6 +8,7 @@ mod tests;
 use serde_json::{Value as Json, json};
 use tuner_core::spec::{Document, MetricSource};
 
+use self::template::parameter_name;
 use super::config::{Node, Result};
 use super::draft::{self, Draft, Range};
 
@@ -40,11 +41,6 @@ pub fn read(experiment: &Node<'_>, others: &[Document]) -> Result<Draft> {
     spec.optional("metricsCollectorSpec", |collector| collector::read(collector, &mut draft))?;
     spec.optional("earlyStopping", |rule| read_stopping(rule, &mut draft))?;
     Ok(draft)
-}
-
-/// Before `v1beta1`, a parameter was named as its option, such as `--lr`.
-fn parameter_name(name: &str) -> &str {
-    name.trim_start_matches('-')
 }
 
 fn read_objective(objective: &Node<'_>, draft: &mut Draft) -> Result<()> {

@@ -4,7 +4,6 @@ use serde_json::Value as Json;
 use tuner_core::hint;
 use tuner_core::spec::Document;
 
-use super::parameter_name;
 use crate::import::config::{Config, Node, Result};
 use crate::import::container;
 use crate::import::draft::Draft;
@@ -12,6 +11,11 @@ use crate::import::draft::Draft;
 const REFERENCE: &str = "${trialParameters.";
 const ONLY_COMMAND: &str = "only the command and `env` of its main container are, and run on the worker as they are, \
                             in no container. Mend any path into the image";
+
+/// Before `v1beta1`, a parameter was named as its option, such as `--lr`.
+pub fn parameter_name(name: &str) -> &str {
+    name.trim_start_matches('-')
+}
 
 pub fn read(spec: &Node<'_>, others: &[Document], draft: &mut Draft) -> Result<()> {
     let Some(template) = spec.get("trialTemplate") else {

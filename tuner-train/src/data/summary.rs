@@ -6,7 +6,6 @@ use serde::Serialize;
 use tuner_core::hint::counted;
 use tuner_core::spec::Task;
 
-use super::doubts::Doubt;
 use super::feature::Feature;
 use super::images::Shape;
 use super::table::Layout;
@@ -34,6 +33,17 @@ pub struct Summary {
     pub columns: Vec<ColumnSummary>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub doubts: Vec<Doubt>,
+}
+
+/// What a table may well mean other than it is read.
+#[derive(Debug, Clone, Serialize)]
+pub struct Doubt {
+    /// The key of `train.data` that settles it.
+    pub key: &'static str,
+    pub message: String,
+    /// The value of `key` that the file suggests, unless only the user can say.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub suggestion: Option<serde_json::Value>,
 }
 
 #[derive(Debug, Clone, Serialize)]

@@ -10,8 +10,7 @@ mod tests;
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
-use serde_json::{Value as Json, json};
+use serde_json::json;
 use tuner_core::hint::{self, quoted};
 use tuner_core::spec::{Data, Missing};
 
@@ -19,19 +18,10 @@ use super::feature::Feature;
 use super::header::WITHOUT_HEADER;
 use super::inputs::{Fitted, Inputs};
 use super::schema::InputSchema;
+use super::summary::Doubt;
 use super::table::Table;
 use super::target::{Target, number_class};
 use super::{dates, sentinel};
-
-#[derive(Debug, Clone, Serialize)]
-pub struct Doubt {
-    /// The key of `train.data` that settles it.
-    pub key: &'static str,
-    pub message: String,
-    /// The value of `key` that the file suggests, unless only the user can say.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub suggestion: Option<Json>,
-}
 
 /// A table as it was read.
 pub(super) struct Reading<'a> {
