@@ -9,7 +9,7 @@ use tuner_core::query::TrialQuery;
 use tuner_core::{Artifact, Overview, Trial, TrialState, hint};
 use tuner_proto::{Client, archive};
 
-use super::Packed;
+use super::packed::Packed;
 
 /// The trials that may yet train, and will do so with the code that they have.
 pub async fn bound_trials(client: &Client, study: &str) -> Result<Vec<Trial>> {

@@ -4,80 +4,11 @@ mod changes;
 mod git;
 mod listing;
 mod mentions;
+mod packed;
 pub mod scripts;
-
-use std::fmt;
-use std::path::{Path, PathBuf};
-
-use anyhow::{Context, Result};
-use bytesize::ByteSize;
-use tempfile::NamedTempFile;
-use tuner_core::spec::{Code, Data, PinnedCode, StudySpec, normalized};
-use tuner_core::{CodeSnapshot, hint};
-use tuner_proto::archive;
 
 pub use self::changes::{bound_trials, describe_change};
 pub use self::git::Repository;
 pub use self::listing::Listing;
-pub use self::mentions::{named_by, opened_by};
-use crate::output::counted;
-
-/// How many of the paths that are left out a study remembers.
-const MOST_LEFT_OUT: usize = 200;
-
-/// A study's code, packed.
-pub struct Packed {
-    /// With its snapshot, and with links for the paths that the command names and that do not travel.
-    pub code: Code,
-    pub archive: NamedTempFile,
-    listing: Listing,
-}
-
-impl Packed {
-    /// `private` files are left out, and no message names them.
-    pub fn new(spec: &StudySpec, code: &Code, private: &[PathBuf]) -> Result<Self> {
-        // Data travels by itself.
-        let mut data = spec.train.as_ref().and_then(|train| train.data.clone());
-        let data: Vec<_> = data.iter_mut().flat_map(Data::files_mut).map(|(_, path)| normalized(path)).collect();
-        let repository = Repository::around(&code.path);
-        let listing = Listing::new(&code.path, repository.as_ref(), [private, &data, &code.link].concat())?;
-        listing.check_size()?;
-
-        let archive = NamedTempFile::new().context("cannot make a temporary file")?;
-        let artifact = archive::pack_code(&code.path, listing.paths().map(Path::to_owned), archive.as_file())?;
-        let commit = repository.as_ref().and_then(Repository::commit);
-        let dirty =
-            commit.is_some() && repository.is_some_and(|repository| repository.is_dirty(&listing.files(), private));
-
-        let mut code = code.clone();
-        for path in spec.command().map(|command| named_by(command, &listing)).unwrap_or_default() {
-            if !code.link.iter().chain(&data).any(|known| path.starts_with(known)) {
-                code.link.push(path);
-            }
-        }
-        let is_covered = |path: &PathBuf| [private, &data, &code.link].iter().any(|paths| paths.contains(path));
-        let left_out = listing.left_out().into_iter().filter(|path| !is_covered(path)).take(MOST_LEFT_OUT);
-        let left_out = left_out.map(|path| listing.relative(&path).to_owned()).collect();
-        code.pinned = Some(PinnedCode { snapshot: CodeSnapshot { artifact, commit, dirty }, left_out });
-        Ok(Self { code, archive, listing })
-    }
-}
-
-/// As in "3 files, 2.1 kB; linked, not sent: `.venv`; left out: `runs`".
-impl fmt::Display for Packed {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { code, listing, .. } = self;
-        write!(f, "{}, {}", counted(listing.files().len() as u64, "file"), ByteSize(listing.bytes()).display().si())?;
-        let left_out = code.pinned.as_ref().map_or(&[][..], |pinned| &pinned.left_out);
-        for (label, paths) in [("linked, not sent", code.link.as_slice()), ("left out", left_out)] {
-            if !paths.is_empty() {
-                write!(
-                    f,
-                    "; {label}: {}",
-                    hint::list(paths.iter().map(|path| listing.relative(path).to_string_lossy()))
-                )?;
-            }
-        }
-        Ok(())
-    }
-}
+pub use self::mentions::opened_by;
+pub use self::packed::Packed;
