@@ -2,7 +2,7 @@
 
 use tuner_core::spec::Objective;
 
-use super::numbering::Numbered;
+use super::steps::Numbered;
 use crate::collect::{Position, Record};
 
 #[derive(Debug)]

@@ -4,16 +4,8 @@ use tuner_core::spec::{ScoredStep, StudySpec};
 
 use super::folds::Folds;
 use super::ranks::Ranks;
-use super::steps::Steps;
+use super::steps::{Numbered, Steps};
 use crate::collect::{Place, Record};
-
-#[derive(Debug)]
-pub enum Numbered {
-    /// Without a step, its metrics are final.
-    Record(Option<u64>, Record),
-    /// The earlier records from this place are withdrawn.
-    StartOver,
-}
 
 #[derive(Debug)]
 pub struct Numbering<'a> {

@@ -7,8 +7,9 @@ use tuner_core::work::Step;
 use tuner_core::{Metrics, Progress, hint};
 
 use super::merger::Merger;
-use super::numbering::{Numbered, Numbering};
+use super::numbering::Numbering;
 use super::owners::{Origin, Source};
+use super::steps::Numbered;
 use super::stopping::Stopping;
 use crate::collect::{Doubt, Findings, Form, MOST_RECORDS, Place, Record};
 

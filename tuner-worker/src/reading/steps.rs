@@ -2,7 +2,15 @@
 
 use tuner_core::spec::{MetricSource, StudySpec};
 
-use crate::collect::{Counter, Place, Position};
+use crate::collect::{Counter, Place, Position, Record};
+
+#[derive(Debug)]
+pub enum Numbered {
+    /// Without a step, its metrics are final.
+    Record(Option<u64>, Record),
+    /// The earlier records from this place are withdrawn.
+    StartOver,
+}
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Unit {
