@@ -62,7 +62,7 @@ fn a_worker_with_an_empty_folder_trains_each_attempt_in_a_copy_of_its_own() {
 fn only_code_is_in_a_snapshot() {
     let rig = project("max_trials: 1", r#"find . -type f | sort > "$TEST_FOLDER/found"; echo loss=1"#);
     rig.write(".gitignore", "*\n");
-    rig.write("project/.gitignore", "*.log\r\n*.txt\r\n");
+    rig.write("project/.gitignore", "\u{feff}*.log\r\n*.txt\r\n");
     rig.write("project/.tunerignore", "!kept.txt\nnotes.md\n");
     rig.write("project/lib/.gitignore", "local.py\n");
     for name in
