@@ -4,7 +4,7 @@ use std::path::Path;
 
 use tuner_core::spec::{Data, SpecError, Task};
 
-use super::doubts::Reading;
+use super::doubts::{self, Reading};
 use super::fault::{fault, fault_in, target_name};
 use super::file::{Content, read_labels};
 use super::idx::Idx;
@@ -87,9 +87,10 @@ impl Dataset {
     }
 
     fn from_table(mut table: Table, data: &Data, seed: u64) -> Result<Self, SpecError> {
-        let at_path = |problem| fault(data, "path", problem);
+        let header = doubts::about_header(&table, data).map(|doubt| format!(". Besides, {}", doubt.message));
+        let at_path = |problem: String| fault(data, "path", problem + header.as_deref().unwrap_or_default());
         if table.names.len() == 1 {
-            return Err(at_path(ONE_COLUMN.to_owned()));
+            return Err(fault(data, "path", ONE_COLUMN));
         }
         if data.labels.is_some() {
             return Err(fault(data, "labels", "a table holds its own labels; name their column as `target` instead"));
@@ -161,8 +162,8 @@ impl Dataset {
         let rows = self.split.training.len() + self.split.validation.len();
         match self.schema.inputs.width() {
             0 => {
-                let dates = self.summary.doubts.iter().find(|doubt| doubt.key == "dates");
-                let why = dates.map_or("expected numbers, or text whose values repeat", |doubt| &doubt.message);
+                let cause = self.summary.doubts.iter().find(|doubt| ["dates", "header"].contains(&doubt.key));
+                let why = cause.map_or("expected numbers, or text whose values repeat", |doubt| &doubt.message);
                 Err(format!("no column is left to predict from; {why}"))
             }
             width if width.saturating_mul(rows) > MOST_VALUES => Err(format!(

@@ -3,7 +3,7 @@
 use std::f64::consts::TAU;
 
 use chrono::format::{Parsed, StrftimeItems, parse_and_remainder};
-use chrono::{Datelike, NaiveTime};
+use chrono::{Datelike, NaiveDate, NaiveTime, Weekday};
 use serde::{Deserialize, Serialize};
 use tuner_core::hint::quoted;
 
@@ -12,11 +12,12 @@ use super::table::Table;
 
 /// The spellings that need not be named. `%B` reads `Mar` too.
 #[rustfmt::skip]
-const FORMATS: [&str; 27] = [
-    "%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d", "%Y年%m月%d日", "%Y-%m", "%Y/%m", "%m/%Y", "%B %Y",
-    "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y", "%d.%m.%Y", "%d %B %Y", "%d-%B-%Y", "%d%B%Y",
-    "%B %d, %Y", "%B %d %Y", "%A, %d %B %Y", "%A, %B %d, %Y",
-    "%d/%m/%y", "%m/%d/%y", "%d-%m-%y", "%y-%m-%d", "%d.%m.%y", "%d-%B-%y",
+const FORMATS: &[&str] = &[
+    "%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y%m%d", "%Y年%m月%d日", "%Y-%B-%d", "%Y-%m-%d %H",
+    "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y", "%m-%d-%Y", "%d.%m.%Y", "%d %B %Y", "%d-%B-%Y", "%d/%B/%Y", "%d%B%Y",
+    "%B %d, %Y", "%B %d %Y", "%B-%d-%Y", "%A, %d %B %Y", "%A, %B %d, %Y", "%A %B %d %H:%M:%S %Y",
+    "%d/%m/%y", "%m/%d/%y", "%y/%m/%d", "%d-%m-%y", "%m-%d-%y", "%y-%m-%d", "%d.%m.%y", "%d-%B-%y", "%d %B %y",
+    "%Y-%m", "%Y/%m", "%m/%Y", "%B %Y", "%B-%Y", "%B-%y", "%YQ%q", "%Y-Q%q", "Q%q %Y", "%G-W%V",
 ];
 /// Any of these may follow a date.
 const TIMES: [&str; 6] = ["%I:%M:%S%.f %p", "%I:%M %p", "%H:%M:%S%.f", "%H:%M", "%H.%M.%S", "%H%M%S"];
@@ -30,10 +31,10 @@ const CYCLES: [f64; 3] = [86_400.0, 604_800.0, 31_556_952.0];
 fn seconds(cell: &str, format: &str) -> Option<f64> {
     let mut parsed = Parsed::new();
     let rest = parse_and_remainder(&mut parsed, cell, StrftimeItems::new(format)).ok()?;
-    // These fail where the cell has given its own.
+    // This fails where the cell has given its own.
     let _ = parsed.set_minute(0);
-    let date = parsed.to_naive_date().or_else(|_| parsed.set_day(1).and_then(|()| parsed.to_naive_date()));
-    let date = date.ok().filter(|date| (1000..=9999).contains(&date.year()))?;
+    let date = parsed.to_naive_date().ok().or_else(|| first_day(parsed.clone()));
+    let date = date.filter(|date| (1000..=9999).contains(&date.year()))?;
     let time = match rest.trim_start_matches([' ', ',', 'T']) {
         "" => parsed.to_naive_time().unwrap_or(NaiveTime::MIN),
         rest => TIMES.iter().find_map(|format| {
@@ -41,6 +42,15 @@ fn seconds(cell: &str, format: &str) -> Option<f64> {
         })?,
     };
     Some(date.and_time(time).and_utc().timestamp() as f64)
+}
+
+/// The day on which a week, a month or a quarter begins.
+fn first_day(mut period: Parsed) -> Option<NaiveDate> {
+    if let Some(quarter) = period.quarter() {
+        period.set_month(i64::from(quarter) * 3 - 2).ok()?;
+    }
+    if period.isoweek().is_some() { period.set_weekday(Weekday::Mon) } else { period.set_day(1) }.ok()?;
+    period.to_naive_date().ok()
 }
 
 /// Nothing, or the like of `Z`, `UTC` and `+02:00`.
@@ -60,14 +70,29 @@ pub fn is_date(cell: &str) -> bool {
 
 /// Whether nearly all of the column's first cells are dates.
 pub fn are_dates(table: &Table, column: usize) -> bool {
-    let (dates, others): (Vec<_>, Vec<_>) = present(table, column).take(SAMPLE).partition(|cell| is_date(cell));
-    dates.len() > 4 * others.len()
+    nearly_all(table, column, is_date)
+}
+
+/// Whether the cells could be dates in any spelling: each has a year, and little else but short numbers.
+pub fn may_be_dates(table: &Table, column: usize) -> bool {
+    nearly_all(table, column, |cell| {
+        let numbers = || cell.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty());
+        let words = cell.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).count();
+        numbers().any(|digits| digits.parse().is_ok_and(|year: u32| (1900..2100).contains(&year)))
+            && numbers().all(|digits| digits.len() <= 4)
+            && words <= numbers().count()
+    })
+}
+
+fn nearly_all(table: &Table, column: usize, is_so: fn(&str) -> bool) -> bool {
+    let (so, others): (Vec<_>, Vec<_>) = present(table, column).take(SAMPLE).partition(|cell| is_so(cell));
+    so.len() > 4 * others.len()
 }
 
 /// The usual spelling that reads the most cells. Two that read them all, and differently, are an error.
 pub fn format_of(table: &Table, column: usize) -> Result<&'static str, String> {
     let run = |format: &str| present(table, column).take_while(|cell| seconds(cell, format).is_some()).count();
-    let runs = FORMATS.map(|format| (run(format), format));
+    let runs = Vec::from_iter(FORMATS.iter().map(|&format| (run(format), format)));
     let longest = runs.iter().map(|(run, _)| *run).max().unwrap_or(0);
     let mut best = runs.into_iter().filter(|(run, _)| *run == longest).map(|(_, format)| format);
     let first = best.next().unwrap_or(FORMATS[0]);

@@ -6,6 +6,8 @@ use super::feature::Scale;
 const INTEGER_ENDS: [f64; 5] = [-32_768.0, 32_767.0, 65_535.0, -2_147_483_648.0, 2_147_483_647.0];
 /// The most marks that one column is taken to have, as in 997, 998 and 999.
 const MOST_MARKS: usize = 3;
+/// So many distinct values beside a mark show how closely measurements lie there.
+const NEIGHBOURS: usize = 10;
 
 /// Whether people choose this number as a mark: nines, a repeated digit, or a round negative number.
 fn is_customary(value: f64) -> bool {
@@ -21,8 +23,10 @@ fn is_customary(value: f64) -> bool {
 /// The marks among a column's values, in which NaN is a missing one.
 pub fn find(values: &[f64]) -> Vec<f64> {
     let present = || values.iter().copied().filter(|value| !value.is_nan());
-    let ends = [present().reduce(f64::min), present().reduce(f64::max)];
-    if !ends.into_iter().flatten().any(is_customary) {
+    let Some((least, most)) = present().reduce(f64::min).zip(present().reduce(f64::max)) else { return Vec::new() };
+    // This spares most columns the sorting.
+    let is_central = |value: f64| (value - least.midpoint(most)).abs() <= (most - least) / 4.0;
+    if !is_customary(least) && !is_customary(most) && present().any(is_central) {
         return Vec::new();
     }
     let mut sorted: Vec<f64> = present().collect();
@@ -33,7 +37,8 @@ pub fn find(values: &[f64]) -> Vec<f64> {
     // A mark at one end hides how far one at the other lies from the rest, so the low end gets a second look.
     for _ in 0..3 {
         let customary = levels.iter().take(MOST_MARKS).take_while(|level| is_customary(level.value)).count();
-        let count = (1..=customary).rfind(|&count| are_marks(&levels[..count], &levels[count..])).unwrap_or(0);
+        let count = (1..=customary).rfind(|&count| are_marks(&levels[..count], &levels[count..]));
+        let count = count.unwrap_or(is_remote(&levels).into());
         marks.extend(levels.drain(..count).map(|level| level.value));
         levels.reverse();
     }
@@ -58,11 +63,22 @@ fn are_marks(ends: &[Level], rest: &[Level]) -> bool {
     let ([.., mark], [nearest, .., farthest]) = (ends, rest) else { return false };
     let (gap, spread) = ((nearest.value - mark.value).abs(), (farthest.value - nearest.value).abs());
     // Few numbers, as in 1, 2, 99, are apart only by their size.
-    let is_far = mark.value.abs() >= 9.0 && gap > spread * if mark.rows > 1 && rest.len() > 4 { 1.0 } else { 5.0 };
+    let is_far = mark.value.abs() >= 9.0 && gap > spread * if mark.rows > 1 && rest.len() > 8 { 1.0 } else { 5.0 };
+    // Measurements thin out towards their end, and do not pile up behind a gap.
+    let is_piled_up = mark.value.abs() >= 9.0
+        && mark.rows > 2 * nearest.rows
+        && rest.get(NEIGHBOURS).is_some_and(|inner| gap > (inner.value - nearest.value).abs());
     let is_only_negative = mark.value < 0.0 && nearest.value >= 0.0 && mark.rows > 2 && rest.len() > 4;
     // Whole numbers may just run on below zero.
     let runs_on = gap <= 1.0 && mark.rows <= 2 * nearest.rows && rest.iter().all(|level| level.value.fract() == 0.0);
     // Alone, the like of -2 is more often measured than chosen.
     let is_chosen = ends.iter().any(|level| level.value == -1.0 || level.value <= -9.0);
-    is_far || (is_only_negative && is_chosen && !runs_on && ends.iter().all(|level| level.rows > 2))
+    is_far || is_piled_up || (is_only_negative && is_chosen && !runs_on && ends.iter().all(|level| level.rows > 2))
+}
+
+/// Whether the first value recurs so far from all others that it is a mark, whatever number it is.
+fn is_remote(levels: &[Level]) -> bool {
+    let [mark, nearest, .., farthest] = levels else { return false };
+    let (gap, spread) = ((nearest.value - mark.value).abs(), (farthest.value - nearest.value).abs());
+    mark.value.abs() >= 9.0 && mark.rows > 2 && levels.len() > NEIGHBOURS && gap > 5.0 * spread
 }

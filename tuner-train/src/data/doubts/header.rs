@@ -43,7 +43,7 @@ fn likeness(table: &Table, column: usize) -> Likeness {
         let Some(number) = cell::any_number(name) else { return Likeness::Name };
         let (least, most) = numbers.iter().fold((f64::MAX, f64::MIN), |(a, b), it| (a.min(*it), b.max(*it)));
         let spread = most - least;
-        if (least - spread..=most + spread).contains(&number) { Likeness::Alike } else { Likeness::Unlike }
+        if (least - spread..=most + spread).contains(&number) { Likeness::Alike } else { Likeness::Unknown }
     } else if HashSet::<_>::from_iter(&cells).len() * 2 <= cells.len() {
         // The other labels repeat, and this one does not.
         Likeness::Unlike

@@ -14,14 +14,28 @@ use serde_json::json;
 use tuner_core::hint::{self, quoted};
 use tuner_core::spec::{Data, Missing};
 
+use self::quantity::Sign;
 use super::feature::Feature;
 use super::header::WITHOUT_HEADER;
 use super::inputs::{Fitted, Inputs};
 use super::schema::InputSchema;
-use super::summary::Doubt;
+use super::summary::{Doubt, Kind};
 use super::table::Table;
 use super::target::{Target, number_class};
 use super::{dates, sentinel};
+
+/// Fewer distinct dates may as well be labels, such as versions.
+const FEWEST_DATES: usize = 10;
+
+/// It may also be the cause of an error in reading the table.
+pub(super) fn about_header(table: &Table, data: &Data) -> Option<Doubt> {
+    let line = table.layout.header_line.filter(|_| data.header.is_none())?;
+    let message = format!(
+        "line {line} is taken for the header, but looks like a row of data; {WITHOUT_HEADER}, \
+         or to `true` if these are the names"
+    );
+    header::is_data(table).then_some(Doubt { key: "header", message, suggestion: None })
+}
 
 /// A table as it was read.
 pub(super) struct Reading<'a> {
@@ -35,19 +49,10 @@ pub(super) struct Reading<'a> {
 impl Reading<'_> {
     pub fn doubts(&self) -> Vec<Doubt> {
         // Without a header, the others would speak of columns that have no such names.
-        if let Some(doubt) = self.header() {
+        if let Some(doubt) = about_header(self.table, self.data) {
             return vec![doubt];
         }
         self.sentinels().into_iter().chain(self.quantity()).chain(self.dates()).collect()
-    }
-
-    fn header(&self) -> Option<Doubt> {
-        let line = self.table.layout.header_line.filter(|_| self.data.header.is_none())?;
-        let message = format!(
-            "line {line} is taken for the header, but looks like a row of data; {WITHOUT_HEADER}, \
-             or to `true` if these are the names"
-        );
-        header::is_data(self.table).then_some(Doubt { key: "header", message, suggestion: None })
     }
 
     fn quantity(&self) -> Option<Doubt> {
@@ -63,7 +68,7 @@ impl Reading<'_> {
             quoted(self.target_name),
             values.len()
         );
-        Some(Doubt { key: "task", message, suggestion: Some("regression".into()) })
+        Some(Doubt { key: "task", message, suggestion: (sign != Sign::Many).then(|| "regression".into()) })
     }
 
     fn sentinels(&self) -> Option<Doubt> {
@@ -118,7 +123,11 @@ impl Reading<'_> {
         let text = self.fitted.summaries.iter().filter(|column| column.is_text());
         text.filter(|column| !self.is_among(&column.name, &self.data.categorical)).filter_map(|summary| {
             let (table, name) = (self.table, &summary.name);
-            let column = table.column(name).filter(|&column| dates::are_dates(table, column))?;
+            let column = table.column(name)?;
+            let are_many = matches!(summary.kind, Kind::Text { values: FEWEST_DATES.. });
+            if !dates::are_dates(table, column) {
+                return (are_many && dates::may_be_dates(table, column)).then(|| unknown_spelling(name));
+            }
             let format = dates::format_of(table, column).and_then(|it| dates::read(table, column, it).map(|_| it));
             let mend = match &format {
                 Ok(_) => "list it in `train.data.dates` to read it as a time, or in `train.data.categorical`",
@@ -126,7 +135,17 @@ impl Reading<'_> {
             };
             let message =
                 format!("column {} holds dates, which as text tell nothing about any other day; {mend}", quoted(name));
-            Some(Doubt { key: "dates", message, suggestion: format.ok().map(|format| json!({name: format})) })
+            let suggestion = format.ok().filter(|_| are_many).map(|format| json!({name: format}));
+            Some(Doubt { key: "dates", message, suggestion })
         })
     }
+}
+
+fn unknown_spelling(name: &str) -> Doubt {
+    let message = format!(
+        "column {} may hold dates, which as text tell nothing about any other day; give it its `strftime` format in \
+         `train.data.dates`, as in `{{{name}: \"%Y_%m_%d\"}}`, or list it in `train.data.categorical`",
+        quoted(name)
+    );
+    Doubt { key: "dates", message, suggestion: None }
 }

@@ -1,5 +1,7 @@
 //! Whether a target of a few whole numbers counts something, or labels it.
 
+use std::fmt;
+
 use crate::data::inputs::Fitted;
 
 #[rustfmt::skip]
@@ -8,32 +10,68 @@ const LABEL_WORDS: [&str; 14] = [
     "id", "code",
 ];
 #[rustfmt::skip]
-const QUANTITY_WORDS: [&str; 16] = [
-    "age", "count", "counts", "cnt", "num", "n", "total", "quantity", "qty", "amount", "price", "years", "months",
+const QUANTITY_WORDS: [&str; 14] = [
+    "age", "count", "counts", "cnt", "total", "quantity", "qty", "amount", "price", "years", "months",
     "days", "hours", "minutes",
 ];
+/// The names that labels have when nobody has named them.
+const NEUTRAL_WORDS: [&str; 4] = ["y", "target", "output", "column"];
 /// With fewer values, classes serve a quantity well enough.
 const FEWEST_BY_NAME: usize = 5;
 /// Fewer classes fall into an order by chance too often.
 const FEWEST_BY_ORDER: usize = 8;
+const FEWEST_BY_NUMBER: usize = 12;
 /// The most input values that are looked at.
 const SAMPLE: usize = 1 << 18;
 
-/// What shows that the sorted `values`, of which `labels` has each row's, are a quantity.
-pub fn sign(name: &str, values: &[f64], labels: &[u32], fitted: &Fitted) -> Option<&'static str> {
-    let name = name.to_lowercase();
-    let has = |words: &[&str]| name.split(|c: char| !c.is_alphabetic()).any(|word| words.contains(&word));
-    if has(&LABEL_WORDS) || values.len() < FEWEST_BY_NAME {
+/// What shows that a target is a quantity.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Sign {
+    Name,
+    Trend,
+    Peak,
+    /// Codes for many labels look the same.
+    Many,
+}
+
+impl fmt::Display for Sign {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Name => "it is named like one",
+            Self::Trend => "the inputs rise or fall with it",
+            Self::Peak => "its values get rarer with their distance from the commonest",
+            Self::Many => "it has many values, and is not named like a label",
+        })
+    }
+}
+
+/// `values` are sorted, and `labels` has each row's place among them.
+pub fn sign(name: &str, values: &[f64], labels: &[u32], fitted: &Fitted) -> Option<Sign> {
+    let words = words(name);
+    let has = |known: &[&str]| words.iter().any(|word| known.contains(&word.as_str()));
+    // As in `class_size`.
+    let is_label = has(&LABEL_WORDS) && !has(&["size", "count"]);
+    if is_label || values.len() < FEWEST_BY_NAME {
         None
-    } else if has(&QUANTITY_WORDS) {
-        Some("it is named like one")
+    } else if has(&QUANTITY_WORDS) || (words.len() > 1 && has(&["num", "n"])) {
+        Some(Sign::Name)
     } else if values.len() < FEWEST_BY_ORDER {
         None
     } else if has_trend(values, labels, fitted) {
-        Some("the inputs rise or fall with it")
+        Some(Sign::Trend)
+    } else if has_one_peak(values.len(), labels) {
+        Some(Sign::Peak)
     } else {
-        has_one_peak(values.len(), labels).then_some("its values get rarer with their distance from the commonest")
+        (values.len() >= FEWEST_BY_NUMBER && !has(&NEUTRAL_WORDS)).then_some(Sign::Many)
     }
+}
+
+/// The words of `class_size` or `numChildren`, in lower case.
+fn words(name: &str) -> Vec<String> {
+    let letters = Vec::from_iter(name.chars());
+    let words =
+        letters.chunk_by(|a, b| a.is_alphabetic() && b.is_alphabetic() && !(a.is_lowercase() && b.is_uppercase()));
+    words.filter(|word| word[0].is_alphabetic()).map(|word| String::from_iter(word).to_lowercase()).collect()
 }
 
 /// Whether straight lines explain most of how the inputs differ between the values. For labels, whose order means

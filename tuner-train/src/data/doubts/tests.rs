@@ -44,9 +44,20 @@ fn a_first_row_like_the_others_is_doubted_until_the_study_says_what_it_is() {
         (table("F,0,30", shells), "30"),
         (table("low,no", words), "no"),
         (table("2020-01-01,7.25", sales), "7.25"),
+        (table("-200,71.5", |row| format!("{}.5,{row}.5", row % 9)), "71.5"),
     ] {
         assert_eq!(doubts(&file, &format!("target: '{target}'")), [("header", None)], "{target}");
         assert!(doubts(&file, &format!("target: '{target}', header: true")).iter().all(|(key, _)| *key != "header"));
+    }
+}
+
+#[test]
+fn an_error_that_a_missing_header_may_cause_says_so() {
+    let messages = table("first message,ham", |row| format!("message {row} of many,{}", ["ham", "spam"][row % 2]));
+    let doors = table("low,2,yes", |row| format!("low,{},{}", ["2", "3", "5more"][row % 3], ["yes", "no"][row % 2]));
+    for (file, target) in [(messages, "ham"), (doors, "'yes'")] {
+        let error = refusal(&file, &format!("target: {target}"));
+        assert!(error.contains("looks like a row of data"), "{error}");
     }
 }
 
@@ -87,7 +98,10 @@ fn a_count_is_told_from_labels() {
     let growing = |row: usize| format!("{:.2},{}", (row % 25) as f64 + noise(row, 0) * 9.0, row % 25 + 1);
     let peaked = |row| format!("{row},{}", (0..30).filter(|salt| noise(row, *salt) < 0.15).count());
     let unrelated = |row: usize| format!("{:.2},{}", noise(row, 0), row % 6);
-    for (header, file) in [("x,y", growing as fn(usize) -> String), ("x,y", peaked), ("x,Age", unrelated)] {
+    let growing = growing as fn(usize) -> String;
+    let cases =
+        [("x,y", growing), ("x,class_size", growing), ("x,y", peaked), ("x,Age", unrelated), ("x,numKids", unrelated)];
+    for (header, file) in cases {
         let (file, target) = (table(header, file), &header[2..]);
         assert_eq!(doubts(&file, &format!("target: {target}")), [("task", Some(json!("regression")))], "{file}");
         assert_eq!(doubts(&file, &format!("target: {target}, task: classification")), []);
@@ -99,11 +113,16 @@ fn a_count_is_told_from_labels() {
         assert_eq!(doubts(&file, "target: y"), [], "{classes}");
     }
     assert_eq!(doubts(&table("x,label", growing), "target: label"), []);
+    assert_eq!(doubts(&table("x,num", unrelated), "target: num"), []);
+    let goals = table("x,goals", |row| format!("{:.2},{}", noise(row, 0), row % 20));
+    assert_eq!(doubts(&goals, "target: goals"), [("task", None)]);
 }
 
 #[test]
 fn a_mark_for_a_missing_value_is_named_in_an_input_or_the_target() {
-    for (mark, least) in [("-200", -5.0), ("-999", 0.0), ("9999", 3.0), ("999.9", 0.0), ("-1", 0.0), ("-32768", -9.0)] {
+    let marks = [("-200", -5.0), ("-999", 0.0), ("9999", 3.0), ("999.9", 0.0), ("-1", 0.0), ("-32768", -9.0)];
+    let near_or_unusual = [("-99", -80.0), ("99", 40.0), ("-999.25", 0.0), ("255", 0.0)];
+    for (mark, least) in marks.into_iter().chain(near_or_unusual) {
         let cell = |row: usize| format!("{:.1}", least + noise(row, 0) * 40.0);
         let file = table("a,b", |row| format!("{},{row}.5", if row % 20 == 3 { mark.to_owned() } else { cell(row) }));
         let suggestion = json!({"a": [mark.parse::<Json>().unwrap()]});
@@ -120,7 +139,7 @@ fn a_mark_for_a_missing_value_is_named_in_an_input_or_the_target() {
 
 #[test]
 fn ordinary_columns_have_no_marks() {
-    let columns: [fn(usize) -> f64; 7] = [
+    let columns: [fn(usize) -> f64; 8] = [
         |row| (noise(row, 0) * 12.0).exp().round(),
         |row| if row % 5 > 0 { 0.0 } else { 500.0 + noise(row, 0) * 90.0 },
         |row| (row % 2) as f64 * 2.0 - 1.0,
@@ -128,6 +147,7 @@ fn ordinary_columns_have_no_marks() {
         |row| (row % 100) as f64,
         |row| (noise(row, 0) * 3.0 - 1.5).clamp(-1.0, 1.0),
         |row| [199.0, 299.0, 499.0, 999.0][row % 4],
+        |row| [4.99, 9.99, 14.99, 19.99, 24.99, 99.99][row % 6],
     ];
     for (index, column) in columns.into_iter().enumerate() {
         assert_eq!(doubts(&table("a,y", |row| format!("{},{row}.5", column(row))), "target: y"), [], "{index}");
@@ -168,7 +188,8 @@ fn dates_are_doubted_as_text_and_read_alike_in_each_spelling() {
     #[rustfmt::skip]
     let formats = [
         "%d/%m/%Y", "%-m/%-d/%Y", "%d.%m.%y", "%b %-d, %Y", "%d %B %Y", "%d-%b-%y", "%Y-%m-%dT%H:%M:%SZ",
-        "%Y/%m/%d %H:%M", "%Y-%m-%d %H:%M:%S.000+02:00", "%m/%d/%Y %I:%M %p", "%Y%m%dT%H%M%S",
+        "%Y/%m/%d %H:%M", "%Y-%m-%d %H:%M:%S.000+02:00", "%m/%d/%Y %I:%M %p", "%Y%m%dT%H%M%S", "%d %b %y",
+        "%d/%b/%Y", "%Y-%b-%d", "%b-%d-%Y", "%a %b %d %H:%M:%S %Y", "%Y-%m-%d %H", "%m-%d-%y", "%y/%m/%d",
     ];
     for format in formats {
         let file = days(format);
@@ -177,6 +198,29 @@ fn dates_are_doubted_as_text_and_read_alike_in_each_spelling() {
         assert_eq!(dataset(&file, "target: y, dates: [day]").unwrap().training(), iso.training(), "{format}");
         assert_eq!(new_file(&iso, &file).unwrap().examples(), new_file(&iso, &days("%F")).unwrap().examples());
     }
+}
+
+#[test]
+fn a_week_a_month_or_a_quarter_is_read_as_its_first_day() {
+    let trained = dataset(days("%F"), "target: y, dates: day").unwrap();
+    let inputs = |day| new_file(&trained, &format!("day,shop\n{day},1\n")).unwrap().inputs.encode(&[0]);
+    for period in ["2024-W14", "2024-04", "Apr-24", "April-2024", "2024Q2", "Q2 2024"] {
+        assert_eq!(inputs(period), inputs("2024-04-01"), "{period}");
+    }
+}
+
+#[test]
+fn dates_in_an_unknown_spelling_are_doubted_and_titles_and_ids_are_not() {
+    let file = days("%Y_%m_%d");
+    assert_eq!(doubts(&file, "target: y"), [("dates", None)]);
+    let (named, iso) =
+        (dataset(file, "target: y, dates: {day: '%Y_%m_%d'}"), dataset(days("%F"), "target: y, dates: day"));
+    assert_eq!(named.unwrap().training(), iso.unwrap().training());
+    for format in ["The %B Story (%Y)", "CA-%Y-10%j"] {
+        assert_eq!(doubts(&days(format), "target: y"), [], "{format}");
+    }
+    let versions = table("version,y", |row| format!("1.{}.10,{row}.5", row % 4 + 1));
+    assert_eq!(doubts(&versions, "target: y"), [("dates", None)]);
 }
 
 #[test]
