@@ -25,7 +25,7 @@ pub fn read(spec: &Node<'_>, draft: &mut Draft) -> Result<()> {
         "StdOut" => {}
         "File" => {
             let path = path(DEFAULT_FILE)?;
-            let file = move_to_log_dir(&path, true, draft).map(|within| format!("{{log_dir}}/{within}"));
+            let file = move_to_log_dir(&path, true, spec, draft).map(|within| format!("{{log_dir}}/{within}"));
             if file.is_none() {
                 spec.note(format_args!(
                     "names `{path}`, which the command does not; trials on one machine would share that file, \
@@ -34,7 +34,7 @@ pub fn read(spec: &Node<'_>, draft: &mut Draft) -> Result<()> {
             }
             metrics.insert("file".into(), file.unwrap_or(path).into());
         }
-        "TensorFlowEvent" => match move_to_log_dir(&path(DEFAULT_EVENTS)?, false, draft).as_deref() {
+        "TensorFlowEvent" => match move_to_log_dir(&path(DEFAULT_EVENTS)?, false, spec, draft).as_deref() {
             Some("") => {}
             // Other folders may have the same tag.
             Some(folder) => {
@@ -69,7 +69,7 @@ pub fn read(spec: &Node<'_>, draft: &mut Draft) -> Result<()> {
 
 /// Each trial of Katib has its own disk. So where the command names `path` or a folder above it, it gets the
 /// attempt's own folder instead. Gives what `path` then is within that.
-fn move_to_log_dir(path: &str, is_file: bool, draft: &mut Draft) -> Option<String> {
+fn move_to_log_dir(path: &str, is_file: bool, spec: &Node<'_>, draft: &mut Draft) -> Option<String> {
     let path = Path::new(path.trim_end_matches('/'));
     let env = draft.train.get_mut("env").and_then(Json::as_object_mut).into_iter().flat_map(Map::values_mut);
     let env = env.filter_map(|value| if let Json::String(text) = value { Some(text) } else { None });
@@ -78,6 +78,12 @@ fn move_to_log_dir(path: &str, is_file: bool, draft: &mut Draft) -> Option<Strin
         let start = if is_file && named == path { named.parent()? } else { named };
         words.iter().any(|word| replace_path(word, named, "") != **word).then_some((named, start))
     })?;
+    if named != path {
+        spec.note(format_args!(
+            "reads within `{}`, so the command gets the empty `{{log_dir}}` in its place; undo that where it is an input",
+            named.display()
+        ));
+    }
     let moved = Path::new("{log_dir}").join(named.strip_prefix(start).ok()?);
     let moved = moved.to_string_lossy();
     words.iter_mut().for_each(|word| **word = replace_path(word, named, moved.trim_end_matches('/')));

@@ -39,6 +39,8 @@ pub fn read(experiment: &Node<'_>, others: &[Document]) -> Result<Draft> {
     draft.read_parallel_limit(spec.get("parallelTrialCount"))?;
     template::read(&spec, others, &mut draft)?;
     spec.optional("metricsCollectorSpec", |collector| collector::read(collector, &mut draft))?;
+    // Katib counts the reports, and needs no step in them.
+    draft.train.entry("metrics").or_insert(json!({}))["step"] = MetricSource::EACH_REPORT.into();
     spec.optional("earlyStopping", |rule| read_stopping(rule, &mut draft))?;
     Ok(draft)
 }
@@ -159,12 +161,13 @@ fn read_stopping(rule: &Node<'_>, draft: &mut Draft) -> Result<()> {
         rule.leave("only `medianstop` has a scheduler like it");
         return Ok(());
     }
+    if draft.train.contains_key("max_steps") {
+        rule.note("takes the place of `hyperband`, since a study has one scheduler");
+    }
     let mut settings = Settings::of(rule)?;
     let min_steps = settings.count("start_step")?.unwrap_or(4).max(1);
     let min_trials = settings.count("min_trials_required")?.unwrap_or(3).max(1);
     draft.set("scheduler", json!({"type": "median", "min_steps": min_steps, "min_trials": min_trials}));
-    // Katib counts the reports, whatever step they name.
-    draft.train.entry("metrics").or_insert(json!({}))["step"] = MetricSource::EACH_REPORT.into();
     settings.leave_rest();
     Ok(())
 }

@@ -60,10 +60,16 @@ fn the_command_is_found_in_any_kind_of_job() {
         format!("{{spec: {{replicas: {{Ps: {{containers: [{{image: i}}]}}, Worker: {{containers: [{main}]}}}}}}}}"),
         format!("{{kind: TrainJob, spec: {{trainer: {main}}}}}"),
     ] {
-        assert_eq!(written(&with_job(&job, ""))["train"], json!({"command": ["t", "{lr}"]}));
+        assert_eq!(
+            written(&with_job(&job, ""))["train"],
+            json!({"command": ["t", "{lr}"], "metrics": {"step": "report"}})
+        );
     }
     let by_env = with_job("{command: [t], env: [{name: LR, value: '${trialParameters.a}'}]}", "");
-    assert_eq!(written(&by_env)["train"], json!({"command": ["t"], "env": {"LR": "{lr}"}, "append_params": false}));
+    assert_eq!(
+        written(&by_env)["train"],
+        json!({"command": ["t"], "env": {"LR": "{lr}"}, "append_params": false, "metrics": {"step": "report"}})
+    );
     let by_image = with_job("{image: i, args: ['${trialParameters.a}']}", "");
     assert_eq!(written(&by_image)["train"]["command"], json!(["python", "YOUR_SCRIPT.py", "{lr}"]));
 }
@@ -103,7 +109,8 @@ fn a_collector_reads_from_the_folder_of_the_attempt() {
     let events = written(&with("TensorFlowEvent", "/runs/test"));
     assert_eq!(events["train"]["command"][2], "t --out {log_dir} --in /runs/data");
     assert_eq!(events["objective"]["metric"], "test/loss");
-    assert_eq!(written(&with("File", "/runs/a/m.json"))["train"]["metrics"], json!({"file": "{log_dir}/a/m.json"}));
+    assert_eq!(written(&with("File", "/runs/a/m.json"))["train"]["metrics"]["file"], "{log_dir}/a/m.json");
+    assert!(notes(&with("File", "/runs/a/m.json")).contains("reads within `/runs`"));
     assert!(notes(&with("File", "/tmp/m.log")).contains("would share that file"));
     assert!(notes(&with("Custom", "/m")).contains("no collector like `Custom`"));
 }

@@ -56,8 +56,11 @@ pub fn read(config: &Node<'_>, path: &Path) -> Result<Draft> {
         devices.leave("give the workers their `--devices`");
     }
 
-    // A fixed parameter overrules the option of its name.
-    let setting = |name: &str| draft.space.get(name).or_else(|| options.get(name).map(Node::peek));
+    // A parameter overrules the option of its name. Of a choice, only one value can rank the trials.
+    let setting = |name: &str| match draft.space.get(name) {
+        Some(parameter) => parameter.pointer("/values/0").or(Some(parameter)),
+        None => options.get(name).map(Node::peek),
+    };
     let metric = setting("valid.metric").and_then(Json::as_str).unwrap_or(DEFAULT_METRIC).to_owned();
     let is_off =
         |flag: &Json| *flag == false || flag.as_str().is_some_and(|word| ["False", "no", "off"].contains(&word));

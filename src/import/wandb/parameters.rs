@@ -93,6 +93,10 @@ fn distributed(parameter: &Node<'_>, distribution: &Node<'_>) -> Result<Range> {
         return Ok(range);
     }
     let step = Some(or("q", 1.0)?).filter(|step| *step > 0.0).ok_or_else(|| parameter.error("`q` must be above 0"))?;
+    if range.max - range.min < step {
+        distribution.leave(&format!("the range is narrower than its `q` of {step}, so it is searched without a step"));
+        return Ok(range);
+    }
     // W&B rounds each draw to a multiple of `q`. A log scale cannot start at 0.
     let least = if range.is_log { 1.0 } else { f64::MIN };
     let multiple = |bound: f64| rounded((bound / step).round().max(least) * step);

@@ -40,6 +40,7 @@ fn each_distribution_becomes_a_range_and_any_loss_is_named() {
         ("uniform, min: 1, max: 3", "{type: float, min: 1, max: 3}".to_owned(), ""),
         ("int_uniform, min: '1', max: 3.0", "{type: int, min: 1, max: 3}".to_owned(), ""),
         ("q_uniform, min: 0.12, max: 0.7, q: 0.1", "{type: float, min: 0.1, max: 0.7, step: 0.1}".to_owned(), ""),
+        ("q_uniform, min: 0, max: 0.5", "{type: float, min: 0, max: 0.5}".to_owned(), "narrower"),
         ("q_uniform, min: -3, max: 9", "{type: int, min: -3, max: 9}".to_owned(), ""),
         ("inv_log_uniform_values, min: .1, max: 2", "{type: float, min: 0.1, max: 2, log: true}".to_owned(), ""),
         ("log_uniform, min: -9, max: -2", powers(-9.0, -2.0), "exponents"),
