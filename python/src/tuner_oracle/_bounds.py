@@ -35,7 +35,8 @@ def widest(domains: Sequence[Domain]) -> Domain | None:
     if isinstance(first, Range):
         low, high = min(low for low, _ in spans), max(high for _, high in spans)
         whole = {replace(domain, low=low, high=high) for domain in domains if isinstance(domain, Range)}
-        return whole.pop() if len(whole) == 1 else None
+        are_aligned = first.step is None or all(_is_whole((start - low) / first.step) for start, _ in spans)
+        return whole.pop() if len(whole) == 1 and are_aligned else None
     lists = [sorted(domain.values, key=_number) for domain in domains if isinstance(domain, Listed)]
     values = sorted({value for one in lists for value in one}, key=_number)
     are_stretches = all(one == values[values.index(one[0]) : values.index(one[-1]) + 1] for one in lists)
@@ -105,6 +106,10 @@ def _sum(factor: int, term: str, offset: float) -> str:
 
 def _times(factor: int, term: str) -> str:
     return term if factor == 1 else f"{factor} * {term}"
+
+
+def _is_whole(number: float) -> bool:
+    return math.isclose(number, round(number), abs_tol=1e-9)
 
 
 def _number(value: object) -> float:

@@ -47,7 +47,7 @@ def load(target: str) -> Target:
         found = found()
     build = getattr(found, "build", found)
     if not callable(build):
-        raise BadTarget(f"expected a function or a HyperModel, but `{name}` is of the type {type(found).__name__}")
+        raise BadTarget(f"expected a function or a HyperModel, but `{name}` is no function and has no `build(hp)`")
     _check_call(build, 1, name, f"pass the others, as in '{path}:lambda hp: {name}(hp, ...)'")
 
     def declare_and_build(hp: HyperParameters) -> None:
@@ -82,16 +82,25 @@ def _import(path: Path) -> ModuleType:
     module.__file__ = str(path.absolute())
     sys.modules.setdefault(path.stem, module)
     tree = ast.parse(path.read_bytes(), str(path))
-    if searches := [index for index, statement in enumerate(tree.body) if _makes_tuner(statement)]:
+    tuners = set(_TUNERS)
+    for statement in tree.body:
+        if isinstance(statement, ast.ClassDef) and any(_last_name(base) in tuners for base in statement.bases):
+            tuners.add(statement.name)
+    if searches := [index for index, statement in enumerate(tree.body) if _begins_search(statement, tuners)]:
         del tree.body[searches[0] :]
     exec(compile(tree, str(path), "exec", dont_inherit=True), vars(module))
     return module
 
 
-def _makes_tuner(statement: ast.stmt) -> bool:
-    if not isinstance(statement, ast.Assign) or not isinstance(statement.value, ast.Call):
+def _begins_search(statement: ast.stmt, tuners: set[str]) -> bool:
+    if not isinstance(statement, (ast.Assign, ast.Expr)) or not isinstance(statement.value, ast.Call):
         return False
-    return ast.unparse(statement.value.func).rpartition(".")[2] in _TUNERS
+    called = _last_name(statement.value.func)
+    return called in tuners if isinstance(statement, ast.Assign) else called == "search"
+
+
+def _last_name(expression: ast.expr) -> str:
+    return ast.unparse(expression).rpartition(".")[2]
 
 
 def _check_call(function: Callable[..., Any], count: int, name: str, mend: str) -> None:

@@ -187,6 +187,19 @@ NEEDS_ARGUMENTS = """
 """
 
 
+@pytest.mark.parametrize("search", ["tuner = Own(build)", "make_tuner().search()"])
+def test_the_script_is_not_run_into_its_search(space, search):
+    script = f"""
+class Tuner: ...
+class Own(Tuner): ...
+def build(hp):
+    hp.Boolean("a")
+{search}
+raise RuntimeError("too far")
+"""
+    assert space(script, "build")[0] == ["a: {type: bool}"]
+
+
 @pytest.mark.parametrize("name", ["Net(7)", "lambda hp: build(hp, 7)"])
 def test_an_expression_passes_arguments(space, name):
     assert space(NEEDS_ARGUMENTS, name)[0] == ["n: {type: int, min: 1, max: 7}"]
@@ -197,7 +210,7 @@ def test_an_expression_passes_arguments(space, name):
     [
         (NEEDS_ARGUMENTS, "Net", 2, "`Net` takes the arguments (most); pass them, as in 'train.py:Net(...)'"),
         (NEEDS_ARGUMENTS, "build", 2, "as in 'train.py:lambda hp: build(hp, ...)'"),
-        ("build = 3", "build", 2, "`build` is of the type int"),
+        ("build = 3", "build", 2, "`build` is no function"),
         ("def build(hp:\n", "build", 1, "train.py:1: SyntaxError"),
         ("import no_such_package", "build", 1, "No module named 'no_such_package'. Run this command with the Python"),
         ("import sys\nsys.exit(0)", "build", 1, "train.py:2: `sys.exit(0)`: it exits. Keep the reading of arguments"),

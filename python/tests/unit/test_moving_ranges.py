@@ -70,6 +70,18 @@ def test_an_end_that_follows_no_line_is_split_by_a_small_parent():
     assert build(HyperParameters({"a": 3, "b@0..9": 8})) == 8
 
 
+def test_steps_from_a_moving_start_give_only_values_that_can_be_declared():
+    def build(hp):
+        width = hp.Int("a", 32, 64, step=32)
+        hp.Int("b", width // 2, width, step=32)
+
+    space = Explorer(build).space()
+    assert sorted((it["when"]["a"], it.get("min", it.get("value"))) for name, it in space.items() if name != "a") == [
+        ([32], 16),
+        ([64], 32),
+    ]
+
+
 def test_an_end_that_follows_no_line_and_a_float_is_pointed_out():
     explorer = Explorer(lambda hp: hp.Float("end", 0, hp.Float("start", 1, 2) ** 2))
     assert (explorer.space()["end"]["max"], explorer.require) == (4, [])
