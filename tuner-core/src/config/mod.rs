@@ -45,13 +45,12 @@ impl Config {
     /// Refuses a parameter that cannot be set, and gives a warning for each that the file has no key for.
     pub fn check(mut self, command: &Command, space: &Space) -> Result<Vec<SpecError>, SpecError> {
         let (known, mut warnings) = (self.names(), Vec::new());
-        // A file that lists a dotted name itself, as a search config of LibKGE does, shows that it is no typing error.
-        let text = self.0.text();
-        let is_listed = |name: &str| name.contains('.') && text.contains(name);
+        // LibKGE's files hold only what differs from its defaults, and it refuses an unknown key by itself.
+        let is_libkge = command.words.iter().any(|word| Path::new(word).ends_with("kge"));
         let file = command.config.as_deref().unwrap_or(Path::new("")).display();
         for (name, parameter) in outer_first(space.iter()) {
             let fault = |problem| SpecError::new(["space", name], format!("it cannot be set in {file}: {problem}"));
-            if !self.locate(name).map_err(fault)?.1 && !command.places(name) && !is_listed(name) {
+            if !self.locate(name).map_err(fault)?.1 && !command.places(name) && !is_libkge {
                 let last = |name: &str| name.rsplit('.').next().unwrap_or_default().to_owned();
                 let near = known.iter().find(|known| last(known) == last(name)).or_else(|| hint::nearest(name, &known));
                 let mend = near.map_or("if the script reads it, add it to that file".to_owned(), |near| {

@@ -30,6 +30,14 @@ enum Token<'a> {
     Sign(&'a str),
 }
 
+impl Token<'_> {
+    /// What stands between the quotes of a text without escapes.
+    fn text(&self) -> Option<&str> {
+        let Self::Operand(operand) = self else { return None };
+        operand.strip_prefix(['\'', '"'])?.strip_suffix(['\'', '"']).filter(|text| !text.contains('\\'))
+    }
+}
+
 /// The expression, in which a parameter is `p` and its place in the space, and those places.
 pub(super) fn translate(rule: &str, space: &Space) -> Result<(String, Vec<usize>), String> {
     let tokens = tokens(rule, space)?;
@@ -37,6 +45,7 @@ pub(super) fn translate(rule: &str, space: &Space) -> Result<(String, Vec<usize>
     let index = |token: &Token<'_>| if let Token::Parameter(index) = token { Some(*index) } else { None };
     let named: Vec<usize> = tokens.iter().filter_map(index).collect();
     named.iter().try_for_each(|index| check_numbers(&tokens, *index, space))?;
+    check_texts(&tokens, space)?;
     let word = |token: Token<'_>| match token {
         Token::Parameter(index) => format!("p{index}"),
         Token::Operand(text) => text,
@@ -148,4 +157,30 @@ fn check_numbers(tokens: &[Token<'_>], index: usize, space: &Space) -> Result<()
         )),
         None => Ok(()),
     }
+}
+
+/// A parameter never equals a misspelt value, so the rule would hold everywhere or nowhere.
+fn check_texts(tokens: &[Token<'_>], space: &Space) -> Result<(), String> {
+    for at in 0..tokens.len() {
+        let (index, compared) = match &tokens[at..] {
+            [Token::Parameter(index), Token::Sign("==" | "!="), text, ..]
+            | [text, Token::Sign("==" | "!="), Token::Parameter(index)]
+            | [text, Token::Sign("==" | "!="), Token::Parameter(index), Token::Sign("and" | "or" | ")"), ..] => {
+                (index, std::slice::from_ref(text))
+            }
+            [Token::Parameter(index), Token::Sign("in"), Token::Sign("[" | "("), items @ ..]
+            | [Token::Parameter(index), Token::Sign("not"), Token::Sign("in"), Token::Sign("[" | "("), items @ ..] => {
+                let is_item = |token: &&Token<'_>| matches!(token, Token::Operand(_) | Token::Sign(","));
+                (index, &items[..items.iter().take_while(is_item).count()])
+            }
+            _ => continue,
+        };
+        let Some((name, parameter)) = space.0.get_index(*index) else { continue };
+        let known = || parameter.domain.listed().iter().filter_map(Value::as_str);
+        if let Some(text) = compared.iter().filter_map(Token::text).find(|text| known().all(|known| known != *text)) {
+            let mend = hint::nearest(text, known()).map_or(String::new(), |near| format!("; did you mean `'{near}'`?"));
+            return Err(format!("`{name}` is never the text `'{text}'`{mend}"));
+        }
+    }
+    Ok(())
 }

@@ -67,6 +67,14 @@ fn a_key_that_the_file_lacks_is_named_with_the_nearest() {
     let text = "optim: {lr: 1, momentum: 0}";
     assert_mentions(copy("c.yaml", text, "lr: 1").unwrap().1, &["`space.lr`: c.yaml has no", "`optim.lr`?"]);
     assert_mentions(copy("c.yaml", text, "optim.momentom: 1").unwrap().1, &["`optim.momentum`?"]);
+    assert_mentions(copy("c.yaml", "train.optim.lr: 1", "optim.lr: 1").unwrap().1, &["`train.optim.lr`?"]);
+}
+
+#[test]
+fn a_file_of_libkge_need_not_have_the_keys() {
+    let study = spec("space: {model: [a, b]}\ntrain: {command: [.venv/bin/kge, start, '{config}'], config: c.yaml}");
+    let config = Config::parse(Path::new("c.yaml"), b"dataset.name: toy").unwrap();
+    assert!(config.check(study.command().unwrap(), &study.space).unwrap().is_empty());
 }
 
 #[test]

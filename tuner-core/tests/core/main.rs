@@ -18,3 +18,4 @@ mod seeds;
 mod study_files;
 mod support;
 mod values;
+mod versions;

@@ -70,6 +70,9 @@ fn a_rule_that_could_be_misread_is_refused_with_its_mend() {
         ("dept > 1", "did you mean `depth`?"),
         ("opt.beta > 1", "did you mean `opt.beta-1`?"),
         ("opt == sgd", "as in `'sgd'`"),
+        ("opt != 'adma' or n > 1", "did you mean `'adam'`?"),
+        ("opt not in ('sgd', 'Adam')", "did you mean `'adam'`?"),
+        ("'2' == n or n > 3", "`n` is never the text `'2'`"),
         ("n % 2", "expected a condition"),
         ("n = 2", "write `==`"),
         ("n > 1 && n < 3", "write `and`"),
@@ -79,7 +82,7 @@ fn a_rule_that_could_be_misread_is_refused_with_its_mend() {
         ("2 ** n ** 2 < 9", "parentheses"),
         ("depth < 3", "`depth == null or"),
         ("n / 0 > 1", "divides by zero"),
-        ("99999999 * 'a' == opt", "no number"),
+        ("99999999 * 'sgd' == opt", "no number"),
         ("n in [1] * 99999999", "no number"),
     ] {
         let refused = StudySpec::parse(&file(&format!("require:\n- n > 0\n- {rule:?}{MIXED}"))).unwrap_err();
