@@ -57,6 +57,9 @@ pub struct Reproduce {
     /// Train with this many new seeds instead of the recorded ones
     #[arg(long, value_name = "K", value_parser = value_parser!(u32).range(1..=i64::from(limits::EXECUTIONS)))]
     pub seeds: Option<u32>,
+    /// Leave out a parameter that the study gained after this trial
+    #[arg(long, value_name = "NAME")]
+    pub without: Vec<String>,
 
     /// Write the best of the new models into this folder, as `tuner model` does
     #[arg(long, value_name = "FOLDER")]

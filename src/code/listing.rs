@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use bytesize::ByteSize;
+use ignore::gitignore::Gitignore;
 use tuner_core::limits::{CODE_BYTES, CODE_FILES};
 
 use super::git::Repository;
@@ -53,7 +54,7 @@ impl Listing {
         walk.build().flatten().take(CODE_FILES + 1).for_each(|entry| listing.add(entry.path()));
         for file in repository.map(Repository::tracked_but_ignored).unwrap_or_default() {
             let way = || file.ancestors().take_while(|path| *path != folder);
-            if file.is_file() && way().all(&is_wanted) {
+            if file.is_file() && way().all(&is_wanted) && !is_in_ignore_file(&file, folder) {
                 way().for_each(|path| listing.add(path));
             }
         }
@@ -137,6 +138,16 @@ impl Listing {
         }
         Ok(())
     }
+}
+
+/// Whether the nearest [`IGNORE_FILE`] that speaks of a file leaves it out.
+fn is_in_ignore_file(file: &Path, top: &Path) -> bool {
+    let folders = file.ancestors().skip(1).take_while(|folder| folder.starts_with(top));
+    let mut answers = folders.map(|folder| {
+        let (patterns, _) = Gitignore::new(folder.join(IGNORE_FILE));
+        patterns.matched_path_or_any_parents(file, false).map(drop)
+    });
+    answers.find(|answer| !answer.is_none()).is_some_and(|answer| answer.is_ignore())
 }
 
 /// The walk drops every pattern after a line that is not UTF-8, which could send a secret along.

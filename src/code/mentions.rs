@@ -10,6 +10,18 @@ use super::listing::Listing;
 
 const SOURCES: [&str; 11] = ["py", "sh", "R", "r", "jl", "lua", "yaml", "yml", "toml", "json", "cfg"];
 const LARGEST_SOURCE: u64 = 1 << 20;
+#[rustfmt::skip]
+const OUTPUT_WORDS: [&str; 19] = [
+    "out", "output", "outputs", "run", "runs", "result", "results", "log", "logs", "checkpoint", "checkpoints", "ckpt",
+    "ckpts", "save", "saved", "best", "last", "wandb", "mlruns",
+];
+
+/// Whether training seems to write there. Through a link, trials would resume from each other's files.
+pub fn is_output(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    name.split(|it: char| !it.is_alphabetic()).any(|word| OUTPUT_WORDS.contains(&word))
+        || fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_none())
+}
 
 /// A word of a command, and its parts that may be paths, as in `--data=x.csv` or a line for a shell.
 pub fn pieces(word: &str) -> impl Iterator<Item = &str> {
@@ -26,7 +38,8 @@ pub fn named_by(command: &Command, listing: &Listing) -> BTreeSet<PathBuf> {
     // Each attempt must write its metrics into a file of its own.
     let metrics = command.metrics.iter().flat_map(|source| &source.file).map(|file| normalized(&workdir.join(file)));
     let holds_metrics = |path: &PathBuf| metrics.clone().any(|file| file.starts_with(path));
-    texts.filter_map(|text| missing_part(text, workdir, listing)).filter(|path| !holds_metrics(path)).collect()
+    let is_input = |path: &PathBuf| !(holds_metrics(path) || (path.is_dir() && is_output(path)));
+    texts.filter_map(|text| missing_part(text, workdir, listing)).filter(is_input).collect()
 }
 
 /// The same for the paths that the listed sources seem to open, if they run in the listing's folder.
@@ -43,6 +56,7 @@ pub fn opened_by(listing: &Listing) -> BTreeSet<PathBuf> {
         let candidates: BTreeSet<&str> = quoted.chain(with_sign).collect();
         found.extend(candidates.into_iter().filter_map(|text| missing_part(text, &listing.folder, listing)));
     }
+    found.retain(|path| !is_output(path));
     found
 }
 

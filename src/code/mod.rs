@@ -10,5 +10,5 @@ pub mod scripts;
 pub use self::changes::{bound_trials, describe_change};
 pub use self::git::Repository;
 pub use self::listing::Listing;
-pub use self::mentions::opened_by;
+pub use self::mentions::{is_output, opened_by};
 pub use self::packed::Packed;

@@ -7,7 +7,7 @@ use anyhow::Result;
 use tuner_core::{hint, limits};
 
 use super::folder::Folder;
-use crate::code::{Listing, Repository, opened_by};
+use crate::code::{Listing, Repository, is_output, opened_by};
 use crate::yaml;
 
 /// An entry of the folder with more than this is taken for data or results.
@@ -33,6 +33,10 @@ pub fn key(folder: &Folder) -> Result<(String, String)> {
         let inside = path.iter().skip(here.iter().count() - up);
         folder.path_to(&std::iter::repeat_n("..".as_ref(), up).chain(inside).collect::<PathBuf>())
     };
+    let advice = match linked.iter().any(|path| is_output(path)) {
+        true => ". If training writes to one, list it in `.tunerignore` instead, so that trials do not share it",
+        false => "",
+    };
     let linked = linked.iter().map(relative).collect::<Result<Vec<_>>>()?;
     let link = format!("link: {}", yaml::inline(&linked));
     Ok((
@@ -40,7 +44,7 @@ pub fn key(folder: &Folder) -> Result<(String, String)> {
             "  code:\n    {:27} {remark}\n    {link:27} # not sent: all trials on a node share its own\n",
             format!("path: {path}")
         ),
-        format!("this folder travels with the study, but not {}, which each node needs", hint::list(&linked)),
+        format!("this folder travels with the study, but not {}, which each node needs{advice}", hint::list(&linked)),
     ))
 }
 

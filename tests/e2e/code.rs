@@ -92,10 +92,12 @@ fn only_code_is_in_a_snapshot() {
 
 #[test]
 fn a_snapshot_records_its_commit_and_has_what_git_tracks() {
-    let rig = project("max_trials: 1", "echo loss=$(cat data/added)");
+    let rig = project("max_trials: 1", "test ! -e data/key; echo loss=$(cat data/added)");
     rig.write("project/.gitignore", "data/\n");
+    rig.write("project/.tunerignore", "key\n");
+    rig.write("project/data/key", "");
     rig.write("project/data/added", "3");
-    for line in ["init -q", "add -f train.sh .gitignore data/added", "commit -qm first"] {
+    for line in ["init -q", "add -f train.sh .gitignore .tunerignore data", "commit -qm first"] {
         git(&rig, line);
     }
     rig.run(RUN).expect(0, &[]);
@@ -206,7 +208,10 @@ fn without_code_a_changed_script_is_noticed() {
 fn what_init_writes_runs_with_ignored_and_large_files() {
     let rig = Rig::new();
     rig.write("project/.gitignore", "data/\nruns/\n");
-    rig.write("project/fit.sh", "set -e; test -e big.bin; test ! -e runs; cat data/first ../second");
+    rig.write(
+        "project/fit.sh",
+        "set -e; test -e big.bin; test ! -e 'runs/old'; touch runs/new; cat data/first ../second",
+    );
     for (name, text) in [("project/data/first", "val_loss="), ("second", "3\n"), ("project/runs/old", "")] {
         rig.write(name, text);
     }
@@ -214,4 +219,31 @@ fn what_init_writes_runs_with_ignored_and_large_files() {
     let within = |line| rig.spawn(rig.command(line).current_dir(rig.path("project"))).finish();
     assert!(within("tuner init -- sh fit.sh").expect(0, &[]).stdout.ends_with("  tuner try study.yaml\n"));
     assert_eq!(within("tuner try study.yaml --json").json()["score"], json!(3.0));
+    assert!(!rig.path("project/runs/new").exists());
+}
+
+#[test]
+fn an_ignored_folder_for_results_is_each_attempts_own() {
+    let rig = project("max_trials: 2", "test ! -e $2/last; touch $2/last; echo loss=$1");
+    rig.write("project/.gitignore", "runs/\n");
+    rig.write("project/runs/last", "");
+    rig.edit("project/study.yaml", "'{x}'", "'{x}', runs");
+    rig.run(RUN).expect(0, &["left out: `runs`"]);
+    assert_eq!(column(&rig.trials(), "state"), ["completed"; 2]);
+}
+
+#[test]
+fn absolute_paths_into_the_code_lead_to_its_copy() {
+    let rig = project("max_trials: 1", r#"cat "${LIB_PATH#*:}/name" "$1""#);
+    rig.write("project/lib/name", "lo");
+    rig.write("project/c.json", r#"{"x": 1}"#);
+    rig.write("project/value", "ss=4\n");
+    let top = rig.path("project").canonicalize().unwrap().display().to_string();
+    let command = format!("[sh, -c, 'sh {top}/train.sh {top}/value', '{{config}}'], config: {top}/c.json");
+    rig.edit("project/study.yaml", "[sh, train.sh, '{x}']", &format!("{command}, env: {{LIB_PATH: '/usr:{top}/lib'}}"));
+    let _oracle = rig.oracle(LONG_TTL);
+    rig.run(CREATE).expect(0, &[]);
+    fs::remove_dir_all(rig.path("project")).unwrap();
+    rig.worker("node").finish().expect(0, &[]);
+    assert_eq!(rig.executions("score"), [4.0]);
 }

@@ -57,3 +57,10 @@ fn an_early_end_is_marked_only_while_the_objective_still_improves() {
         assert_eq!(rig.executions("attempts"), [1]);
     }
 }
+
+#[test]
+fn a_mean_over_too_few_folds_is_marked() {
+    let rig = Rig::shell(ONE, "max_steps: 5", "echo fold=1 loss=1; echo fold=2 loss=3");
+    rig.edit("study.yaml", "goal: minimize", "goal: minimize, score: mean");
+    rig.run("tuner run study.yaml").expect(0, &["after step 2 of 5", "fewer folds"]);
+}

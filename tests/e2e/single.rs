@@ -19,7 +19,7 @@ fn try_shows_one_execution_and_keeps_nothing() {
     fs::create_dir(rig.path("temporary")).unwrap();
     rig.set_env("TMPDIR", rig.path("temporary"));
     let shown = rig.run(TRY).expect(0, &[]).stdout;
-    for words in ["sh train.sh 5", "stdout: epoch=", "loss 5.000 at step 2", "1 checkpoint named"] {
+    for words in ["sh train.sh 5", "scored in stdout: epoch=2", "loss 5.000 at step 2", "1 checkpoint named"] {
         assert!(shown.contains(words), "{shown}");
     }
     let report = rig.run(&format!("{TRY} x=7 --json")).json();
@@ -104,4 +104,28 @@ fn reproduce_uses_the_recorded_code_and_seeds_or_new_seeds() {
     assert_eq!(seeds.len(), 3);
     reproduce("--execution 3").expect(2, &["the last one of this trial is 2"]);
     assert_eq!(rig.trials(), before);
+}
+
+#[test]
+fn a_trial_is_reproduced_though_the_study_has_gained_a_parameter_and_a_rule() {
+    let rig =
+        project("max_trials: 1, points: [{x: 5}]", r#"case $TUNER_PARAMS in *decay*) exit 2; esac; echo loss=$1"#);
+    rig.run(RUN).expect(0, &[]);
+    rig.edit("project/study.yaml", "points: [{x: 5}]", "require: x > 5");
+    rig.edit("project/study.yaml", "space: {", "space: {decay: {type: choice, values: [0, 1], default: 0}, ");
+    rig.write("project/train.sh", "echo loss=1");
+    rig.run(RUN).expect(0, &[]);
+    rig.run("tuner reproduce demo --trial 1").expect(1, &["`--without decay`"]);
+    rig.run("tuner reproduce demo --trial 1 --without decai").expect(2, &["did you mean `decay`"]);
+    assert_eq!(rig.run("tuner reproduce demo --trial 1 --without decay --json").json()["same"], true);
+}
+
+#[test]
+fn try_holds_the_steps_against_the_scheduler_and_ends_despite_a_pipe_among_the_files() {
+    let script = r#"cd "$TUNER_CHECKPOINT_DIR"; mkfifo pipe; touch weights; echo step=50 loss=1"#;
+    let rig = project("scheduler: asha", script);
+    rig.edit("project/study.yaml", "code: .", "code: ., max_steps: 9");
+    let report = rig.run(&format!("{TRY} --json")).json();
+    assert!(report["warnings"][0].as_str().unwrap().contains("past every rung"), "{report}");
+    assert_eq!(report["has_model"], true);
 }

@@ -150,6 +150,12 @@ pub fn clear(folder: &SlotFolder) {
 
 /// Syncs all that is at `path`, and the folders between it and `root`.
 fn sync(path: &Path, root: &Path) -> io::Result<()> {
-    archive::walk(path).try_for_each(|entry| File::open(entry?.path())?.sync_all())?;
+    for entry in archive::walk(path) {
+        let entry = entry?;
+        // Opening a named pipe would wait for ever.
+        if entry.file_type().is_file() || entry.file_type().is_dir() {
+            File::open(entry.path())?.sync_all()?;
+        }
+    }
     path.ancestors().skip(1).take_while(|folder| *folder != root).try_for_each(|folder| File::open(folder)?.sync_all())
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use tokio::sync::mpsc::UnboundedSender;
+use tuner_core::Params;
 use tuner_core::work::Assignment;
 
 use crate::reading::Origin;
@@ -11,6 +12,8 @@ use crate::reading::Origin;
 #[derive(Debug, Clone)]
 pub struct StandIn {
     pub trial: u32,
+    /// Unlike the scratch trial's, they may lack a parameter that has a default.
+    pub params: Params,
     pub executions_per_trial: u32,
     /// The number and the seed of each execution, in order.
     pub executions: Vec<(u32, u32)>,
@@ -29,7 +32,7 @@ pub enum Observation {
 
 impl StandIn {
     pub(crate) fn adjust(&self, assignment: &Assignment) -> Assignment {
-        let mut assignment = Assignment { trial: self.trial, ..assignment.clone() };
+        let mut assignment = Assignment { trial: self.trial, params: self.params.clone(), ..assignment.clone() };
         if let Some(own) = self.executions.get(assignment.execution.saturating_sub(1) as usize) {
             (assignment.execution, assignment.seed) = *own;
         }

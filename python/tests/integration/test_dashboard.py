@@ -295,3 +295,22 @@ def test_watchers_that_stall_or_vanish_hold_up_nobody(cluster, oracle):
                 vanishing.sendall(page.encode())
         cluster.run("tuner-worker", "--oracle", oracle.address, "--study", "demo", "--allow-commands")
         assert "3 completed" in get(f"http://{oracle.address}/studies/demo")
+
+
+def test_a_study_shows_its_warnings_and_a_trial_its_code(cluster, browser):
+    code = cluster.folder / "code"
+    code.mkdir()
+    (code / "train.sh").write_text("echo accuracy=0.5")
+    file = cluster.study(
+        name="demo",
+        objective={"metric": "accuracy", "goal": "minimize"},
+        max_trials=1,
+        train={"command": ["sh", "train.sh"], "code": "code"},
+    )
+    cluster.run("tuner", "run", file)
+    with tab(browser) as page:
+        page.goto(open_folder(cluster))
+        page.get_by_role("link", name="demo").click()
+        expect(page.locator("#warnings")).to_contain_text("accuracy")
+        page.locator("#trials").get_by_role("link", name="Trial 1").click()
+        expect(page.locator("#code")).to_have_attribute("title", cluster.trials("demo")[0]["code"]["sha256"])

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, bail};
 use serde_json::json;
 use tuner_core::score::Score;
 use tuner_core::spec::StudySpec;
-use tuner_core::{Execution, ExecutionState, Trial};
+use tuner_core::{Execution, ExecutionState, Params, Trial, hint};
 use tuner_worker::Worker;
 
 use super::scratch::{Plan, Scratch, command_line};
@@ -28,12 +28,16 @@ pub async fn run(options: Reproduce, worker: &Worker) -> Result<()> {
         }
     };
     spec.space.arrange(&mut recorded.params);
+    let params = params(&recorded, &options.without)?;
+    let is_older_code = recorded.code.as_ref() != spec.code_snapshot();
     let no_train = || BadInput(format!("study `{name}` has no `train`, so only its own clients can train it"));
     let train = spec.train.as_ref().ok_or_else(no_train)?;
     worker.models().check(&spec).map_err(|error| BadInput(error.to_string()))?;
     // A trial that has yet to begin has no code of its own.
     let has_begun = recorded.executions.iter().any(|execution| execution.attempts > 0);
-    let spec = if has_begun { spec.with_code(recorded.code.clone()) } else { spec.clone() };
+    let mut spec = if has_begun { spec.with_code(recorded.code.clone()) } else { spec.clone() };
+    // The trial may be older than a rule.
+    spec.require.clear();
     let executions = executions(&spec, &recorded, &options)?;
     announce(&spec, &recorded, &options);
 
@@ -46,7 +50,7 @@ pub async fn run(options: Reproduce, worker: &Worker) -> Result<()> {
         }
         let plan = Plan {
             spec: &spec,
-            params: &recorded.params,
+            params: &params,
             trial: recorded.number,
             executions: executions.clone(),
             training: &options.training,
@@ -69,10 +73,17 @@ pub async fn run(options: Reproduce, worker: &Worker) -> Result<()> {
         Ok(trained)
     });
     let trained = trained.await?;
-    trained.warnings.iter().for_each(|warning| note(format_args!("warning: {warning}")));
+    trained.warnings.iter().for_each(|warning| note(format_args!("warning: {}", warning.message)));
     let most_steps = |trial: &Trial| trial.executions.iter().map(|execution| execution.steps).max();
     if let Some(cause) = trained.failure {
-        bail!("there is no score: {cause}");
+        let is_at_default =
+            |name: &&String| spec.space.get(name).is_some_and(|it| it.default.as_ref() == params.get(*name));
+        let hint = params.keys().rfind(is_at_default).filter(|_| is_older_code).map(|name| {
+            format!(
+                "\nIf the study gained `{name}` after this trial, its code may not take it; pass `--without {name}`"
+            )
+        });
+        bail!("there is no score: {cause}{}", hint.unwrap_or_default());
     } else if options.training.max_steps.is_some_and(|steps| Some(steps) != train.max_steps)
         && spec.command().is_some()
         && most_steps(&trained.trial) == most_steps(&recorded)
@@ -82,6 +93,16 @@ pub async fn run(options: Reproduce, worker: &Worker) -> Result<()> {
         );
     }
     Ok(())
+}
+
+fn params(trial: &Trial, without: &[String]) -> Result<Params, BadInput> {
+    let mut params = trial.params.clone();
+    for name in without {
+        let unknown =
+            || BadInput(format!("`--without {name}`: {}", hint::alternatives(name, "parameters", trial.params.keys())));
+        params.shift_remove(name).ok_or_else(unknown)?;
+    }
+    Ok(params)
 }
 
 /// The number and the seed of each execution to train.

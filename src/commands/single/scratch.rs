@@ -11,6 +11,7 @@ use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 use tuner_core::hint::shell_word;
 use tuner_core::spec::StudySpec;
+use tuner_core::warning::Warning;
 use tuner_core::{Overview, Params, Trial};
 use tuner_proto::Client;
 use tuner_worker::{Commands, Observation, Origin, Settings, StandIn, Worker};
@@ -52,7 +53,7 @@ pub struct Trained {
     pub command: Option<Vec<String>>,
     pub origins: Vec<Origin>,
     pub named_checkpoints: u64,
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Warning>,
 }
 
 impl Scratch {
@@ -85,7 +86,7 @@ impl Scratch {
         (settings.devices, settings.slots) = (training.devices.clone(), Some(NonZeroUsize::MIN));
         // Only this process can write to its oracle.
         settings.commands = if spec.command().is_some() { Commands::Any } else { Commands::None };
-        settings.stand_in = Some(StandIn { trial, executions_per_trial, executions, observer });
+        settings.stand_in = Some(StandIn { trial, params: params.clone(), executions_per_trial, executions, observer });
         let pool = worker.pool(settings)?;
 
         let (mut command, mut origins, mut named_checkpoints) = (None, Vec::new(), 0);
@@ -123,7 +124,6 @@ impl Scratch {
         let trial = self.client.trial(name, 1).await?;
         let causes = trial.executions.iter().flat_map(|each| &each.failure).map(|failure| failure.message.clone());
         let failure = trial.score.is_none().then(|| causes.chain(status.reason).next().unwrap_or_default());
-        let warnings = warnings.into_iter().map(|warning| warning.message).collect();
         Ok(Trained { trial, failure, command, origins, named_checkpoints, warnings })
     }
 

@@ -9,6 +9,7 @@ use serde_json::{Value as Json, json};
 use tuner_core::sampler::Search;
 use tuner_core::spec::{Program, SpecError, StudySpec};
 use tuner_core::trace::StepRange;
+use tuner_core::warning::{Sample, Warnings};
 use tuner_core::{Metrics, Params};
 use tuner_proto::Client;
 use tuner_worker::Worker;
@@ -48,7 +49,8 @@ pub async fn run(options: Try, worker: &Worker) -> Result<()> {
         let trained = scratch.train(plan, worker).await?;
         let steps = steps(&scratch.client, &spec.name).await?;
         let has_model = scratch.client.model(&spec.name, Some(1), None).await.is_ok();
-        Ok(Report { spec: &file.spec, log: options.log.as_deref(), params: &params, seed, trained, steps, has_model })
+        let (log, has_own_length) = (options.log.as_deref(), training.max_steps.is_none());
+        Ok(Report { spec: &file.spec, log, params: &params, seed, trained, steps, has_model, has_own_length })
     });
     let report = report.await?;
     if options.format.json {
@@ -105,6 +107,8 @@ struct Report<'a> {
     trained: Trained,
     steps: Vec<(u64, Metrics)>,
     has_model: bool,
+    /// It ran for the study's `max_steps`.
+    has_own_length: bool,
 }
 
 impl Report<'_> {
@@ -131,13 +135,12 @@ impl Report<'_> {
     }
 
     fn warnings(&self) -> Vec<String> {
-        let mut warnings = self.trained.warnings.clone();
-        // The scratch study has no scheduler that could say so.
-        if self.spec.scheduler.is_some() && self.trained.failure.is_none() && self.curve().is_empty() {
-            let metric = &self.spec.objective.metric;
-            warnings.push(format!("`{metric}` is reported without a step, so the `scheduler` can never act"));
-        }
-        warnings
+        // The scratch study has no scheduler, so the steps are held against the real one.
+        let (mut review, sample) =
+            (Warnings::default(), Sample::new(&self.spec.objective, &self.trained.trial, &self.curve()));
+        review.review(self.spec, sample.filter(|_| self.has_own_length).as_slice());
+        let reported = self.trained.warnings.iter().filter(|warning| warning.trial.is_some()).cloned();
+        review.with_those_of(self.spec).into_iter().chain(reported).map(|warning| warning.message).collect()
     }
 
     fn to_json(&self) -> Json {
@@ -189,11 +192,12 @@ impl Report<'_> {
         let metrics = self.metrics();
         let width = metrics.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
         let row = |(name, value)| {
+            let which = if name == self.spec.objective.metric { "scored" } else { "first" };
             let origin = match self.origin(name) {
                 Some((place, Some(line))) if line.len() > LONGEST_LINE => {
-                    format!("first in {place}: {}…", &line[..line.floor_char_boundary(LONGEST_LINE)])
+                    format!("{which} in {place}: {}…", &line[..line.floor_char_boundary(LONGEST_LINE)])
                 }
-                Some((place, Some(line))) => format!("first in {place}: {line}"),
+                Some((place, Some(line))) => format!("{which} in {place}: {line}"),
                 other => other.map(|(place, _)| place).unwrap_or_default(),
             };
             format!("{name:width$}  {:9}  {origin}", number(value)).trim_end().to_owned()

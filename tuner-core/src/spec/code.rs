@@ -30,6 +30,9 @@ pub struct PinnedCode {
     /// Some of the paths within the folder that the snapshot lacks, to explain a command that misses one.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub left_out: Vec<PathBuf>,
+    /// Those of them that training writes to, and may expect to find.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub empty_folders: Vec<PathBuf>,
 }
 
 impl Code {

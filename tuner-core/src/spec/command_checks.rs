@@ -30,7 +30,7 @@ impl StudySpec {
     #[doc(hidden)]
     pub fn command_warnings(&self) -> Vec<SpecError> {
         let (Some(train), Some(command), space) = (&self.train, self.command(), &self.space) else { return Vec::new() };
-        let others = [forgotten, swallowed, unused_config, omitted_null, shared_folder];
+        let others = [forgotten, swallowed, unused_config, omitted_null, shared_folder, unfilled_value];
         unfilled(train, command, space).into_iter().chain(others.iter().flat_map(|it| it(command, space))).collect()
     }
 }
@@ -154,4 +154,12 @@ fn shared_folder(command: &Command, _: &Space) -> Option<SpecError> {
     let index = command.words.iter().position(|word| hydra::sets_output_folder(word) && !word.contains('{'))?;
     let problem = "every trial writes to this one folder; put `{log_dir}` or `{trial}` in it".to_owned();
     Some(at_word(index, problem))
+}
+
+fn unfilled_value(command: &Command, space: &Space) -> Option<SpecError> {
+    let is_folder =
+        |value: &Value| value.as_str().is_some_and(|it| it.contains("{checkpoint_dir}") || it.contains("{log_dir}"));
+    let (name, _) = space.iter().find(|(_, parameter)| parameter.domain.listed().iter().any(is_folder))?;
+    let problem = "a placeholder in a value is filled in only for `train.config`; put this option in `train.command`";
+    command.config.is_none().then(|| SpecError::new(["space", name], problem))
 }

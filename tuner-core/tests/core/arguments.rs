@@ -84,6 +84,8 @@ fn a_parameter_that_would_not_arrive_is_named() {
     ] {
         assert_mentions(warnings(train), &named);
     }
+    let unfilled = spec("space: {out: '{log_dir}/a'}\ntrain: {command: [t]}").command_warnings();
+    assert_mentions(&unfilled[0], &["`space.out`", "only for `train.config`"]);
 }
 
 #[test]

@@ -54,7 +54,7 @@ impl CodeCopy {
         let placed = fs::create_dir_all(&target).and_then(|()| fs::rename(unpacked, &target));
         placed.with_context(|| format!("cannot write in {}", folder.display()))?;
 
-        command.words.iter_mut().for_each(|word| copy.redirect(word));
+        copy.redirect_all(command);
         for path in &code.link {
             let source = match slot.settings.workdir.as_ref().zip(path.strip_prefix(&workdir).ok()) {
                 Some((own, inside)) => own.join(inside),
@@ -62,8 +62,11 @@ impl CodeCopy {
             };
             if source.exists() { copy.link(path, &source)? } else { copy.unlinked.push(path.clone()) }
         }
-        let workdir = command.workdir.insert(copy.path_of(&workdir));
-        fs::create_dir_all(&workdir).with_context(|| format!("cannot make the folder {}", workdir.display()))?;
+        let outputs = pinned.empty_folders.iter().map(|path| code.path.join(path));
+        for folder in outputs.chain([workdir.clone()]).map(|folder| copy.path_of(&folder)) {
+            fs::create_dir_all(&folder).with_context(|| format!("cannot make the folder {}", folder.display()))?;
+        }
+        command.workdir = Some(copy.path_of(&workdir));
         Ok(copy)
     }
 
@@ -81,12 +84,31 @@ impl CodeCopy {
         self.root.iter().chain(normalized(path).iter().skip(1)).collect()
     }
 
-    /// A word that names a file of the snapshot by its absolute path would otherwise escape the copy.
-    fn redirect(&self, word: &mut String) {
-        let start = word.find('=').map_or(0, |sign| sign + 1);
-        let (path, copied) = (Path::new(&word[start..]), self.path_of(Path::new(&word[start..])));
-        if path.starts_with(&self.origin) && copied.is_file() {
-            word.replace_range(start.., &copied.to_string_lossy());
+    /// An absolute path to a file of the snapshot would otherwise escape the copy. A folder may be meant for results,
+    /// so only those of a search path follow.
+    fn redirect_all(&self, command: &mut Command) {
+        command.words.iter_mut().for_each(|word| self.redirect(word, Path::is_file));
+        for (name, value) in &mut command.env {
+            self.redirect(value, if name.ends_with("PATH") { Path::exists } else { Path::is_file });
+        }
+        if let Some(config) = command.config.as_mut().filter(|config| config.starts_with(&self.origin)) {
+            *config = self.path_of(config);
+        }
+    }
+
+    fn redirect(&self, text: &mut String, is_code: fn(&Path) -> bool) {
+        let origin = self.origin.to_string_lossy();
+        let is_border = |it: char| it.is_whitespace() || "=,:;&|<>()'\"".contains(it);
+        let starts = Vec::from_iter(text.rmatch_indices(&*origin).map(|(start, _)| start));
+        for start in starts {
+            let (before, rest) = text.split_at(start);
+            let cut = rest[origin.len()..].find(is_border).map_or(rest, |end| &rest[..origin.len() + end]);
+            let is_inside = |path: &Path| path.starts_with(&self.origin) && is_code(&self.path_of(path));
+            let path = [rest, cut].into_iter().find(|path| is_inside(Path::new(path)));
+            if let Some(path) = path.filter(|_| before.is_empty() || before.ends_with(is_border)) {
+                let (end, copied) = (start + path.len(), self.path_of(Path::new(path)));
+                text.replace_range(start..end, &copied.to_string_lossy());
+            }
         }
     }
 
@@ -98,7 +120,9 @@ impl CodeCopy {
         let is_missed = |path: &&PathBuf| {
             let mut names =
                 complaints().flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && !"_-.".contains(c)));
-            names.any(|name| path.file_name() == Some(name.as_ref()) || path.ends_with(format!("{name}.py")))
+            // A module is named without `.py`, and after its packages.
+            let module = |name: &str| name.rsplit('.').next().is_some_and(|it| path.file_stem() == Some(it.as_ref()));
+            names.any(|name| path.file_name() == Some(name.as_ref()) || module(name))
         };
         if let Some(path) = self.unlinked.iter().find(is_missed) {
             return Some(format!(
@@ -107,7 +131,7 @@ impl CodeCopy {
                 path.display()
             ));
         }
-        let cause = match self.left_out.iter().filter(|path| !self.path_of(path).exists()).find(is_missed) {
+        let cause = match self.left_out.iter().filter(|path| !self.path_of(path).is_symlink()).find(is_missed) {
             Some(path) => format!("leaves out {}", hint::list(path.strip_prefix(&self.origin).ok()?.to_str())),
             None => complaints().any(|line| line.contains("../")).then(|| "has nothing from outside".to_owned())?,
         };

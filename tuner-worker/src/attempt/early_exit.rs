@@ -1,6 +1,6 @@
 //! Whether a command that exited with status 0 has really finished.
 
-use tuner_core::spec::StudySpec;
+use tuner_core::spec::{ScoredStep, StudySpec};
 use tuner_core::{Params, Value};
 
 use super::output::Tail;
@@ -77,18 +77,19 @@ impl Run<'_> {
         })
     }
 
-    /// Early stopping waits for steps that are no better, so it does not end on a best one.
+    /// Early stopping waits for steps that are no better, so it does not end on a best one. Nor does it skip folds.
     fn silent_stop(&self) -> Option<Doubt> {
         let done = self.steps_done? as f64;
         let sets_length = |value: &Value| value.as_f64().is_some_and(|length| length == done || length == done + 1.0);
-        let is_odd = self.is_short() && self.is_improving && !self.params.values().any(sets_length);
-        (is_odd && !self.has_final_objective).then(|| {
-            Doubt::Warning(format!(
-                "ended{} (`max_steps`) while `{}` was still improving. Its score is kept, though it may have been cut short",
-                self.position(),
-                self.study.objective.metric
-            ))
-        })
+        let objective = &self.study.objective;
+        let sign = match objective.score {
+            ScoredStep::Mean => format!("so the mean of `{}` is over fewer folds", objective.metric),
+            _ if self.is_improving => format!("and `{}` was still improving", objective.metric),
+            _ => return None,
+        };
+        let is_odd = self.is_short() && !self.has_final_objective && !self.params.values().any(sets_length);
+        let what = format!("ended{} (`max_steps`), {sign}", self.position());
+        is_odd.then(|| Doubt::Warning(format!("{what}. Its score is kept, though it may have been cut short")))
     }
 
     /// Steps may count from 0.
@@ -98,9 +99,13 @@ impl Run<'_> {
 
     /// Whether it lacks steps, and has not said that it stopped by its own rule.
     fn is_short(&self) -> bool {
-        let says_so =
-            |line: String| ["early stop", "stopping early", "stopped early"].iter().any(|it| line.contains(it));
-        self.reach().is_some() && !self.has_done_all() && !self.last_lines().any(says_so)
+        let objective = self.study.objective.metric.to_lowercase();
+        let says_so = |tail: &Tail| {
+            let text = tail.last_lines().to_lowercase();
+            let since_last_step = text.lines().rev().position(|line| has_value(line, &objective));
+            text.lines().rev().take(since_last_step.map_or(usize::MAX, |lines| lines + 1)).any(tells_of_early_stop)
+        };
+        self.reach().is_some() && !self.has_done_all() && !self.tails.iter().any(says_so)
     }
 
     fn reach(&self) -> Option<(u64, u64)> {
@@ -126,6 +131,12 @@ fn has_value(text: &str, name: &str) -> bool {
     let is_number =
         |rest: &str| rest.chars().find(|it| it.is_alphanumeric() || *it == '\n').is_some_and(char::is_numeric);
     text.split(name).skip(1).any(is_number)
+}
+
+/// As in "early stopping at epoch 7", but not "early stopping counter: 1 of 5" or an echoed setting.
+fn tells_of_early_stop(line: &str) -> bool {
+    let has = |phrases: &[&str]| phrases.iter().any(|phrase| line.contains(phrase));
+    has(&["early stop", "stopping early", "stopped early"]) && !has(&["counter", "stopping patience"])
 }
 
 /// As in "caught SIGTERM", but not "installed a handler for SIGTERM".
@@ -174,6 +185,8 @@ mod tests {
             (Some(2), format!("{handled}\nSet the environment variable HYDRA_FULL_ERROR=1\n"), FAILS),
             (Some(8), CRASH.to_owned(), WARNS),
             (Some(2), format!("Epoch 2: early stopping\n{CRASH}"), WARNS),
+            (Some(2), format!("Early stopping is on\nepoch=2 loss=0.4\n{CRASH}"), FAILS),
+            (Some(2), format!("Early stopping counter: 1 of 5\n{CRASH}"), FAILS),
             (Some(2), format!("{CRASH}epoch=2 loss=0.4\n"), WARNS),
             (Some(2), handled, WARNS),
         ];

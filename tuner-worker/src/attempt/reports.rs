@@ -21,6 +21,10 @@ use crate::outbox::LocalSnapshot;
 use crate::reading::{Cut, Outcome, Reader};
 
 const FLOOD: &str = "metrics come faster than the oracle takes them, so some are dropped";
+/// In the order of [`Stream`].
+const PRINTED: [Place; 2] = [Place::Stdout, Place::Stderr];
+/// The records of so much output stay in the processor's cache until they are merged.
+const PIECE_BYTES: usize = 1024;
 
 /// Gathers what a command reports, while it runs and once more after it has exited.
 pub(super) struct Reports<'a> {
@@ -31,6 +35,8 @@ pub(super) struct Reports<'a> {
     reader: Reader<'a>,
     /// Printed records are merged after the files, which may take over their names. So they wait here.
     printed: [Vec<Record>; 2],
+    /// Too many have had to wait, so from now on they are merged as they come.
+    is_flooded: bool,
     saved: Saved<'a>,
     /// The step and objective of this attempt's best checkpoint.
     best_saved: Option<(u64, f64)>,
@@ -48,6 +54,7 @@ impl<'a> Reports<'a> {
             findings: Findings::default(),
             reader: Reader::new(&prepared.study, prepared.progress, prepared.assignment.pause_at),
             printed: Default::default(),
+            is_flooded: false,
             saved: Saved::new(&prepared.folder),
             best_saved: None,
             last_saved: None,
@@ -60,6 +67,14 @@ impl<'a> Reports<'a> {
         if let Some((_, reader)) = self.sources.streams.get_mut(index) {
             reader.read(bytes, is_last, &mut self.findings.sightings, |record| self.printed[index].push(record));
         }
+    }
+
+    fn merge_printed(&mut self, index: usize, now: Instant) {
+        self.reader.take(PRINTED[index], self.printed[index].drain(..), &mut self.findings, now);
+    }
+
+    fn send_steps(&mut self) {
+        self.reader.take_steps().for_each(|step| send(self.uploader, step, &mut self.findings));
     }
 
     /// Reads what is left, and says what looks wrong.
@@ -96,7 +111,10 @@ impl<'a> Reports<'a> {
             let model = self.as_model(path, folder);
             return self.model.replace(model).into_iter().for_each(LocalSnapshot::discard);
         };
-        let metrics = self.reader.take_finals();
+        // A resumed command will not report these again. Once it has exited, they are in the outcome.
+        let mut metrics = self.reader.take_finals();
+        metrics.merge(self.outcome.finals.clone());
+        metrics.remove(&self.prepared.study.objective.metric);
         if !metrics.is_empty() {
             send(self.uploader, Step { metrics, ..Step::default() }, &mut self.findings);
         }
@@ -121,9 +139,16 @@ fn send(uploader: &Uploader<'_>, step: Step, findings: &mut Findings) {
 
 impl Listener for Reports<'_> {
     fn read_output(&mut self, stream: Stream, bytes: &[u8]) {
-        self.print(stream as usize, bytes, false);
-        if self.printed[stream as usize].len() > MOST_RECORDS {
-            self.read_files(false);
+        let index = stream as usize;
+        for piece in bytes.chunks(PIECE_BYTES) {
+            self.print(index, piece, false);
+            if self.is_flooded {
+                self.merge_printed(index, Instant::now());
+                self.send_steps();
+            } else if self.printed[index].len() > MOST_RECORDS {
+                self.read_files(false);
+                self.is_flooded = true;
+            }
         }
     }
 
@@ -134,14 +159,14 @@ impl Listener for Reports<'_> {
             self.reader.take(*place, std::mem::take(&mut self.findings.records), &mut self.findings, now);
         }
         let is_last = has_exited && !has_more;
-        for (index, place) in [Place::Stdout, Place::Stderr].into_iter().enumerate() {
+        for index in 0..PRINTED.len() {
             self.print(index, b"", is_last);
-            self.reader.take(place, self.printed[index].drain(..), &mut self.findings, now);
+            self.merge_printed(index, now);
         }
         if is_last {
             self.finish();
         }
-        self.reader.take_steps().for_each(|step| send(self.uploader, step, &mut self.findings));
+        self.send_steps();
         // Last, since any source may hold the objective that tells which checkpoint is best.
         self.take_checkpoints();
         for warning in self.findings.warnings.drain(..) {

@@ -38,9 +38,9 @@ impl<'a> Saved<'a> {
     /// The checkpoint folder, if the command has left any file there.
     pub fn leftovers(&self) -> Option<PathBuf> {
         let folder = self.attempt.join(CHECKPOINTS);
-        // A link to a file that was since deleted, such as `last.ckpt`, would keep the rest from being packed.
+        // A pipe, or a link such as `last.ckpt` to a file that was since deleted, would keep the rest from being packed.
         for entry in walkdir::WalkDir::new(&folder).into_iter().flatten() {
-            if entry.path_is_symlink() && !entry.path().is_file() {
+            if !entry.file_type().is_dir() && !entry.path().is_file() {
                 let _ = fs::remove_file(entry.path());
             }
         }

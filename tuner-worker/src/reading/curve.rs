@@ -14,7 +14,8 @@ const RECENT_STEPS: usize = 1000;
 pub struct Curve<'a> {
     objective: &'a Objective,
     pub source: Source,
-    pub first_line: String,
+    /// That of the scored step.
+    pub line: String,
     first_step: u64,
     /// In order of their steps.
     recent: VecDeque<(u64, f64)>,
@@ -34,13 +35,29 @@ struct Repeat {
 }
 
 impl<'a> Curve<'a> {
-    pub fn new(objective: &'a Objective, source: Source, first_step: u64, first_line: String) -> Self {
+    pub fn new(objective: &'a Objective, source: Source, first_step: u64, line: String) -> Self {
         let (recent, latest) = (VecDeque::new(), Default::default());
-        Self { objective, source, first_line, first_step, recent, best: None, latest, repeat: None }
+        Self { objective, source, line, first_step, recent, best: None, latest, repeat: None }
     }
 
     pub fn at(&self, step: u64) -> Option<f64> {
         self.index_of(step).ok().map(|index| self.recent[index].1)
+    }
+
+    pub fn ends_with(&self, value: f64) -> bool {
+        self.recent.back().is_some_and(|(_, last)| is_same(*last, value))
+    }
+
+    /// Whether a value is among the recent ones, or between them.
+    pub fn spans(&self, value: f64) -> bool {
+        let any = |is_so: fn(&f64, &f64) -> bool| {
+            self.recent.iter().any(|(_, own)| is_so(own, &value) || is_same(*own, value))
+        };
+        any(f64::lt) && any(f64::gt)
+    }
+
+    pub fn is_one_point(&self) -> bool {
+        self.recent.len() == 1
     }
 
     fn index_of(&self, step: u64) -> Result<usize, usize> {
@@ -116,7 +133,9 @@ impl<'a> Curve<'a> {
         };
         Some(match self.source.form {
             Form::Explicit => Doubt::Warning(format!("{what}, and later values replace earlier ones. {mend}")),
-            _ if *is_only_one => Doubt::Warning(format!("{what}, and the first value is kept. {mend}")),
+            _ if *is_only_one && !self.is_one_point() => {
+                Doubt::Warning(format!("{what}, and the first value is kept. {mend}"))
+            }
             _ => Doubt::Unclear(format!("{what}. {mend}")),
         })
     }

@@ -2,7 +2,7 @@
 
 use tuner_core::spec::{Objective, ScoredStep};
 
-use super::curve::is_same;
+use super::curve::{Curve, is_same};
 use super::owners::Source;
 use crate::collect::{Doubt, Form};
 
@@ -23,7 +23,8 @@ impl FinalObjective {
         Self { source, line, is_early, last: value, sum: value, count: 1, differs: false }
     }
 
-    pub fn add(&mut self, value: f64) {
+    pub fn add(&mut self, value: f64, line: &str) {
+        line.clone_into(&mut self.line);
         self.differs |= !is_same(self.last, value);
         (self.last, self.sum, self.count) = (value, self.sum + value, self.count.saturating_add(1));
     }
@@ -49,5 +50,17 @@ impl FinalObjective {
             Form::Explicit => Doubt::Warning(format!("{what}, and only the last value is scored. {mend}")),
             _ => Doubt::Unclear(format!("{what}. {mend}")),
         })
+    }
+
+    /// Stdout and stderr have no order between them, so a value far from the other's curve may be a sanity check.
+    pub fn doubt_beside(&self, curve: &Curve<'_>, objective: &Objective) -> Option<Doubt> {
+        let (own, other) = (self.source.place, curve.source.place);
+        let is_apart = own != other && own.is_printed() && other.is_printed() && !curve.spans(self.last);
+        let text = format!(
+            "`{}` has a curve on {other}, and a value outside of it on {own}, which wins over the curve: `{}`. If that \
+             is no final result, name the curve's line in `train.metrics.pattern`",
+            objective.metric, self.line
+        );
+        is_apart.then(|| if self.source.form == Form::Explicit { Doubt::Warning(text) } else { Doubt::Unclear(text) })
     }
 }

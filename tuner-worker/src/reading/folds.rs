@@ -17,15 +17,25 @@ pub struct Folds<'a> {
     /// The first and the latest step of its objective.
     steps: Option<(u64, u64)>,
     best: Option<Record>,
+    /// A fold is named only after its epochs, in a line with its result. Those lines alone count, then.
+    has_closing_lines: bool,
 }
 
 impl<'a> Folds<'a> {
     pub fn new(objective: &'a Objective, resumed: Option<u64>) -> Self {
-        Self { objective, number: None, start: resumed.unwrap_or(0), label: None, steps: None, best: None }
+        let start = resumed.unwrap_or(0);
+        Self { objective, number: None, start, label: None, steps: None, best: None, has_closing_lines: false }
     }
 
     pub fn add(&mut self, step: Option<u64>, mut record: Record, ready: &mut Vec<Numbered>) {
         let (position, value) = (record.position, record.metrics.get(&self.objective.metric));
+        let is_result = value.is_some() && position.fold.is_some() && !position.has_step();
+        if is_result && self.number.is_none() && self.best.take().is_some() {
+            self.has_closing_lines = true;
+            ready.push(Numbered::StartOver);
+        } else if self.has_closing_lines && position.has_step() {
+            return;
+        }
         let starts_over = value.is_some()
             && step.zip(self.steps).is_some_and(|(step, (first, last))| {
                 step == first && (last > first || position.batch.is_none() && position.fold.is_none())

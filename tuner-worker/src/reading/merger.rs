@@ -111,7 +111,7 @@ impl<'a> Merger<'a> {
         let Some(step) = step else {
             match &mut self.last_word {
                 Some(known) if known.source > source => {}
-                Some(known) if known.source == source => known.add(value),
+                Some(known) if known.source == source => known.add(value, &record.line),
                 other => *other = Some(FinalObjective::new(source, value, record.line.clone(), self.curve.is_none())),
             }
             return false;
@@ -129,6 +129,9 @@ impl<'a> Merger<'a> {
         let is_kept = curve.add(step, record.position, value);
         if is_kept {
             self.stopping.observe(step, value);
+            if self.stopping.progress.scored_step == Some(step) {
+                curve.line.clone_from(&record.line);
+            }
         }
         is_kept
     }
@@ -160,11 +163,22 @@ impl<'a> Merger<'a> {
         self.last_word = None;
     }
 
-    /// The value that wins over the curve. After a cut it may come from steps that do not count, and a table's last
-    /// row is no more final than the others.
+    /// The printed value without a step came well before the curve, so it was not final after all.
+    pub fn pass_over_early_value(&mut self) {
+        let has_curve =
+            self.curve.as_ref().is_some_and(|curve| curve.source.place.is_printed() && !curve.is_one_point());
+        if let Some(early) = self.last_word.take_if(|early| has_curve && early.source.place.is_printed()) {
+            self.passed_over = Some(early).filter(|early| early.source.form == Form::Explicit);
+        }
+    }
+
+    /// The value that wins over the curve. After a cut it may come from steps that do not count. A table's last row
+    /// is no more final than the others, nor is a closing line that tells of the last step again.
     fn last_word(&self) -> Option<&FinalObjective> {
-        let beats =
-            |last: &FinalObjective, curve: &Curve<'_>| last.source >= curve.source && last.source.form != Form::Column;
+        let beats = |last: &FinalObjective, curve: &Curve<'_>| {
+            let is_echo = last.source.is_incidental() && curve.ends_with(last.value(self.objective));
+            last.source >= curve.source && last.source.form != Form::Column && !is_echo
+        };
         let last = self.last_word.as_ref().filter(|_| !self.stopping.is_cut());
         last.filter(|last| self.curve.as_ref().is_none_or(|curve| beats(last, curve)))
     }
@@ -176,7 +190,7 @@ impl<'a> Merger<'a> {
     /// The source of the score, and the line that shows it.
     pub fn scored(&self) -> Option<(Source, &str)> {
         let last = self.last_word().map(|last| (last.source, last.line.as_str()));
-        last.or(self.curve.as_ref().map(|curve| (curve.source, curve.first_line.as_str())))
+        last.or(self.curve.as_ref().map(|curve| (curve.source, curve.line.as_str())))
     }
 
     pub fn origins(&self) -> Vec<Origin> {
@@ -196,7 +210,9 @@ impl<'a> Merger<'a> {
         });
         let is_summary = last.is_some() && self.voided <= u32::from(self.curve.is_none());
         let of_curve = of_folds.or_else(|| self.curve.as_ref()?.doubt()).filter(|_| !is_summary);
-        of_curve.or_else(|| last?.doubt(self.objective)).or_else(|| {
+        let of_last =
+            || last?.doubt(self.objective).or_else(|| last?.doubt_beside(self.curve.as_ref()?, self.objective));
+        of_curve.or_else(of_last).or_else(|| {
             let (name, line) = (&self.objective.metric, &self.passed_over.as_ref().filter(|_| last.is_none())?.line);
             Some(Doubt::Warning(format!("`{name}` is scored by its curve, and not by this line before it: {line}")))
         })

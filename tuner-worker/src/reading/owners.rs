@@ -27,7 +27,7 @@ pub struct Origin {
     pub metric: String,
     /// As in `stdout`, or a file's name.
     pub place: String,
-    /// The first line that held it, unless the file is not made of lines.
+    /// The first line that held it, or for the objective the scored one, unless the file is not made of lines.
     pub line: Option<String>,
 }
 

@@ -16,6 +16,8 @@ use crate::collect::{Doubt, Findings, Form, MOST_RECORDS, Place, Record};
 /// How long an objective that was printed for people waits for a better source, which may report it a moment later.
 /// A scheduler cannot take back what it decided on the first.
 const HEAD_START: Duration = Duration::from_secs(1);
+/// What arrives so much earlier on one stream than on the other was printed earlier.
+const STREAM_LAG: Duration = Duration::from_millis(500);
 
 pub struct Reader<'a> {
     study: &'a StudySpec,
@@ -24,6 +26,9 @@ pub struct Reader<'a> {
     numberings: [Numbering<'a>; Place::COUNT],
     merger: Merger<'a>,
     incidental: Incidental,
+    /// When the objective was last printed without a step, and when first with one.
+    last_value_at: Option<Instant>,
+    first_point_at: Option<Instant>,
     /// The checkpoints that were named, with their steps.
     pub checkpoints: Vec<(Option<u64>, String)>,
     /// Kept for its allocation.
@@ -63,6 +68,8 @@ impl<'a> Reader<'a> {
             numberings: places.map(|place| Numbering::new(study, place, resumed.last_step)),
             merger: Merger::new(study, resumed, pause_at),
             incidental: if named.is_some() { Incidental::Read } else { Incidental::Waiting(Vec::new(), None) },
+            last_value_at: None,
+            first_point_at: None,
             checkpoints: Vec::new(),
             numbered: Vec::new(),
         }
@@ -81,11 +88,17 @@ impl<'a> Reader<'a> {
             if self.named.is_some_and(|is_named| !is_named(place)) {
                 record.metrics.remove(objective);
             }
+            let has_objective = record.metrics.get(objective).is_some();
+            match record.position.has_step() {
+                _ if !has_objective || !place.is_printed() => {}
+                true => self.first_point_at = self.first_point_at.or(Some(now)),
+                false => self.last_value_at = Some(now),
+            }
             let is_incidental = Source { form: record.form, place }.is_incidental();
             match &mut self.incidental {
                 Incidental::Ignored if is_incidental => continue,
                 Incidental::Waiting(waiting, since) if is_incidental => {
-                    *since = since.or(record.metrics.get(objective).map(|_| now));
+                    *since = since.or(has_objective.then_some(now));
                     waiting.push((place, record));
                     if waiting.len() > MOST_RECORDS {
                         self.stop_waiting(findings);
@@ -94,7 +107,7 @@ impl<'a> Reader<'a> {
                 }
                 // Whether it is final depends on what was printed before it.
                 Incidental::Waiting(_, Some(_))
-                    if place.is_printed() && !record.position.has_step() && record.metrics.get(objective).is_some() =>
+                    if place.is_printed() && !record.position.has_step() && has_objective =>
                 {
                     self.stop_waiting(findings);
                 }
@@ -156,6 +169,9 @@ impl<'a> Reader<'a> {
         if self.numberings.iter().any(Numbering::has_several_folds) {
             self.merger.drop_final_objective();
         }
+        if self.last_value_at.zip(self.first_point_at).is_some_and(|(value, point)| value + STREAM_LAG < point) {
+            self.merger.pass_over_early_value();
+        }
     }
 
     /// Says what was wrong with the objective, if anything was, and gives the final metrics.
@@ -206,7 +222,7 @@ impl<'a> Reader<'a> {
         self.merger.steps.drain(..)
     }
 
-    /// The final metrics so far, which a resumed command will not report again. The objective is not among them.
+    /// The final metrics so far. The objective is not among them.
     pub fn take_finals(&mut self) -> Metrics {
         self.merger.take_finals()
     }

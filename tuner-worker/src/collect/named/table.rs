@@ -3,14 +3,14 @@
 use encoding_rs::UTF_8;
 
 use crate::collect::collector::Findings;
-use crate::collect::record::{Form, Record, Wanted, excerpt};
-use crate::collect::text::number;
+use crate::collect::record::{Counter, Form, Record, Wanted, excerpt};
+use crate::collect::text::{name, number};
 use crate::lines::Lines;
 
 #[derive(Debug, Default)]
 pub struct Table {
     lines: Lines,
-    /// From the latest line that had no number. A logger that appends may repeat it.
+    /// A logger that appends may repeat it, or write another.
     header: Vec<String>,
     delimiter: u8,
 }
@@ -34,9 +34,7 @@ impl Table {
             |cell: &String| cell.trim_start_matches('-').starts_with(|it: char| it.is_ascii_digit());
         let has_number = cells.iter().any(|cell| starts_with_digit(cell) || number::whole_text(cell).is_some());
         if self.header.is_empty() || !has_number {
-            let count = |delimiter: &u8| line.bytes().filter(|byte| byte == delimiter).count();
-            self.delimiter = [b'\t', b';', b','].into_iter().max_by_key(count).unwrap_or(b',');
-            self.header = self::cells(line, self.delimiter);
+            self.take_header(line, &wanted.objective);
             return None;
         }
         if cells.len() > self.header.len() && cells[self.header.len()..].iter().any(|cell| !cell.is_empty()) {
@@ -53,6 +51,24 @@ impl Table {
             }
         }
         Some(record)
+    }
+
+    /// Takes a line without numbers. Once the objective has a column, one that names neither it nor a counter
+    /// is a note, or a row of units.
+    fn take_header(&mut self, line: &str, objective: &str) {
+        let count = |delimiter: &u8| line.bytes().filter(|byte| byte == delimiter).count();
+        let delimiter = [b'\t', b';', b','].into_iter().max_by_key(count).unwrap_or(b',');
+        let mut header = cells(line, delimiter);
+        let has_objective = |header: &[String]| header.iter().any(|name| name == objective);
+        if !has_objective(&header)
+            && let Some(name) = header.iter_mut().find(|name| name::fit(name, objective) == Some(Form::Named))
+        {
+            objective.clone_into(name);
+        }
+        let is_of_counters = header.iter().any(|name| Counter::named(name, None).is_some());
+        if has_objective(&header) || is_of_counters || !has_objective(&self.header) {
+            (self.header, self.delimiter) = (header, delimiter);
+        }
     }
 }
 

@@ -34,13 +34,15 @@ pub struct Candidates {
     has_curve: bool,
     /// Two explicit ones were in one line.
     share_a_line: bool,
+    /// The first line that had different values under one name.
+    doubled: Option<String>,
 }
 
 impl Candidates {
     /// Leaves one value of a line as the objective, at most.
     pub fn choose(&mut self, line: &mut Line, objective: &str) {
         let (values, has_step) = (&mut line.values, line.position.has_step());
-        let mut chosen = None::<(usize, usize)>;
+        let (mut chosen, mut number) = (None::<(usize, usize)>, 0.0);
         for (index, value) in values.iter_mut().enumerate().filter(|(_, value)| value.is_objective) {
             value.is_objective = false;
             let Some(candidate) = self.find(value, objective) else { continue };
@@ -52,8 +54,11 @@ impl Candidates {
                 continue;
             }
             self.share_a_line |= earlier.is_some_and(|it| it.form == value.form && it.name != value.name);
+            if chosen.is_some_and(|(_, earlier)| earlier == candidate) && value.number != number {
+                self.doubled.get_or_insert_with(|| line.text.clone());
+            }
             if self.replaces_scored(candidate) || (has_step && !self.has_curve) {
-                self.has_curve |= has_step;
+                (self.has_curve, number) = (self.has_curve || has_step, value.number);
                 (self.scored, chosen) = (Some(candidate), Some((index, candidate)));
             }
         }
@@ -87,6 +92,21 @@ impl Candidates {
 
     pub fn doubt(&self, objective: &str) -> Option<Doubt> {
         let scored = &self.all[self.scored?];
+        self.of_rivals(scored, objective).or_else(|| {
+            let problem = match &self.doubled {
+                Some(line) => format!("`{objective}` has several values in the line `{line}`"),
+                None if name::is_other_quantity(&scored.name, objective) => {
+                    format!("`{objective}` is found only in `{}`, which seems to be something else", scored.name)
+                }
+                None => return None,
+            };
+            let text =
+                format!("{problem}. Name the value that you mean in `objective.metric` or `train.metrics.pattern`");
+            Some(if scored.form == Form::Explicit { Doubt::Warning(text) } else { Doubt::Unclear(text) })
+        })
+    }
+
+    fn of_rivals(&self, scored: &Candidate, objective: &str) -> Option<Doubt> {
         let is_rival = |other: &&Candidate| match (scored.is_exact, other.split) {
             _ if other.name == scored.name => false,
             (true, split) => split != scored.split && split.is_some_and(Split::is_held_out),
@@ -97,7 +117,10 @@ impl Candidates {
             }
         };
         let mut rivals: Vec<&Candidate> = self.all.iter().filter(is_rival).collect();
-        let likely = |it: &&&Candidate| (it.split == Some(Split::Validation), it.split.is_some_and(Split::is_held_out));
+        let likely = |it: &&&Candidate| {
+            let is_same_quantity = !name::is_other_quantity(&it.name, objective);
+            (is_same_quantity, it.split == Some(Split::Validation), it.split.is_some_and(Split::is_held_out))
+        };
         let best = rivals.iter().chain([&scored]).max_by_key(likely)?;
         let (example, is_training) = (&best.name, scored.split == Some(Split::Train) && !scored.is_exact);
         if rivals.is_empty() {

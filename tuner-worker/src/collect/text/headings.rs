@@ -93,7 +93,9 @@ impl Headings {
             None => (true, false),
         };
         let has_curve = has_curve || position.batch.is_some();
-        self.set_habit(&value.name, Habit::UnderHeadings { last: position, has_curve });
+        if is_ahead {
+            self.set_habit(&value.name, Habit::UnderHeadings { last: position, has_curve });
+        }
         Some(is_ahead && has_curve)
     }
 
@@ -112,11 +114,15 @@ impl Headings {
     }
 
     /// No heading follows, so what waits is final. A further progress bar is not: that is Keras's `evaluate`, whose
-    /// `loss` is not the one that the epochs had.
+    /// `loss` is not the one that the epochs had. As the objective it is a second value of the last epoch.
     pub fn finish(&mut self, emit: &mut impl FnMut(Line)) {
         self.current = Position::default();
-        for line in self.waiting.drain(..).filter(|line| line.position.batch.is_none()) {
-            emit(Line { position: Position { rank: line.position.rank, ..Position::default() }, ..line });
+        for mut line in self.waiting.drain(..) {
+            match line.position.batch.take() {
+                Some(_) => line.values.retain(|value| value.is_objective),
+                None => line.position = Position { rank: line.position.rank, ..Position::default() },
+            }
+            emit(line);
         }
     }
 }

@@ -6,7 +6,7 @@
 mod candidates;
 mod headings;
 mod line;
-mod name;
+pub mod name;
 pub mod number;
 mod pattern;
 mod reader;

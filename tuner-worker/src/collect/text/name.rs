@@ -47,10 +47,40 @@ impl Role {
                 Self::Qualifier
             }
             b"target" | b"baseline" | b"initial" | b"start" | b"per" | b"every" | b"warmup" | b"num" => Self::Qualifier,
+            b"from" | b"prev" | b"std" => Self::Qualifier,
             b"finished" | b"done" | b"complete" | b"completed" | b"ended" | b"took" | b"stopped" => Self::Verb,
             _ => Self::Plain,
         })
     }
+}
+
+/// Whether a name that ends with the objective has a word that makes it something else, as `Std of accuracy` has.
+pub fn is_other_quantity(name: &str, objective: &str) -> bool {
+    let is_such = |part: &&str| {
+        lowercase(part, |part| {
+            matches!(part, b"baseline" | b"target" | b"initial" | b"previous" | b"prev" | b"worst" | b"chance")
+                || matches!(part, b"std" | b"stddev" | b"deviation" | b"variance" | b"root" | b"delta")
+        })
+    };
+    parts(name).filter(is_such).count() > parts(objective).filter(is_such).count()
+}
+
+pub fn is_of_fold(name: &str) -> bool {
+    name.get(.."fold ".len()).is_some_and(|start| start.eq_ignore_ascii_case("fold "))
+}
+
+/// Whether `text` starts with a word that leads from a name on to its value, as in `accuracy on the test set: 0.8`.
+pub fn starts_with_link(text: &[u8]) -> bool {
+    matches!(
+        text,
+        [b'o', b'n' | b'f', b' ', ..]
+            | [b'i', b'n' | b's', b' ', ..]
+            | [b'a', b't', b' ', ..]
+            | [b'f', b'o', b'r', b' ', ..]
+            | [b'w', b'a', b's', b' ', ..]
+            | [b'a', b'f', b't', b'e', b'r', b' ', ..]
+            | [b's' | b'S', b'c', b'o', b'r', b'e', b':' | b' ', ..]
+    )
 }
 
 /// Whether a word is a logger's level, or starts with one as `INFO:root` does.

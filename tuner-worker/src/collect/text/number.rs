@@ -16,6 +16,8 @@ pub struct Number {
 /// The number at the start of `text`. A percentage keeps its scale, and `98/100` is 0.98.
 pub fn read(text: &str) -> Option<Number> {
     let Some((value, rest)) = literal(text) else { return wrapped(text) };
+    let has_point = |(_, rest): &(f64, &str)| text[..text.len() - rest.len()].contains('.');
+    let (value, rest) = grouped(text, rest).filter(has_point).unwrap_or((value, rest));
     let (value, rest, is_bare) = match rest.as_bytes() {
         // `0,21` and `1,024` are not 0 and 1, and `0:01:23` is a time.
         [b',' | b':' | b'.', b'0'..=b'9', ..] => return None,
@@ -33,6 +35,21 @@ pub fn read(text: &str) -> Option<Number> {
     Some(Number { value, length: text.len() - rest.len(), is_bare })
 }
 
+/// The number `12,345.6` at the start of `text`, of which `rest` is what follows the first group.
+fn grouped<'a>(text: &'a str, mut rest: &'a str) -> Option<(f64, &'a str)> {
+    let is_digits = |group: &str| group.bytes().all(|byte| byte.is_ascii_digit());
+    let first = rest.starts_with(',').then(|| text[..text.len() - rest.len()].trim_start_matches('-'))?;
+    if first.len() > 3 || first.starts_with('0') || !is_digits(first) {
+        return None;
+    }
+    while let Some(digits) = rest.strip_prefix(',').filter(|next| next.starts_with(|it: char| it.is_ascii_digit())) {
+        let (_, after) = literal(digits)?;
+        let whole = digits[..digits.len() - after.len()].split('.').next()?;
+        rest = Some(after).filter(|_| whole.len() == 3 && is_digits(whole))?;
+    }
+    Some((text[..text.len() - rest.len()].replace(',', "").parse().ok()?, rest))
+}
+
 /// Whether what follows a percentage is a progress bar.
 fn is_progress(rest: &str) -> bool {
     rest.starts_with('|') && !rest[1..].trim_start().starts_with(|next: char| next.is_ascii_alphabetic())
@@ -40,8 +57,11 @@ fn is_progress(rest: &str) -> bool {
         || integer(rest.trim_start()).is_some_and(|(_, rest)| rest.starts_with('/'))
 }
 
-/// One number in quotes, in brackets or in a tensor.
+/// One number in quotes, in brackets, in a tensor or in dollars.
 fn wrapped(text: &str) -> Option<Number> {
+    if let Some(amount) = text.strip_prefix('$').filter(|amount| !amount.starts_with('$')) {
+        return read(amount).map(|number| Number { length: number.length + 1, is_bare: false, ..number });
+    }
     let inside = WRAPPERS.iter().find_map(|name| text.strip_prefix(name)?.strip_prefix('('));
     let opened = inside.unwrap_or(text);
     let digits = opened.trim_start_matches(['[', '\'', '"']);
@@ -85,6 +105,7 @@ pub fn integer(text: &str) -> Option<(u64, &str)> {
 /// A count with its total if it has one, as in `3`, `2.5`, `3/10` or `3 of 10`, and what follows it.
 pub fn count(text: &str) -> Option<(f64, Option<u64>, &str)> {
     let (number, rest) = literal(Some(text).filter(|text| text.starts_with(|first: char| first.is_ascii_digit()))?)?;
+    let (number, rest) = grouped(text, rest).unwrap_or((number, rest));
     let after_number = rest.trim_start_matches(' ');
     let total = after_number.strip_prefix('/').or_else(|| after_number.strip_prefix("of "));
     let (total, rest) = match total.and_then(|total| integer(total.trim_start_matches(' '))) {
@@ -98,4 +119,34 @@ pub fn count(text: &str) -> Option<(f64, Option<u64>, &str)> {
 pub fn whole_text(text: &str) -> Option<f64> {
     let text = text.trim();
     read(text).filter(|number| matches!(&text[number.length..], "" | "." | ",")).map(|number| number.value)
+}
+
+/// What a number that was printed for people comes to, given the text after it. It is `None` if other numbers belong
+/// to it, as in `0.6, 0.8` or `12 345.6`. A line that counts batches may be `is_running`.
+pub fn in_context(text: &str, number: Number, is_running: bool) -> Option<Number> {
+    let (own, rest) = text.split_at(number.length);
+    let up_to = |value, rest: &str| Some(Number { value, length: text.len() - rest.len(), ..number });
+    let is_whole = own.bytes().all(|byte| byte.is_ascii_digit());
+    let beside = |sign| literal(rest.strip_prefix(sign)?);
+    match rest.as_bytes() {
+        // A meter shows the latest batch, and then the mean so far.
+        [b' ', b'(', ..] if number.is_bare => {
+            let inside = &rest[2..];
+            let named = inside.strip_prefix("avg").map(|mean| mean.trim_start_matches([':', '=']));
+            match named.or(is_running.then_some(inside)).and_then(|mean| literal(mean.trim_start())) {
+                Some((mean, rest)) if rest.starts_with(')') => up_to(mean, rest),
+                _ => Some(number),
+            }
+        }
+        [b' ', b'/' | b'o', ..] => match beside(" / ").or_else(|| beside(" of ")) {
+            Some((total, rest)) if is_whole && total >= number.value.max(1.0) => up_to(number.value / total, rest),
+            Some((_, "")) => None,
+            _ => Some(number),
+        },
+        [b',', b' ', ..] => {
+            beside(", ").is_none_or(|(_, rest)| !rest.is_empty() && !rest.starts_with(',')).then_some(number)
+        }
+        [b' ', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', b'.', ..] if is_whole => None,
+        _ => Some(number),
+    }
 }

@@ -1,6 +1,6 @@
 //! Reading lines by the regular expressions of `train.metrics.pattern`.
 
-use regex::{Captures, Regex};
+use regex::{Captures, Match, Regex};
 use tuner_core::spec::MetricSource;
 
 use super::line::{Line, MOST_VALUES, Value};
@@ -29,7 +29,7 @@ impl Patterns {
         // Finding groups is far slower than finding that there are none.
         for regex in self.0.iter().filter(|regex| regex.is_match(text)) {
             for groups in regex.captures_iter(text).take(MOST_VALUES) {
-                read_match(regex, &groups, wanted, line);
+                read_match(regex, &groups, text, wanted, line);
             }
         }
     }
@@ -37,10 +37,10 @@ impl Patterns {
 
 /// A named group is a metric or a counter. Two without names are a name and its value, as in Katib, unless the first
 /// is a number: that is the objective, as in SageMaker.
-fn read_match(regex: &Regex, groups: &Captures<'_>, wanted: &Wanted, line: &mut Line) {
+fn read_match(regex: &Regex, groups: &Captures<'_>, whole: &str, wanted: &Wanted, line: &mut Line) {
     let (mut name, mut value, mut unnamed) = (None, None, [None; 2]);
     for (group, text) in regex.capture_names().zip(groups.iter()).skip(1) {
-        match (group, text.map(|text| text.as_str().trim())) {
+        match (group, text.map(|text| with_exponent(whole, text))) {
             (_, None) => {}
             (Some("name"), text) => name = text,
             (Some("value"), text) => value = text,
@@ -57,6 +57,13 @@ fn read_match(regex: &Regex, groups: &Captures<'_>, wanted: &Wanted, line: &mut 
         (None, [Some(value), _]) => add(&wanted.objective, value, wanted, line),
         (None, [None, _]) => {}
     }
+}
+
+/// A group's text. `[0-9.]+` would cut `4.2e-05` short.
+fn with_exponent<'a>(line: &'a str, group: Match<'a>) -> &'a str {
+    let is_cut = line[group.end()..].starts_with(['e', 'E']);
+    let rest = is_cut.then(|| number::literal(&line[group.start()..])).flatten().map(|(_, rest)| rest);
+    line[group.start()..rest.map_or(0, |rest| line.len() - rest.len()).max(group.end())].trim()
 }
 
 fn add(name: &str, text: &str, wanted: &Wanted, line: &mut Line) {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use memchr::memmem::Finder;
+use regex::Regex;
 use tuner_core::Metrics;
 
 use super::candidates::Candidates;
@@ -24,7 +24,7 @@ pub struct Sightings {
     pub candidates: Candidates,
     /// The first line in which its value could not be read.
     pub unreadable: Option<String>,
-    /// The latest line that has its name and a digit, as long as no value was read.
+    /// The latest line that has its name, as long as no value was read.
     pub mention: Option<String>,
     has_value: bool,
 }
@@ -44,15 +44,17 @@ struct Parser {
     /// Whether counters and names are sought in the usual forms.
     scans: bool,
     table: Table,
-    objective: Finder<'static>,
+    /// The objective as a word, in any case.
+    objective: Option<Regex>,
 }
 
 impl TextReader {
     pub fn new(place: Place, wanted: Wanted, patterns: Option<Patterns>) -> Self {
+        let word = format!(r"(?i)(?-u:\b{{start-half}}){}(?-u:\b{{end-half}})", regex::escape(&wanted.objective));
         let parser = Parser {
             is_stdout: place == Place::Stdout && patterns.is_none(),
             scans: !patterns.as_ref().is_some_and(|patterns| patterns.count_steps(&wanted)),
-            objective: Finder::new(&wanted.objective).into_owned(),
+            objective: Regex::new(&word).ok(),
             table: Table::default(),
             wanted,
             patterns,
@@ -74,7 +76,7 @@ impl TextReader {
                     *has_value |= line.has_objective();
                     if line.is_unreadable {
                         unreadable.get_or_insert_with(|| excerpt(&text));
-                    } else if !*has_value && parser.objective.find(text.as_bytes()).is_some() {
+                    } else if !*has_value && parser.objective.as_ref().is_some_and(|it| it.is_match(&text)) {
                         *mention = Some(excerpt(&text));
                     }
                     let bar = line.position.is_counted().then(|| Bar::of(&text)).flatten();

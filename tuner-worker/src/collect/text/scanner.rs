@@ -1,12 +1,13 @@
 //! Finding the counters, names and numbers in a line, word by word.
 
 use super::line::{Line, MOST_VALUES, Value};
-use super::name::{self, Role};
+use super::name::{self, Role, Split};
 use super::number::{self, Number};
 use super::words::{Words, word_end};
 use crate::collect::record::{Counter, Form, Position, Wanted};
 
 const LONGEST_BRACKET: usize = 32;
+const LONGEST_PHRASE: usize = 64;
 
 /// Reads a line without control codes. Only on stdout is a plain `name=value` [`Form::Explicit`].
 pub fn scan(text: &str, wanted: &Wanted, is_stdout: bool) -> Line {
@@ -27,6 +28,10 @@ pub fn scan(text: &str, wanted: &Wanted, is_stdout: bool) -> Line {
         line.values.retain(|value| !value.name.eq_ignore_ascii_case("epoch") || value.is_objective);
     }
     count_at_start(text, &mut line.position);
+    // As in `Iteration 2: Fold accuracy: 0.8`.
+    if line.values.iter().any(|value| value.is_objective && name::is_of_fold(&value.name)) {
+        line.position.fold = line.position.fold.or_else(|| line.position.step.take());
+    }
     line
 }
 
@@ -57,10 +62,15 @@ impl Scanner<'_> {
         let end = word_end(self.text, start);
         let word = &self.text[start..end];
         // Most words of a log are followed by another.
-        let is_prose = matches!(self.text.as_bytes()[end - 1..], [last, b' ', next, ..]
-            if !last.is_ascii_digit() && next.is_ascii_alphabetic() && word != self.wanted.objective);
-        if is_prose {
-            return end;
+        if let [last, b' ', next @ ..] = &self.text.as_bytes()[end - 1..]
+            && next.first().is_some_and(u8::is_ascii_alphabetic)
+        {
+            if name::starts_with_link(next) && name::may_fit(word, &self.wanted.objective) {
+                self.phrase(start, end);
+            }
+            if !last.is_ascii_digit() && word != self.wanted.objective {
+                return end;
+            }
         }
         if name::is_log_level(word) {
             // What follows `INFO:root:` may be a name.
@@ -81,6 +91,9 @@ impl Scanner<'_> {
         if !is_explicit && self.words.before(start).next().is_some_and(|(_, word)| Role::of(word) == Role::Qualifier) {
             return None;
         }
+        // As in `Epoch(val) [3]`.
+        let phase = ["(train)", "(val)"].iter().find_map(|phase| rest.strip_prefix(phase));
+        let rest = phase.filter(|_| counter == Counter::Epoch).unwrap_or(rest);
         let (number, total, rest) = number::count(rest.trim_start_matches([' ', ':', '=', '[', '#', '\'', '"']))?;
         if !self.line.position.count(counter, number, total) {
             return None;
@@ -104,11 +117,18 @@ impl Scanner<'_> {
             self.line.is_unreadable |= is_spelled && has_digit();
             return None;
         };
-        let next = text.len() - value.len() + number.length;
         let is_explicit = self.is_stdout && number.is_bare && separator.trim_ascii() == "=";
         // The words in front may be all that tells two candidates for the objective apart.
-        let name = self.words.name(start, end, is_explicit && !is_spelled);
+        let mut name = self.words.name(start, end, is_explicit && !is_spelled);
+        if is_spelled && self.line.has_objective() {
+            name = self.words.long_name(start, end);
+        }
         let fit = name::fit(&name, objective).or(is_spelled.then_some(Form::Named));
+        let Some(number) = (if is_explicit { Some(number) } else { self.in_context(value, number) }) else {
+            self.line.is_unreadable |= fit.is_some();
+            return None;
+        };
+        let next = text.len() - value.len() + number.length;
         let form = match fit {
             _ if is_explicit && (is_spelled || fit.is_none()) => Some(Form::Explicit),
             // The old value in `loss: 0.42 -> 0.31` belongs to an earlier step.
@@ -130,20 +150,46 @@ impl Scanner<'_> {
         if value.len() == after.len() || !name::may_fit(&self.text[start..end], objective) {
             return None;
         }
-        let number = number::read(value).filter(|number| has_fraction(value, number))?;
+        let number = self.in_context(value, number::read(value).filter(|number| has_fraction(value, number))?)?;
         let name = self.words.name(start, end, false);
         if name::fit(&name, objective).is_none() && !name::ends_with_name(&self.text[..end], objective) {
             return None;
         }
-        if self.line.values.len() < 2 * MOST_VALUES {
-            self.line.values.push(Value {
-                name: name.into(),
-                number: number.value,
-                form: Form::Spaced,
-                is_objective: true,
-            });
-        }
+        self.add_loose(name.into(), number);
         Some(self.words.consume(start, self.text.len() - value.len() + number.length))
+    }
+
+    /// Reads the objective where words lie between its name and its value. Those may have counters, so they are
+    /// still to be scanned.
+    fn phrase(&mut self, start: usize, end: usize) -> Option<()> {
+        let rest = &self.text[end..];
+        let near = &rest[..rest.floor_char_boundary(LONGEST_PHRASE)];
+        let clause = near.split([',', ';', '|']).next()?;
+        let ends = [":", "=", " is ", " was "].into_iter().filter_map(|sign| Some((clause.find(sign)?, sign.len())));
+        let (at, length) = ends.min()?;
+        let (phrase, value) = (&rest[..at], rest[at + length..].trim_ascii_start());
+        let is_measured = |it: &Number| has_fraction(value, it) || value[it.length..].starts_with(" %");
+        // With a fraction in the phrase, the value is that of a later name.
+        let number = number::read(value).filter(|it| is_measured(it) && !phrase.contains('.'))?;
+        let mut name = self.words.name(start, end, false).into_owned();
+        if let Some(label) = phrase.split(' ').find(|word| Split::of(word).is_some())
+            && Split::of(&name).is_none()
+        {
+            name = format!("{label} {name}");
+        }
+        name::fit(&name, &self.wanted.objective)?;
+        self.add_loose(name, self.in_context(value, number)?);
+        Some(())
+    }
+
+    fn in_context(&self, text: &str, number: Number) -> Option<Number> {
+        number::in_context(text, number, self.line.position.batch.is_some())
+    }
+
+    fn add_loose(&mut self, name: String, number: Number) {
+        if self.line.values.len() < 2 * MOST_VALUES {
+            self.line.values.push(Value { name, number: number.value, form: Form::Spaced, is_objective: true });
+        }
     }
 }
 
@@ -174,7 +220,8 @@ fn count_at_start(text: &str, position: &mut Position) {
     if position.has_step() {
         return;
     }
-    let text = text.trim_ascii_start();
+    // R starts whatever it prints with `[1]`.
+    let text = text.strip_prefix("[1] \"").unwrap_or(text).trim_ascii_start();
     let inside = text.strip_prefix('[');
     let Some((number, total, rest)) = number::count(inside.map_or(text, str::trim_start)) else { return };
     let batch = rest.strip_prefix(',').and_then(|rest| number::integer(rest.trim_start()));

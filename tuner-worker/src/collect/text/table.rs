@@ -15,6 +15,8 @@ pub struct Table {
     header: String,
     /// The word that starts its first row. Rows with another are about something else, such as a single class.
     subject: Option<String>,
+    /// Whether a row has had a step and the objective.
+    has_curve: bool,
 }
 
 impl Table {
@@ -22,13 +24,14 @@ impl Table {
     pub fn read(&mut self, text: &str, wanted: &Wanted) -> Option<Line> {
         // A progress bar may follow, after a colon.
         let bar = memchr::memchr_iter(b':', text.as_bytes()).find(|colon| text[colon + 1..].starts_with(' '));
-        let text = text[..bar.unwrap_or(text.len())].trim_ascii();
+        let text = text[..bar.unwrap_or(text.len())].trim_ascii_end();
         if text.len() > LONGEST_HEADER {
             return None;
         }
         let mut words = text.as_bytes().split(|byte| matches!(byte, b' ' | b'\t' | b',' | b'|'));
         if words.any(|word| word.first().is_some_and(u8::is_ascii_digit)) {
-            return self.row(text, wanted).filter(|row| row.position.is_counted() || row.has_objective());
+            let row = self.row(text, wanted);
+            return row.filter(|row| row.position.is_counted() || row.has_objective() || row.is_unreadable);
         }
         let has_wanted = |names: Vec<&str>| {
             let mut group = None;
@@ -37,7 +40,7 @@ impl Table {
             names.len() > 1 && names.into_iter().map(|name| grouped(name, &mut group)).any(is_wanted)
         };
         if has_wanted(words_of(text)) || has_wanted(cells(text)) {
-            *self = Self { header: text.to_owned(), subject: None };
+            *self = Self { header: text.to_owned(), ..Self::default() };
         }
         None
     }
@@ -46,8 +49,11 @@ impl Table {
         if self.header.is_empty() {
             return None;
         }
-        let mut cuts = [cells, words_of].into_iter().map(|cut| (cut(&self.header), cut(text)));
-        let (names, row) = cuts.find(|(names, row)| names.len() == row.len() && row.len() > 1)?;
+        let Some((names, row)) = columns(&self.header, text) else {
+            let words = words_of(text);
+            let is_row = words.len() > 1 && words.iter().take(2).all(|word| number::whole_text(word).is_some());
+            return Some(Line { is_unreadable: is_row && self.has_curve, ..Line::default() });
+        };
         let is_word = |cell: &str| cell.starts_with(char::is_alphabetic) && number::whole_text(cell).is_none();
         let subject = Some(row[0]).filter(|cell| is_word(cell));
         if 2 * row.iter().filter(|cell| is_word(cell)).count() > row.len() {
@@ -63,16 +69,49 @@ impl Table {
         for (name, cell) in names.into_iter().zip(row).take(MOST_VALUES) {
             let name = grouped(name, &mut group);
             let counter = wanted.counter(&name).zip(number::count(cell));
-            if !counter.is_some_and(|(counter, (number, total, _))| line.position.count(counter, number, total))
-                && let Some(number) = number::whole_text(cell)
-            {
-                let name = split.map_or(name.to_string(), |split| format!("{split} {name}"));
-                let is_objective = name::fit(&name, &wanted.objective).is_some();
-                line.values.push(Value { name, number, form: Form::Column, is_objective });
+            if counter.is_some_and(|(counter, (number, total, _))| line.position.count(counter, number, total)) {
+                continue;
+            }
+            let name = split.map_or(name.to_string(), |split| format!("{split} {name}"));
+            let is_objective = name::fit(&name, &wanted.objective).is_some();
+            match number::whole_text(cell) {
+                Some(number) => line.values.push(Value { name, number, form: Form::Column, is_objective }),
+                None => line.is_unreadable |= is_objective && line.position.has_step() && cell.contains('.'),
             }
         }
+        self.has_curve |= line.has_objective() && line.position.has_step();
         Some(line)
     }
+}
+
+/// The names of a header, and the cell of a row for each.
+fn columns<'a>(header: &'a str, row: &'a str) -> Option<(Vec<&'a str>, Vec<&'a str>)> {
+    // A mark such as `*` may follow the best rows.
+    let unmarked = row.trim_end_matches(|last: char| !last.is_alphanumeric() && last != '%');
+    let cuts = [unmarked, row].into_iter().flat_map(|row| [cells, words_of, between_borders].map(|cut| (cut, row)));
+    let mut cuts = cuts.map(|(cut, row)| (cut(header), cut(row)));
+    cuts.find(|(names, row)| names.len() == row.len() && row.len() > 1).or_else(|| aligned(header, row))
+}
+
+/// Where cells are empty, each of the others must stand below one name.
+fn aligned<'a>(header: &'a str, row: &'a str) -> Option<(Vec<&'a str>, Vec<&'a str>)> {
+    let span = |line: &str, part: &str| {
+        let start = part.as_ptr().addr() - line.as_ptr().addr();
+        (start, start + part.len())
+    };
+    let (all, filled) = (cells(header), words_of(row));
+    let name_above = |cell: &&str| {
+        let (start, end) = span(row, cell);
+        let mut above = all.iter().filter(|name| matches!(span(header, name), (from, to) if from < end && start < to));
+        above.next().copied().filter(|_| above.next().is_none())
+    };
+    let names: Vec<&str> = filled.iter().map(name_above).collect::<Option<_>>()?;
+    let are_distinct = names.windows(2).all(|pair| pair[0].as_ptr() != pair[1].as_ptr());
+    (names.len() > 1 && are_distinct).then_some((names, filled))
+}
+
+fn between_borders(text: &str) -> Vec<&str> {
+    text.split(BORDERS).map(str::trim).collect()
 }
 
 /// Cuts at borders and at wide gaps, which leaves names of several words whole.

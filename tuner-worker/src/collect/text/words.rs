@@ -35,13 +35,14 @@ impl<'a> Words<'a> {
     }
 
     /// The words of the phrase that leads up to `start`, from the nearest, each with its own start.
-    pub fn before(&self, mut start: usize) -> impl Iterator<Item = (usize, &'a str)> {
+    pub fn before(&self, mut start: usize) -> impl Iterator<Item = (usize, &'a str)> + use<'a> {
+        let Self { text, floor, .. } = *self;
         std::iter::from_fn(move || {
-            let before = self.text[self.floor..start].strip_suffix(' ')?;
+            let before = text[floor..start].strip_suffix(' ')?;
             let rest = before.trim_end_matches(|character| is_name_character(character) || character == '\'');
             let word = before[rest.len()..].trim_start_matches('\'');
             let is_word = word.starts_with(|first: char| first.is_alphabetic() || first == '_') && !word.ends_with('.');
-            start = self.floor + before.len() - word.len();
+            start = floor + before.len() - word.len();
             (is_word && !name::is_log_level(word) && Role::of(word) != Role::Verb).then_some((start, word))
         })
     }
@@ -67,13 +68,21 @@ impl<'a> Words<'a> {
     /// The whole name that ends with a word. One such as `val_loss` stands alone unless the word before clearly
     /// belongs to it, and so does any word if `is_terse`.
     pub fn name(&mut self, start: usize, end: usize, is_terse: bool) -> Cow<'a, str> {
-        self.find_label(start);
+        if !is_terse && !self.text[start..end].contains(['_', '/']) {
+            return self.long_name(start, end);
+        }
         let belongs =
             |word: &str| Role::of(word) == Role::Qualifier || Split::of(word).is_some() || word.ends_with("'s");
-        let first = match is_terse || self.text[start..end].contains(['_', '/']) {
-            true => self.before(start).next().filter(|(_, word)| belongs(word)),
-            false => self.before(start).take(MOST_WORDS - 1).last(),
-        };
+        self.labelled(self.before(start).next().filter(|(_, word)| belongs(word)), start, end)
+    }
+
+    /// The name with all the words that may belong to it.
+    pub fn long_name(&mut self, start: usize, end: usize) -> Cow<'a, str> {
+        self.labelled(self.before(start).take(MOST_WORDS - 1).last(), start, end)
+    }
+
+    fn labelled(&mut self, first: Option<(usize, &str)>, start: usize, end: usize) -> Cow<'a, str> {
+        self.find_label(start);
         let name = &self.text[first.map_or(start, |(first, _)| first)..end];
         match self.label {
             Some(label) if Split::of(name).is_none() => format!("{label} {name}").into(),

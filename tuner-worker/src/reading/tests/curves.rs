@@ -32,6 +32,32 @@ fn an_early_line_without_a_step_does_not_beat_the_curve() {
 }
 
 #[test]
+fn an_early_line_on_the_other_stream_loses_or_is_named() {
+    let study = minimizing("loss");
+    let printed = |line: &str, seconds_before| {
+        let mut attempt = Attempt::new(&study);
+        attempt.print(Place::Stdout, line).now += Duration::from_secs(seconds_before);
+        attempt.print(Place::Stderr, "Epoch 1 loss: 0.5\nEpoch 2 loss: 0.7\n").end()
+    };
+    printed("loss: 2.3\n", 1).scores(0.5).quiet();
+    printed("loss=2.3\n", 1).scores(0.5).warns("not by this line");
+    printed("loss: 2.3\n", 0).stops("outside of it");
+    printed("loss=2.3\n", 0).scores(2.3).warns("outside of it");
+    printed("loss=0.6\n", 0).scores(0.6).quiet();
+}
+
+#[test]
+fn what_follows_the_last_epoch_is_final_only_if_it_is_news() {
+    let epochs = "Epoch 1 loss: 0.4\nEpoch 2 loss: 0.5\n";
+    loss(&format!("{epochs}loss: 0.5")).scores(0.4).quiet();
+    loss(&format!("{epochs}loss: 0.45")).scores(0.45).quiet();
+    loss(&format!("Resuming from epoch 0, loss: 0.0\n{epochs}")).scores(0.4).quiet();
+    let evaluated = "Epoch 1/2\n9/9 - loss: 0.2\nEpoch 2/2\n9/9 - loss: 0.1\n1/5 - loss: 0.7\n5/5 - loss: 0.5";
+    loss(evaluated).scores(0.1).warns("two meanings");
+    loss("step 50 loss: 0.2\nstep 50 loss: 0.1").stops("more than once");
+}
+
+#[test]
 fn each_report_at_a_fraction_of_an_epoch_is_a_step() {
     let stored = loss("epoch=0.5 loss=0.4\nepoch=1.0 loss=0.3\nepoch=1.5 loss=0.2\nepoch=2.0 loss=0.5");
     assert_eq!(stored.quiet(), [(1, 0.4), (2, 0.3), (3, 0.2), (4, 0.5)]);
@@ -95,10 +121,11 @@ fn a_step_with_two_values_is_never_overwritten_in_silence() {
     loss("[10] loss: 0.5\n[20] loss: 0.4\n[30] loss: 0.6\nBest is:\n[17] loss: 0.3").scores(0.3).quiet();
 }
 
-const FOLDS: [&str; 5] = [
+const FOLDS: [&str; 6] = [
     "fold=1 epoch=1 loss=0.9\nfold=1 epoch=2 loss=0.2\nfold=2 epoch=1 loss=0.6\nfold=2 epoch=2 loss=0.8\n",
     "Fold 1/2\nEpoch 1\nloss: 0.9\nEpoch 2\nloss: 0.2\nFold 2/2\nEpoch 1\nloss: 0.6\nEpoch 2\nloss: 0.8\n",
     "Fold 0 loss: 0.2\nFold 1 loss: 0.6\n",
+    "Iteration 1: Fold loss: 0.2\nIteration 2: Fold loss: 0.6\n",
     "fold=1 step=1 loss=0.2\nfold=2 step=2 loss=0.6\n",
     "[0] loss: 0.9\n[1] loss: 0.2\n[0] loss: 0.6\n[1] loss: 0.8\n",
 ];
@@ -122,6 +149,8 @@ fn under_score_mean_each_fold_is_a_step_with_its_best_value() {
     for log in FOLDS {
         assert_eq!(mean_loss(log).scores(0.4).quiet(), [(1, 0.2), (2, 0.6)], "{log}");
     }
+    let closed = "Epoch 1 loss: 0.9\nEpoch 2 loss: 0.2\nFold 1 loss: 0.2\nEpoch 1 loss: 0.6\nFold 2 loss: 0.6\n";
+    assert_eq!(mean_loss(closed).quiet(), [(1, 0.2), (2, 0.6)]);
     for log in ["step=1 loss=0.2\nstep=2 loss=0.6", "loss: 0.2\nloss: 0.6", "Fold 1\nloss: 0.2\nFold 2\nloss: 0.6"] {
         mean_loss(log).scores(0.4).quiet();
     }

@@ -38,6 +38,7 @@ fn each_format_gives_the_curve() {
         ("a.CSV", "\u{feff}\"epoch\",\"a,b\",\"loss\"\r\n1,\"x,y\",0.25\r\n\r\n2,,\"0.5\"\r\n"),
         ("a.csv", "   epoch,   loss\n   1,   2.5e-1\nepoch,loss\n2,0.5\n3,NA\n"),
         ("a.csv", "Run of 2026\nepoch;loss\n1;0.25\n2;0.5\n"),
+        ("a.csv", "Epoch,Loss\n-,nats\n1,0.25\n2,0.5\n"),
         ("a.tsv", "step\tloss\n1\t0.25\n2\t0.5\n"),
         ("a.jsonl", "{\"epoch\": 1, \"loss\": 0.25, \"lr\": NaN}\n{\"epoch\": 2, \"loss\": \"0.5\", \"note\": \"x\"}"),
         ("a.json", "{\"iteration\": 1, \"loss\": 0.25}\n{\"iteration\": 2, \"loss\": 0.5}\n"),

@@ -55,6 +55,19 @@ fn the_usual_forms_give_the_curve_on_either_stream() {
         ("eval-rmse", "[#]\ttrain-rmse:9.1\teval-rmse:@"),
         ("test", "#:\tlearn: 9.1\ttest: @\tbest: 0.1 (0)\ttotal: 4ms"),
         ("loss", "[#,  2000] loss: @"),
+        ("val_loss", "Epoch # val_loss: @ EMA val_loss: 0.1"),
+        ("val_loss", "epoch=# val_loss=@ (prev val_loss=0.1)"),
+        ("val_loss", "[1] \"epoch # val_loss: @\""),
+        ("l2", "[1] \"[#]:  l2:@\""),
+        ("top1", "Epoch(val) [#][50/50]  top1: @"),
+        ("Test top1", "Epoch: [#]\nTest: [ 1/50] top1 0.10 ( 0.10)\nTest: [41/50] top1 9.10 ( @)"),
+        ("loss", "Epoch # loss: 9.1 (avg: @)"),
+        ("loss", "Epoch # loss: @ (0.01)"),
+        ("loss", "Epoch # loss: @, 120.5 rows/s"),
+        ("validation loss", "validation loss at epoch #: @"),
+        ("test_accuracy", "Epoch #\nAccuracy of the network on the 10000 test images: @ %"),
+        ("accuracy", "Epoch #: the accuracy is @"),
+        ("f1", "Epoch # F1 score: @"),
     ] {
         for place in [Place::Stdout, Place::Stderr] {
             let stored = Attempt::new(&minimizing(objective)).print(place, lines(form)).end();
@@ -70,6 +83,9 @@ fn tables_give_the_curve() {
         ("valid_loss", "epoch  train_loss  valid_loss  time\n-----  ---  ---  ---\n", "#  9.1  @  00:02"),
         ("val_loss", "| Epoch | Train Loss | Val Loss |\n", "| # | 9.1 | @ |"),
         ("val_loss", "epoch,loss,val_loss\n", "#,9.1,@"),
+        ("val_loss", "epoch,loss,val_loss\n", "#,,@"),
+        ("val_loss", "epoch  val_loss\n", "#  @ *"),
+        ("valid_loss", "  epoch    cp    valid_loss    dur\n", "      #                @    0.1"),
         (
             "mAP50",
             "",
@@ -78,6 +94,7 @@ fn tables_give_the_curve() {
     ] {
         assert_eq!(read(&minimizing(objective), &(header.to_owned() + &lines(row))).quiet(), CURVE, "{row}");
     }
+    read(&minimizing("loss"), "epoch loss cp dur\n1 0.8 + 0.1\n2 0.5 0.1").warns("2 0.5 0.1");
     let masks = lines("Epoch #\nClass Box(P mAP50) Mask(P mAP50)\nall 9.1 9.2 9.3 @");
     read(&minimizing("mAP50"), &masks).stops("`Box mAP50`, `Mask mAP50`");
     assert_eq!(read(&minimizing("Mask mAP50"), &masks).quiet(), CURVE);
@@ -107,10 +124,25 @@ fn what_only_looks_like_a_metric_is_passed_over() {
 
 #[test]
 fn an_objective_that_is_seen_but_not_read_is_named_with_its_line() {
-    for line in ["loss=0,21", "loss: [0.1, 0.2]", "loss=None", "the loss is now about 0.3"] {
+    for line in ["loss=0,21", "loss: [0.1, 0.2]", "loss=None", "the loss is now about 0.3", "Loss went to 0.3"] {
         assert_eq!(read(&minimizing("loss"), line).warns(line).score, None);
     }
-    read(&minimizing("loss"), "epoch=1 loss=0.5\nepoch=2 loss=1,024.5").scores(0.5).warns("1,024.5");
+    for line in ["acc, loss: 0.9, 0.3", "loss: 0.6, 0.8, 0.7", "loss: 12 345.6", "loss: 0.9 / 0.8"] {
+        assert_eq!(read(&minimizing("loss"), line).warns(line).score, None);
+    }
+    read(&minimizing("loss"), "epoch=1 loss=0.5\nepoch=2 loss=1,024").scores(0.5).warns("1,024");
+    read(&minimizing("val_acc"), "val_accuracy: 0.5").quiet();
+}
+
+#[test]
+fn a_number_is_read_whole() {
+    for (value, number) in
+        [("24,600.25", 24_600.25), ("$1,234,567.5", 1_234_567.5), ("81 / 100", 0.81), ("3 of 4", 0.75)]
+    {
+        read(&minimizing("error"), &format!("Error: {value}")).scores(number).quiet();
+    }
+    assert_eq!(read(&minimizing("loss"), "step 900 loss: 2\nstep 1,000 loss: 1").quiet(), [(900, 2.0), (1000, 1.0)]);
+    read(&study("loss", "goal: min", "metrics: {pattern: 'loss: ([0-9.]+)'}"), "loss: 4.2e-05").scores(4.2e-5);
 }
 
 #[test]
@@ -124,6 +156,10 @@ fn candidates_are_never_guessed_between() {
     read(&minimizing("loss"), &lines("epoch=# G loss=@ D loss=9.1")).stops("`D loss`, `G loss`");
     read(&minimizing("acc"), &(lines("Epoch # acc: @") + "Test acc: 0.1")).stops("`Test acc`, `acc`");
     read(&minimizing("acc"), &lines("Epoch # Train acc: @")).scores(0.25).warns("training data");
+    read(&minimizing("acc"), "Training acc: 0.9\nAcc on the test set: 0.8").stops("as in `test Acc`");
+    read(&minimizing("loss"), &lines("Epoch # loss: 9.1 acc: 0.9 | loss: @")).stops("several values in the line");
+    read(&minimizing("acc"), "Acc mean: 0.8\nStd of acc: 0.02").stops("only in `Std of acc`");
+    read(&minimizing("Squared Error"), "Root Squared Error: 2.0").stops("something else");
     read(&minimizing("acc"), "Training finished, acc=0.5").scores(0.5).quiet();
 }
 

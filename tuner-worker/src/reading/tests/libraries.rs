@@ -35,9 +35,7 @@ fn assert_true(stored: &Stored, log: &str, pointer: &str, first_step: u64) {
 fn default_output_gives_the_true_curve() {
     for (log, objective, pointer, first_step) in [
         ("keras", "val_loss", "/val_loss", 1),
-        ("keras", "loss", "/loss", 1),
         ("keras_verbose_2", "val_accuracy", "/val_accuracy", 1),
-        ("keras_verbose_2", "accuracy", "/accuracy", 1),
         ("lightning_tqdm", "val_loss", "/val_loss", 0),
         ("lightning_rich_terminal", "val_loss", "/val_loss", 0),
         ("transformers", "eval_loss", "/eval_loss", 1),
@@ -58,6 +56,12 @@ fn default_output_gives_the_true_curve() {
 fn a_log_with_only_its_last_state_still_has_a_score() {
     read_log("lightgbm_quiet", "valid_1's auc").scores(0.895882).quiet();
     read_log("lightning_rich", "val_loss").scores(0.416).quiet();
+}
+
+#[test]
+fn a_training_metric_that_keras_evaluates_afterwards_is_pointed_out() {
+    read_log("keras", "loss").scores(0.381).warns("0.4010");
+    assert_eq!(read_log("keras_verbose_2", "accuracy").warns("two meanings").curve.len(), 5);
 }
 
 #[test]
