@@ -22,8 +22,11 @@ type Piece = fn(u64) -> String;
 
 fn main() {
     let megabytes = std::env::var("OUTPUT_MB").map_or(300, |size| size.parse().unwrap());
-    let kinds: [(&str, &str, Piece); 9] = [
+    let kinds: [(&str, &str, Piece); 10] = [
         ("chatter", "", |n| format!("INFO loader.py read shard {n} from the cache, and found it in good order\n")),
+        ("prose", "", |_| {
+            "Starting epoch loop\nThe loader has read a shard from the cache, and found it in order\n".into()
+        }),
         ("pairs", "", |n| format!("step={n} loss={:.6} lr=0.000300\n", loss(n))),
         ("wide", "", |n| {
             let others: String = (0..9).map(|index| format!(" norm{index}={:.4}", loss(n + index))).collect();

@@ -19,7 +19,7 @@ const OUTPUT_WORDS: [&str; 19] = [
 /// Whether training seems to write there. Through a link, trials would resume from each other's files.
 pub fn is_output(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-    name.split(|it: char| !it.is_alphabetic()).any(|word| OUTPUT_WORDS.contains(&word))
+    (name.split(|it: char| !it.is_alphabetic()).any(|word| OUTPUT_WORDS.contains(&word)) && !name.contains("data"))
         || fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_none())
 }
 

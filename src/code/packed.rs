@@ -58,13 +58,20 @@ impl Packed {
     }
 }
 
-/// As in "3 files, 2.1 kB; linked, not sent: `.venv`; left out: `runs`".
+/// As in "3 files, 2.1 kB; linked, not sent: `.venv`; left out: `data`".
 impl fmt::Display for Packed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { code, listing, .. } = self;
         write!(f, "{}, {}", counted(listing.files().len() as u64, "file"), ByteSize(listing.bytes()).display().si())?;
         let left_out = code.pinned.as_ref().map_or(&[][..], |pinned| &pinned.left_out);
-        for (label, paths) in [("linked, not sent", code.link.as_slice()), ("left out", left_out)] {
+        let emptied = code.pinned.as_ref().map_or(&[][..], |pinned| &pinned.empty_folders);
+        let left_out = Vec::from_iter(left_out.iter().filter(|path| !emptied.contains(path)).cloned());
+        let kinds = [
+            ("linked, not sent", code.link.as_slice()),
+            ("empty in each copy, unless under `link`", emptied),
+            ("left out", &left_out),
+        ];
+        for (label, paths) in kinds {
             if !paths.is_empty() {
                 write!(
                     f,

@@ -228,7 +228,7 @@ fn an_ignored_folder_for_results_is_each_attempts_own() {
     rig.write("project/.gitignore", "runs/\n");
     rig.write("project/runs/last", "");
     rig.edit("project/study.yaml", "'{x}'", "'{x}', runs");
-    rig.run(RUN).expect(0, &["left out: `runs`"]);
+    rig.run(RUN).expect(0, &["unless under `link`: `runs`"]);
     assert_eq!(column(&rig.trials(), "state"), ["completed"; 2]);
 }
 

@@ -21,8 +21,8 @@ pub struct Merger<'a> {
     voided: u32,
     /// An explicit value that gave way to a curve in another form, which may not be what was meant.
     passed_over: Option<FinalObjective>,
-    /// The first fold in which the objective was reported, and whether there was another.
-    folds: Option<(u64, bool)>,
+    /// Where the objective was first reported for a fold, for which, and whether there was another.
+    folds: Option<(Source, u64, bool)>,
     /// They wait, since a better source may yet take their names.
     finals: Metrics,
     /// What the oracle should hear.
@@ -101,10 +101,10 @@ impl<'a> Merger<'a> {
             return false;
         }
         if let Some(fold) = record.position.fold {
-            let (first, are_several) = self.folds.get_or_insert((fold, false));
+            let (_, first, are_several) = self.folds.get_or_insert((source, fold, false));
             *are_several |= fold != *first;
             if *are_several {
-                self.last_word.take().inspect(|_| self.voided += 1);
+                self.last_word.take_if(|known| known.source.place == source.place).inspect(|_| self.voided += 1);
                 return false;
             }
         }
@@ -139,6 +139,7 @@ impl<'a> Merger<'a> {
     /// Withdraws all that some sources have reported.
     pub fn withdraw(&mut self, is_void: impl Fn(Source) -> bool) {
         let mut names = self.owners.release(&is_void);
+        self.folds.take_if(|(source, ..)| is_void(*source));
         if self.curve.take_if(|curve| is_void(curve.source)).is_some() {
             names.push(self.objective.metric.clone());
             self.stopping.start_over();
@@ -201,7 +202,7 @@ impl<'a> Merger<'a> {
     /// What speaks against the score. One final value after all folds or repeats is the command's own summary of them.
     pub fn doubt(&self) -> Option<Doubt> {
         let last = self.last_word();
-        let of_folds = self.folds.filter(|(_, are_several)| *are_several).map(|_| {
+        let of_folds = self.folds.filter(|(.., are_several)| *are_several).map(|_| {
             Doubt::Unclear(format!(
                 "`{}` is reported for several folds. Set `objective.score: mean` to average them, or make each fold an \
                  execution with `{{execution}}` and `executions_per_trial`",

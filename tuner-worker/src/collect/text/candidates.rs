@@ -14,6 +14,8 @@ struct Candidate {
     form: Form,
     split: Option<Split>,
     is_exact: bool,
+    /// The first line that had different values under this name.
+    doubled: Option<String>,
 }
 
 /// What the candidates mean for the score.
@@ -34,8 +36,6 @@ pub struct Candidates {
     has_curve: bool,
     /// Two explicit ones were in one line.
     share_a_line: bool,
-    /// The first line that had different values under one name.
-    doubled: Option<String>,
 }
 
 impl Candidates {
@@ -54,8 +54,8 @@ impl Candidates {
                 continue;
             }
             self.share_a_line |= earlier.is_some_and(|it| it.form == value.form && it.name != value.name);
-            if chosen.is_some_and(|(_, earlier)| earlier == candidate) && value.number != number {
-                self.doubled.get_or_insert_with(|| line.text.clone());
+            if chosen.is_some_and(|(_, earlier)| earlier == candidate) && value.number.total_cmp(&number).is_ne() {
+                self.all[candidate].doubled.get_or_insert_with(|| line.text.clone());
             }
             if self.replaces_scored(candidate) || (has_step && !self.has_curve) {
                 (self.has_curve, number) = (self.has_curve || has_step, value.number);
@@ -76,7 +76,7 @@ impl Candidates {
                 return None;
             }
             self.all.truncate(MOST - 1);
-            self.all.push(Candidate { name: name.clone(), form: *form, split, is_exact });
+            self.all.push(Candidate { name: name.clone(), form: *form, split, is_exact, doubled: None });
             Some(self.all.len() - 1)
         })
     }
@@ -93,7 +93,7 @@ impl Candidates {
     pub fn doubt(&self, objective: &str) -> Option<Doubt> {
         let scored = &self.all[self.scored?];
         self.of_rivals(scored, objective).or_else(|| {
-            let problem = match &self.doubled {
+            let problem = match &scored.doubled {
                 Some(line) => format!("`{objective}` has several values in the line `{line}`"),
                 None if name::is_other_quantity(&scored.name, objective) => {
                     format!("`{objective}` is found only in `{}`, which seems to be something else", scored.name)

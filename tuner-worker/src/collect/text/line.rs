@@ -9,6 +9,8 @@ pub struct Line {
     pub values: Vec<Value>,
     /// The objective is there with a value that is no number to us.
     pub is_unreadable: bool,
+    /// It has `step=` or `epoch=`, on stdout.
+    pub has_plain_counter: bool,
     /// An excerpt, if there are values.
     pub text: String,
 }

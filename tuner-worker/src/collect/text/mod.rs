@@ -9,6 +9,7 @@ mod line;
 pub mod name;
 pub mod number;
 mod pattern;
+mod phrase;
 mod reader;
 mod redraw;
 mod scanner;

@@ -47,7 +47,7 @@ impl Role {
                 Self::Qualifier
             }
             b"target" | b"baseline" | b"initial" | b"start" | b"per" | b"every" | b"warmup" | b"num" => Self::Qualifier,
-            b"from" | b"prev" | b"std" => Self::Qualifier,
+            b"resuming" | b"resumed" | b"prev" | b"std" => Self::Qualifier,
             b"finished" | b"done" | b"complete" | b"completed" | b"ended" | b"took" | b"stopped" => Self::Verb,
             _ => Self::Plain,
         })
@@ -59,28 +59,17 @@ pub fn is_other_quantity(name: &str, objective: &str) -> bool {
     let is_such = |part: &&str| {
         lowercase(part, |part| {
             matches!(part, b"baseline" | b"target" | b"initial" | b"previous" | b"prev" | b"worst" | b"chance")
-                || matches!(part, b"std" | b"stddev" | b"deviation" | b"variance" | b"root" | b"delta")
+                || matches!(part, b"std" | b"stddev" | b"deviation" | b"variance" | b"delta")
         })
     };
+    // Elsewhere, `root` is the name of a logger.
+    let is_root = |name: &str| name.to_lowercase().split_once("root").is_some_and(|(_, rest)| rest.contains("square"));
     parts(name).filter(is_such).count() > parts(objective).filter(is_such).count()
+        || (is_root(name) && !is_root(objective))
 }
 
 pub fn is_of_fold(name: &str) -> bool {
     name.get(.."fold ".len()).is_some_and(|start| start.eq_ignore_ascii_case("fold "))
-}
-
-/// Whether `text` starts with a word that leads from a name on to its value, as in `accuracy on the test set: 0.8`.
-pub fn starts_with_link(text: &[u8]) -> bool {
-    matches!(
-        text,
-        [b'o', b'n' | b'f', b' ', ..]
-            | [b'i', b'n' | b's', b' ', ..]
-            | [b'a', b't', b' ', ..]
-            | [b'f', b'o', b'r', b' ', ..]
-            | [b'w', b'a', b's', b' ', ..]
-            | [b'a', b'f', b't', b'e', b'r', b' ', ..]
-            | [b's' | b'S', b'c', b'o', b'r', b'e', b':' | b' ', ..]
-    )
 }
 
 /// Whether a word is a logger's level, or starts with one as `INFO:root` does.
@@ -114,7 +103,7 @@ pub fn may_fit(name: &str, objective: &str) -> bool {
 }
 
 /// How a printed name answers to the objective, if it does. Case and punctuation do not count, so `Val Loss` is
-/// `val_loss`. A name may have more words in front, but `val_loss` is never `loss`.
+/// `val_loss`. A name may have more words in front, but `val_loss` is never `loss`. `Final loss` is just `loss`.
 pub fn fit(name: &str, objective: &str) -> Option<Form> {
     if name == objective || !may_fit(name, objective) {
         return (name == objective).then_some(Form::Named);
@@ -126,6 +115,7 @@ pub fn fit(name: &str, objective: &str) -> Option<Form> {
     let before = &name[..first?.as_ptr().addr() - name.as_ptr().addr()];
     match own.next() {
         None => Some(Form::Named),
+        Some(_) if before.eq_ignore_ascii_case("final ") => Some(Form::Named),
         Some(_) => before.ends_with([' ', ':']).then_some(Form::Qualified),
     }
 }

@@ -105,7 +105,8 @@ pub fn integer(text: &str) -> Option<(u64, &str)> {
 /// A count with its total if it has one, as in `3`, `2.5`, `3/10` or `3 of 10`, and what follows it.
 pub fn count(text: &str) -> Option<(f64, Option<u64>, &str)> {
     let (number, rest) = literal(Some(text).filter(|text| text.starts_with(|first: char| first.is_ascii_digit()))?)?;
-    let (number, rest) = grouped(text, rest).unwrap_or((number, rest));
+    // `[1,200]` is an epoch and a batch.
+    let (number, rest) = grouped(text, rest).filter(|(_, rest)| !rest.starts_with(']')).unwrap_or((number, rest));
     let after_number = rest.trim_start_matches(' ');
     let total = after_number.strip_prefix('/').or_else(|| after_number.strip_prefix("of "));
     let (total, rest) = match total.and_then(|total| integer(total.trim_start_matches(' '))) {
@@ -122,8 +123,8 @@ pub fn whole_text(text: &str) -> Option<f64> {
 }
 
 /// What a number that was printed for people comes to, given the text after it. It is `None` if other numbers belong
-/// to it, as in `0.6, 0.8` or `12 345.6`. A line that counts batches may be `is_running`.
-pub fn in_context(text: &str, number: Number, is_running: bool) -> Option<Number> {
+/// to it, as in `0.6, 0.8` or `12 345.6`.
+pub fn in_context(text: &str, number: Number, has_meters: bool) -> Option<Number> {
     let (own, rest) = text.split_at(number.length);
     let up_to = |value, rest: &str| Some(Number { value, length: text.len() - rest.len(), ..number });
     let is_whole = own.bytes().all(|byte| byte.is_ascii_digit());
@@ -133,18 +134,21 @@ pub fn in_context(text: &str, number: Number, is_running: bool) -> Option<Number
         [b' ', b'(', ..] if number.is_bare => {
             let inside = &rest[2..];
             let named = inside.strip_prefix("avg").map(|mean| mean.trim_start_matches([':', '=']));
-            match named.or(is_running.then_some(inside)).and_then(|mean| literal(mean.trim_start())) {
+            match named.or(has_meters.then_some(inside)).and_then(|mean| literal(mean.trim_start())) {
                 Some((mean, rest)) if rest.starts_with(')') => up_to(mean, rest),
                 _ => Some(number),
             }
         }
         [b' ', b'/' | b'o', ..] => match beside(" / ").or_else(|| beside(" of ")) {
+            Some((_, rest)) if rest.trim_ascii_start().starts_with(char::is_alphabetic) => Some(number),
             Some((total, rest)) if is_whole && total >= number.value.max(1.0) => up_to(number.value / total, rest),
             Some((_, "")) => None,
             _ => Some(number),
         },
         [b',', b' ', ..] => {
-            beside(", ").is_none_or(|(_, rest)| !rest.is_empty() && !rest.starts_with(',')).then_some(number)
+            let is_listed =
+                |(next, rest): (f64, &str)| next.fract() != 0.0 && (rest.is_empty() || rest.starts_with(','));
+            (!beside(", ").is_some_and(is_listed)).then_some(number)
         }
         [b' ', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', b'.', ..] if is_whole => None,
         _ => Some(number),

@@ -12,7 +12,7 @@ use super::pattern::Patterns;
 use super::redraw::{Bar, Redraws};
 use super::scanner::scan;
 use super::table::Table;
-use crate::collect::record::{Place, Record, Wanted, excerpt};
+use crate::collect::record::{Form, Place, Record, Wanted, excerpt};
 use crate::lines::Lines;
 
 /// A line break, and the two ways in which a progress bar goes back to redraw its line.
@@ -44,6 +44,8 @@ struct Parser {
     /// Whether counters and names are sought in the usual forms.
     scans: bool,
     table: Table,
+    /// The objective has come as a pair beside `step=` or `epoch=`. So as a pair without them it is final.
+    has_plain_curve: bool,
     /// The objective as a word, in any case.
     objective: Option<Regex>,
 }
@@ -56,6 +58,7 @@ impl TextReader {
             scans: !patterns.as_ref().is_some_and(|patterns| patterns.count_steps(&wanted)),
             objective: Regex::new(&word).ok(),
             table: Table::default(),
+            has_plain_curve: false,
             wanted,
             patterns,
         };
@@ -107,6 +110,12 @@ impl Parser {
             line = self.table.read(text, &self.wanted).unwrap_or(line);
             // The header of a table may end in a progress bar, which is no value of its last name.
             line.is_unreadable &= !text.contains('%');
+        }
+        if line.values.iter().any(|value| value.is_objective && value.form == Form::Explicit) {
+            self.has_plain_curve |= line.has_plain_counter && self.wanted.step.is_none();
+            if self.has_plain_curve && !line.has_plain_counter {
+                (line.position.epoch, line.position.step) = (None, None);
+            }
         }
         if !line.values.is_empty() {
             line.text = excerpt(text);

@@ -1,17 +1,18 @@
 //! Finding the counters, names and numbers in a line, word by word.
 
 use super::line::{Line, MOST_VALUES, Value};
-use super::name::{self, Role, Split};
+use super::name::{self, Role};
 use super::number::{self, Number};
+use super::phrase::Phrase;
 use super::words::{Words, word_end};
 use crate::collect::record::{Counter, Form, Position, Wanted};
 
 const LONGEST_BRACKET: usize = 32;
-const LONGEST_PHRASE: usize = 64;
 
 /// Reads a line without control codes. Only on stdout is a plain `name=value` [`Form::Explicit`].
 pub fn scan(text: &str, wanted: &Wanted, is_stdout: bool) -> Line {
-    let mut scanner = Scanner { text, wanted, is_stdout, line: Line::default(), words: Words::new(text) };
+    let mut scanner =
+        Scanner { text, wanted, is_stdout, line: Line::default(), words: Words::new(text), has_meters: false };
     let mut at = 0;
     while let Some(character) = text[at..].chars().next() {
         at = match character {
@@ -42,6 +43,8 @@ struct Scanner<'a> {
     is_stdout: bool,
     line: Line,
     words: Words<'a>,
+    /// It has counted batches in brackets, as in `Test: [40/50]`.
+    has_meters: bool,
 }
 
 impl Scanner<'_> {
@@ -49,9 +52,13 @@ impl Scanner<'_> {
     fn digits(&mut self, start: usize) -> usize {
         let end = word_end(self.text, start);
         if self.text[start..].bytes().find(|byte| !byte.is_ascii_digit() && *byte != b' ') == Some(b'/')
-            && let Some((batch, total @ Some(_), _)) = number::count(&self.text[start..])
+            && let Some((batch, total @ Some(_), rest)) = number::count(&self.text[start..])
+            // A date goes on with its year, or with the time.
+            && !matches!(rest.as_bytes(), [b'/', ..] | [b' ', _, _, b':', b'0'..=b'9', _, b':', ..])
         {
             self.line.position.count(Counter::Batch, batch, total);
+            let before = self.text[..start].trim_ascii().strip_suffix('[');
+            self.has_meters |= before.is_some_and(|before| !before.is_empty());
         } else if self.text[start..end] == self.wanted.objective {
             return self.word(start);
         }
@@ -65,7 +72,7 @@ impl Scanner<'_> {
         if let [last, b' ', next @ ..] = &self.text.as_bytes()[end - 1..]
             && next.first().is_some_and(u8::is_ascii_alphabetic)
         {
-            if name::starts_with_link(next) && name::may_fit(word, &self.wanted.objective) {
+            if Phrase::may_start(next) && name::may_fit(word, &self.wanted.objective) {
                 self.phrase(start, end);
             }
             if !last.is_ascii_digit() && word != self.wanted.objective {
@@ -87,8 +94,9 @@ impl Scanner<'_> {
         let (name, counter) = named(word).or_else(|| named(Some(letters).filter(|_| letters != word)?))?;
         let rest = &self.text[start + name.len()..];
         let is_explicit = self.is_stdout && rest.trim_ascii_start().starts_with('=');
-        // As in `best epoch: 3` and `time per step: 2`.
-        if !is_explicit && self.words.before(start).next().is_some_and(|(_, word)| Role::of(word) == Role::Qualifier) {
+        // As in `best epoch: 3`, `time per step: 2` and `resuming from epoch 0`.
+        let mut before = self.words.before(start).map(|(_, word)| word).skip_while(|word| *word == "from");
+        if !is_explicit && before.next().is_some_and(|word| Role::of(word) == Role::Qualifier) {
             return None;
         }
         // As in `Epoch(val) [3]`.
@@ -98,6 +106,7 @@ impl Scanner<'_> {
         if !self.line.position.count(counter, number, total) {
             return None;
         }
+        self.line.has_plain_counter |= is_explicit && matches!(name, "step" | "epoch");
         // It may also be a result, such as a rank in a list.
         if is_explicit && !name.eq_ignore_ascii_case("step") {
             self.line.values.push(Value { name: name.to_owned(), number, form: Form::Explicit, is_objective: false });
@@ -120,7 +129,7 @@ impl Scanner<'_> {
         let is_explicit = self.is_stdout && number.is_bare && separator.trim_ascii() == "=";
         // The words in front may be all that tells two candidates for the objective apart.
         let mut name = self.words.name(start, end, is_explicit && !is_spelled);
-        if is_spelled && self.line.has_objective() {
+        if is_spelled && !is_explicit && self.line.has_objective() {
             name = self.words.long_name(start, end);
         }
         let fit = name::fit(&name, objective).or(is_spelled.then_some(Form::Named));
@@ -162,28 +171,18 @@ impl Scanner<'_> {
     /// Reads the objective where words lie between its name and its value. Those may have counters, so they are
     /// still to be scanned.
     fn phrase(&mut self, start: usize, end: usize) -> Option<()> {
-        let rest = &self.text[end..];
-        let near = &rest[..rest.floor_char_boundary(LONGEST_PHRASE)];
-        let clause = near.split([',', ';', '|']).next()?;
-        let ends = [":", "=", " is ", " was "].into_iter().filter_map(|sign| Some((clause.find(sign)?, sign.len())));
-        let (at, length) = ends.min()?;
-        let (phrase, value) = (&rest[..at], rest[at + length..].trim_ascii_start());
-        let is_measured = |it: &Number| has_fraction(value, it) || value[it.length..].starts_with(" %");
-        // With a fraction in the phrase, the value is that of a later name.
-        let number = number::read(value).filter(|it| is_measured(it) && !phrase.contains('.'))?;
-        let mut name = self.words.name(start, end, false).into_owned();
-        if let Some(label) = phrase.split(' ').find(|word| Split::of(word).is_some())
-            && Split::of(&name).is_none()
-        {
-            name = format!("{label} {name}");
-        }
+        let Phrase { label, value } = Phrase::read(&self.text[end..])?;
+        let number =
+            number::read(value).filter(|it| has_fraction(value, it) || value[it.length..].starts_with(" %"))?;
+        self.words.relabel(start, label);
+        let name = self.words.name(start, end, false).into_owned();
         name::fit(&name, &self.wanted.objective)?;
         self.add_loose(name, self.in_context(value, number)?);
         Some(())
     }
 
     fn in_context(&self, text: &str, number: Number) -> Option<Number> {
-        number::in_context(text, number, self.line.position.batch.is_some())
+        number::in_context(text, number, self.has_meters)
     }
 
     fn add_loose(&mut self, name: String, number: Number) {

@@ -17,6 +17,8 @@ pub struct Table {
     subject: Option<String>,
     /// Whether a row has had a step and the objective.
     has_curve: bool,
+    /// Other text has followed, after which only a row with every cell counts.
+    is_interrupted: bool,
 }
 
 impl Table {
@@ -28,10 +30,14 @@ impl Table {
         if text.len() > LONGEST_HEADER {
             return None;
         }
-        let mut words = text.as_bytes().split(|byte| matches!(byte, b' ' | b'\t' | b',' | b'|'));
-        if words.any(|word| word.first().is_some_and(u8::is_ascii_digit)) {
+        let (numbers, words) = count_words(text);
+        if numbers >= words && numbers > 0 {
             let row = self.row(text, wanted);
             return row.filter(|row| row.position.is_counted() || row.has_objective() || row.is_unreadable);
+        }
+        self.is_interrupted |= words > 0;
+        if numbers > 0 {
+            return None;
         }
         let has_wanted = |names: Vec<&str>| {
             let mut group = None;
@@ -49,16 +55,13 @@ impl Table {
         if self.header.is_empty() {
             return None;
         }
-        let Some((names, row)) = columns(&self.header, text) else {
-            let words = words_of(text);
-            let is_row = words.len() > 1 && words.iter().take(2).all(|word| number::whole_text(word).is_some());
-            return Some(Line { is_unreadable: is_row && self.has_curve, ..Line::default() });
+        let with_gaps = || aligned(&self.header, text).filter(|_| !self.is_interrupted);
+        let Some((names, row)) = columns(&self.header, text).or_else(with_gaps) else {
+            let is_unreadable = self.has_curve && !self.is_interrupted && text.contains('.');
+            return Some(Line { is_unreadable, ..Line::default() });
         };
         let is_word = |cell: &str| cell.starts_with(char::is_alphabetic) && number::whole_text(cell).is_none();
         let subject = Some(row[0]).filter(|cell| is_word(cell));
-        if 2 * row.iter().filter(|cell| is_word(cell)).count() > row.len() {
-            return None;
-        }
         let split = subject.filter(|subject| name::Split::of(subject).is_some());
         if split.is_none()
             && subject.is_some_and(|subject| self.subject.get_or_insert_with(|| subject.into()) != subject)
@@ -80,17 +83,28 @@ impl Table {
             }
         }
         self.has_curve |= line.has_objective() && line.position.has_step();
+        self.is_interrupted = false;
         Some(line)
     }
+}
+
+/// How many of a line's words are numbers, and how many begin with a letter.
+fn count_words(text: &str) -> (usize, usize) {
+    let parts = text.as_bytes().split(|byte| matches!(byte, b' ' | b'\t' | b',' | b'|'));
+    parts.fold((0, 0), |(numbers, words), part| match part {
+        [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..] | b"nan" | b"NaN" | b"inf" => (numbers + 1, words),
+        [first, ..] if first.is_ascii_alphabetic() => (numbers, words + 1),
+        _ => (numbers, words),
+    })
 }
 
 /// The names of a header, and the cell of a row for each.
 fn columns<'a>(header: &'a str, row: &'a str) -> Option<(Vec<&'a str>, Vec<&'a str>)> {
     // A mark such as `*` may follow the best rows.
     let unmarked = row.trim_end_matches(|last: char| !last.is_alphanumeric() && last != '%');
-    let cuts = [unmarked, row].into_iter().flat_map(|row| [cells, words_of, between_borders].map(|cut| (cut, row)));
-    let mut cuts = cuts.map(|(cut, row)| (cut(header), cut(row)));
-    cuts.find(|(names, row)| names.len() == row.len() && row.len() > 1).or_else(|| aligned(header, row))
+    let rows = [Some(unmarked).filter(|it| it.len() < row.len()), Some(row)].into_iter().flatten();
+    let cuts = rows.flat_map(|row| [cells, words_of, between_borders].map(|cut| (cut, row)));
+    cuts.map(|(cut, row)| (cut(header), cut(row))).find(|(names, row)| names.len() == row.len() && row.len() > 1)
 }
 
 /// Where cells are empty, each of the others must stand below one name.

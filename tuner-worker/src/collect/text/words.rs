@@ -47,6 +47,12 @@ impl<'a> Words<'a> {
         })
     }
 
+    /// Takes a label that stands after the name at `start`.
+    pub fn relabel(&mut self, start: usize, label: Option<&'a str>) {
+        self.find_label(start);
+        self.label = label.or(self.label);
+    }
+
     fn find_label(&mut self, end: usize) {
         let passed = &self.text[std::mem::replace(&mut self.searched, end)..end];
         if passed.len() < "val".len() {

@@ -51,6 +51,7 @@ fn what_follows_the_last_epoch_is_final_only_if_it_is_news() {
     let epochs = "Epoch 1 loss: 0.4\nEpoch 2 loss: 0.5\n";
     loss(&format!("{epochs}loss: 0.5")).scores(0.4).quiet();
     loss(&format!("{epochs}loss: 0.45")).scores(0.45).quiet();
+    loss(&format!("{epochs}Final loss: 0.45")).scores(0.45).quiet();
     loss(&format!("Resuming from epoch 0, loss: 0.0\n{epochs}")).scores(0.4).quiet();
     let evaluated = "Epoch 1/2\n9/9 - loss: 0.2\nEpoch 2/2\n9/9 - loss: 0.1\n1/5 - loss: 0.7\n5/5 - loss: 0.5";
     loss(evaluated).scores(0.1).warns("two meanings");
@@ -142,6 +143,25 @@ fn folds_stop_a_study_that_does_not_say_what_to_make_of_them() {
     // The command's own summary, and an execution that is one fold.
     loss(&format!("{}loss=0.4", FOLDS[0])).scores(0.4).quiet();
     loss("fold=3 epoch=1 loss=0.2\nfold=3 epoch=2 loss=0.9").scores(0.2).quiet();
+}
+
+#[test]
+fn printed_folds_leave_the_objective_of_a_file_alone() {
+    for line in ["{\"loss\": 0.4}", "{\"step\": 1, \"loss\": 0.4}"] {
+        for seconds_later in [0, 2] {
+            let (study, file) = (minimizing("loss"), tempfile::NamedTempFile::new().unwrap());
+            fs::write(&file, line).unwrap();
+            let mut collector = JsonLines::new(file.path().to_owned(), Wanted::of(&study));
+            let mut attempt = Attempt::new(&study);
+            attempt.print(Place::Stdout, FOLDS[2]).now += Duration::from_secs(seconds_later);
+            attempt
+                .print(Place::Stdout, "")
+                .collect(Place::MetricsFile, &mut collector, true)
+                .end()
+                .scores(0.4)
+                .quiet();
+        }
+    }
 }
 
 #[test]

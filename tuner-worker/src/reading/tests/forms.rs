@@ -68,6 +68,11 @@ fn the_usual_forms_give_the_curve_on_either_stream() {
         ("test_accuracy", "Epoch #\nAccuracy of the network on the 10000 test images: @ %"),
         ("accuracy", "Epoch #: the accuracy is @"),
         ("f1", "Epoch # F1 score: @"),
+        ("val_loss", "Epoch # loss on train set: 9.1 loss on val set: @"),
+        ("val_loss", "Epoch # val_loss @\nNo gain in val_loss for 2 epochs so reducing lr to: 0.001"),
+        ("loss", "12/05/2024 10:00:01 INFO root Results from epoch #: loss: @ (0.01)"),
+        ("loss", "[#/3] loss: @ (0.01)"),
+        ("loss", "[#,200] loss: 0.1\n[#,400] loss: @, 1,200 rows/s"),
     ] {
         for place in [Place::Stdout, Place::Stderr] {
             let stored = Attempt::new(&minimizing(objective)).print(place, lines(form)).end();
@@ -95,6 +100,8 @@ fn tables_give_the_curve() {
         assert_eq!(read(&minimizing(objective), &(header.to_owned() + &lines(row))).quiet(), CURVE, "{row}");
     }
     read(&minimizing("loss"), "epoch loss cp dur\n1 0.8 + 0.1\n2 0.5 0.1").warns("2 0.5 0.1");
+    let matrix = "epoch  loss  val_loss\n1      0.9   0.5\nConfusion\n    50           0\n0.9 0.8";
+    assert_eq!(read(&minimizing("val_loss"), matrix).quiet(), [(1, 0.5)]);
     let masks = lines("Epoch #\nClass Box(P mAP50) Mask(P mAP50)\nall 9.1 9.2 9.3 @");
     read(&minimizing("mAP50"), &masks).stops("`Box mAP50`, `Mask mAP50`");
     assert_eq!(read(&minimizing("Mask mAP50"), &masks).quiet(), CURVE);
@@ -127,7 +134,9 @@ fn an_objective_that_is_seen_but_not_read_is_named_with_its_line() {
     for line in ["loss=0,21", "loss: [0.1, 0.2]", "loss=None", "the loss is now about 0.3", "Loss went to 0.3"] {
         assert_eq!(read(&minimizing("loss"), line).warns(line).score, None);
     }
-    for line in ["acc, loss: 0.9, 0.3", "loss: 0.6, 0.8, 0.7", "loss: 12 345.6", "loss: 0.9 / 0.8"] {
+    for line in
+        ["acc, loss: 0.9, 0.3", "loss: 0.6, 0.8, 0.7", "loss: 12 345.6", "loss: 0.9 / 0.8", "Loss for C=0.1: 0.9"]
+    {
         assert_eq!(read(&minimizing("loss"), line).warns(line).score, None);
     }
     read(&minimizing("loss"), "epoch=1 loss=0.5\nepoch=2 loss=1,024").scores(0.5).warns("1,024");
@@ -170,6 +179,11 @@ fn pairs_that_had_the_right_score_keep_it() {
     read(&minimizing("acc"), &(lines("epoch=# acc=@") + "Final acc=0.6")).scores(0.6).quiet();
     read(&minimizing("acc"), &lines("epoch=# acc=@ best acc=0.1")).scores(0.25).quiet();
     read(&minimizing("acc"), &(lines("Epoch # acc: @") + "acc=0.6")).scores(0.6).quiet();
+    for last in ["[4711] acc=0.6", "acc=0.6 iter=3", "Epoch 3 done. Final acc=0.6"] {
+        read(&minimizing("acc"), &(lines("epoch=# acc=@") + last)).scores(0.6).quiet();
+    }
+    read(&minimizing("val_loss"), "before val_loss=0.9 after val_loss=0.4").scores(0.4).warns("several values");
+    read(&minimizing("acc"), &(lines("Epoch # acc: 9.1 | acc: @") + "acc=0.6")).scores(0.6).quiet();
     let stored = read(&minimizing("acc"), &(lines("epoch=# acc=@") + "test_acc=0.6"));
     assert_eq!(stored.scores(0.25).finals, [("test_acc", 0.6)].into());
 }
