@@ -189,11 +189,18 @@ impl<'a> Reader<'a> {
                 Doubt::Unclear(reason) => unclear = unclear.or(Some(reason)),
             }
         }
-        let mention = findings.sightings.mention.take().filter(|_| scored.is_none());
-        if let Some(line) = findings.sightings.unreadable.take().filter(|_| is_from_log).or(mention) {
+        let mention = findings.sightings.suspects.mention.take().filter(|_| scored.is_none());
+        if let Some(line) = findings.sightings.suspects.unreadable.take().filter(|_| is_from_log).or(mention) {
             findings.warn(format_args!(
                 "no number for `{objective}` can be read from this line, but `train.metrics.pattern` can say where it \
                  is: {line}"
+            ));
+        }
+        let names_step = self.study.command().and_then(|command| command.metrics.as_ref()?.step.as_ref()).is_some();
+        if let Some(line) = findings.sightings.suspects.late_counter.take().filter(|_| is_from_log && !names_step) {
+            findings.warn(format_args!(
+                "`{objective}` is printed before a line such as `{line}`, but a counter holds for the lines below \
+                 it. So the first value is lost, unless you set `train.metrics: {{step: report}}`"
             ));
         }
         let origins = self.merger.origins();

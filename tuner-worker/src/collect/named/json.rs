@@ -63,7 +63,7 @@ fn add(name: &str, value: &Json, record: &mut Record, wanted: &Wanted, findings:
         }
         (_, Some(number)) if !name.is_empty() => record.add(name, number, wanted),
         _ if name == wanted.objective && !value.is_null() => {
-            findings.sightings.unreadable.get_or_insert_with(|| record.line.clone());
+            findings.sightings.suspects.unreadable.get_or_insert_with(|| record.line.clone());
         }
         _ => {}
     }

@@ -47,7 +47,7 @@ impl Table {
                 Some(number) => record.add(name, number, wanted),
                 // Keras writes `NA` for an epoch without validation.
                 None if *name != wanted.objective || matches!(cell.as_str(), "" | "NA") => {}
-                None => _ = findings.sightings.unreadable.get_or_insert_with(|| excerpt(line)),
+                None => _ = findings.sightings.suspects.unreadable.get_or_insert_with(|| excerpt(line)),
             }
         }
         Some(record)

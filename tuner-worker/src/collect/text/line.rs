@@ -11,6 +11,8 @@ pub struct Line {
     pub is_unreadable: bool,
     /// It has `step=` or `epoch=`, on stdout.
     pub has_plain_counter: bool,
+    /// It tells of the end of its epoch, as `Epoch 3 done` does.
+    pub is_closing: bool,
     /// An excerpt, if there are values.
     pub text: String,
 }

@@ -13,9 +13,11 @@ mod phrase;
 mod reader;
 mod redraw;
 mod scanner;
+mod sightings;
 mod table;
 mod words;
 
 pub use self::candidates::Doubt;
 pub use self::pattern::Patterns;
-pub use self::reader::{Sightings, TextReader};
+pub use self::reader::TextReader;
+pub use self::sightings::Sightings;

@@ -146,8 +146,10 @@ pub fn in_context(text: &str, number: Number, has_meters: bool) -> Option<Number
             _ => Some(number),
         },
         [b',', b' ', ..] => {
+            // A number with a unit, as in `0.6, 120.5 rows/s`, stands by itself.
+            let is_unit = |word: &str| word.starts_with(char::is_alphabetic) && !word.contains([':', '=']);
             let is_listed =
-                |(next, rest): (f64, &str)| next.fract() != 0.0 && (rest.is_empty() || rest.starts_with(','));
+                |(next, rest): (f64, &str)| next.fract() != 0.0 && !rest.split_whitespace().next().is_some_and(is_unit);
             (!beside(", ").is_some_and(is_listed)).then_some(number)
         }
         [b' ', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', b'.', ..] if is_whole => None,

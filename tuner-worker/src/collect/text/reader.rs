@@ -11,23 +11,13 @@ use super::line::{Line, Value};
 use super::pattern::Patterns;
 use super::redraw::{Bar, Redraws};
 use super::scanner::scan;
+use super::sightings::Sightings;
 use super::table::Table;
 use crate::collect::record::{Form, Place, Record, Wanted, excerpt};
 use crate::lines::Lines;
 
 /// A line break, and the two ways in which a progress bar goes back to redraw its line.
 const BREAKS: &[u8] = b"\n\r\x08";
-
-/// What all the logs of an attempt have shown of the objective's name.
-#[derive(Debug, Default)]
-pub struct Sightings {
-    pub candidates: Candidates,
-    /// The first line in which its value could not be read.
-    pub unreadable: Option<String>,
-    /// The latest line that has its name, as long as no value was read.
-    pub mention: Option<String>,
-    has_value: bool,
-}
 
 /// Reads one log as it comes.
 pub struct TextReader {
@@ -67,21 +57,16 @@ impl TextReader {
 
     /// Reads more of the log, or with `is_last` the rest of it.
     pub fn read(&mut self, bytes: &[u8], is_last: bool, sightings: &mut Sightings, mut emit: impl FnMut(Record)) {
+        let Sightings { candidates, suspects } = sightings;
         let Self { lines, parser, redraws, headings } = self;
         let objective = parser.wanted.objective.clone();
-        let Sightings { candidates, unreadable, mention, has_value } = sightings;
         let mut emit = |line| records(line, &objective, candidates, &mut emit);
         for bytes in [bytes, if is_last { b"\n" } else { b"" }] {
             lines.cut_at(BREAKS, bytes, |state, end| {
                 let text = plain(state);
                 if !text.trim_ascii_start().is_empty() {
                     let mut line = parser.parse(&text);
-                    *has_value |= line.has_objective();
-                    if line.is_unreadable {
-                        unreadable.get_or_insert_with(|| excerpt(&text));
-                    } else if !*has_value && parser.objective.as_ref().is_some_and(|it| it.is_match(&text)) {
-                        *mention = Some(excerpt(&text));
-                    }
+                    suspects.note(&line, &text, parser.objective.as_ref());
                     let bar = line.position.is_counted().then(|| Bar::of(&text)).flatten();
                     if line.position.is_counted() {
                         headings.advance(&mut line.position, &mut emit);

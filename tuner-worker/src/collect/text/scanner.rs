@@ -107,6 +107,8 @@ impl Scanner<'_> {
             return None;
         }
         self.line.has_plain_counter |= is_explicit && matches!(name, "step" | "epoch");
+        self.line.is_closing |=
+            rest.split([' ', '.', '!', ',']).nth(1).is_some_and(|word| Role::of(word) == Role::Verb);
         // It may also be a result, such as a rank in a list.
         if is_explicit && !name.eq_ignore_ascii_case("step") {
             self.line.values.push(Value { name: name.to_owned(), number, form: Form::Explicit, is_objective: false });

@@ -59,6 +59,14 @@ fn what_follows_the_last_epoch_is_final_only_if_it_is_news() {
 }
 
 #[test]
+fn a_counter_that_follows_its_value_is_named_with_a_mend_that_works() {
+    let log = "loss: 0.4\nEpoch 1 done\nloss: 0.5\nEpoch 2 done\n";
+    loss(log).warns("`Epoch 1 done`");
+    assert_eq!(read(&study("loss", "goal: min", "metrics: {step: report}"), log).quiet(), [(1, 0.4), (2, 0.5)]);
+    assert_eq!(loss("Epoch 1 done\nloss: 0.4\nEpoch 2 done\nloss: 0.5\n").quiet(), [(1, 0.4), (2, 0.5)]);
+}
+
+#[test]
 fn each_report_at_a_fraction_of_an_epoch_is_a_step() {
     let stored = loss("epoch=0.5 loss=0.4\nepoch=1.0 loss=0.3\nepoch=1.5 loss=0.2\nepoch=2.0 loss=0.5");
     assert_eq!(stored.quiet(), [(1, 0.4), (2, 0.3), (3, 0.2), (4, 0.5)]);

@@ -134,9 +134,14 @@ fn an_objective_that_is_seen_but_not_read_is_named_with_its_line() {
     for line in ["loss=0,21", "loss: [0.1, 0.2]", "loss=None", "the loss is now about 0.3", "Loss went to 0.3"] {
         assert_eq!(read(&minimizing("loss"), line).warns(line).score, None);
     }
-    for line in
-        ["acc, loss: 0.9, 0.3", "loss: 0.6, 0.8, 0.7", "loss: 12 345.6", "loss: 0.9 / 0.8", "Loss for C=0.1: 0.9"]
-    {
+    for line in [
+        "acc, loss: 0.9, 0.3",
+        "loss: 0.6, 0.8, 0.7",
+        "loss: 12 345.6",
+        "acc, loss: 0.9, 0.3 time: 2",
+        "loss: 0.9 / 0.8",
+        "Loss for C=0.1: 0.9",
+    ] {
         assert_eq!(read(&minimizing("loss"), line).warns(line).score, None);
     }
     read(&minimizing("loss"), "epoch=1 loss=0.5\nepoch=2 loss=1,024").scores(0.5).warns("1,024");
