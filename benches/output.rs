@@ -14,7 +14,9 @@ use common::{peak_mib, wants};
 /// The two files' times bracket the output. `cat` ends when all but the last pipeful has been read.
 const SCRIPT: &str = r#"touch began; cat output; touch ended; echo; say '{"loss": 0.5}'"#;
 const PLAIN_PATTERN: &str = r"metrics: {pattern: 'round (?<step>\d+) has a loss of (?<loss>\S+)'}";
-/// It would take a backtracking engine for ever, and its automaton has too many states to cache.
+/// It would take a backtracking engine for ever.
+const NESTED_PATTERN: &str = r"metrics: {pattern: '^(?:\w+\s?)+(?:.*)*: (?<loss>\d+)$'}";
+/// Its automaton has too many states to cache.
 const HARD_PATTERN: &str = r"metrics: {pattern: '(?:[01]+)+[01]*1[01]{20}x(?<loss>\d+)'}";
 
 /// The piece of output with some number.
@@ -22,11 +24,9 @@ type Piece = fn(u64) -> String;
 
 fn main() {
     let megabytes = std::env::var("OUTPUT_MB").map_or(300, |size| size.parse().unwrap());
-    let kinds: [(&str, &str, Piece); 10] = [
+    let kinds: [(&str, &str, Piece); 11] = [
         ("chatter", "", |n| format!("INFO loader.py read shard {n} from the cache, and found it in good order\n")),
-        ("prose", "", |_| {
-            "Starting epoch loop\nThe loader has read a shard from the cache, and found it in order\n".into()
-        }),
+        ("prose", "", |_| "The loader has read a shard from the cache, and found it in good order\n".into()),
         ("pairs", "", |n| format!("step={n} loss={:.6} lr=0.000300\n", loss(n))),
         ("wide", "", |n| {
             let others: String = (0..9).map(|index| format!(" norm{index}={:.4}", loss(n + index))).collect();
@@ -41,6 +41,7 @@ fn main() {
         ("json", "", |n| format!("{{\"step\": {n}, \"loss\": {:.6}, \"lr\": 0.0003}}\n", loss(n))),
         ("endless", "", |n| format!("token{n} ")),
         ("pattern", PLAIN_PATTERN, |n| format!("round {n} has a loss of {:.6} so far\n", loss(n))),
+        ("nested", NESTED_PATTERN, |n| format!("INFO the loader has read shard {n} from the cache, in good order\n")),
         ("hard-pattern", HARD_PATTERN, |_| format!("{:0128b}x\n", rand::random::<u128>())),
     ];
     println!("{megabytes} MB of   MB/s  peak MiB  delivered after");

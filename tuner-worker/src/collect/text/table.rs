@@ -36,7 +36,10 @@ impl Table {
             return row.filter(|row| row.position.is_counted() || row.has_objective() || row.is_unreadable);
         }
         self.is_interrupted |= words > 0;
-        if numbers > 0 {
+        // Names do not make a sentence, and most lines need no cutting to tell that they have none that is wanted.
+        let is_sentence = || text.contains(" the ") || text.trim_ascii_end().ends_with("...");
+        let may_be_wanted = |word: &str| name::may_fit(word, &wanted.objective) || wanted.counter(word).is_some();
+        if numbers > 0 || is_sentence() || !text.split(|it| it == ' ' || BORDERS.contains(&it)).any(may_be_wanted) {
             return None;
         }
         let has_wanted = |names: Vec<&str>| {

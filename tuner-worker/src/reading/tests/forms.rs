@@ -89,6 +89,7 @@ fn tables_give_the_curve() {
         ("val_loss", "| Epoch | Train Loss | Val Loss |\n", "| # | 9.1 | @ |"),
         ("val_loss", "epoch,loss,val_loss\n", "#,9.1,@"),
         ("val_loss", "epoch,loss,val_loss\n", "#,,@"),
+        ("val_loss", "epoch val_loss\n", "Starting the epoch\n# @"),
         ("val_loss", "epoch  val_loss\n", "#  @ *"),
         ("valid_loss", "  epoch    cp    valid_loss    dur\n", "      #                @    0.1"),
         (
