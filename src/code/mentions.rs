@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use tuner_core::spec::{Command, normalized};
+use tuner_core::spec::{Command, is_path_border, normalized};
 
 use super::listing::Listing;
 
@@ -23,9 +23,13 @@ pub fn is_output(path: &Path) -> bool {
         || fs::read_dir(path).is_ok_and(|mut entries| entries.next().is_none())
 }
 
+pub fn is_output_folder(path: &Path) -> bool {
+    path.is_dir() && is_output(path)
+}
+
 /// A word of a command, and its parts that may be paths, as in `--data=x.csv` or a line for a shell.
 pub fn pieces(word: &str) -> impl Iterator<Item = &str> {
-    let parts = word.split(|c: char| c.is_whitespace() || "=,:;&|<>()'\"".contains(c));
+    let parts = word.split(is_path_border);
     let value = word.split_once('=').map(|(_, value)| value);
     [word].into_iter().chain(value).chain(parts).filter(|piece| !piece.is_empty())
 }
@@ -38,7 +42,7 @@ pub fn named_by(command: &Command, listing: &Listing) -> BTreeSet<PathBuf> {
     // Each attempt must write its metrics into a file of its own.
     let metrics = command.metrics.iter().flat_map(|source| &source.file).map(|file| normalized(&workdir.join(file)));
     let holds_metrics = |path: &PathBuf| metrics.clone().any(|file| file.starts_with(path));
-    let is_input = |path: &PathBuf| !(holds_metrics(path) || (path.is_dir() && is_output(path)));
+    let is_input = |path: &PathBuf| !holds_metrics(path) && !is_output_folder(path);
     texts.filter_map(|text| missing_part(text, workdir, listing)).filter(is_input).collect()
 }
 

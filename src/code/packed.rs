@@ -12,7 +12,7 @@ use tuner_proto::archive;
 
 use super::git::Repository;
 use super::listing::Listing;
-use super::mentions::{is_output, named_by};
+use super::mentions::{is_output_folder, named_by};
 use crate::output::counted;
 
 /// How many of the paths that are left out a study remembers.
@@ -51,8 +51,7 @@ impl Packed {
         let is_covered = |path: &PathBuf| [private, &data, &code.link].iter().any(|paths| paths.contains(path));
         let left_out = listing.left_out().into_iter().filter(|path| !is_covered(path)).take(MOST_LEFT_OUT);
         let left_out: Vec<_> = left_out.map(|path| listing.relative(&path).to_owned()).collect();
-        let is_output_folder = |path: &&PathBuf| code.path.join(path).is_dir() && is_output(&code.path.join(path));
-        let empty_folders = left_out.iter().filter(is_output_folder).cloned().collect();
+        let empty_folders = left_out.iter().filter(|path| is_output_folder(&code.path.join(path))).cloned().collect();
         code.pinned = Some(PinnedCode { snapshot: CodeSnapshot { artifact, commit, dirty }, left_out, empty_folders });
         Ok(Self { code, archive, listing })
     }

@@ -67,6 +67,12 @@ pub fn normalized(path: &Path) -> PathBuf {
     normal
 }
 
+/// Whether a character sets a path apart within a command's word, as in `--data=x.csv` or a line for a shell.
+#[doc(hidden)]
+pub fn is_path_border(character: char) -> bool {
+    character.is_whitespace() || "=,:;&|<>()'\"".contains(character)
+}
+
 fn path(field: &Field<'_>) -> Result<PathBuf> {
     let text = field.text().ok().filter(|text| !text.is_empty() && !text.contains('\0'));
     text.map(PathBuf::from).ok_or_else(|| field.expected("a path, such as `.`"))

@@ -26,7 +26,7 @@ mod versions;
 mod yaml;
 mod yaml_value;
 
-pub use self::code::{Code, PinnedCode, normalized};
+pub use self::code::{Code, PinnedCode, is_path_border, normalized};
 pub use self::command::{Command, Style};
 pub use self::data::{Data, Task};
 pub use self::document::Document;

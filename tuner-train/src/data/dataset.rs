@@ -87,8 +87,10 @@ impl Dataset {
     }
 
     fn from_table(mut table: Table, data: &Data, seed: u64) -> Result<Self, SpecError> {
-        let header = doubts::about_header(&table, data).map(|doubt| format!(". Besides, {}", doubt.message));
-        let at_path = |problem: String| fault(data, "path", problem + header.as_deref().unwrap_or_default());
+        let unreadable = |table: &Table, problem: String| match doubts::about_header(table, data) {
+            Some(doubt) => fault(data, "path", format!("{problem}. Besides, {}", doubt.message)),
+            None => fault(data, "path", problem),
+        };
         if table.names.len() == 1 {
             return Err(fault(data, "path", ONE_COLUMN));
         }
@@ -99,14 +101,15 @@ impl Dataset {
         if let Some(marks) = &data.missing {
             missing::empty_cells(&mut table, marks, |table| NumberReader::new(table, data.decimal_comma));
         }
-        let values =
-            roles.read(&table, &NumberReader::new(&table, data.decimal_comma), roles.target).map_err(at_path)?;
+        let values = roles.read(&table, &NumberReader::new(&table, data.decimal_comma), roles.target);
+        let values = values.map_err(|problem| unreadable(&table, problem))?;
         let mut present = values.present().into_iter();
         table.rows.retain(|_| present.next() == Some(true));
 
         let guess = values.task();
         let labelled = Labelled::new(&table.names[roles.target], values, guess, data, seed)?;
-        let fitted = roles.inputs(&table, data, &labelled.split.training).map_err(at_path)?;
+        let fitted =
+            roles.inputs(&table, data, &labelled.split.training).map_err(|problem| unreadable(&table, problem))?;
         let (target_name, target) = (&table.names[roles.target], &labelled.target);
         let doubts = Reading { table: &table, data, target_name, target, fitted: &fitted }.doubts();
         let mut dataset = Self::new(data, Some(&table), labelled, fitted);

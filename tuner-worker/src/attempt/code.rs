@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use tuner_core::hint;
-use tuner_core::spec::{Code, Command, PinnedCode, normalized};
+use tuner_core::spec::{Code, Command, PinnedCode, is_path_border, normalized};
 
 use crate::slot::Slot;
 
@@ -98,14 +98,13 @@ impl CodeCopy {
 
     fn redirect(&self, text: &mut String, is_code: fn(&Path) -> bool) {
         let origin = self.origin.to_string_lossy();
-        let is_border = |it: char| it.is_whitespace() || "=,:;&|<>()'\"".contains(it);
         let starts = Vec::from_iter(text.rmatch_indices(&*origin).map(|(start, _)| start));
         for start in starts {
             let (before, rest) = text.split_at(start);
-            let cut = rest[origin.len()..].find(is_border).map_or(rest, |end| &rest[..origin.len() + end]);
+            let cut = rest[origin.len()..].find(is_path_border).map_or(rest, |end| &rest[..origin.len() + end]);
             let is_inside = |path: &Path| path.starts_with(&self.origin) && is_code(&self.path_of(path));
             let path = [rest, cut].into_iter().find(|path| is_inside(Path::new(path)));
-            if let Some(path) = path.filter(|_| before.is_empty() || before.ends_with(is_border)) {
+            if let Some(path) = path.filter(|_| before.is_empty() || before.ends_with(is_path_border)) {
                 let (end, copied) = (start + path.len(), self.path_of(Path::new(path)));
                 text.replace_range(start..end, &copied.to_string_lossy());
             }

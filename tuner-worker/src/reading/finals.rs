@@ -61,6 +61,6 @@ impl FinalObjective {
              is no final result, name the curve's line in `train.metrics.pattern`",
             objective.metric, self.line
         );
-        is_apart.then(|| if self.source.form == Form::Explicit { Doubt::Warning(text) } else { Doubt::Unclear(text) })
+        is_apart.then(|| Doubt::about(self.source.form, text))
     }
 }

@@ -11,7 +11,7 @@ use super::numbering::Numbering;
 use super::owners::{Origin, Source};
 use super::steps::Numbered;
 use super::stopping::Stopping;
-use crate::collect::{Doubt, Findings, Form, MOST_RECORDS, Place, Record};
+use crate::collect::{Doubt, Findings, Form, MOST_RECORDS, Place, Record, Wanted};
 
 /// How long an objective that was printed for people waits for a better source, which may report it a moment later.
 /// A scheduler cannot take back what it decided on the first.
@@ -196,7 +196,7 @@ impl<'a> Reader<'a> {
                  is: {line}"
             ));
         }
-        let names_step = self.study.command().and_then(|command| command.metrics.as_ref()?.step.as_ref()).is_some();
+        let names_step = Wanted::of(self.study).step.is_some();
         if let Some(line) = findings.sightings.suspects.late_counter.take().filter(|_| is_from_log && !names_step) {
             findings.warn(format_args!(
                 "`{objective}` is printed before a line such as `{line}`, but a counter holds for the lines below \

@@ -27,6 +27,13 @@ pub enum Doubt {
     Unclear(String),
 }
 
+impl Doubt {
+    /// A value that was written for a tuner keeps its score. One that was printed for people does not.
+    pub fn about(form: Form, text: String) -> Self {
+        if form == Form::Explicit { Self::Warning(text) } else { Self::Unclear(text) }
+    }
+}
+
 #[derive(Debug, Default)]
 pub struct Candidates {
     all: Vec<Candidate>,
@@ -102,7 +109,7 @@ impl Candidates {
             };
             let text =
                 format!("{problem}. Name the value that you mean in `objective.metric` or `train.metrics.pattern`");
-            Some(if scored.form == Form::Explicit { Doubt::Warning(text) } else { Doubt::Unclear(text) })
+            Some(Doubt::about(scored.form, text))
         })
     }
 

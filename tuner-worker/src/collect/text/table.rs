@@ -37,7 +37,7 @@ impl Table {
         }
         self.is_interrupted |= words > 0;
         // Names do not make a sentence, and most lines need no cutting to tell that they have none that is wanted.
-        let is_sentence = || text.contains(" the ") || text.trim_ascii_end().ends_with("...");
+        let is_sentence = || text.contains(" the ") || text.ends_with("...");
         let may_be_wanted = |word: &str| name::may_fit(word, &wanted.objective) || wanted.counter(word).is_some();
         if numbers > 0 || is_sentence() || !text.split(|it| it == ' ' || BORDERS.contains(&it)).any(may_be_wanted) {
             return None;
@@ -58,7 +58,7 @@ impl Table {
         if self.header.is_empty() {
             return None;
         }
-        let with_gaps = || aligned(&self.header, text).filter(|_| !self.is_interrupted);
+        let with_gaps = || if self.is_interrupted { None } else { aligned(&self.header, text) };
         let Some((names, row)) = columns(&self.header, text).or_else(with_gaps) else {
             let is_unreadable = self.has_curve && !self.is_interrupted && text.contains('.');
             return Some(Line { is_unreadable, ..Line::default() });
