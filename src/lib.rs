@@ -7,6 +7,7 @@ mod commands;
 #[cfg(test)]
 #[path = "../tests/damage.rs"]
 mod damage;
+mod history;
 mod import;
 mod init;
 mod oracle;

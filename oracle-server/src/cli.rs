@@ -7,7 +7,7 @@ use std::time::Duration;
 use clap::builder::{BoolishValueParser, RangedU64ValueParser};
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
-use tuner_process::Logging;
+use tuner_process::{Logging, Owner};
 use tuner_proto::Token;
 
 use crate::flags::{lease_ttl, listen};
@@ -61,11 +61,16 @@ struct Options {
 
     #[command(flatten)]
     kerastuner: KerasTuner,
+
+    #[command(flatten)]
+    owner: Owner,
 }
 
 impl Options {
     fn access(&self) -> Access {
         match (self.token_file.clone(), self.read_token_file.clone()) {
+            // As under `tuner run`, others on the host may look, and the owner finds a token in the folder.
+            (None, _) if self.owner.exists() => Access::ReadOnlyWithout(Token::from_bits(rand::random())),
             (None, _) => Access::Open,
             (Some(token), None) => Access::Token(token),
             (Some(write), Some(read)) if write.reveal() == read.reveal() => {
@@ -103,6 +108,7 @@ pub async fn main() -> ExitCode {
 }
 
 async fn serve(options: Options) -> anyhow::Result<()> {
+    options.owner.follow()?;
     let shutdown = tuner_process::shutdown_token()?;
     let mut config = Config::new(Folder::new(&options.dir));
     config.access = options.access();

@@ -1,30 +1,16 @@
 //! Prometheus metrics. No label holds anything that a caller chose, so their number is fixed.
 
-use std::sync::LazyLock;
 use std::time::Duration;
 
-use axum::http::HeaderMap;
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::registry::{Metric, Registry};
-use prost::Message as _;
+use tonic::Code;
 use tuner_core::activity::{OutcomeKind, TrainingTime};
 
-/// The labels of gRPC's status codes, in order.
-const CODES: &str = "ok cancelled unknown invalid_argument deadline_exceeded not_found already_exists \
-                     permission_denied resource_exhausted failed_precondition aborted out_of_range unimplemented \
-                     internal unavailable data_loss unauthenticated";
-
-/// The names of the oracle's RPCs, in order.
-static METHODS: LazyLock<Vec<String>> = LazyLock::new(|| {
-    let files = prost_types::FileDescriptorSet::decode(tuner_proto::DESCRIPTORS).unwrap_or_default().file;
-    let methods = files.into_iter().flat_map(|file| file.service).flat_map(|service| service.method);
-    let mut names: Vec<_> = methods.filter_map(|method| method.name).collect();
-    names.sort();
-    names
-});
+use crate::schema::{self, code_name};
 
 type Labels<const N: usize> = [(&'static str, &'static str); N];
 type Seconds = Counter<f64, std::sync::atomic::AtomicU64>;
@@ -98,17 +84,14 @@ impl Default for Metrics {
 
 /// The label for the call at `path`.
 pub(crate) fn method(path: &str) -> &'static str {
-    let name = path.strip_prefix("/tuner.v1.Oracle/").unwrap_or_default();
-    METHODS.binary_search_by(|known| known.as_str().cmp(name)).map_or("other", |index| &METHODS[index])
+    schema::method(path).map_or("other", |method| method.name())
 }
 
 impl Metrics {
-    /// A call that fails has its status among the headers.
-    pub fn answered(&self, method: &'static str, headers: &HeaderMap, took: Duration) {
+    pub fn answered(&self, method: &'static str, code: Option<Code>, took: Duration) {
         self.latency.get_or_create(&[("method", method)]).observe(took.as_secs_f64());
-        let code = headers.get("grpc-status").map(|code| tonic::Code::from_bytes(code.as_bytes()));
-        if let Some(code) = code.and_then(|code| CODES.split(' ').nth(code as usize)).filter(|code| *code != "ok") {
-            self.errors.get_or_create(&[("method", method), ("code", code)]).inc();
+        if let Some(code) = code.filter(|code| *code != Code::Ok) {
+            self.errors.get_or_create(&[("method", method), ("code", code_name(code))]).inc();
         }
     }
 

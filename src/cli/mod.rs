@@ -66,14 +66,13 @@ pub enum Command {
         format: Json,
     },
 
-    /// Print the study file for a config of W&B, Katib, LibKGE, AI Platform or Vertex AI
+    /// Print the study file for another tuner's config, or bring in the trials of Optuna or KerasTuner
     #[command(after_help = "Examples:
   tuner import sweep.yaml > study.yaml
-  tuner import hptuning_config.yaml > study.yaml")]
-    Import {
-        /// The config: YAML or JSON
-        file: PathBuf,
-    },
+  tuner import hptuning_config.yaml > study.yaml
+  tuner import optuna.db --study resnet
+  tuner import my_dir/my_project > study.yaml")]
+    Import(Import),
 
     #[command(flatten)]
     Report(Report),
@@ -133,6 +132,23 @@ pub enum Command {
         /// The shell to write it for
         shell: clap_complete::Shell,
     },
+}
+
+#[derive(Args)]
+pub struct Import {
+    /// A config of W&B, Katib, LibKGE, AI Platform or Vertex AI, an Optuna database, or a KerasTuner project folder
+    pub file: PathBuf,
+
+    /// Which of an Optuna database's studies to bring in
+    #[arg(long, value_name = "NAME")]
+    pub study: Option<String>,
+
+    /// The name for a study that is brought in [default: the one that it had]
+    #[arg(long)]
+    pub name: Option<String>,
+
+    #[command(flatten)]
+    pub place: Place,
 }
 
 #[derive(Args)]

@@ -21,6 +21,7 @@ use tuner_core::StudyState;
 use tuner_worker::Worker;
 
 use crate::cli::{Cli, Command, Place};
+use crate::history;
 use crate::output::progress::Progress;
 use crate::output::{self, note, print, study};
 use crate::study_file::StudyFile;
@@ -39,7 +40,8 @@ pub async fn dispatch(command: Command, worker: Worker) -> Result<()> {
         Command::Run(options) => run::run(options, &worker, &progress).await,
         Command::Create { file, place, format } => create(&file, place, format.json, &worker).await,
         Command::Check { file, format } => check(&file, format.json, &worker),
-        Command::Import { file } => crate::import::run(&file),
+        Command::Import(options) if history::is_at(&options.file) => history::import(options).await,
+        Command::Import(options) => crate::import::run(&options.file),
         Command::Report(command) => reports::dispatch(command).await,
         Command::Dashboard(options) => dashboard::serve(options).await,
         Command::Steer(command) => steer::dispatch(command).await,

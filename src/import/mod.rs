@@ -72,7 +72,8 @@ fn read(root: &Node<'_>, others: &[Document], path: &Path) -> Result<Draft, Spec
     } else {
         Err(root.error(
             "expected `trainingInput` (AI Platform), `studySpec` (Vertex AI), `method` with `parameters` (W&B), \
-             `kind: Experiment` (Katib), or `ax_search`, `grid_search` or `manual_search` (LibKGE)",
+             `kind: Experiment` (Katib), `ax_search`, `grid_search` or `manual_search` (LibKGE), an SQLite database (Optuna), \
+             or a project's folder (KerasTuner)",
         ))
     }
 }

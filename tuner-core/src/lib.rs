@@ -43,13 +43,13 @@ pub use artifact::{Artifact, CodeSnapshot, Digest, Snapshot};
 pub use failure::{Failure, FailureKind};
 #[doc(hidden)]
 pub use ladder::Mark;
-pub use metrics::Metrics;
+pub use metrics::{Metrics, quote_non_finite};
 pub use progress::Progress;
 #[doc(hidden)]
 pub use racing::Noise;
 pub use status::{Overview, Status, StudyState, Tally};
 pub use trial::{Execution, ExecutionId, ExecutionState, KeptModel, Ruling, RungProgress, Setbacks, Trial, TrialState};
-pub use value::{Params, Value};
+pub use value::{Attributes, Params, Value};
 pub use warning::Warning;
 pub use word::UnknownWord;
 

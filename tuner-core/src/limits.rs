@@ -34,6 +34,8 @@ pub const WARNINGS: usize = 20;
 pub const WARNING_BYTES: usize = 1_000;
 /// Bytes kept of the end of an attempt's output.
 pub const LOG_BYTES: u64 = 256 * 1024;
+/// Bytes in the attributes of one report, as JSON.
+pub const ATTRIBUTE_BYTES: usize = 1024 * 1024;
 /// Bytes in a study file.
 pub const SPEC_BYTES: usize = 1024 * 1024;
 /// Keys and values in a YAML file, with its aliases written out.

@@ -123,6 +123,28 @@ impl<'de> Deserialize<'de> for Metrics {
     }
 }
 
+/// Python writes `NaN` and `Infinity` bare, which is not JSON.
+#[doc(hidden)]
+pub fn quote_non_finite(line: &str) -> String {
+    let (mut quoted, mut rest) = (String::with_capacity(line.len()), line);
+    let (mut in_string, mut is_escaped) = (false, false);
+    while let Some(character) = rest.chars().next() {
+        match ["NaN", "Infinity", "-Infinity"].into_iter().find(|word| !in_string && rest.starts_with(word)) {
+            Some(word) => {
+                quoted.extend(["\"", word, "\""]);
+                rest = &rest[word.len()..];
+            }
+            None => {
+                in_string ^= character == '"' && !is_escaped;
+                is_escaped = character == '\\' && !is_escaped;
+                quoted.push(character);
+                rest = &rest[character.len_utf8()..];
+            }
+        }
+    }
+    quoted
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::score::Score;
 use crate::word::words;
-use crate::{CodeSnapshot, Failure, FailureKind, Metrics, Params, Snapshot};
+use crate::{Attributes, CodeSnapshot, Failure, FailureKind, Metrics, Params, Snapshot};
 
 words! {
     pub enum TrialState {
@@ -58,6 +58,8 @@ pub struct Trial {
     /// What all its executions run, if it began in a study with `train.code`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub code: Option<CodeSnapshot>,
+    #[serde(skip_serializing_if = "Attributes::is_empty")]
+    pub attributes: Attributes,
 }
 
 impl Trial {
@@ -82,7 +84,8 @@ impl Trial {
         let (scores, first) = (self.scores(), self.executions.first());
         let at_rung = first.and_then(|first| first.climb.ruling.zip(first.score));
         match (self.state, Score::of(&scores), at_rung) {
-            (TrialState::Failed, ..) => Outcome::Failed,
+            // A trial may prune itself before it has any score.
+            (TrialState::Failed, ..) | (TrialState::Pruned, None, None) => Outcome::Failed,
             (TrialState::Pending | TrialState::Running, ..) | (_, None, None) => Outcome::Running,
             // A trial that lost a race has fewer executions, but each is whole.
             (_, Some(Score { mean, stddev }), _) => Outcome::Completed { mean, stddev, count: scores.len() as u32 },

@@ -10,6 +10,9 @@ use serde::{Deserialize, Serialize};
 /// One point of a space: the value of each active parameter.
 pub type Params = IndexMap<String, Value>;
 
+/// Whatever a user notes on a study or a trial. The tuner only keeps it.
+pub type Attributes = BTreeMap<String, serde_json::Value>;
+
 /// The value of one parameter.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]

@@ -1,5 +1,6 @@
 //! What passes between the oracle and a worker.
 
+use std::ops::Not;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -7,10 +8,11 @@ use serde::{Deserialize, Serialize};
 
 #[doc(inline)]
 pub use crate::lifecycle::Worker;
+use crate::space::Domain;
 use crate::spec::{Program, StudySpec};
 pub use crate::trial::Decision;
 use crate::word::words;
-use crate::{Failure, Metrics, Params, Progress, Snapshot, StudyState, hint};
+use crate::{Attributes, Failure, Metrics, Params, Progress, Snapshot, StudyState, hint};
 
 /// A request for work.
 #[derive(Debug, Clone, Default)]
@@ -146,6 +148,39 @@ pub struct Report {
     /// Why no number can be taken for the objective without a guess, and how to name it. This halts the study.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unclear: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub definition: Option<Definition>,
+    /// Merged into those of the trial.
+    #[serde(default, skip_serializing_if = "Attributes::is_empty")]
+    pub attributes: Attributes,
+    /// The trial has ended itself early, and is not to be ranked.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub is_pruned: bool,
+}
+
+/// The parameters that a trial really had.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Definition {
+    pub params: Params,
+    /// The ranges that it asked for, by which a `define_by_run` study's space grows.
+    pub domains: Vec<(String, Domain)>,
+}
+
+impl Definition {
+    pub fn new(params: Params, domains: Vec<(String, Domain)>) -> Self {
+        Self { params, domains }
+    }
+}
+
+/// A trial that no sampler chose: one that has ended elsewhere, or one that is yet to run.
+#[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
+pub struct AddedTrial {
+    pub steps: Vec<Step>,
+    /// With its definition and attributes.
+    pub report: Report,
+    pub is_pending: bool,
 }
 
 impl From<Failure> for Report {

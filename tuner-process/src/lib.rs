@@ -1,6 +1,7 @@
 //! What the three programs share as processes: logging and signals.
 
 mod logging;
+mod owner;
 
 use std::io;
 
@@ -10,6 +11,8 @@ use tokio_util::sync::CancellationToken;
 
 #[doc(hidden)]
 pub use self::logging::{Logging, init_logging};
+#[doc(hidden)]
+pub use self::owner::Owner;
 
 /// Lets this process open as many files as it may. The usual 1,024 are there for old programs that use `select`.
 #[doc(hidden)]

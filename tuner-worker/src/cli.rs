@@ -1,12 +1,13 @@
 //! The command line of `tuner-worker`, and of every worker that users build.
 
 use std::env;
+use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use clap::Parser;
 use clap::builder::BoolishValueParser;
-use tuner_process::Logging;
+use tuner_process::{Logging, Owner};
 use tuner_proto::{Address, Token, Trust};
 
 use crate::device::Devices;
@@ -32,6 +33,10 @@ pub struct Options {
     #[arg(long, env = "TUNER_DEVICES", default_value = "auto")]
     devices: Devices,
 
+    /// How many executions train at once [default: one for each device]
+    #[arg(long, value_name = "N")]
+    slots: Option<NonZeroUsize>,
+
     /// Run studies' commands, as this user. Whoever can write to the oracle can then run anything here
     #[arg(long, env = "TUNER_ALLOW_COMMANDS", value_parser = BoolishValueParser::new())]
     allow_commands: bool,
@@ -54,6 +59,9 @@ pub struct Options {
 
     #[command(flatten)]
     pub logging: Logging,
+
+    #[command(flatten)]
+    pub owner: Owner,
 }
 
 impl Options {
@@ -62,6 +70,7 @@ impl Options {
         Ok(Settings {
             study: self.study,
             devices: self.devices,
+            slots: self.slots,
             commands: if self.allow_commands { Commands::Any } else { Commands::None },
             workdir: self.workdir,
             ..Settings::new(self.oracle.with_options(self.token_file, self.tls_ca), dir)

@@ -11,6 +11,7 @@ use rustix::io::Errno;
 use crate::process::Strays;
 
 const ATTEMPTS: &str = "attempts";
+const LASTING_CODE: &str = "code";
 
 /// A folder that one slot holds locked. So its id survives a restart, and no two slots ever share one.
 #[derive(Debug)]
@@ -69,6 +70,11 @@ impl SlotFolder {
         &self.strays
     }
 
+    /// Where a fork server's copy of its code lies.
+    pub fn lasting_code(&self) -> PathBuf {
+        self.path.join(ATTEMPTS).join(LASTING_CODE)
+    }
+
     /// Removes the files of the last attempt, including those that a result in the outbox names.
     pub async fn clear_attempt(&self) {
         // While there may be strays, the files stay to tell the next worker so.
@@ -80,7 +86,8 @@ impl SlotFolder {
     /// An empty folder with a name of its own, so that the slow removal of an earlier one cannot touch it.
     pub fn new_attempt(&self) -> io::Result<PathBuf> {
         let attempts = self.path.join(ATTEMPTS);
-        for earlier in fs::read_dir(&attempts).into_iter().flatten().flatten() {
+        let entries = fs::read_dir(&attempts).into_iter().flatten().flatten();
+        for earlier in entries.filter(|entry| entry.file_name() != LASTING_CODE) {
             // Removing synced files is slow, so training does not wait. What stays is tried again next time.
             tokio::task::spawn_blocking(move || fs::remove_dir_all(earlier.path()));
         }

@@ -92,6 +92,7 @@ impl Worker {
         let options = cli::Options::parse();
         options.logging.init();
         let serve = || {
+            options.owner.follow()?;
             let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
             let status = runtime.block_on(async {
                 let (shutdown, stop_status) = (tuner_process::shutdown_token()?, options.stop_status);
@@ -116,7 +117,8 @@ impl Worker {
     pub fn run_if_child(&self) -> Option<ExitCode> {
         let mut arguments = std::env::args_os().skip(1);
         match arguments.next()?.to_str()? {
-            process::keeper::ROLE => Some(process::keeper::main(arguments)),
+            process::keeper::ROLE => Some(process::keeper::main(arguments, false)),
+            process::keeper::SERVER_ROLE => Some(process::keeper::main(arguments, true)),
             #[cfg(feature = "models")]
             attempt::trainer::ROLE => {
                 let _ = rustix::thread::set_name(c"tuner-train");

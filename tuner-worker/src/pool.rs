@@ -127,6 +127,7 @@ impl Pool {
             link: link.clone(),
             settings: self.settings.clone(),
             data: data.clone(),
+            fork_server: Default::default(),
             hooks: self.hooks.clone(),
             shutdown: shutdown.clone(),
         };

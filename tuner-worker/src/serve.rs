@@ -37,6 +37,7 @@ pub enum Stop {
 impl Slot {
     pub async fn run(self) -> Result<Stop> {
         let stop = self.serve().await;
+        self.fork_server.stop(self.folder.strays()).await;
         if outbox::is_empty(&self.folder) {
             // Covers an assignment whose answer was still on its way.
             let _ = timeout(BRIEFLY, self.link.persist(|client| client.release_worker(self.folder.id()))).await;
@@ -74,7 +75,10 @@ impl Slot {
                 Ok(Answer::Stopped { study: StudyState::Finished, .. }) => return Ok(Stop::Finished),
                 Ok(Answer::Stopped { study: StudyState::Halted, reason }) => return Ok(Stop::Halted(reason)),
                 Ok(Answer::Stopped { reason, .. }) => return Ok(Stop::Dismissed(reason)),
-                Ok(Answer::Idle { reason }) => reason,
+                Ok(Answer::Idle { reason }) => {
+                    self.fork_server.stop(self.folder.strays()).await;
+                    reason
+                }
                 Err(_) if self.link.is_replaced() => break,
                 Err(Error::NotFound(_)) if has_met_study => {
                     return Ok(Stop::Dismissed("the study was deleted".to_owned()));
@@ -130,6 +134,7 @@ impl Slot {
         };
         outbox::clear(&self.folder);
         if let Some(shortage) = shortage {
+            self.fork_server.stop(self.folder.strays()).await;
             self.folder.clear_attempt().await;
             self.wait_blocked(&shortage.to_string(), shortage.end()).await;
         }

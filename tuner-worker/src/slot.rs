@@ -10,6 +10,7 @@ use crate::device::Device;
 use crate::folder::SlotFolder;
 use crate::hooks::HookRunner;
 use crate::link::Link;
+use crate::process::ForkServer;
 use crate::settings::Settings;
 
 pub struct Slot {
@@ -23,6 +24,7 @@ pub struct Slot {
     pub link: Link,
     pub settings: Settings,
     pub data: Arc<DataCache>,
+    pub fork_server: ForkServer,
     pub hooks: Option<Arc<HookRunner>>,
     pub shutdown: CancellationToken,
 }

@@ -14,7 +14,7 @@ pub(super) fn check_origin<B>(request: &Request<B>, protocol: Protocol) -> Resul
     let is_fine = match (protocol, header("sec-fetch-site"), header("origin")) {
         (_, None, None) => true,
         // A browser names the origin of every POST, and none of our pages makes a call.
-        (Protocol::Grpc, ..) => false,
+        (Protocol::Grpc | Protocol::Json, ..) => false,
         (Protocol::Http, Some(b"same-origin" | b"none"), _) => true,
         (Protocol::Http, Some(_), _) => {
             request.method() == Method::GET && header("sec-fetch-dest") == Some(b"document")

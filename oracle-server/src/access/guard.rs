@@ -11,6 +11,7 @@ use subtle::ConstantTimeEq;
 use tuner_proto::Token;
 
 use super::{Access, Protocol, Refusal, Right, browser};
+use crate::schema::CALLS;
 
 /// An RPC is a write unless its name begins with one of these.
 const READING_VERBS: [&str; 4] = ["Get", "List", "Watch", "Download"];
@@ -72,14 +73,14 @@ fn needed<B>(request: &Request<B>, protocol: Protocol) -> Right {
     let path = request.uri().path();
     let is_query = |method: &str| READING_VERBS.iter().any(|verb| method.starts_with(verb));
     match protocol {
-        Protocol::Grpc if path.strip_prefix("/tuner.v1.Oracle/").is_some_and(is_query) => Right::Read,
+        Protocol::Grpc | Protocol::Json if path.strip_prefix(CALLS).is_some_and(is_query) => Right::Read,
         Protocol::Grpc if path.starts_with("/grpc.reflection.") => Right::Read,
         Protocol::Grpc if path.starts_with("/grpc.health.v1.Health/") => Right::Probe,
         Protocol::Http if matches!(*request.method(), Method::GET | Method::HEAD) => match path {
             "/healthz" => Right::Probe,
             _ => Right::Read,
         },
-        Protocol::Grpc | Protocol::Http => Right::Write,
+        Protocol::Grpc | Protocol::Json | Protocol::Http => Right::Write,
     }
 }
 

@@ -1,4 +1,4 @@
-//! Why a request is turned away at the port, in the words of either protocol.
+//! Why a request is turned away at the port, in the words of each protocol.
 //!
 //! Clients tell a denial of the oracle from one of a proxy by the word "token" or "TLS" in its message.
 
@@ -8,6 +8,7 @@ use axum::response::{IntoResponse, Response};
 use tonic::{Code, Status};
 
 use super::Protocol;
+use crate::json;
 
 /// Why a request is turned away before any handler sees it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
@@ -52,8 +53,10 @@ impl Refusal {
             Self::Plaintext => (Code::PermissionDenied, StatusCode::BAD_REQUEST),
             Self::Full => (Code::Unavailable, StatusCode::SERVICE_UNAVAILABLE),
         };
-        if protocol == Protocol::Grpc {
-            return Status::new(code, self.to_string()).into_http();
+        match protocol {
+            Protocol::Grpc => return Status::new(code, self.to_string()).into_http(),
+            Protocol::Json => return json::failure(&Status::new(code, self.to_string())),
+            Protocol::Http => {}
         }
         let mut response = (status, format!("{self}\n")).into_response();
         if status == StatusCode::UNAUTHORIZED {

@@ -4,6 +4,7 @@
 //! remaining modules define.
 
 mod claim;
+mod define;
 mod handle;
 mod health;
 mod log;

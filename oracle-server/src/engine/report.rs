@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use tuner_core::Trial;
 use tuner_core::activity::OutcomeKind;
-use tuner_core::lifecycle::{Attempt, AttemptId, Ending};
+use tuner_core::lifecycle::{Attempt, AttemptId, Ending, Measured};
 use tuner_core::spec::Objective;
 use tuner_core::work::{Assignment, Report};
 
@@ -51,6 +51,8 @@ enum LeaseState {
 /// What a report amounts to.
 enum Judged {
     Ending(Ending),
+    /// It has pruned itself.
+    Pruned(Measured),
     /// Why it has no number for the objective that can be trusted.
     Unclear(String),
 }
@@ -144,6 +146,13 @@ impl State {
     ) -> Result<Option<Attempt>> {
         let lease = counted.lease;
         let (id, execution, spec) = (lease.study, lease.execution(), self.study(lease.study)?.spec().clone());
+        if report.definition.is_some() && !spec.define_by_run {
+            return Err(Error::Unable(format!(
+                "study `{}` takes no `definition`: it lacks `define_by_run`",
+                spec.name
+            )));
+        }
+        self.widen(id, report.definition.iter()).await?;
         let ending = self.judge(counted, &spec.objective, &report).await?;
         self.take_warnings(id, execution.trial, &report.warnings).await?;
         // The study may have gained a feature since the worker was given it.
@@ -152,7 +161,9 @@ impl State {
         let claim = self.claim_by(&attempt.worker);
         let study = self.study(id)?;
         study.renew(execution, claim.now);
+        study.define(execution.trial, &report);
         match ending {
+            Judged::Pruned(measured) => study.end_pruned(execution, measured),
             Judged::Ending(ending) => study.end_with_warnings(execution, ending, &report.warnings),
             Judged::Unclear(reason) => study.end_unclear(execution, &reason),
         }
@@ -184,11 +195,15 @@ impl State {
                     Some(_) => objective.too_long(self.store.curve(id, execution, &objective.metric).await?.len()),
                     None => None,
                 };
-                too_long.map_or(Judged::Ending(Ending::Finished(measured)), Judged::Unclear)
+                match too_long {
+                    _ if report.is_pruned => Judged::Pruned(measured),
+                    Some(reason) => Judged::Unclear(reason),
+                    None => Judged::Ending(Ending::Finished(measured)),
+                }
             }
         };
         match judged {
-            Judged::Ending(_) => self.store.add_metrics(id, execution, None, &report.metrics),
+            Judged::Ending(_) | Judged::Pruned(_) => self.store.add_metrics(id, execution, None, &report.metrics),
             Judged::Unclear(_) => self.store.clear_metrics(id, execution, None, objective).await?,
         }
         Ok(judged)

@@ -5,6 +5,7 @@ use std::pin::pin;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use axum::body::Body;
 use axum::http::Request;
 use axum::response::Response;
 use axum::{BoxError, Router};
@@ -18,10 +19,12 @@ use tokio_rustls::TlsAcceptor;
 use tokio_util::sync::CancellationToken;
 use tonic::codegen::Service as _;
 use tonic::service::Routes;
+use tonic::{Code, Status};
 
 use super::limiter::Permit;
 use super::tls::Tls;
 use crate::access::{self, Guard, Protocol, Refusal};
+use crate::json;
 use crate::kerastuner::ClosedAt;
 use crate::metrics::{self, Metrics};
 
@@ -150,13 +153,19 @@ impl Connection {
             request.extensions_mut().insert(self.closed_at.clone());
         }
         let right = if self.lacks_tls { Err(Refusal::Plaintext) } else { handler.guard.admit(&request, protocol) };
-        let has_priority = protocol == Protocol::Grpc && handler.clients.has_priority(request.uri().path());
+        let has_priority = protocol != Protocol::Http && handler.clients.has_priority(request.uri().path());
+        let (method, start) = (metrics::method(request.uri().path()), Instant::now());
         let mut response = match (right.and_then(|right| self.permit.admit(right, has_priority)), protocol) {
             (Ok(()), Protocol::Grpc) => {
-                let (method, start) = (metrics::method(request.uri().path()), Instant::now());
                 let response = handler.calls.clone().call(request).await?;
-                handler.metrics.answered(method, response.headers(), start.elapsed());
+                let code = response.headers().get(Status::GRPC_STATUS).map(|code| Code::from_bytes(code.as_bytes()));
+                handler.metrics.answered(method, code, start.elapsed());
                 response
+            }
+            (Ok(()), Protocol::Json) => {
+                let answer = json::call(handler.calls.clone(), request.map(Body::new)).await;
+                handler.metrics.answered(method, answer.as_ref().err().map(Status::code), start.elapsed());
+                answer.unwrap_or_else(|status| json::failure(&status))
             }
             (Ok(()), Protocol::Http) => handler.pages.clone().call(request).await?,
             (Err(refusal), _) => {
@@ -164,7 +173,7 @@ impl Connection {
                 refusal.into_response(protocol)
             }
         };
-        if protocol == Protocol::Http {
+        if protocol != Protocol::Grpc {
             access::add_safeguards(response.headers_mut());
         }
         Ok(response)

@@ -206,6 +206,13 @@ impl v1::oracle_server::Oracle for Service {
         reply(v1::AddPointsResponse { study: self.steer(study, Steering::AddPoints(points)).await? })
     }
 
+    async fn add_trials(&self, request: Request<v1::AddTrialsRequest>) -> Reply<v1::AddTrialsResponse> {
+        let request = request.into_inner();
+        let trials = request.trials.into_iter().map(TryInto::try_into).collect::<Result<_, Invalid>>()?;
+        let first = self.engine.add_trials(study(request.study)?, trials, request.trials_before).await?;
+        reply(v1::AddTrialsResponse { first })
+    }
+
     async fn get_space(&self, request: Request<v1::GetSpaceRequest>) -> Reply<v1::GetSpaceResponse> {
         let study = self.engine.reader.study(&study(request.into_inner().study)?).await?;
         reply(v1::GetSpaceResponse { parameters: convert::parameters(&study.spec.space) })

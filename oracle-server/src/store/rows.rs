@@ -32,16 +32,19 @@ pub(super) struct TrialRow {
 
 impl Upsert for TrialRow {
     const SQL: [&str; 2] = [
-        "INSERT INTO trials (study, number, params, state, score, stddev, message, revision, code) ",
-        " ON CONFLICT DO UPDATE SET (state, score, stddev, message, revision, code)
-             = (excluded.state, excluded.score, excluded.stddev, excluded.message, excluded.revision, excluded.code)",
+        "INSERT INTO trials (study, number, params, state, score, stddev, message, revision, code, attributes) ",
+        " ON CONFLICT DO UPDATE SET params = excluded.params, state = excluded.state, score = excluded.score,
+             stddev = excluded.stddev, message = excluded.message, revision = excluded.revision, code = excluded.code,
+             attributes = excluded.attributes",
     ];
 
     fn bind(self, cells: &mut Cells<'_>) {
         let Self { study, trial, revision } = self;
         cells.push_bind(study).push_bind(trial.number).push_bind(Json(trial.params)).push_bind(trial.state.as_str());
         cells.push_bind(trial.score).push_bind(trial.stddev).push_bind(trial.message).push_bind(revision);
-        cells.push_bind(trial.code.map(Json));
+        cells
+            .push_bind(trial.code.map(Json))
+            .push_bind((!trial.attributes.is_empty()).then_some(Json(trial.attributes)));
     }
 }
 

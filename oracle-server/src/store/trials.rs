@@ -96,6 +96,7 @@ fn trial(row: &SqliteRow) -> Result<Trial> {
         message: row.try_get("message")?,
         executions: Vec::new(),
         code: added::<Option<Json<_>>>(row, "code")?.map(|code| code.0),
+        attributes: added::<Option<Json<_>>>(row, "attributes")?.map(|all| all.0).unwrap_or_default(),
     })
 }
 

@@ -2,6 +2,7 @@
 
 use tonic::Streaming;
 use tuner_core::spec::StudySpec;
+use tuner_core::work::AddedTrial;
 use tuner_core::{Overview, Params, Trial};
 
 use super::{Client, Error, Result};
@@ -65,6 +66,14 @@ impl Client {
         let request =
             v1::AddPointsRequest { study: study.to_owned(), points: points.into_iter().map(Into::into).collect() };
         Ok(required("study", self.call(self.grpc().add_points(request)).await?.study)?)
+    }
+
+    /// Adds trials after the `before` that the study must have.
+    #[doc(hidden)]
+    pub async fn add_trials(&self, study: &str, trials: Vec<AddedTrial>, before: u32) -> Result<()> {
+        let trials = trials.into_iter().map(Into::into).collect();
+        let request = v1::AddTrialsRequest { study: study.to_owned(), trials, trials_before: Some(before) };
+        self.call(self.grpc().add_trials(request)).await.map(drop)
     }
 
     pub async fn delete_study(&self, study: &str) -> Result<()> {

@@ -43,12 +43,11 @@ impl Client {
     pub async fn report_execution(&self, lease: &str, report: Report, leaving: bool) -> Result<Option<Assignment>> {
         let request = v1::ReportExecutionRequest {
             lease: lease.to_owned(),
-            metrics: report.metrics.into_iter().collect(),
-            failure: report.failure.map(Into::into),
             warnings: limits::clip_warnings(&report.warnings),
             unclear: report.unclear.as_deref().map(limits::clip).unwrap_or_default(),
             leaving,
             steps_before: self.steps_before,
+            ..report.into()
         };
         Ok(self.call(self.grpc().report_execution(request)).await?.next.map(TryInto::try_into).transpose()?)
     }

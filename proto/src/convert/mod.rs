@@ -3,6 +3,7 @@
 mod activity;
 mod artifact;
 mod fields;
+mod report;
 mod space;
 mod study;
 mod trial;

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use tuner_core::{
-    Artifact, CodeSnapshot, Execution, ExecutionState, Failure, FailureKind, Params, RungProgress, Setbacks, Trial,
-    TrialState, Value,
+    Artifact, Attributes, CodeSnapshot, Execution, ExecutionState, Failure, FailureKind, Params, RungProgress,
+    Setbacks, Trial, TrialState, Value,
 };
 
 use super::{Invalid, each, present, twin_enum};
@@ -53,6 +53,18 @@ pub(super) fn encode_params(params: Params) -> BTreeMap<String, v1::Value> {
 
 pub(super) fn decode_params(params: BTreeMap<String, v1::Value>) -> Result<Params, Invalid> {
     params.into_iter().map(|(name, value)| Ok((name, value.try_into()?))).collect()
+}
+
+pub(super) fn encode_attributes(attributes: Attributes) -> BTreeMap<String, String> {
+    attributes.into_iter().map(|(name, value)| (name, value.to_string())).collect()
+}
+
+pub(super) fn decode_attributes(attributes: BTreeMap<String, String>) -> Result<Attributes, Invalid> {
+    let decode = |(name, json): (String, String)| match serde_json::from_str(&json) {
+        Ok(value) => Ok((name, value)),
+        Err(error) => Err(Invalid::new("attributes", format!("expected JSON as the value of {name:?}: {error}"))),
+    };
+    attributes.into_iter().map(decode).collect()
 }
 
 impl From<Params> for v1::Point {
@@ -145,6 +157,7 @@ impl From<Trial> for v1::Trial {
             message: trial.message.unwrap_or_default(),
             executions: trial.executions.into_iter().map(Into::into).collect(),
             code: trial.code.map(Into::into),
+            attributes: encode_attributes(trial.attributes),
         }
     }
 }
@@ -162,6 +175,7 @@ impl TryFrom<v1::Trial> for Trial {
             message: present(trial.message),
             executions: each(trial.executions)?,
             code: trial.code.map(TryInto::try_into).transpose()?,
+            attributes: decode_attributes(trial.attributes)?,
         })
     }
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use tuner_core::lifecycle::Worker;
 use tuner_core::limits;
 use tuner_core::spec::StudySpec;
-use tuner_core::work::{Abilities, Answer, Assignment, AttemptLog, Decision, LogChunk, Report, Request, Step};
+use tuner_core::work::{Abilities, Answer, Assignment, AttemptLog, Decision, LogChunk, Request, Step};
 
 use super::trial::{decode_params, encode_params};
 use super::{Invalid, checked_metrics, each, name, optional_name, present, twin_enum};
@@ -176,19 +176,6 @@ impl TryFrom<v1::Step> for Step {
             step: step.step.map(super::step).transpose()?,
             metrics: checked_metrics(step.metrics)?,
             erase: names("erase", step.erase, limits::METRICS_PER_REPORT)?,
-        })
-    }
-}
-
-impl TryFrom<v1::ReportExecutionRequest> for Report {
-    type Error = Invalid;
-
-    fn try_from(request: v1::ReportExecutionRequest) -> Result<Self, Invalid> {
-        Ok(Self {
-            metrics: checked_metrics(request.metrics)?,
-            failure: request.failure.map(Into::into),
-            warnings: limits::clip_warnings(&request.warnings),
-            unclear: present(limits::clip(&request.unclear)),
         })
     }
 }

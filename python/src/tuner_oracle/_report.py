@@ -43,13 +43,7 @@ def report(
         line["step"] = number = operator.index(step)
         if number < 0:
             raise ValueError(f"expected a step of 0 or more, found {number}")
-    for name, value in {**(metrics or {}), **named}.items():
-        if name in _RESERVED:
-            warnings.warn(f"`{name}` cannot name a metric; pass `step=` or `save=` to report()", stacklevel=2)
-        elif (converted := scalar(value)) is None:
-            warnings.warn(f"the metric `{name}` is dropped, since it is not a single number", stacklevel=2)
-        else:
-            line[str(name)] = converted
+    line.update(numbers({**(metrics or {}), **named}))
     if save is not None:
         line["checkpoint"] = _fill(f"step-{line['step']}" if "step" in line else "model", save)
     # One unbuffered append, so that neither a signal nor another thread can split the line.
@@ -57,6 +51,28 @@ def report(
         rest = (json.dumps(line) + "\n").encode()
         while rest:
             rest = rest[file.write(rest) :]
+
+
+def numbers(metrics: Mapping[str, Any]) -> dict[str, float]:
+    """Those that can be reported. Each other costs a warning."""
+    kept = {}
+    for name, value in metrics.items():
+        if name in _RESERVED:
+            warnings.warn(f"`{name}` cannot name a metric; pass `step=` or `save=` to report()", stacklevel=3)
+        elif (converted := scalar(value)) is None:
+            warnings.warn(f"the metric `{name}` is dropped, since it is not a single number", stacklevel=3)
+        else:
+            kept[str(name)] = converted
+    return kept
+
+
+def result_metrics(result: Any, objective: str) -> dict[str, float]:
+    """The final metrics in what training has returned: its score, a mapping, or nothing."""
+    if result is None or isinstance(result, Mapping):
+        return numbers(result or {})
+    if (score := scalar(result)) is None:
+        raise TypeError(f"expected a score, a dict of metrics or None as the result, found {result!r:.200}")
+    return {objective: score}
 
 
 def scalar(value: Any) -> float | None:

@@ -7,10 +7,13 @@ import re
 import signal
 import subprocess
 import sys
+import textwrap
 import time
 from pathlib import Path
 
 import pytest
+
+import tuner_oracle
 
 ROOT = Path(__file__).resolve().parents[3]
 # Only a hang takes this long.
@@ -58,6 +61,10 @@ class Process:
         """The exit status."""
         return self._process.wait(DEADLINE)
 
+    def interrupt(self):
+        """Ctrl-C, which a terminal sends to the whole group."""
+        os.killpg(self._process.pid, signal.SIGINT)
+
     def terminate(self):
         self._process.terminate()
 
@@ -78,8 +85,8 @@ class Cluster:
 
     def __init__(self, folder, binaries):
         self.folder, self._processes = folder, []
-        self._env = {name: value for name, value in os.environ.items() if not name.startswith("TUNER_")}
-        self._env.update(
+        self.env = {name: value for name, value in os.environ.items() if not name.startswith("TUNER_")}
+        self.env.update(
             PATH=os.pathsep.join([str(binaries), str(Path(sys.executable).parent), os.environ["PATH"]]),
             XDG_STATE_HOME=str(folder / "state"),
             KERAS_HOME=str(folder / "keras-home"),
@@ -98,9 +105,25 @@ class Cluster:
         path.write_text(json.dumps(study))
         return path
 
+    def script(self, name, text):
+        """Writes a Python file, and gives its path."""
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(textwrap.dedent(text))
+        return path
+
+    def survivors(self):
+        """The command lines of the processes that were started for this cluster, by whatever parent."""
+        found = []
+        for process in Path("/proc").glob("[0-9]*"):
+            with contextlib.suppress(OSError):
+                if f"XDG_STATE_HOME={self.folder / 'state'}\0".encode() in (process / "environ").read_bytes():
+                    found.append((process / "cmdline").read_text().replace("\0", " "))
+        return found
+
     def start(self, *words, env=None):
         log = self.folder / f"process-{len(self._processes)}.log"
-        process = Process([str(word) for word in words], log, cwd=self.folder, env={**self._env, **(env or {})})
+        process = Process([str(word) for word in words], log, cwd=self.folder, env={**self.env, **(env or {})})
         self._processes.append(process)
         return process
 
@@ -109,7 +132,7 @@ class Cluster:
         done = subprocess.run(
             [str(word) for word in words],
             cwd=self.folder,
-            env={**self._env, **(env or {})},
+            env={**self.env, **(env or {})},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
@@ -159,3 +182,15 @@ def oracle(cluster):
 def wait_until():
     """`wait_until(what, condition)` gives the condition's first true value."""
     return _wait_until
+
+
+@pytest.fixture
+def client(tmp_path, binaries, monkeypatch):
+    """This process as a user's: in the test's folder, whose `tuner-data` it has open."""
+    for name in [name for name in os.environ if name.startswith("TUNER_")]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("PATH", f"{binaries}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    monkeypatch.chdir(tmp_path)
+    with tuner_oracle.open() as client:
+        yield client

@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+import tuner_oracle
+
 # Nothing here knows of the oracle. While the file `hold` exists, the second model to be fitted waits.
 KERAS_SCRIPT = """
 import json, time
@@ -149,3 +151,39 @@ def test_a_study_ends_though_a_worker_is_killed_and_trials_fail(cluster):
         ("failed", 1),
         ("completed", 1),
     ]
+
+
+def test_a_project_is_brought_in_and_a_function_goes_on_with_it(cluster, client):
+    script = """
+        import json, keras_tuner
+
+        class Search(keras_tuner.RandomSearch):
+            def run_trial(self, trial, **options):
+                hp = trial.hyperparameters
+                gain = hp.Int("units", 8, 64, step=2, sampling="log") * hp.Float("rate", 0.1, 0.5, step=0.1)
+                if hp.Choice("kind", ["a", "b"]) == "b":
+                    with hp.conditional_scope("kind", "b"):
+                        gain += hp.Boolean("bonus")
+                return {"gain": float("nan") if trial.trial_id == "03" else gain, "loss": 1 / gain}
+
+        objective = keras_tuner.Objective("gain", "max")
+        search = Search(objective=objective, max_trials=12, seed=1, directory="projects", project_name="old")
+        search.search(verbose=0)
+        print(json.dumps([[trial.score, trial.hyperparameters.values] for trial in search.oracle.get_best_trials(11)]))
+    """
+    expected = json.loads(cluster.run("python", cluster.script("search.py", script)).splitlines()[-1])
+    wrong = cluster.start("tuner", "import", "projects")
+    assert wrong.wait() == 2
+    assert "projects/old" in wrong.output()
+    (cluster.folder / "study.yaml").write_text(cluster.run("tuner", "import", "projects/old"))
+    cluster.run("tuner", "create", "study.yaml")
+
+    study = client.study("old")
+    status, found = study.status(), study.trials(state="completed", order_by="best")
+    assert (status.completed, status.failed, status.spec["objective"]["goal"]) == (11, 1, "maximize")
+    assert [trial.score for trial in found] == [score for score, _ in expected]
+    assert found[0].params == expected[0][1]
+    space = status.spec["space"]
+    assert (space["units"]["values"], space["bonus"]["when"]) == ([8, 16, 32, 64], {"kind": ["b"]})
+    tuner_oracle.tune(lambda params: 99, name="old", space=space, objective="gain", goal="maximize", max_trials=13)
+    assert study.best().number == 13

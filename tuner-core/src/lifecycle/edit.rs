@@ -49,6 +49,7 @@ impl Study {
             message: None,
             executions: (1..=self.spec.executions_per_trial).map(execution).collect(),
             code: None,
+            attributes: Default::default(),
         };
         self.put(None, after);
     }

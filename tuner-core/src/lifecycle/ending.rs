@@ -4,7 +4,8 @@ use super::edit::skip_the_rest;
 use super::{Change, Ending, Measured, Outcome, Study};
 use crate::hint::brief;
 use crate::score::{Score, Verdict};
-use crate::{Execution, ExecutionId, ExecutionState, Failure, FailureKind, TrialState, hint};
+use crate::work::Decision;
+use crate::{Execution, ExecutionId, ExecutionState, Failure, FailureKind, Ruling, TrialState, hint};
 
 /// An execution fails once this many workers have vanished under it: it is probably what kills them.
 const MOST_LOSSES: u32 = 20;
@@ -56,6 +57,33 @@ impl Study {
             (execution.score, execution.best_step, execution.metrics, execution.climb) = Default::default();
         });
         self.changes.push(Change::Ended(attempt, Outcome::Failed(failure)));
+    }
+
+    /// Ends an attempt whose trial has pruned itself. A scheduler's ruling came first, and stands.
+    pub fn end_pruned(&mut self, id: ExecutionId, measured: Measured) {
+        if self.ruling(id).is_some() {
+            return self.end(id, Ending::HandedBack);
+        }
+        let Some(attempt) = self.leases.remove(id) else { return };
+        self.workers.completed(id, &attempt.worker.id);
+        self.prune(id, measured);
+        self.changes.push(Change::Ended(attempt, Outcome::Pruned));
+    }
+
+    pub(super) fn prune(&mut self, id: ExecutionId, Measured { verdict, steps, metrics }: Measured) {
+        let metric = self.spec.objective.metric.clone();
+        self.edit_trial(id.trial, |trial| {
+            let execution = trial.executions.iter_mut().find(|each| each.number == id.execution)?;
+            (execution.steps, execution.metrics) = (steps, metrics);
+            let Verdict::Scored { score, step } = verdict else {
+                (execution.state, trial.message) = (ExecutionState::Skipped, Some("it pruned itself".to_owned()));
+                return Some(());
+            };
+            (execution.state, execution.score, execution.best_step) = (ExecutionState::Pruned, Some(score), step);
+            execution.climb.ruling = Some(Ruling { step: step.unwrap_or(0), decision: Decision::Stop });
+            trial.message = Some(format!("it pruned itself with {metric} {}", brief(score)));
+            Some(())
+        });
     }
 
     pub(super) fn has_score(&self) -> bool {
@@ -137,8 +165,10 @@ impl Study {
             }
             FailureKind::Crash | FailureKind::OutOfMemory | FailureKind::TimeLimit => {
                 self.workers.failed(id, worker);
-                // Without any retry, a broken slot could never be told from bad settings.
-                let max_retries = self.spec.max_retries.max(self.workers.is_suspect(worker).into());
+                // Without any retry, a broken slot could never be told from bad settings. But a client that defines
+                // its trials has already shown this one to its user as failed.
+                let needs_check = self.workers.is_suspect(worker) && !self.spec.define_by_run;
+                let max_retries = self.spec.max_retries.max(needs_check.into());
                 let failures = self.edit(id, |execution| {
                     execution.setbacks.failed += 1;
                     execution.setbacks.failed

@@ -8,6 +8,7 @@
 mod attempt;
 mod claim;
 mod code;
+mod define;
 mod deprecated;
 mod edit;
 mod ending;

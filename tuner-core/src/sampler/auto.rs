@@ -27,7 +27,9 @@ impl Auto {
 
 impl Sampler for Auto {
     fn suggest(&mut self, space: &Space, history: &History, rng: &mut ChaCha8Rng) -> Option<Params> {
-        if history.encoding().len() <= MOST_GP_DIMENSIONS && is_turn_of_gp(history.len().into()) {
+        // The Gaussian process would rate points that no trial can have.
+        let suits_gp = history.encoding().len() <= MOST_GP_DIMENSIONS && !history.has_unknown_branches();
+        if suits_gp && is_turn_of_gp(history.len().into()) {
             self.gp.suggest(space, history, rng)
         } else {
             self.tpe.suggest(space, history, rng)

@@ -101,6 +101,11 @@ impl Encoding {
         self.0.iter().map(|entry| coordinate(entry).unwrap_or(f64::NAN)).collect()
     }
 
+    /// Whether a point has no value for a parameter that always exists.
+    pub fn lacks_unconditional(&self, point: &[f64]) -> bool {
+        self.0.values().zip(point).any(|(dimension, coordinate)| dimension.conditions.is_empty() && coordinate.is_nan())
+    }
+
     pub fn decode(&self, space: &Space, point: &[f64]) -> Params {
         space.build(|name, parameter| match self.0.get_full(name) {
             Some((index, _, dimension)) if !point[index].is_nan() => dimension.value(point[index]),

@@ -34,6 +34,7 @@ pub(super) struct History {
     /// How many trials are at each point.
     fingerprints: HashMap<u128, u32>,
     hashers: [RandomState; 2],
+    has_unknown_branches: bool,
 }
 
 pub(super) struct Record {
@@ -63,6 +64,7 @@ impl History {
             running: BTreeSet::new(),
             fingerprints: HashMap::new(),
             hashers: Default::default(),
+            has_unknown_branches: false,
         }
     }
 
@@ -96,6 +98,7 @@ impl History {
         };
         let loss = score.filter(|score| score.is_finite()).map(|score| self.goal.loss(score));
         let (point, fingerprint) = (self.encoding.encode(params), self.fingerprint(params));
+        self.has_unknown_branches |= loss.is_some() && self.encoding.lacks_unconditional(&point);
         let record = Record { number, point, outcome, loss, fingerprint };
         *self.fingerprints.entry(fingerprint).or_default() += 1;
         self.ranking.extend(record.rank());
@@ -132,6 +135,11 @@ impl History {
     pub fn is_informative(&self) -> bool {
         let (Some((best, _)), Some((worst, _))) = (self.ranking.first(), self.ranking.last()) else { return false };
         best != worst && self.len() >= OPENING_TRIALS && self.ended() >= OPENING_RESULTS && self.encoding.len() > 0
+    }
+
+    /// Whether a scored trial lacks a parameter for a reason that the space does not state, as with `define_by_run`.
+    pub fn has_unknown_branches(&self) -> bool {
+        self.has_unknown_branches
     }
 
     /// Whether the newest `count` of the ended trials have all failed.

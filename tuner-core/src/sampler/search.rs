@@ -46,7 +46,11 @@ impl Search {
         let mut rng = seed::for_sampling(self.spec.seed, number);
         let params = match self.listed.next(space, &self.history, &mut rng) {
             Some(params) => params,
-            None => self.sampler.as_mut()?.suggest(space, &self.history, &mut rng)?,
+            None => {
+                let untried = self.sampler.as_mut()?.suggest(space, &self.history, &mut rng);
+                // Such a space is never used up, since the next trial may ask for more.
+                untried.or_else(|| self.spec.define_by_run.then(|| random::point(space, &mut rng)))?
+            }
         };
         self.history.insert(number, &params, Outcome::Running);
         Some(params)

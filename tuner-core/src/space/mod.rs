@@ -5,6 +5,7 @@ mod rule;
 mod rule_syntax;
 pub(crate) mod rules;
 mod walk;
+mod widen;
 
 use indexmap::IndexMap;
 use serde::{Deserialize, Deserializer, Serialize};

@@ -39,7 +39,9 @@ impl StudySpec {
 
     /// What this stored study becomes by an edit of its `file`, whose author never wrote down what clients added.
     pub fn edited(&self, mut file: Self, tally: Tally) -> Result<Self, SpecError> {
-        if file.train.is_none() && tally.trials > 0 {
+        if self.define_by_run && file.define_by_run {
+            file.space = self.space.widened(file.space.iter().map(|(name, parameter)| (name, &parameter.domain)))?;
+        } else if file.train.is_none() && tally.trials > 0 {
             let stored = self.space.iter().map(|(name, parameter)| (name.to_owned(), parameter.clone()));
             let added =
                 stored.filter(|(name, parameter)| parameter.default.is_some() && file.space.get(name).is_none());
@@ -62,12 +64,18 @@ impl StudySpec {
         }
         unchanged(&["seed"], self.seed, new.seed)?;
         unchanged(&["executions_per_trial"], self.executions_per_trial, new.executions_per_trial)?;
-        check_space(&self.space, &new.space)?;
+        // Such trials never relied on the space.
+        if !self.define_by_run {
+            check_space(&self.space, &new.space)?;
+        }
         if tally.has_score() {
             let scheduler = |spec: &Self| or_unset(spec.scheduler.map(|scheduler| serde_json::json!(scheduler)));
             unchanged(&["scheduler"], scheduler(self), scheduler(new))?;
             check_objective(&self.objective, &new.objective)?;
-            check_train(self.train.as_ref(), new.train.as_ref())?;
+            // What clients of their own have trained is not known, so it cannot be said to differ.
+            if self.train.is_some() {
+                check_train(self.train.as_ref(), new.train.as_ref())?;
+            }
         }
         Ok(())
     }

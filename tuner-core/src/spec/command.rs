@@ -1,6 +1,7 @@
 //! `train.command`: any program, and how parameters reach its arguments.
 
 use std::collections::BTreeMap;
+use std::ops::Not;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -58,11 +59,14 @@ pub struct Command {
     pub config: Option<PathBuf>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub metrics: Option<MetricSource>,
+    /// Whether it is started once for each slot, and forks a process for each attempt.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub forks: bool,
 }
 
 impl Command {
-    pub(super) const KEYS: [&str; 9] =
-        ["command", "workdir", "env", "append_params", "bare_flags", "style", "null_as", "config", "metrics"];
+    pub(super) const KEYS: [&str; 10] =
+        ["command", "workdir", "env", "append_params", "bare_flags", "style", "null_as", "config", "metrics", "forks"];
 
     /// Reads its keys from the `train` section.
     pub(super) fn read(train: &Field<'_>, command: &Field<'_>) -> Result<Self> {
@@ -87,6 +91,7 @@ impl Command {
             null_as: train.optional("null_as", word)?,
             config: train.optional("config", word)?.map(PathBuf::from),
             metrics: train.optional("metrics", MetricSource::read)?,
+            forks: train.optional("forks", Field::flag)?.unwrap_or(false),
         })
     }
 

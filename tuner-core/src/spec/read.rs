@@ -51,6 +51,7 @@ fn from_root(root: &Field<'_>) -> Result<StudySpec> {
         "executions_per_trial",
         "seed",
         "space",
+        "define_by_run",
         "require",
         "sampler",
         "scheduler",
@@ -61,6 +62,7 @@ fn from_root(root: &Field<'_>) -> Result<StudySpec> {
         "max_consecutive_failures",
         "keep_models",
         "keep_failed_up_to",
+        "attributes",
         "train",
     ];
     // The added points are among `points` too, and the oracle knows which they are. The valid ones are counted anew.
@@ -83,6 +85,7 @@ fn from_root(root: &Field<'_>) -> Result<StudySpec> {
         points: points.iter().enumerate().map(|(index, point)| space.admit(index, point)).collect::<Result<_>>()?,
         added_points: Vec::new(),
         space,
+        define_by_run: root.optional("define_by_run", Field::flag)?.unwrap_or(false),
         require: root.optional("require", require::read)?.unwrap_or_default(),
         valid_points: None,
         sampler: root.optional("sampler", Field::word)?.unwrap_or_default(),
@@ -93,6 +96,7 @@ fn from_root(root: &Field<'_>) -> Result<StudySpec> {
         max_consecutive_failures: root.optional("max_consecutive_failures", Field::positive)?.unwrap_or(5),
         keep_models: root.optional("keep_models", |field| field.count(0..=u32::MAX))?.unwrap_or(3),
         keep_failed_up_to: root.optional("keep_failed_up_to", size)?,
+        attributes: root.optional("attributes", Field::deserialize)?.unwrap_or_default(),
         train: root.optional("train", Train::read)?,
     };
     check(&mut spec)?;
@@ -101,6 +105,7 @@ fn from_root(root: &Field<'_>) -> Result<StudySpec> {
 
 /// The checks across keys, which every spec passes before it is stored.
 pub(super) fn check(spec: &mut StudySpec) -> Result<()> {
+    check_define_by_run(spec)?;
     check_sampler(spec)?;
     check_scheduler(spec)?;
     spec.check_rules()?;
@@ -113,6 +118,19 @@ pub(super) fn check_points(count: usize) -> Result<()> {
         return Err(SpecError::new(["points"], format!("a study may list {} points, found {count}", limits::POINTS)));
     }
     Ok(())
+}
+
+fn check_define_by_run(spec: &StudySpec) -> Result<()> {
+    let conflicts = [
+        ("train", spec.train.is_some()),
+        ("require", !spec.require.is_empty()),
+        ("executions_per_trial", spec.executions_per_trial > 1),
+        ("sampler", matches!(spec.sampler, SamplerKind::Grid | SamplerKind::Manual)),
+    ];
+    match conflicts.into_iter().find(|(_, conflicts)| spec.define_by_run && *conflicts) {
+        Some((key, _)) => Err(SpecError::new([key], "this needs a space that is known; take `define_by_run` out")),
+        None => Ok(()),
+    }
 }
 
 fn check_sampler(spec: &StudySpec) -> Result<()> {

@@ -1,5 +1,6 @@
 //! A checked study, and its objective.
 
+use std::ops::Not;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -8,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Code, Command, PinnedCode, Program, Scheduler, Train};
 use crate::space::Space;
 use crate::word::words;
-use crate::{CodeSnapshot, Digest, Params};
+use crate::{Attributes, CodeSnapshot, Digest, Params};
 
 /// A checked study: a search space, an objective, a budget and what to train.
 ///
@@ -32,6 +33,9 @@ pub struct StudySpec {
     pub executions_per_trial: u32,
     pub seed: u64,
     pub space: Space,
+    /// Whether the study's clients say which parameters a trial had once it has run. The space then grows to hold them.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub define_by_run: bool,
     /// Expressions over the parameters, all of which a point must meet.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub require: Vec<String>,
@@ -56,6 +60,8 @@ pub struct StudySpec {
     /// The bytes of checkpoints and models that failed trials may keep for a retry.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub keep_failed_up_to: Option<u64>,
+    #[serde(default, skip_serializing_if = "Attributes::is_empty")]
+    pub attributes: Attributes,
     /// Absent in a study for clients that call the oracle themselves.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub train: Option<Train>,
@@ -148,7 +154,8 @@ impl StudySpec {
 
     /// The number of points that meet `require`, unless the space is continuous or too large to count.
     pub fn point_count(&self) -> Option<u64> {
-        if self.require.is_empty() { self.space.size() } else { self.valid_points }
+        let count = if self.require.is_empty() { self.space.size() } else { self.valid_points };
+        count.filter(|_| !self.define_by_run)
     }
 
     /// The most trials that the study can have, where its budget or its space sets a bound.

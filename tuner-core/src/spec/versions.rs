@@ -25,6 +25,7 @@ const FEATURES: &[Feature] = &[
     Feature { name: "new placeholders", is_used: has_added_placeholders },
     Feature { name: "null, lists or maps as values", is_used: |spec| !spec.space.has_only_scalars() },
     Feature { name: "train.code", is_used: |spec| spec.code().is_some() },
+    Feature { name: "train.forks", is_used: |spec| spec.command().is_some_and(|it| it.forks) },
     Feature { name: "unchecked train.command", is_used: has_faulty_command },
 ];
 
@@ -57,13 +58,24 @@ impl StudySpec {
         let (points, added_points, mut train) = (Vec::new(), Vec::new(), self.train.clone());
         let (require, valid_points, sampler) = (Vec::new(), None, SamplerKind::Auto);
         train.iter_mut().flat_map(|train| &mut train.data).for_each(Data::remove_confirmations);
-        Self { points, added_points, train, require, valid_points, sampler, keep_failed_up_to: None, ..self.clone() }
+        let (keep_failed_up_to, attributes) = Default::default();
+        Self {
+            points,
+            added_points,
+            train,
+            require,
+            valid_points,
+            sampler,
+            keep_failed_up_to,
+            attributes,
+            ..self.clone()
+        }
     }
 
     /// Leaves only the keys of release 0.1.0, so that its programs can list this study among the others.
     pub fn remove_new_keys(&mut self) {
         self.keep_failed_up_to = None;
-        (self.require, self.valid_points) = Default::default();
+        (self.require, self.valid_points, self.define_by_run, self.attributes) = Default::default();
         if self.objective.score == ScoredStep::Mean {
             self.objective.score = ScoredStep::Last;
         }
@@ -75,7 +87,7 @@ impl StudySpec {
         }
         if let Some(Train { program: Program::Command(command), .. }) = &mut self.train {
             command.metrics = None;
-            (command.style, command.null_as, command.config) = Default::default();
+            (command.style, command.null_as, command.config, command.forks) = Default::default();
         }
         for data in self.train.iter_mut().flat_map(|train| &mut train.data) {
             (data.encoding, data.header, data.missing) = (None, None, None);

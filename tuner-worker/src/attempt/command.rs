@@ -10,7 +10,7 @@ use tuner_core::spec::Command;
 use tuner_core::{Params, Value};
 
 use super::prepare::Prepared;
-use crate::process;
+use crate::process::{self, Variables};
 use crate::stand_in::Observation;
 
 pub(super) const METRICS_FILE: &str = "metrics.jsonl";
@@ -19,19 +19,18 @@ pub(super) const CHECKPOINTS: &str = "checkpoints";
 pub(super) const LOGS: &str = "logs";
 const CONFIG: &str = "config";
 
-/// The child, and the name of its program with any placeholder filled in.
+/// The child without its [`variables`], and the name of its program with any placeholder filled in.
 pub(super) fn command(prepared: &Prepared<'_>, spec: &Command) -> Result<(String, tokio::process::Command)> {
-    let Prepared { slot, assignment, study, folder, resume, .. } = prepared;
+    let Prepared { slot, assignment, study, folder, .. } = prepared;
     for name in [CHECKPOINTS, LOGS] {
         fs::create_dir(folder.join(name)).with_context(|| format!("cannot write in {}", folder.display()))?;
     }
-    let train = study.train.as_ref();
     let arguments = spec.arguments(&study.space, &assignment.params, |name| placeholder(prepared, name));
     if let Some(stand_in) = &slot.settings.stand_in {
         stand_in.tell(Observation::Command(arguments.clone()));
     }
     let (program, arguments) = arguments.split_first().context("the command is empty in this trial")?;
-    let mut command = process::command(program);
+    let mut command = if spec.forks { process::server_command(program) } else { process::command(program) };
     command.args(arguments);
     if let Some(workdir) = &spec.workdir {
         ensure!(
@@ -57,7 +56,14 @@ pub(super) fn command(prepared: &Prepared<'_>, spec: &Command) -> Result<(String
     for (name, value) in &spec.env {
         command.envs(filled(prepared, value).map(|value| (name, value)));
     }
-    let variables = [
+    Ok((program.clone(), command))
+}
+
+/// What the environment tells a command of its attempt.
+pub(super) fn variables(prepared: &Prepared<'_>) -> Result<Variables> {
+    let Prepared { slot, assignment, study, folder, resume, .. } = prepared;
+    let train = study.train.as_ref();
+    Ok(Variables::from([
         ("TUNER_PARAMS", Some(serde_json::to_string(&assignment.params)?)),
         ("TUNER_STUDY", Some(study.name.clone())),
         ("TUNER_TRIAL", Some(assignment.trial.to_string())),
@@ -77,14 +83,7 @@ pub(super) fn command(prepared: &Prepared<'_>, spec: &Command) -> Result<(String
         ("TUNER_RESUME_STEP", resume.as_ref().map(|resume| resume.step.to_string())),
         ("CLOUD_ML_HP_METRIC_FILE", Some(text(&folder.join(HYPERTUNE_FILE)))),
         ("CLOUD_ML_TRIAL_ID", Some(assignment.trial.to_string())),
-    ];
-    for (name, value) in variables {
-        match value {
-            Some(value) => command.env(name, value),
-            None => command.env_remove(name),
-        };
-    }
-    Ok((program.clone(), command))
+    ]))
 }
 
 /// Writes the file that `{config}` names.

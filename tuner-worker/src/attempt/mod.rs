@@ -16,7 +16,10 @@ mod traceback;
 pub mod trainer;
 mod uploader;
 
+use std::io;
+
 use anyhow::{Context, Result};
+use tokio::process::Command;
 use tokio_util::sync::CancellationToken;
 use tracing::{info, warn};
 use tuner_core::spec::Program;
@@ -30,6 +33,7 @@ use self::supervisor::{Finals, Listener, supervise};
 use self::uploader::Uploader;
 use crate::disk_space::Shortage;
 use crate::outbox::PendingResult;
+use crate::process::{Child, Piped, Variables};
 use crate::slot::Slot;
 use crate::stand_in::Observation;
 
@@ -81,7 +85,7 @@ pub async fn run(slot: &Slot, assignment: &Assignment) -> Result<(PendingResult,
             } else if let Some(model) = model {
                 result.files = vec![model];
             }
-            result.report = Some(Report { metrics, failure: None, warnings, unclear });
+            result.report = Some(Report { metrics, warnings, unclear, ..Report::default() });
         }
         Ending::Failed(mut failure) => {
             if failure.kind == FailureKind::Setup {
@@ -124,6 +128,7 @@ async fn train(
         },
     };
     let train = prepared.study.train.as_ref().context("the study has no `train`")?;
+    let mut variables = Variables::from([("TUNER_ATTEMPT", Some(assignment.attempt.to_string()))]);
     let (name, mut child, mut listener): (_, _, Box<dyn Listener>) = match &train.program {
         #[cfg(feature = "models")]
         Program::Model(_) => {
@@ -133,11 +138,14 @@ async fn train(
         Program::Model(model) => anyhow::bail!("cannot train `{model}`: {}", crate::settings::NO_MODELS),
         Program::Command(spec) => {
             let (program, child) = command::command(&prepared, spec)?;
+            variables.extend(command::variables(&prepared)?);
             (format!("`{program}`"), child, Box::new(reports::Reports::new(&prepared, spec, uploader)?))
         }
     };
-    child.env("CUDA_VISIBLE_DEVICES", slot.device.visible()).env("TUNER_ATTEMPT", assignment.attempt.to_string());
-    let facts = supervise(child, slot, train, &mut *listener, uploader, interruption).await;
+    child.env("CUDA_VISIBLE_DEVICES", slot.device.visible());
+    let forks = prepared.study.command().is_some_and(|command| command.forks);
+    let facts =
+        supervise(start(slot, child, variables, forks), slot, train, &mut *listener, uploader, interruption).await;
     let facts = facts.context("cannot start a child")?;
     let (mut ending, mut finals) = (ending::decide(&name, &facts), listener.take_finals());
     let run = Run {
@@ -163,4 +171,19 @@ async fn train(
         failure.message += &format!("\n{cause}");
     }
     Ok((ending, finals))
+}
+
+async fn start(slot: &Slot, mut command: Command, variables: Variables, forks: bool) -> io::Result<Piped> {
+    let strays = slot.folder.strays();
+    if forks {
+        return slot.fork_server.fork(command, &variables, strays).await;
+    }
+    slot.fork_server.stop(strays).await;
+    for (name, value) in variables {
+        match value {
+            Some(value) => command.env(name, value),
+            None => command.env_remove(name),
+        };
+    }
+    Child::spawn(command, strays)
 }

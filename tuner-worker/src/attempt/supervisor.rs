@@ -1,10 +1,11 @@
 //! Watching a child until it is gone: its output, its time limits, and requests to end it.
 
 use std::io;
+use std::os::fd::AsFd;
 use std::time::Duration;
 
+use rustix::buffer::spare_capacity;
 use tokio::io::{AsyncRead, AsyncReadExt};
-use tokio::process::Command;
 use tokio::task::yield_now;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 use tuner_core::Metrics;
@@ -15,7 +16,7 @@ use super::output::Output;
 use super::uploader::Uploader;
 use crate::lines::Lines;
 use crate::outbox::LocalSnapshot;
-use crate::process::{Child, Exit, oom};
+use crate::process::{Exit, Piped, oom};
 use crate::reading::Origin;
 use crate::slot::Slot;
 
@@ -25,6 +26,7 @@ const POLL_EVERY: Duration = Duration::from_millis(25);
 const LAST_READ: Duration = Duration::from_secs(1);
 /// More than a pipe holds, so only such a descendant can write it after the child's end.
 const LARGEST_PIPE: usize = 16 << 20;
+const READ_BYTES: usize = 64 * 1024;
 /// Slurm and systemd signal every process of a job, and may reach the child this long before the worker.
 const SIGNAL_SKEW: Duration = Duration::from_secs(1);
 
@@ -85,9 +87,9 @@ pub trait Listener: Send {
     fn take_finals(&mut self) -> Finals;
 }
 
-/// Runs a child to its end, and kills its descendants. It is asked to end once `request` completes.
+/// Starts a child, runs it to its end, and kills its descendants. It is asked to end once `request` completes.
 pub async fn supervise(
-    command: Command,
+    start: impl Future<Output = io::Result<Piped>>,
     slot: &Slot,
     limits: &Train,
     listener: &mut dyn Listener,
@@ -95,7 +97,7 @@ pub async fn supervise(
     request: impl Future<Output = Interruption>,
 ) -> io::Result<Facts> {
     let oom_kills = oom::kills();
-    let (mut child, stdout, stderr) = Child::spawn(command, slot.folder.strays())?;
+    let Piped { mut child, stdout, stderr } = start.await?;
     let mut stdout = Pipe::new(Stream::Stdout, stdout, uploader);
     let mut stderr = Pipe::new(Stream::Stderr, stderr, uploader);
     let (mut request, is_model) = (std::pin::pin!(request), matches!(limits.program, Program::Model(_)));
@@ -153,10 +155,23 @@ pub async fn supervise(
         // A flood keeps the pipes ready, and heartbeats and other slots share this thread.
         yield_now().await;
     }
-    let (exit, was_signalled) = child.kill().await?;
-    let _ = timeout(LAST_READ, async { tokio::join!(stdout.fill_to_end(), stderr.fill_to_end()) }).await;
+    let ((exit, was_signalled), server) = match child.end_fork().await {
+        Some(ending) => {
+            stdout.fill_until_empty();
+            stderr.fill_until_empty();
+            (ending, Some(child))
+        }
+        None => {
+            let ending = child.kill(slot.folder.strays()).await?;
+            let _ = timeout(LAST_READ, async { tokio::join!(stdout.fill_to_end(), stderr.fill_to_end()) }).await;
+            (ending, None)
+        }
+    };
     stdout.pass_on(listener, true);
     stderr.pass_on(listener, true);
+    if let Some(child) = server {
+        slot.fork_server.keep(Piped { child, stdout: stdout.reader, stderr: stderr.reader }).await;
+    }
     while listener.read_files(true) {
         // Heartbeats go on while a large file is read.
         sleep(POLL_EVERY / 10).await;
@@ -184,9 +199,9 @@ struct Pipe<'a, R> {
     output: Output<'a>,
 }
 
-impl<'a, R: AsyncRead + Unpin> Pipe<'a, R> {
+impl<'a, R: AsyncRead + AsFd + Unpin> Pipe<'a, R> {
     fn new(stream: Stream, reader: R, uploader: &'a Uploader<'a>) -> Self {
-        let (buffer, output) = (Vec::with_capacity(64 * 1024), Output::new(uploader));
+        let (buffer, output) = (Vec::with_capacity(READ_BYTES), Output::new(uploader));
         Self { stream, reader, buffer, lines: Lines::default(), output }
     }
 
@@ -197,6 +212,16 @@ impl<'a, R: AsyncRead + Unpin> Pipe<'a, R> {
 
     async fn fill_to_end(&mut self) {
         while self.buffer.len() < LARGEST_PIPE && self.fill().await.is_some() {}
+    }
+
+    /// For a pipe that stays open. This asks the kernel, since the runtime may not have heard of the last bytes yet.
+    fn fill_until_empty(&mut self) {
+        while self.buffer.len() < LARGEST_PIPE {
+            self.buffer.reserve(READ_BYTES);
+            if !rustix::io::read(&self.reader, spare_capacity(&mut self.buffer)).is_ok_and(|count| count > 0) {
+                break;
+            }
+        }
     }
 
     /// Empties the buffer. The last call also passes on a line that has no line break.

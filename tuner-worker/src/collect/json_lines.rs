@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use encoding_rs::UTF_8;
 use serde_json::Value as Json;
+use tuner_core::quote_non_finite;
 
 use super::collector::{Collector, Findings};
 use super::record::{Counter, Record, Wanted, excerpt, whole};
@@ -73,27 +74,6 @@ impl Collector for JsonLines {
         self.lines = lines;
         growth.has_more
     }
-}
-
-/// Python writes `NaN` and `Infinity` bare, which is not JSON.
-pub fn quote_non_finite(line: &str) -> String {
-    let (mut quoted, mut rest) = (String::with_capacity(line.len()), line);
-    let (mut in_string, mut is_escaped) = (false, false);
-    while let Some(character) = rest.chars().next() {
-        match ["NaN", "Infinity", "-Infinity"].into_iter().find(|word| !in_string && rest.starts_with(word)) {
-            Some(word) => {
-                quoted.extend(["\"", word, "\""]);
-                rest = &rest[word.len()..];
-            }
-            None => {
-                in_string ^= character == '"' && !is_escaped;
-                is_escaped = character == '\\' && !is_escaped;
-                quoted.push(character);
-                rest = &rest[character.len_utf8()..];
-            }
-        }
-    }
-    quoted
 }
 
 #[cfg(test)]

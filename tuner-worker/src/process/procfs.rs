@@ -15,7 +15,12 @@ pub fn read(pid: Pid, file: &str) -> Vec<u8> {
     fs::read(format!("/proc/{pid}/{file}")).unwrap_or_default()
 }
 
-pub fn children(parent: Pid) -> impl Iterator<Item = Pid> {
+/// The children of a keeper, whose main thread is the parent of them all.
+pub fn children(parent: Pid) -> Vec<Pid> {
+    // Not every kernel has this file, which spares a look at every process.
+    if let Ok(listed) = fs::read_to_string(format!("/proc/{parent}/task/{parent}/children")) {
+        return listed.split_whitespace().filter_map(|pid| Pid::from_raw(pid.parse().ok()?)).collect();
+    }
     let line = format!("\nPPid:\t{parent}\n");
-    processes().filter(move |pid| String::from_utf8_lossy(&read(*pid, "status")).contains(&line))
+    processes().filter(move |pid| String::from_utf8_lossy(&read(*pid, "status")).contains(&line)).collect()
 }

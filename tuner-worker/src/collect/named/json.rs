@@ -1,9 +1,9 @@
 //! The reports in JSON that was not written for a tuner.
 
 use serde_json::{Deserializer, Map, Value as Json};
+use tuner_core::quote_non_finite;
 
 use crate::collect::collector::Findings;
-use crate::collect::json_lines::quote_non_finite;
 use crate::collect::record::{Form, Record, Wanted, excerpt};
 use crate::collect::text::number;
 

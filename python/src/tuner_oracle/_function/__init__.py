@@ -1,0 +1,1 @@
+"""Getting a function into other processes, and running it there."""

@@ -1,0 +1,44 @@
+//! A command that is started once for a slot, and forks a process for each attempt.
+//!
+//! Its stdin is a socket to the worker. A line of JSON on it asks for a fork, and holds the attempt's environment
+//! variables, with null for those to remove. When the fork has ended, the server answers as a keeper would, with its own
+//! process id added. Forks write to the server's output and stay in its process group, so the server must survive SIGTERM.
+
+use std::collections::BTreeMap;
+use std::io;
+
+use tokio::process::Command;
+use tokio::sync::Mutex;
+
+use super::child::{Child, Piped};
+use super::strays::Strays;
+
+/// Environment variables to set or, with `None`, to remove.
+pub type Variables = BTreeMap<&'static str, Option<String>>;
+
+/// A slot's fork server, while it waits for the next attempt.
+#[derive(Debug, Default)]
+pub struct ForkServer(Mutex<Option<Piped>>);
+
+impl ForkServer {
+    /// Asks for a fork. The server is started anew unless the one that waits was started by the very same command.
+    pub async fn fork(&self, command: Command, variables: &Variables, strays: &Strays) -> io::Result<Piped> {
+        let server = Some(format!("{:?}", command.as_std()));
+        let waiting = self.0.lock().await.take_if(|piped| piped.child.server == server && piped.child.is_alive());
+        self.stop(strays).await;
+        let mut piped = waiting.map_or_else(|| Child::spawn(command, strays), Ok)?;
+        piped.child.server = server;
+        piped.child.send(format!("{}\n", serde_json::json!(variables)).as_bytes()).await;
+        Ok(piped)
+    }
+
+    pub async fn keep(&self, server: Piped) {
+        *self.0.lock().await = Some(server);
+    }
+
+    pub async fn stop(&self, strays: &Strays) {
+        if let Some(Piped { child, .. }) = self.0.lock().await.take() {
+            let _ = child.kill(strays).await;
+        }
+    }
+}
