@@ -127,6 +127,20 @@ async fn every_write_is_refused_with_the_read_only_token() {
 }
 
 #[tokio::test]
+async fn a_call_with_json_takes_the_same_token_and_no_web_page_may_make_one() {
+    let rig = guarded().await;
+    for path in rpcs().into_iter().filter(|path| path.starts_with("/tuner.")) {
+        let status = async |headers: &[&str]| rig.post(&path, headers, "not JSON").await.status;
+        for headers in STRANGERS.into_iter().chain([[login(1).as_str()].as_slice()]) {
+            assert_eq!(status(headers).await, 401, "{path} {headers:?}");
+        }
+        assert_eq!(status(&[READER]).await, if is_query(&path) { 400 } else { 403 }, "{path}");
+        assert_eq!(status(&[WRITER]).await, 400, "{path}");
+        assert_eq!(status(&[WRITER, &format!("origin: http://{}", rig.oracle.address())]).await, 403, "{path}");
+    }
+}
+
+#[tokio::test]
 async fn the_oracle_of_a_run_answers_every_query_and_no_write_without_its_token() {
     let rig = with_access(Access::ReadOnlyWithout(Token::from_bits(1))).await;
     let mut channel = rig.channel();

@@ -26,11 +26,21 @@ impl Rig {
 
     /// Sends a request such as `GET /`. Its host is the oracle's address, unless `headers` name another.
     pub async fn page(&self, request: &str, headers: &[&str]) -> Page {
+        self.exchange(&format!("{request} HTTP/1.1"), headers, "").await
+    }
+
+    /// Makes the call at `path` with JSON. HTTP/1.0 keeps the answer to a stream in one piece.
+    pub async fn post(&self, path: &str, headers: &[&str], body: &str) -> Page {
+        let length = format!("content-length: {}", body.len());
+        self.exchange(&format!("POST {path} HTTP/1.0"), &[headers, &[&length]].concat(), body).await
+    }
+
+    async fn exchange(&self, request: &str, headers: &[&str], body: &str) -> Page {
         let own_host = format!("host: {}", self.oracle.address());
         let host = headers.iter().all(|header| !header.starts_with("host:")).then_some(own_host.as_str());
         let headers: Vec<_> = headers.iter().copied().chain(host).chain(["connection: close"]).collect();
         let mut stream = TcpStream::connect(self.oracle.address()).await.unwrap();
-        stream.write_all(format!("{request} HTTP/1.1\r\n{}\r\n\r\n", headers.join("\r\n")).as_bytes()).await.unwrap();
+        stream.write_all(format!("{request}\r\n{}\r\n\r\n{body}", headers.join("\r\n")).as_bytes()).await.unwrap();
         let mut text = String::new();
         stream.read_to_string(&mut text).await.unwrap();
         Page { status: text.split(' ').nth(1).unwrap().parse().unwrap(), text }
