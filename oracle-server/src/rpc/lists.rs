@@ -61,6 +61,25 @@ pub(super) async fn trials(reader: &Reader, request: v1::ListTrialsRequest) -> R
     Ok(v1::ListTrialsResponse { trials, next_page_token })
 }
 
+pub(super) async fn columns(
+    reader: &Reader,
+    request: v1::ListTrialColumnsRequest,
+) -> Result<v1::ListTrialColumnsResponse> {
+    let after = page::position(&request.page_token)?;
+    let (rows, has_more) = reader.table(&study(request.study)?, after, page::ANSWER_BYTES).await?;
+    let next_page_token = rows.last().filter(|_| has_more).map(|last| last.number.to_string()).unwrap_or_default();
+    let mut columns = v1::ListTrialColumnsResponse { next_page_token, ..Default::default() };
+    for row in rows {
+        columns.numbers.push(row.number);
+        columns.push_states(row.state.into());
+        columns.scores.push(row.score.unwrap_or(f64::NAN));
+        columns.stddevs.push(row.stddev.unwrap_or(f64::NAN));
+        columns.params.push(row.params);
+        columns.metrics.push(row.metrics);
+    }
+    Ok(columns)
+}
+
 pub(super) async fn best(reader: &Reader, request: v1::GetBestTrialsRequest) -> Result<v1::GetBestTrialsResponse> {
     let trials = reader.best_trials(&study(request.study)?, page::size("count", request.count, 1)?).await?;
     Ok(v1::GetBestTrialsResponse { trials: page::of(trials) })

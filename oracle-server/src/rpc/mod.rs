@@ -137,6 +137,13 @@ impl v1::oracle_server::Oracle for Service {
         reply(lists::trials(&self.engine.reader, request.into_inner()).await?)
     }
 
+    async fn list_trial_columns(
+        &self,
+        request: Request<v1::ListTrialColumnsRequest>,
+    ) -> Reply<v1::ListTrialColumnsResponse> {
+        reply(lists::columns(&self.engine.reader, request.into_inner()).await?)
+    }
+
     async fn get_best_trials(&self, request: Request<v1::GetBestTrialsRequest>) -> Reply<v1::GetBestTrialsResponse> {
         reply(lists::best(&self.engine.reader, request.into_inner()).await?)
     }

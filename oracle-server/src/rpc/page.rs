@@ -6,7 +6,7 @@ use prost::Message;
 use tuner_proto::convert::Invalid;
 
 /// Below the 4 MiB that clients accept by default.
-const ANSWER_BYTES: usize = 3 * 1024 * 1024;
+pub(super) const ANSWER_BYTES: usize = 3 * 1024 * 1024;
 pub(super) const DEFAULT_SIZE: u32 = 100;
 const LARGEST_SIZE: u32 = 1000;
 

@@ -17,6 +17,7 @@ mod snapshots;
 mod steps;
 mod studies;
 mod survey;
+mod table;
 mod trials;
 mod upkeep;
 mod workers;

@@ -24,7 +24,7 @@ const STRANGERS: [&[&str]; 6] = [
 ];
 
 /// The RPCs that change nothing. Any other counts as a write, until it is listed here.
-const QUERIES: [&str; 16] = [
+const QUERIES: [&str; 17] = [
     "DownloadArtifact",
     "GetBestTrials",
     "GetLogs",
@@ -37,6 +37,7 @@ const QUERIES: [&str; 16] = [
     "ListMetricNames",
     "ListSteps",
     "ListStudies",
+    "ListTrialColumns",
     "ListTrials",
     "ListWorkers",
     "ServerReflectionInfo",

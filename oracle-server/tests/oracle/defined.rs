@@ -23,7 +23,8 @@ async fn the_space_grows_with_its_trials_is_never_used_up_and_survives_a_restart
     let first = [rig.work("a").await, rig.work("b").await, rig.work("c").await];
     for (work, definition) in first.iter().zip([definition("n", 1, 1), definition("n", 2, 3), definition("m", 0, 1)]) {
         let attributes = json!({"note": "[1, 2]"});
-        let report = json!({"lease": work.lease, "metrics": {"loss": 1}, "definition": definition, "attributes": attributes});
+        let report =
+            json!({"lease": work.lease, "metrics": {"loss": 1}, "definition": definition, "attributes": attributes});
         rig.answer("ReportExecution", report).await;
     }
     let rig = rig.restart().await;

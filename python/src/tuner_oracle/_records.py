@@ -53,11 +53,16 @@ class Trial:
     @property
     def metrics(self) -> dict[str, float]:
         """The mean of each metric over the executions that have a score."""
-        scored = [execution.metrics for execution in self.executions if execution.score is not None]
-        if len(scored) == 1:
-            return scored[0]
-        values = {name: [each[name] for each in scored if name in each] for metrics in scored for name in metrics}
-        return {name: sum(found) / len(found) for name, found in values.items()}
+        return mean_metrics([execution.metrics for execution in self.executions if execution.score is not None])
+
+
+def mean_metrics(executions: list[dict[str, Any]]) -> dict[str, float]:
+    """A value that is not finite may still be text."""
+    values: dict[str, list[float]] = {}
+    for metrics in executions:
+        for name, value in metrics.items():
+            values.setdefault(name, []).append(float(value))
+    return {name: sum(found) / len(found) for name, found in values.items()}
 
 
 @dataclass(frozen=True)

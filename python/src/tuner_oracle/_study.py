@@ -75,13 +75,14 @@ class Study:
     ) -> list[Trial]:
         """Its trials, as in `trials(state="completed", where="lr<0.01", order_by="best", limit=5)`."""
         states = [f"TRIAL_STATE_{name.upper()}" for name in ([state] if isinstance(state, str) else state)]
-        found = self._list_trials(limit, states=states, filter=where, orderBy=order_by, skip=skip)
-        return [self._with_originals(trial) for trial in found]
+        size = min(limit or _PAGE_SIZE, _PAGE_SIZE)
+        pages = self._pages("ListTrials", states=states, filter=where, orderBy=order_by, skip=skip, pageSize=size)
+        messages = (trial for page in pages for trial in page.get("trials", ()))
+        return [self._read_trial(message) for message in itertools.islice(messages, limit)]
 
     def dataframe(self) -> pandas.DataFrame:
         """A row for each trial: `trial`, `state`, `score`, `stddev`, its parameters, and its metrics."""
-        trials = list(self._list_trials(None))
-        return _tables.of_trials(trials, self.status().spec["space"])
+        return _tables.of_trials(self._pages("ListTrialColumns"), self.status().spec["space"])
 
     def steps(self, trial: int = 0, execution: int = 0, *, first_trial: int = 0) -> list[Step]:
         """The steps of an execution, a trial, or all trials."""
@@ -208,12 +209,6 @@ class Study:
                 yield page
                 page = following.result()
         yield page
-
-    def _list_trials(self, limit: int | None, **query: Any) -> Iterator[Trial]:
-        names = list(self._known_spec()["space"])
-        pages = self._pages("ListTrials", pageSize=min(limit or _PAGE_SIZE, _PAGE_SIZE), **query)
-        messages = (trial for page in pages for trial in page.get("trials", ()))
-        return (_records.read_trial(message, names) for message in itertools.islice(messages, limit))
 
     def _known_spec(self) -> dict[str, Any]:
         return self._spec or self.status().spec

@@ -2,22 +2,35 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable
 from typing import Any
 
-from ._records import Step, Trial
+from . import _wire
+from ._connection import Message
+from ._records import Step, mean_metrics
 
-_TRIAL_COLUMNS = ("trial", "state", "score", "stddev")
 
-
-def of_trials(trials: Iterable[Trial], parameters: Iterable[str]) -> Any:
-    """The columns of `tuner trials --csv`, and then the metrics."""
+def of_trials(pages: Iterable[Message], parameters: Iterable[str]) -> Any:
+    """From the pages of ListTrialColumns: the columns of `tuner trials --csv`, and then the metrics."""
     pandas = _pandas()
-    found = list(trials)
-    own = pandas.DataFrame([(it.number, it.state, it.score, it.stddev) for it in found], columns=_TRIAL_COLUMNS)
-    params = pandas.DataFrame([it.params for it in found], columns=list(parameters), index=own.index)
-    table = _joined(own.astype({"score": float, "stddev": float}), params, "params.")
-    return _joined(table, pandas.DataFrame([it.metrics for it in found], index=own.index), "metrics.")
+    own: dict[str, list[Any]] = {"trial": [], "state": [], "score": [], "stddev": []}
+    params, metrics = [], []
+    for page in pages:
+        own["trial"] += page.get("numbers", ())
+        own["state"] += map(_wire.state, page.get("states", ()))
+        own["score"] += map(float, page.get("scores", ()))
+        own["stddev"] += map(float, page.get("stddevs", ()))
+        params += _parsed(page.get("params", ()))
+        metrics += map(mean_metrics, _parsed(page.get("metrics", ())))
+    table = pandas.DataFrame(own)
+    values = pandas.DataFrame(params, index=table.index)
+    table = _joined(table, values.reindex(columns=list(dict.fromkeys([*parameters, *values.columns]))), "params.")
+    return _joined(table, pandas.DataFrame(metrics, index=table.index), "metrics.")
+
+
+def _parsed(texts: Iterable[str]) -> Any:
+    return json.loads(f"[{','.join(texts)}]")
 
 
 def of_steps(steps: list[Step]) -> Any:

@@ -74,12 +74,15 @@ def test_steering(client, study):
 def test_a_table_has_every_page_and_keeps_names_apart(client):
     study = client.create_study("s", goal="minimize", define_by_run=True)
     assert list(study.dataframe().columns) == ["trial", "state", "score", "stddev"]
-    parameters = [{"name": "score", "int": {"min": 0, "max": 9999}}]
-    definitions = [{"params": {"score": {"intValue": n}}, "parameters": parameters} for n in range(2500)]
-    study.call("AddTrials", trials=[{"report": {"definition": it, "metrics": {"value": 1}}} for it in definitions])
+    parameters, metrics = [{"name": "score", "int": {"min": 0, "max": 9999}}], {"value": 0.1 + 0.2, "odd": "NaN"}
+    definitions = [{"params": {"score": {"intValue": n}, "long": {"stringValue": "x" * 3000}}} for n in range(1200)]
+    definitions[0]["parameters"] = [*parameters, {"name": "long", "fixed": {"stringValue": "x" * 3000}}]
+    study.call("AddTrials", trials=[{"report": {"definition": it, "metrics": metrics}} for it in definitions])
     table = study.dataframe()
-    assert list(table.columns) == ["trial", "state", "score", "stddev", "params.score", "value"]
-    assert list(table["params.score"]) == list(range(2500))
+    assert list(table.columns) == ["trial", "state", "score", "stddev", "params.score", "long", "odd", "value"]
+    assert list(table["params.score"]) == [trial.params["score"] for trial in study.trials()] == list(range(1200))
+    assert {*table["score"], *table["value"]} == {0.1 + 0.2}
+    assert table["odd"].isna().all()
 
 
 def test_a_lease_is_kept_alive_until_its_assignment_is_dropped(cluster, wait_until):

@@ -5,6 +5,7 @@ The worker's end of the protocol is in `tuner-worker/src/process/fork_server.rs`
 
 from __future__ import annotations
 
+import atexit
 import gc
 import json
 import os
@@ -94,6 +95,8 @@ class Server:
         status, pid, known = 1, os.getpid(), set(sys.modules)
         try:
             self._socket.close()
+            # Those of the imports are for this server's own end, and PyTorch's alone take longer than a fork.
+            atexit._clear()
             signal.signal(signal.SIGTERM, self._usual_handler)
             if self._was_signalled:
                 signal.raise_signal(signal.SIGTERM)
