@@ -22,6 +22,8 @@ pub struct StudyFile {
     pub spec: StudySpec,
     /// How a built-in model reads the data.
     pub inspection: Option<Inspection>,
+    /// A pickled function, which is to travel with the code.
+    pub function: Option<PathBuf>,
 }
 
 /// A study with its data and code known by their hashes.
@@ -49,7 +51,7 @@ impl StudyFile {
         spec.resolve_paths(&folder);
         let inspection = tuner_train::inspect(&spec).map_err(|error| bad_input(path, &document.locate(error)))?;
         let mut data = spec.train.as_ref().and_then(|train| train.data.clone());
-        let file = Self { path: path.to_owned(), document, spec, inspection };
+        let file = Self { path: path.to_owned(), document, spec, inspection, function: None };
         for (key, path) in data.iter_mut().flat_map(Data::files_mut) {
             path.metadata().map_err(|error| file.unreadable(key, path, &error))?;
         }
@@ -107,7 +109,7 @@ impl StudyFile {
         let tokens = ["TUNER_TOKEN_FILE", "TUNER_READ_TOKEN_FILE"].into_iter().filter_map(std::env::var_os);
         let own = own.map(Path::to_owned).chain(tokens.map(PathBuf::from));
         let private: Vec<_> = own.filter_map(|path| path.canonicalize().ok()).collect();
-        let packed = Packed::new(&self.spec, code, &private);
+        let packed = Packed::new(&self.spec, code, &private, self.function.as_deref());
         let packed = packed.map_err(|error| self.bad_input(SpecError::new(["train", "code"], format!("{error:#}"))))?;
         spec.train.iter_mut().for_each(|train| train.code = Some(packed.code.clone()));
         Ok(Some(packed))

@@ -33,29 +33,27 @@ pub fn walk(path: &Path) -> impl Iterator<Item = io::Result<walkdir::DirEntry>> 
 
 /// Writes `path` to `output` as the entry `name`.
 pub fn pack(path: &Path, name: &OsStr, output: impl Write) -> io::Result<Artifact> {
-    pack_entries(path, walk(path).map(|entry| Ok(entry?.into_path())), name, false, output)
+    let entries = walk(path).map(|entry| {
+        let source = entry?.into_path();
+        Ok((source.strip_prefix(path).map_err(io::Error::other)?.to_owned(), source))
+    });
+    pack_entries(entries, name, false, output)
 }
 
-/// Writes the `entries` of a study's code, which are `folder` and some of the paths within it, in order.
-pub fn pack_code(
-    folder: &Path,
-    entries: impl IntoIterator<Item = PathBuf>,
-    output: impl Write,
-) -> io::Result<Artifact> {
-    pack_entries(folder, entries.into_iter().map(Ok), "code".as_ref(), true, output)
+/// Writes a study's code. Each of `entries` is a path within it, and where that is read from.
+pub fn pack_code(entries: impl IntoIterator<Item = (PathBuf, PathBuf)>, output: impl Write) -> io::Result<Artifact> {
+    pack_entries(entries.into_iter().map(Ok), "code".as_ref(), true, output)
 }
 
 fn pack_entries(
-    top: &Path,
-    entries: impl Iterator<Item = io::Result<PathBuf>>,
+    entries: impl Iterator<Item = io::Result<(PathBuf, PathBuf)>>,
     name: &OsStr,
     keeps_run_bits: bool,
     output: impl Write,
 ) -> io::Result<Artifact> {
     let mut archive = tar::Builder::new(BufWriter::with_capacity(CHUNK_BYTES, Hashing::new(output)));
-    for path in entries {
-        let path = path?;
-        let inside = path.strip_prefix(top).map_err(io::Error::other)?;
+    for entry in entries {
+        let (inside, path) = entry?;
         let name: PathBuf = Path::new(name).components().chain(inside.components()).collect();
         let named = |error: io::Error| io::Error::new(error.kind(), format!("{}: {error}", path.display()));
         let kind = path.metadata().map_err(named)?.file_type();

@@ -50,6 +50,9 @@ pub enum Command {
     Create {
         /// The study file: YAML, TOML or JSON
         file: PathBuf,
+        /// The Python package's pickle of a function, to add to the code
+        #[arg(long, hide = true)]
+        function: Option<PathBuf>,
         #[command(flatten)]
         place: Place,
         #[command(flatten)]

@@ -3,9 +3,10 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use bytesize::ByteSize;
 use tempfile::NamedTempFile;
+use tuner_core::limits::CODE_BYTES;
 use tuner_core::spec::{Code, Data, PinnedCode, StudySpec, normalized};
 use tuner_core::{CodeSnapshot, hint};
 use tuner_proto::archive;
@@ -18,6 +19,9 @@ use crate::output::counted;
 /// How many of the paths that are left out a study remembers.
 const MOST_LEFT_OUT: usize = 200;
 
+/// Where the Python package looks for a pickled function.
+const FUNCTION_FILE: &str = ".tuner-function";
+
 /// A study's code, packed.
 pub struct Packed {
     /// With its snapshot, and with links for the paths that the command names and that do not travel.
@@ -27,8 +31,8 @@ pub struct Packed {
 }
 
 impl Packed {
-    /// `private` files are left out, and no message names them.
-    pub fn new(spec: &StudySpec, code: &Code, private: &[PathBuf]) -> Result<Self> {
+    /// `private` files are left out, and no message names them. `function` is added as [`FUNCTION_FILE`].
+    pub fn new(spec: &StudySpec, code: &Code, private: &[PathBuf], function: Option<&Path>) -> Result<Self> {
         // Data travels by itself.
         let mut data = spec.train.as_ref().and_then(|train| train.data.clone());
         let data: Vec<_> = data.iter_mut().flat_map(Data::files_mut).map(|(_, path)| normalized(path)).collect();
@@ -37,7 +41,9 @@ impl Packed {
         listing.check_size()?;
 
         let archive = NamedTempFile::new().context("cannot make a temporary file")?;
-        let artifact = archive::pack_code(&code.path, listing.paths().map(Path::to_owned), archive.as_file())?;
+        let entries = listing.paths().map(|path| (listing.relative(path).to_owned(), path.to_owned()));
+        let function = function.map(function_entry).transpose()?;
+        let artifact = archive::pack_code(entries.chain(function), archive.as_file())?;
         let commit = repository.as_ref().and_then(Repository::commit);
         let dirty =
             commit.is_some() && repository.is_some_and(|repository| repository.is_dirty(&listing.files(), private));
@@ -55,6 +61,15 @@ impl Packed {
         code.pinned = Some(PinnedCode { snapshot: CodeSnapshot { artifact, commit, dirty }, left_out, empty_folders });
         Ok(Self { code, archive, listing })
     }
+}
+
+fn function_entry(file: &Path) -> Result<(PathBuf, PathBuf)> {
+    let [found, limit] = [file.metadata()?.len(), CODE_BYTES].map(ByteSize);
+    ensure!(
+        found <= limit,
+        "a function may have {limit} with the variables that it uses, and this has {found}; send its data as `data=`"
+    );
+    Ok((FUNCTION_FILE.into(), file.to_owned()))
 }
 
 /// As in "3 files, 2.1 kB; linked, not sent: `.venv`; left out: `data`".

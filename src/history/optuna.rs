@@ -1,6 +1,7 @@
 //! Optuna's SQLite storage, from its release 3.0 on.
 
-use std::collections::{BTreeMap, HashMap};
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -9,14 +10,15 @@ use serde_json::{Value as Json, json};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteRow};
 use sqlx::{Connection, FromRow, SqliteConnection};
 use tuner_core::space::Domain;
-use tuner_core::work::{AddedTrial, Step};
-use tuner_core::{Attributes, Failure, FailureKind, Value, hint};
+use tuner_core::work::{AddedTrial, Definition, Step};
+use tuner_core::{Attributes, Failure, FailureKind, Params, Value, hint, limits};
 
 use super::past::{Past, choice, from_json};
 
 /// What `tuner_oracle.optuna` calls the objective, and the attribute in which it finds all that only Optuna uses.
 const METRIC: &str = "value";
 const OWN: &str = "_optuna";
+const LARGEST_INT: f64 = (1_u64 << 52) as f64;
 
 #[derive(Deserialize)]
 #[serde(tag = "name", content = "attributes")]
@@ -24,7 +26,7 @@ enum Distribution {
     #[serde(rename = "FloatDistribution")]
     Float { low: f64, high: f64, step: Option<f64>, log: bool },
     #[serde(rename = "IntDistribution")]
-    Int { low: i64, high: i64, step: i64, log: bool },
+    Int { low: f64, high: f64, step: i64, log: bool },
     #[serde(rename = "CategoricalDistribution")]
     Categorical { choices: Vec<Value> },
 }
@@ -34,8 +36,12 @@ impl Distribution {
     fn read(self, stored: f64) -> Option<(Domain, Value)> {
         Some(match self {
             Self::Float { low, high, step, log } => (Domain::Float { min: low, max: high, step, log }, stored.into()),
+            // As for a seed. The tuner's whole numbers have narrower bounds.
+            Self::Int { low, high, log, .. } if low.abs().max(high.abs()) > LARGEST_INT => {
+                (Domain::Float { min: low, max: high, step: None, log }, stored.into())
+            }
             Self::Int { low, high, step, log } => {
-                (Domain::Int { min: low, max: high, step, log }, (stored as i64).into())
+                (Domain::Int { min: low as i64, max: high as i64, step, log }, (stored as i64).into())
             }
             Self::Categorical { choices } => (choice(choices.clone()), choices.get(stored as usize)?.clone()),
         })
@@ -86,11 +92,15 @@ pub async fn read(path: &Path, wanted: Option<&str>) -> Result<Past> {
     };
     let own =
         source.attributes("SELECT study_id, key, value_json FROM study_user_attributes WHERE study_id = ?").await?;
-    let trials = trials(&mut source).await?;
+    let system =
+        source.attributes("SELECT study_id, key, value_json FROM study_system_attributes WHERE study_id = ?").await?;
+    let mut attributes: Attributes = own.into_values().flatten().collect();
+    attributes.insert(OWN.to_owned(), json!({"system_attrs": system.into_values().next().unwrap_or_default()}));
+    let mut trials = trials(&mut source).await?;
+    define_waiting(&mut trials);
     ensure!(!trials.is_empty(), "`{name}` has no trials");
     let notes = vec![format!("go on with `tuner_oracle.optuna.load_study(study_name={name:?})`")];
-    let (metric, attributes) = (METRIC.to_owned(), own.into_values().flatten().collect());
-    Ok(Past { name, metric, goal: direction.parse()?, attributes, trials, declared: None, notes })
+    Ok(Past { name, metric: METRIC.to_owned(), goal: direction.parse()?, attributes, trials, declared: None, notes })
 }
 
 async fn trials(source: &mut Source) -> Result<Vec<AddedTrial>> {
@@ -142,7 +152,30 @@ async fn trials(source: &mut Source) -> Result<Vec<AddedTrial>> {
             "INF_NEG" => f64::NEG_INFINITY,
             _ => value.unwrap_or(f64::NAN),
         };
-        trial.steps.push(Step { step, metrics: [(METRIC, value)].into(), ..Step::default() });
+        match step {
+            Some(_) => trial.steps.push(Step { step, metrics: [(METRIC, value)].into(), ..Step::default() }),
+            None => trial.report.metrics.insert(METRIC, value),
+        }
     }
+    trials.iter_mut().for_each(|trial| thin(&mut trial.steps));
     Ok(trials)
+}
+
+/// Keeps as many steps as a trial may be added with, at even intervals back from the last.
+fn thin(steps: &mut Vec<Step>) {
+    steps.sort_by_key(|step| Reverse(step.step));
+    let interval = steps.len().div_ceil(limits::STEPS_PER_REPORT).max(1);
+    *steps = steps.drain(..).step_by(interval).collect();
+}
+
+/// Gives each waiting trial the values that it was enqueued with, as far as other trials have those parameters.
+fn define_waiting(trials: &mut [AddedTrial]) {
+    let definitions = trials.iter().flat_map(|trial| &trial.report.definition);
+    let known: HashSet<String> = definitions.flat_map(|it| it.params.keys().cloned()).collect();
+    for report in trials.iter_mut().filter(|trial| trial.is_pending).map(|trial| &mut trial.report) {
+        let fixed = report.attributes.get(OWN).map(|own| Params::deserialize(&own["system_attrs"]["fixed_params"]));
+        let mut params = fixed.and_then(Result::ok).unwrap_or_default();
+        params.retain(|name, _| known.contains(name));
+        report.definition = Some(Definition::new(params, Vec::new()));
+    }
 }

@@ -1,6 +1,7 @@
 //! Making a study of another tuner's trials.
 
 use std::fs::File;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Read;
 use std::path::Path;
 
@@ -19,8 +20,8 @@ use crate::output::{note, print, study};
 use crate::{BadInput, yaml};
 
 const SQLITE_HEADER: &[u8; 16] = b"SQLite format 3\0";
-/// The attribute that holds how many trials the source had, by which an import that was cut short goes on.
-const IMPORTED: &str = "_imported_trials";
+/// The attribute that holds a hash of the source, by which an import that was cut short goes on.
+const IMPORTED: &str = "_imported";
 /// Well within what one call may hold.
 const BATCH_BYTES: usize = 1 << 20;
 
@@ -48,20 +49,32 @@ pub async fn import(Import { file, study, name, place }: Import) -> Result<()> {
 }
 
 async fn send(past: &mut Past, client: &Client) -> Result<Overview> {
-    let (name, count) = (&past.name, past.trials.len());
-    past.attributes.insert(IMPORTED.to_owned(), count.into());
+    let (name, mut hasher) = (&past.name, DefaultHasher::new());
+    past.trials.iter().for_each(|trial| as_json(trial).hash(&mut hasher));
+    let source = json!(format!("{:016x}", hasher.finish()));
+    past.attributes.insert(IMPORTED.to_owned(), source.clone());
     let objective = json!({"metric": past.metric, "goal": past.goal});
     let spec = json!({"name": name, "objective": objective, "define_by_run": true, "attributes": past.attributes});
     let spec = StudySpec::parse(&spec.to_string()).map_err(|error| BadInput(error.on_line(None).to_string()))?;
-    let mut sent = match client.study(name).await {
+    let before = match client.study(name).await {
         Err(Error::NotFound(_)) => client.put_study(&spec).await?.status.tally.trials as usize,
-        Ok(study) if study.spec.attributes.get(IMPORTED) == Some(&count.into()) => study.status.tally.trials as usize,
+        Ok(study) if study.spec.attributes.get(IMPORTED) == Some(&source) => study.status.tally.trials as usize,
         Ok(_) => return Err(BadInput(format!("there is a study `{name}` already; give this one a `--name`")).into()),
         Err(error) => return Err(error.into()),
     };
+    let mut sent = before;
     while let Some(rest @ [_, ..]) = past.trials.get(sent..) {
         let batch = first_batch(rest);
-        client.add_trials(name, batch.to_vec(), sent as u32).await?;
+        match client.add_trials(name, batch.to_vec(), sent as u32).await {
+            // Never with trials that this run has not sent.
+            Err(refusal @ Error::Refused(_))
+                if before == 0 && client.study(name).await?.status.tally.trials as usize == sent =>
+            {
+                client.delete_study(name).await?;
+                return Err(BadInput(format!("nothing was brought in, since a trial does not fit: {refusal}")).into());
+            }
+            added => added?,
+        }
         sent += batch.len();
     }
     let study = client.study(name).await?;
@@ -71,10 +84,14 @@ async fn send(past: &mut Past, client: &Client) -> Result<Overview> {
     }
 }
 
+fn as_json(trial: &AddedTrial) -> String {
+    json!((&trial.report, &trial.steps)).to_string()
+}
+
 fn first_batch(trials: &[AddedTrial]) -> &[AddedTrial] {
     let mut bytes = 0;
     let fits = |trial: &&AddedTrial| {
-        bytes += json!((&trial.report, &trial.steps)).to_string().len();
+        bytes += as_json(trial).len();
         bytes <= BATCH_BYTES
     };
     &trials[..trials.iter().take_while(fits).count().max(1)]

@@ -40,7 +40,7 @@ pub const ATTRIBUTE_BYTES: usize = 1024 * 1024;
 pub const SPEC_BYTES: usize = 1024 * 1024;
 /// Keys and values in a YAML file, with its aliases written out.
 pub const SPEC_VALUES: usize = 250_000;
-/// Lists and mappings within each other in a YAML file.
+/// Lists and mappings within each other in a YAML file, or in an attribute.
 pub const NESTING: usize = 64;
 /// Bytes of a data file or folder that travel through the oracle. Larger data is read from its path.
 pub const STORED_DATA_BYTES: u64 = 256 << 20;

@@ -7,11 +7,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use rustix::fs::{FlockOperation, fcntl_lock};
 use rustix::io::Errno;
+use tuner_core::Digest;
 
 use crate::process::Strays;
 
 const ATTEMPTS: &str = "attempts";
-const LASTING_CODE: &str = "code";
+const SERVER_CODE: &str = "code";
 
 /// A folder that one slot holds locked. So its id survives a restart, and no two slots ever share one.
 #[derive(Debug)]
@@ -70,9 +71,13 @@ impl SlotFolder {
         &self.strays
     }
 
-    /// Where a fork server's copy of its code lies.
-    pub fn lasting_code(&self) -> PathBuf {
-        self.path.join(ATTEMPTS).join(LASTING_CODE)
+    /// Where a fork server's copy of a snapshot of code lies.
+    pub fn server_code(&self, snapshot: &Digest) -> PathBuf {
+        self.path.join(ATTEMPTS).join(SERVER_CODE).join(snapshot.as_str())
+    }
+
+    pub async fn clear_server_code(&self) {
+        let _ = tokio::fs::remove_dir_all(self.path.join(ATTEMPTS).join(SERVER_CODE)).await;
     }
 
     /// Removes the files of the last attempt, including those that a result in the outbox names.
@@ -87,7 +92,7 @@ impl SlotFolder {
     pub fn new_attempt(&self) -> io::Result<PathBuf> {
         let attempts = self.path.join(ATTEMPTS);
         let entries = fs::read_dir(&attempts).into_iter().flatten().flatten();
-        for earlier in entries.filter(|entry| entry.file_name() != LASTING_CODE) {
+        for earlier in entries.filter(|entry| entry.file_name() != SERVER_CODE) {
             // Removing synced files is slow, so training does not wait. What stays is tried again next time.
             tokio::task::spawn_blocking(move || fs::remove_dir_all(earlier.path()));
         }

@@ -46,7 +46,8 @@ impl State {
         if let Some(refusal) = refusal {
             return Err(Error::Unable(format!("study `{name}` {refusal}")));
         }
-        let definitions = Vec::from_iter(trials.iter().filter_map(|trial| trial.report.definition.clone()));
+        let definitions =
+            Vec::from_iter(trials.iter().map(|trial| trial.report.definition.clone().unwrap_or_default()));
         self.widen(id, definitions.iter()).await?;
         for AddedTrial { steps, report, is_pending, .. } in trials {
             let execution = self.study(id)?.add_defined(&report);

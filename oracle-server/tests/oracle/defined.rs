@@ -50,6 +50,7 @@ async fn a_refused_definition_changes_nothing() {
         (json!({"definition": {"params": {"n": {"intValue": 1}}}}), "unknown parameter"),
         (json!({"definition": {"params": {"kind": {"floatValue": "NaN"}}}}), "finite"),
         (json!({"attributes": {"note": "not JSON"}}), "expected JSON"),
+        (json!({"attributes": {"note": format!("{}{}", "[".repeat(127), "]".repeat(127))}}), "nested"),
     ] {
         let mut report = fields;
         report["lease"] = work.lease.clone().into();
@@ -95,4 +96,24 @@ async fn added_trials_are_ranked_halt_nothing_and_are_not_added_twice() {
 
     let trained = Rig::new("train: {command: [t]}").await;
     assert_mentions(&trained.refusal("AddTrials", json!({"study": STUDY})).await, &["has `train`"]);
+}
+
+#[tokio::test]
+async fn without_define_by_run_an_added_trial_is_a_whole_point_of_the_space() {
+    let rig = Rig::new(ENDLESS).await;
+    let request = |params| json!({"study": STUDY, "trials": [{"report": {"definition": {"params": params}}}]});
+    assert_mentions(&rig.refusal("AddTrials", request(json!({"x": {"floatValue": 2}}))).await, &["from 0.0 to 1.0"]);
+    assert_mentions(&rig.refusal("AddTrials", request(json!({}))).await, &["no value for `x`"]);
+    rig.answer("AddTrials", request(json!({"x": {"floatValue": 1}}))).await;
+    assert!(rig.update(file(STUDY, &format!("{BY_RUN}\n{ENDLESS}"))).await.is_err());
+}
+
+#[tokio::test]
+async fn when_define_by_run_ends_a_waiting_trial_becomes_a_point_of_the_new_space() {
+    let rig = Rig::new(BY_RUN).await;
+    let waiting = json!({"report": {"definition": definition("n", 7, 9)}, "pending": true});
+    rig.answer("AddTrials", json!({"study": STUDY, "trials": [waiting]})).await;
+    rig.update(file(STUDY, "space: {n: {type: int, min: 0, max: 100}, m: 3}")).await.unwrap();
+    let work = rig.answer("CreateTrial", json!({"study": STUDY, "workerId": "w"})).await;
+    assert_eq!(work["assignment"]["trial"]["params"], json!({"n": {"intValue": "7"}, "m": {"intValue": "3"}}));
 }

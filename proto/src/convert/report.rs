@@ -1,5 +1,6 @@
 //! How an attempt ended, and trials that are added whole.
 
+use serde_json::{Value as Json, json};
 use tuner_core::limits;
 use tuner_core::space::{Domain, Parameter};
 use tuner_core::work::{AddedTrial, Definition, Report};
@@ -34,13 +35,15 @@ impl TryFrom<v1::ReportExecutionRequest> for Report {
             let problem = format!("expected at most {} bytes, found {bytes}", limits::ATTRIBUTE_BYTES);
             return Err(Invalid::new("attributes", problem));
         }
+        let attributes = decode_attributes(request.attributes)?;
+        attributes.iter().try_for_each(|(name, value)| check_nesting("attributes", name, value))?;
         Ok(Self {
             metrics: checked_metrics(request.metrics)?,
             failure: request.failure.map(Into::into),
             warnings: limits::clip_warnings(&request.warnings),
             unclear: present(limits::clip(&request.unclear)),
             definition: request.definition.map(TryInto::try_into).transpose()?,
-            attributes: decode_attributes(request.attributes)?,
+            attributes,
             is_pruned: request.pruned,
         })
     }
@@ -63,6 +66,7 @@ impl TryFrom<v1::Definition> for Definition {
     fn try_from(message: v1::Definition) -> Result<Self, Invalid> {
         let domain = |parameter: v1::Parameter| Ok((parameter.name.clone(), Parameter::try_from(parameter)?.domain));
         let params = decode_params(message.params)?;
+        params.iter().try_for_each(|(name, value)| check_nesting("params", name, &json!(value)))?;
         // JSON, in which they are stored, has no other numbers.
         if let Some((name, _)) = params.iter().find(|(_, value)| value.as_f64().is_some_and(|it| !it.is_finite())) {
             return Err(Invalid::new("params", format!("expected a finite number for {name:?}")));
@@ -86,5 +90,21 @@ impl TryFrom<v1::AddedTrial> for AddedTrial {
         (trial.report, trial.steps) = (message.report.unwrap_or_default().try_into()?, steps(message.steps)?);
         trial.is_pending = message.pending;
         Ok(trial)
+    }
+}
+
+/// What is nested too deeply could be stored, but not read again.
+fn check_nesting(field: &'static str, name: &str, value: &Json) -> Result<(), Invalid> {
+    fn depth(value: &Json) -> usize {
+        let items = value.as_array().into_iter().flatten();
+        items
+            .chain(value.as_object().into_iter().flat_map(|map| map.values()))
+            .map(|it| 1 + depth(it))
+            .max()
+            .unwrap_or(0)
+    }
+    match depth(value) {
+        ..=limits::NESTING => Ok(()),
+        _ => Err(Invalid::new(field, format!("{name:?} is nested more than {} deep", limits::NESTING))),
     }
 }

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import enum
+import hashlib
 import json
 import math
 import re
+import types
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -24,7 +26,22 @@ def label(value: Any) -> Any:
         return [label(item) for item in value]
     if isinstance(value, Mapping):
         return {str(key): label(item) for key, item in value.items()}
+    if isinstance(value, types.FunctionType) and value.__name__ == "<lambda>":
+        return f"lambda {code_digest(value.__code__)[:6]}"
     return getattr(value, "__name__", None) or re.sub(r" at 0x[0-9a-f]+", "", " ".join(repr(value).split()))
+
+
+def code_digest(code: types.CodeType) -> str:
+    """The same in every process, wherever in its file the code stands."""
+    constants = [
+        code_digest(it)
+        if isinstance(it, types.CodeType)
+        else sorted(map(repr, it))
+        if isinstance(it, frozenset)
+        else it
+        for it in code.co_consts
+    ]
+    return hashlib.sha256(code.co_code + repr((code.co_names, constants)).encode()).hexdigest()
 
 
 def _key(labelled: Any) -> str:

@@ -55,8 +55,9 @@ class Progress:
 
     def warn(self, text: str) -> None:
         """Each is shown once, even without the progress."""
-        if text not in self._said:
-            self._said.add(text)
+        # The oracle words a warning anew as more trials bear it out.
+        if (kind := re.sub(r"\d+", "", text)) not in self._said:
+            self._said.add(kind)
             self._write(f"warning: {text}\n")
 
     def _tell(self, text: str) -> None:

@@ -23,6 +23,7 @@ from ._endpoint import PathLike
 from ._errors import NotFound, StudyFailed
 from ._labels import Labels, originals
 from ._records import AttemptLog, Status, Step, Trial, TrialState, Worker
+from ._space import read_space
 from ._spec import labelled
 
 if TYPE_CHECKING:
@@ -151,6 +152,8 @@ class Study:
     def update(self, **keys: Any) -> Status:
         """Replaces keys of its study file, as in `update(max_trials=100)`. `None` removes one."""
         spec = {**self.status().spec, **keys}
+        if "space" in keys:
+            spec["space"], self._choices = read_space(keys["space"] or {})
         return self._read_status(self._connection.call("UpdateStudy", {"spec": json.dumps(spec, allow_nan=False)}))
 
     def delete(self) -> None:

@@ -15,7 +15,8 @@ def of_trials(pages: Iterable[Message], parameters: Iterable[str]) -> Any:
     """From the pages of ListTrialColumns: the columns of `tuner trials --csv`, and then the metrics."""
     pandas = _pandas()
     own: dict[str, list[Any]] = {"trial": [], "state": [], "score": [], "stddev": []}
-    params, metrics = [], []
+    params: list[dict[str, Any]] = []
+    metrics: list[dict[str, float]] = []
     for page in pages:
         own["trial"] += page.get("numbers", ())
         own["state"] += map(_wire.state, page.get("states", ()))

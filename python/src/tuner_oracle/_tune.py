@@ -19,7 +19,7 @@ from ._client import Client, reach
 from ._endpoint import PathLike
 from ._errors import NotFound, StudyFailed, TunerError
 from ._follow import follow
-from ._function import server, travel
+from ._function import modules, server, travel
 from ._function.payload import Payload
 from ._progress import Progress
 from ._records import Status
@@ -68,6 +68,11 @@ def tune(
         StudyFailed: The study has halted, or no trial has completed.
     """
     _check_signature(function)
+    if workers is not None and workers < 1:
+        raise ValueError(f"expected 1 or more `workers`, found {workers}")
+    if "TUNER_SLOT" in os.environ and os.environ.get("TUNER_STUDY", name) == name:
+        mend = 'call it under `if __name__ == "__main__":`'
+        raise RuntimeError(f"`tune` was called again within its own search, as its file was imported; {mend}")
     spec, choices = study_file(name, space, objective, goal, keys)
     payload = Payload(function, choices)
     train = spec["train"] = _train(spec.get("train", {}))
@@ -81,13 +86,10 @@ def tune(
         if client.folder and "code" not in train:
             # A file without a name is gone when this process is, however large the function's data.
             file = stack.enter_context(tempfile.TemporaryFile())
-            payload.write(file, [str(Path(entry).absolute()) for entry in sys.path])
+            payload.write(file, [str(Path(entry).absolute()) for entry in sys.path], modules.script())
             env[server.VARIABLE] = f"/proc/{os.getpid()}/fd/{file.fileno()}"
             train.setdefault("workdir", str(Path.cwd()))
-            _apply(client, spec, shown)
-        else:
-            with travel.packed(payload, train):
-                _apply(client, spec, shown)
+        _apply(client, spec, None if server.VARIABLE in env else payload, shown)
         if before:
             _go_on(study, before, payload.fingerprint, shown)
         options = {"--study": name, "--slots": workers, "--devices": devices}
@@ -137,15 +139,18 @@ def _absolute(paths: Any) -> Any:
     return list(map(_absolute, paths)) if isinstance(paths, list) else str(Path(paths).expanduser().resolve())
 
 
-def _apply(client: Client, spec: dict[str, Any], progress: Progress) -> None:
+def _apply(client: Client, spec: dict[str, Any], travelling: Payload | None, progress: Progress) -> None:
     """`tuner create` checks the study, and sends its code and data."""
     with tempfile.TemporaryDirectory() as folder:
         file, token_file = Path(folder, "study.json"), Path(folder, "token")
+        function = {"--function": travelling and travel.pack(travelling, spec["train"], Path(folder))}
         file.write_text(json.dumps(spec), encoding="utf-8")
         endpoint = client.connection.locate()
         token_file.write_text(endpoint.token or "", encoding="utf-8")
         place = {"--oracle": endpoint.url, "--token-file": endpoint.token and token_file, "--tls-ca": endpoint.tls_ca}
-        done = _programs.run("tuner", "create", file, *_words({"--dir": client.folder} if client.folder else place))
+        done = _programs.run(
+            "tuner", "create", file, *_words(function), *_words({"--dir": client.folder} if client.folder else place)
+        )
     # The user has never seen that file.
     said = re.sub(rf"{re.escape(str(file))}: (line \d+: )?", "", done.stderr)
     notes, _, error = f"\n{said}".partition("\nerror: ")

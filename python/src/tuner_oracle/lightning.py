@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import shutil
 import sys
 import tempfile
 from pathlib import Path
@@ -25,6 +26,7 @@ else:
 __all__ = ["TunerCallback"]
 
 _FILE = "model.ckpt"
+_BEST = "best.ckpt"
 
 
 class TunerCallback(callbacks.Callback):  # type: ignore[misc]
@@ -52,6 +54,14 @@ class TunerCallback(callbacks.Callback):  # type: ignore[misc]
             # Lightning answers SIGTERM with status 0, which this turns back into the signal.
             should_stop()
             trainer.callbacks.append(self._epoch_end)
+        if (checkpoint := restore()) and (checkpoint.path / _BEST).exists() and (keeper := _keeper_of_best(trainer)):
+            # The file that it remembers has gone with an earlier attempt.
+            saved = trainer._checkpoint_connector._loaded_checkpoint["callbacks"][keeper.state_key]
+            best, score = Path(keeper.dirpath, Path(saved["best_model_path"]).name), saved["best_model_score"]
+            best.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(checkpoint.path / _BEST, best)
+            keeper.best_model_path = keeper.kth_best_model_path = str(best)
+            keeper.best_model_score, keeper.kth_value, keeper.best_k_models = score, score, {str(best): score}
 
     def teardown(self, trainer: Any, pl_module: Any, stage: str) -> None:
         trainer.callbacks = [callback for callback in trainer.callbacks if callback is not self._epoch_end]
@@ -77,6 +87,8 @@ class _EpochEnd(callbacks.Checkpoint):  # type: ignore[misc]
 
         def save(folder: Path) -> None:
             trainer.save_checkpoint(folder / _FILE, weights_only=False)
+            if (keeper := _keeper_of_best(trainer)) and Path(keeper.best_model_path).is_file():
+                shutil.copyfile(keeper.best_model_path, folder / _BEST)
 
         if trainer.is_global_zero:
             report(metrics, step=step, save=save if is_due else None)
@@ -84,3 +96,8 @@ class _EpochEnd(callbacks.Checkpoint):  # type: ignore[misc]
             # Every process must take part, and only the first writes.
             with tempfile.TemporaryDirectory() as unused:
                 save(Path(unused))
+
+
+def _keeper_of_best(trainer: Any) -> Any:
+    """The `ModelCheckpoint` that `ckpt_path="best"` asks, if it has a metric."""
+    return trainer.checkpoint_callback if getattr(trainer.checkpoint_callback, "monitor", None) else None

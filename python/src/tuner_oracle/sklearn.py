@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import io
 import time
 from collections.abc import Mapping
 from typing import Any
@@ -12,10 +13,11 @@ import numpy as np
 from scipy.stats import rankdata
 from sklearn.base import clone, is_classifier
 from sklearn.metrics import check_scoring
-from sklearn.model_selection import RandomizedSearchCV, check_cv, cross_validate
+from sklearn.model_selection import GridSearchCV, RandomizedSearchCV, check_cv
 from sklearn.utils import check_random_state, indexable
 
 from ._environment import execution
+from ._function.pickler import Pickler
 from ._records import Trial
 from ._space import Choice, Float, Int, Parameter
 from ._tune import tune
@@ -34,7 +36,7 @@ class TunerSearchCV(RandomizedSearchCV):  # type: ignore[misc]
     Args:
         param_distributions: Lists, SciPy's distributions, or this package's `Float`, `Int` and `Choice`.
         n_jobs: How many folds are fitted at once, each in a process of its own.
-        name: That of the study. By default it is a hash of the estimator, the data, the folds and the settings.
+        name: The start of the study's name, which ends in a hash of the estimator, the data and the settings.
         study: More keywords for `tune`, such as `dir`, `oracle`, `sampler` or `racing`.
 
     Attributes:
@@ -84,11 +86,12 @@ class TunerSearchCV(RandomizedSearchCV):  # type: ignore[misc]
             raise ValueError(f"with several scores, `refit` must name the one to search by, and it is {self.refit!r}")
         metric = self.refit if self.multimetric_ else "score"
         candidates = _Candidates(self.param_distributions)
-        options = {"scoring": self.scoring, "params": params, "return_train_score": self.return_train_score}
-        fit_fold = functools.partial(_fit_fold, clone(self.estimator), candidates, X, y, folds, options)
+        options = {"scoring": self.scoring, "return_train_score": self.return_train_score, "error_score": "raise"}
+        template, data = GridSearchCV(clone(self.estimator), {}, refit=False, **options), (X, y, folds, params)
+        fit_fold = functools.partial(_fit_fold, template, candidates, data)
         seed = 0 if self.random_state is None else int(check_random_state(self.random_state).randint(2**31))
         keys: dict[str, Any] = {
-            "name": self.name or f"{type(self.estimator).__name__}-{_hash(fit_fold, metric, seed)}",
+            "name": f"{self.name or type(self.estimator).__name__}-{_hash(template, candidates, data, metric, seed)}",
             "max_trials": self.n_iter,
             "executions_per_trial": len(folds),
             "seed": seed,
@@ -118,7 +121,8 @@ class TunerSearchCV(RandomizedSearchCV):  # type: ignore[misc]
         self.best_params_ = self.cv_results_["params"][self.best_index_]
         if self.refit:
             start = time.perf_counter()
-            self.best_estimator_ = _with(self.estimator, self.best_params_).fit(X, y, **params)
+            best = clone(self.estimator).set_params(**clone(self.best_params_, safe=False))
+            self.best_estimator_ = best.fit(X, y, **params)
             self.refit_time_ = time.perf_counter() - start
             if hasattr(self.best_estimator_, "feature_names_in_"):
                 self.feature_names_in_ = self.best_estimator_.feature_names_in_
@@ -146,6 +150,11 @@ class _Candidates:
                 self.space[key] = parameter.only_when({_GRID: place}) if len(grids) > 1 else parameter
                 self._names[key] = name
 
+    def objects(self) -> list[Any]:
+        """What tells these candidates from others with the same space."""
+        quantiles = [it.ppf([0.01, 0.3, 0.5, 0.99]).tolist() for it in self._by_quantile.values()]
+        return [quantiles, [it.choices.values for it in self.space.values() if it.choices]]
+
     def settings(self, params: Mapping[str, Any]) -> dict[str, Any]:
         """The estimator's parameters in a trial."""
         values = {key: value for key, value in params.items() if key in self._names}
@@ -169,23 +178,14 @@ def _parameter(name: str, values: Any) -> Parameter | None:
     return Float(low, high, log=kind != "uniform") if kind in ("uniform", "loguniform", "reciprocal") else None
 
 
-def _with(estimator: Any, settings: dict[str, Any]) -> Any:
-    return clone(estimator).set_params(**clone(settings, safe=False))
-
-
-def _fit_fold(
-    estimator: Any,
-    candidates: _Candidates,
-    X: Any,
-    y: Any,
-    folds: list[Any],
-    options: dict[str, Any],
-    params: dict[str, Any],
-) -> dict[str, float]:
-    fold = folds[execution().number - 1]
-    candidate = _with(estimator, candidates.settings(params))
-    scores = cross_validate(candidate, X, y, cv=[fold], error_score="raise", **options)
-    return {name: values[0] for name, values in scores.items()}
+def _fit_fold(template: Any, candidates: _Candidates, data: Any, params: dict[str, Any]) -> dict[str, float]:
+    """A search of one candidate on one fold scores it exactly as scikit-learn's own would."""
+    X, y, folds, fit_params = data
+    grid = {name: [value] for name, value in candidates.settings(params).items()}
+    search = template.set_params(param_grid=grid, cv=[folds[execution().number - 1]]).fit(X, y, **fit_params)
+    return {
+        name.removeprefix("mean_"): values[0] for name, values in search.cv_results_.items() if name.startswith("mean_")
+    }
 
 
 def _results(trials: list[Trial], candidates: _Candidates, error_score: float) -> dict[str, Any]:
@@ -193,7 +193,9 @@ def _results(trials: list[Trial], candidates: _Candidates, error_score: float) -
     settings = [candidates.settings(trial.params) for trial in trials]
     results: dict[str, Any] = {"params": settings}
     for name in dict.fromkeys(name for each in settings for name in each):
-        column = results[f"param_{name}"] = np.ma.MaskedArray(np.empty(len(trials), object), mask=True)
+        values = [each[name] for each in settings if name in each]
+        kind = np.array(values).dtype if all(isinstance(value, (int, float)) for value in values) else object
+        column = results[f"param_{name}"] = np.ma.MaskedArray(np.empty(len(trials), kind), mask=True)
         for row, each in enumerate(settings):
             if name in each:
                 column[row] = each[name]
@@ -212,6 +214,7 @@ def _results(trials: list[Trial], candidates: _Candidates, error_score: float) -
     return results
 
 
-def _hash(fit_fold: Any, *others: object) -> str:
-    estimator, candidates, *rest = fit_fold.args
-    return str(joblib.hash((estimator, repr(candidates.space), rest, others)))[:12]
+def _hash(template: Any, candidates: _Candidates, *plain: object) -> str:
+    """joblib's hash is steady for data, but cannot take lambdas or a script's own classes."""
+    Pickler(code := io.BytesIO()).dump((template, candidates.objects()))
+    return str(joblib.hash((code.getvalue(), repr(candidates.space), plain)))[:12]

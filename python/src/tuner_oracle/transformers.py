@@ -16,6 +16,8 @@ from ._stop import should_stop
 
 __all__ = ["TunerCallback"]
 
+_BEST = "best"
+
 
 class TunerCallback(TrainerCallback):  # type: ignore[misc]
     """Reports each evaluation during `train` as a step, with a checkpoint. Outside the tuner it does nothing.
@@ -43,6 +45,11 @@ class TunerCallback(TrainerCallback):  # type: ignore[misc]
             raise ValueError('there would be nothing to report; set `eval_strategy` to "epoch" or "steps"')
         # Executions that share a folder would overwrite each other's checkpoints.
         args.output_dir = str(Path(str(execution().log_dir)).with_name("trainer"))
+        if self.checkpoint and args.load_best_model_at_end and state.best_model_checkpoint:
+            # Its folder has gone with the attempt that saved it.
+            resumed, best = Path(self.checkpoint), Path(args.output_dir, Path(state.best_model_checkpoint).name)
+            _link(resumed / _BEST if (resumed / _BEST).exists() else resumed, best)
+            state.best_model_checkpoint = str(best)
         self._is_training = True
         should_stop()
 
@@ -64,7 +71,9 @@ class TunerCallback(TrainerCallback):  # type: ignore[misc]
         def save(folder: Path) -> None:
             # The trainer may need its own for `load_best_model_at_end`.
             saved = Path(args.output_dir, f"checkpoint-{state.global_step}")
-            shutil.copytree(saved, folder, copy_function=os.link, dirs_exist_ok=True)
+            _link(saved, folder)
+            if args.load_best_model_at_end and state.best_model_checkpoint not in (None, str(saved)):
+                _link(Path(state.best_model_checkpoint), folder / _BEST, "optimizer.*")
 
         if metrics := self._take_metrics():
             report(metrics, step=self._step, save=save)
@@ -81,3 +90,7 @@ class TunerCallback(TrainerCallback):  # type: ignore[misc]
         """With `save_strategy="best"`, the trainer saves only an improvement."""
         if metrics := self._take_metrics():
             report(metrics, step=self._step)
+
+
+def _link(source: Path, target: Path, *left_out: str) -> None:
+    shutil.copytree(source, target, ignore=shutil.ignore_patterns(*left_out), copy_function=os.link, dirs_exist_ok=True)

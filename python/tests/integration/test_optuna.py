@@ -79,6 +79,24 @@ def test_n_trials_adds_up_within_a_run_and_between_runs_only_with_load_if_exists
     assert len(script(load_if_exists=True)) == 8
 
 
+def test_a_run_that_was_stopped_on_purpose_is_not_prolonged_and_a_loaded_one_always_adds(client):
+    for _ in range(2):
+        study = create_study(study_name="s", sampler=optuna.samplers.NSGAIISampler(seed=1))
+        study.optimize(square, n_trials=100, callbacks=[optuna.study.MaxTrialsCallback(3)])
+        assert len(study.trials) == 3
+    with pytest.raises(ZeroDivisionError):
+        load_study(study_name="s").optimize(lambda trial: 1 / 0, n_trials=100)
+    study = load_study(study_name="s", sampler=optuna.samplers.NSGAIISampler(seed=1))
+    study.optimize(square, n_trials=2)
+    assert len({trial.params.get("x") for trial in study.trials}) == 6
+
+
+def test_a_seed_may_be_any_whole_number(client):
+    study = create_study(study_name="s")
+    study.optimize(lambda trial: trial.suggest_int("seed", 0, 2**63 - 1) % 2, n_trials=3)
+    assert load_study(study_name="s").trials == study.trials
+
+
 def test_stop_an_exception_and_ctrl_c(client):
     def raising(error):
         def objective(trial):
@@ -131,6 +149,7 @@ def test_a_database_is_brought_in_and_its_search_goes_on(cluster, client):
     old = optuna.create_study(study_name="old", storage=storage, sampler=optuna.samplers.RandomSampler(0))
     old.set_user_attr("data", "v2")
     old.optimize(branching, n_trials=20)
+    old.optimize(lambda trial: trial.suggest_int("seed", 0, 2**60) * 0 + 9, n_trials=1)
     old.optimize(lambda trial: 1 / 0, n_trials=1, catch=ZeroDivisionError)
     old.enqueue_trial({"kind": "a", "x": 0.001})
     optuna.create_study(study_name="two goals", storage=storage, directions=["minimize"] * 2)
@@ -141,10 +160,14 @@ def test_a_database_is_brought_in_and_its_search_goes_on(cluster, client):
         assert words in refused.output()
     for _ in range(2):
         assert "define_by_run: true" in cluster.run("tuner", "import", "old.db", "--study", "old")
+    other = optuna.create_study(study_name="other", storage=storage)
+    other.optimize(square, n_trials=1)
+    cluster.run("tuner", "import", "old.db", "--study", "other", "--name", "old", status=2)
+    assert client.study("old").trial(23).params == {"kind": "a", "x": 0.001}
     study = load_study(study_name="old")
     expected = old.trials
     for trial in expected:
         trial._trial_id = trial.number
     assert (study.trials, study.user_attrs) == (expected, old.user_attrs)
     study.optimize(branching, n_trials=3)
-    assert (len(study.trials), study.trials[21].params) == (24, {"kind": "a", "x": 0.001})
+    assert (len(study.trials), study.trials[22].params) == (25, {"kind": "a", "x": 0.001})

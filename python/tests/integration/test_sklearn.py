@@ -56,3 +56,16 @@ def test_a_candidate_that_fails_ranks_last_and_nested_searches_keep_apart(client
     assert len(client.studies()) == 2
     results = search.fit(X, Y).cv_results_
     assert dict(zip(results["param_C"], results["rank_test_score"])) == {-1: 2, 1: 1}
+
+
+def test_weights_and_lambdas_count_as_in_scikit_learn_and_another_search_is_another_study(client):
+    weights = np.where(Y == 1, 20.0, 1)
+    expected = GridSearchCV(SVC(), {"C": [0.01]}, cv=2).fit(X, Y, sample_weight=weights).best_score_
+    assert TunerSearchCV(SVC(), {"C": [0.01]}, cv=2).fit(X, Y, sample_weight=weights).best_score_ == expected
+
+    def gamma_as_scored(scale, factor):
+        options = {"n_iter": 1, "cv": 2, "name": "same", "scoring": lambda model, x, y: factor * model.gamma}
+        search = TunerSearchCV(SVC(), {"gamma": stats.expon(scale=scale)}, **options).fit(X, Y)
+        return search.best_score_ / search.best_params_["gamma"]
+
+    assert [gamma_as_scored(1, 1), gamma_as_scored(9, 1), gamma_as_scored(9, 2)] == pytest.approx([1, 1, 2])

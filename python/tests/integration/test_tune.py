@@ -120,7 +120,8 @@ def test_a_traceback_is_shown_once_and_the_mended_function_gets_the_failed_trial
         ({"max_trails": 3}, to.TunerError, r"^`?max_trails.*max_trials"),
         ({"space": {"x": to.Float(0, 1, log=True)}}, to.TunerError, r"^`?space\.x\.min.*log scale"),
         ({"space": {"x": (0, 1)}}, TypeError, "could be a range"),
-        ({"workers": 0}, to.TunerError, "--slots"),
+        ({"workers": 0}, ValueError, "1 or more `workers`"),
+        ({"devices": "tpu"}, to.TunerError, "--devices"),
         ({"objective": "lost"}, to.StudyFailed, "without reporting the objective `lost`.*`loss`"),
     ],
 )
@@ -159,6 +160,33 @@ def test_imports_are_paid_once_for_each_slot_unless_they_start_threads(cluster):
     assert (cluster.folder / "imports").read_text().split() == ["heavy", "heavy", "late"]
     cluster.run("python", "search.py", "pool")
     assert (cluster.folder / "imports").read_text().split().count("pool") == 1 + 1 + 4
+
+
+def test_a_file_that_a_module_has_opened_is_read_from_its_start_and_exit_handlers_run(cluster):
+    cluster.script("rows.py", "import logging, tempfile\nfile = open(__file__)")
+    script = """
+        import logging.handlers, os, signal, tempfile, rows, tuner_oracle as to
+        kept = []
+        def train(params):
+            signal.signal(signal.SIGUSR1, lambda *_: None)
+            os.killpg(0, signal.SIGUSR1)
+            kept.append(tempfile.TemporaryDirectory(prefix="scratch", dir="."))
+            logging.getLogger().addHandler(logging.handlers.MemoryHandler(9, target=logging.FileHandler("log")))
+            logging.warning("buffered")
+            return len(rows.file.readline())
+        to.tune(train, name="s", space={"x": [1, 2]}, goal="minimize", max_retries=0)
+    """
+    cluster.run("python", cluster.script("search.py", script))
+    assert [trial["score"] for trial in cluster.trials("s")] == [25, 25]
+    assert ((cluster.folder / "log").read_text(), list(cluster.folder.glob("scratch*"))) == ("buffered\n" * 2, [])
+
+
+def test_a_module_that_tunes_as_it_is_imported_is_told_so(cluster):
+    script = "import tuner_oracle\ndef train(params): return 0\ntuner_oracle.tune(train, name='s', goal='min')"
+    cluster.script("search.py", script)
+    search = cluster.start("python", "-c", "import search")
+    assert search.wait() == 1
+    assert 'if __name__ == "__main__"' in search.output()
 
 
 SEARCH = """
@@ -212,7 +240,9 @@ def test_on_a_cluster_the_function_and_its_modules_travel(cluster, code):
     oracle = cluster.oracle("--token-file", "token")
     cluster.script("project/models/__init__.py", "")
     cluster.script("project/models/net.py", "def score(x): return x * x")
-    cluster.script("project/lazy.py", "ONE = 1")
+    cluster.script("project/lazy.py", "from lazier import ONE")
+    cluster.script("project/lazier.py", "ONE = 1")
+    cluster.script("project/.gitignore", "*tuner*")
     cluster.script("project/notes.txt", "private")
     script = f"""
         import os, tuner_oracle as to
@@ -221,6 +251,8 @@ def test_on_a_cluster_the_function_and_its_modules_travel(cluster, code):
         def train(params):
             import lazy
             to.report(notes=os.path.exists("notes.txt"), server=os.getppid())
+            assert not os.path.exists("left by another") and os.path.exists(os.path.dirname(__file__))
+            open("left by another", "w").close()
             return score(params["x"]) * lazy.ONE
         study = to.tune(train, name="s", space={{"x": [1, 2, 3]}}, goal="maximize", code={code!r},
                         oracle="{oracle.address}", token="secret")
@@ -228,7 +260,6 @@ def test_on_a_cluster_the_function_and_its_modules_travel(cluster, code):
     """
     search = cluster.start("python", cluster.script("project/search.py", script))
     search.wait_for_output("waiting for a worker")
-    assert not (cluster.folder / "project/tuner-function").exists()
     (cluster.folder / "project").rename(cluster.folder / "gone")
     cluster.start("tuner-worker", "--oracle", oracle.address, "--token-file", "token", "--allow-commands")
     assert search.wait() == 0

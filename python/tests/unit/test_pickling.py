@@ -14,7 +14,7 @@ SEND = """
 import sys
 from tuner_oracle._function.payload import Payload
 with open("sent", "wb") as file:
-    Payload(train, {}).write(file, [])
+    Payload(train, {}).write(file, [], None)
 print(repr(train({})))
 """
 RECEIVE = """
@@ -92,6 +92,29 @@ SCRIPTS = {
             changed = dataclasses.replace(config, sizes=[1])
             return changed, dataclasses.asdict(Config()), config.mode.loud(), Pair(1, 2)._replace(a=3), Row(1)
     """,
+    "a typed dict, and an enum with attributes": """
+        import enum, typing
+        class Params(typing.TypedDict, total=False):
+            lr: float
+        class Size(enum.Enum):
+            SMALL = (1, 2)
+            def __init__(self, width, depth): self.area = width * depth
+        def train(params: Params): return Params(lr=1), Size.SMALL.area
+    """,
+    "a class that keeps its own bound method": """
+        class Model:
+            @classmethod
+            def check(cls, x): return x + 1
+        Model.checks = [Model.check]
+        def train(params): return Model.checks[0](1)
+    """,
+    "what the script has set in a module of its own": """
+        import pathlib
+        pathlib.Path("config.py").write_text("EPOCHS = 1\\nsizes = {'k': 1}\\ndef size(of=sizes): return of['k']")
+        import config
+        config.EPOCHS, config.sizes["k"] = 50, 7
+        def train(params): return config.EPOCHS, config.size()
+    """,
     "decorators, partials and methods": """
         import functools
         @functools.lru_cache(maxsize=None)
@@ -151,6 +174,7 @@ def test_the_fingerprint_follows_the_code_and_not_the_data():
 
     fingerprints = [Payload(it, {}).fingerprint for it in (closure(1), closure(2), lambda params: 2)]
     assert fingerprints[0] == fingerprints[1] != fingerprints[2]
+    assert Payload(lambda params, k=1: k, {}).fingerprint != Payload(lambda params, k=2: k, {}).fingerprint
 
 
 def test_a_module_that_opens_a_gpu_is_not_imported_ahead(tmp_path, monkeypatch):

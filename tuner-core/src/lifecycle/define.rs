@@ -4,30 +4,54 @@ use std::sync::Arc;
 
 use super::{Measured, Study};
 use crate::score::Verdict;
+use crate::space::Space;
 use crate::spec::{SpecError, StudySpec};
 use crate::work::{Definition, Report};
-use crate::{ExecutionId, ExecutionState, hint};
+use crate::{ExecutionId, ExecutionState, Params, Value, hint, limits, seed};
 
 impl Study {
     /// Makes the space hold these definitions, and says whether it has grown. Or else it refuses and changes nothing.
     pub fn widen<'a>(&mut self, definitions: impl Iterator<Item = &'a Definition> + Clone) -> Result<bool, SpecError> {
         let domains = definitions.clone().flat_map(|it| &it.domains).map(|(name, domain)| (name.as_str(), domain));
-        if !self.spec.define_by_run && domains.clone().next().is_some() {
-            return Err(SpecError::new(
-                ["define_by_run"],
-                "only a study with this key lets its trials change the space",
-            ));
+        if !self.spec.define_by_run {
+            if domains.count() > 0 {
+                return Err(SpecError::new(["define_by_run"], "only with this key may trials change the space"));
+            }
+            definitions.enumerate().try_for_each(|(index, it)| check_point(&self.spec.space, index, &it.params))?;
+            return Ok(false);
         }
         let space = self.spec.space.widened(domains)?;
         if let Some(name) = definitions.flat_map(|it| it.params.keys()).find(|name| space.get(name).is_none()) {
             let problem = format!("unknown parameter; {}", hint::alternatives(name, "parameters", space.names()));
             return Err(SpecError::new(["space", name], problem));
         }
-        let has_grown = space != self.spec.space;
-        if has_grown {
-            Arc::<StudySpec>::make_mut(&mut self.spec).space = space;
+        if space == self.spec.space {
+            return Ok(false);
         }
-        Ok(has_grown)
+        let mut spec = StudySpec::clone(&self.spec);
+        spec.space = space;
+        if spec.to_json().len() > limits::SPEC_BYTES {
+            return Err(SpecError::new(["space"], format!("the study would grow beyond {} bytes", limits::SPEC_BYTES)));
+        }
+        self.spec = Arc::new(spec);
+        Ok(true)
+    }
+
+    /// At the end of `define_by_run`, makes a whole point of each open trial. It keeps the values that fit the space.
+    pub(super) fn complete_open_trials(&mut self) {
+        let spec = self.spec.clone();
+        let Ok(rules) = spec.rules() else { return };
+        let admitted =
+            |(name, value): (&String, &Value)| Some((name.clone(), spec.space.get(name)?.domain.admit(value).ok()?));
+        for number in Vec::from_iter(self.open.keys().copied()) {
+            self.edit_trial(number, |trial| {
+                let mut rng = seed::for_sampling(spec.seed, number);
+                let mut complete = |kept| rules.complete(&spec.space, &kept, &mut rng).ok();
+                trial.params =
+                    complete(trial.params.iter().filter_map(admitted).collect()).or_else(|| complete(Params::new()))?;
+                Some(())
+            });
+        }
     }
 
     /// Gives an open trial the parameters and attributes of a report. The space must [hold](Self::widen) them.
@@ -66,5 +90,13 @@ impl Study {
             self.edit(id, |execution| (execution.state, execution.failure) = (ExecutionState::Failed, failure));
         }
         (self.summary.halt, self.summary.failure_streak) = before;
+    }
+}
+
+fn check_point(space: &Space, index: usize, params: &Params) -> Result<(), SpecError> {
+    let point = space.implied_by(&space.admit(index, params)?);
+    match space.iter().find(|(name, parameter)| parameter.is_active(&point) && !params.contains_key(*name)) {
+        Some((name, _)) => Err(SpecError::new(["points", &index.to_string()], format!("it has no value for `{name}`"))),
+        None => Ok(()),
     }
 }

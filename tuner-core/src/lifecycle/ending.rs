@@ -76,12 +76,12 @@ impl Study {
             let execution = trial.executions.iter_mut().find(|each| each.number == id.execution)?;
             (execution.steps, execution.metrics) = (steps, metrics);
             let Verdict::Scored { score, step } = verdict else {
-                (execution.state, trial.message) = (ExecutionState::Skipped, Some("it pruned itself".to_owned()));
+                (execution.state, trial.message) = (ExecutionState::Skipped, Some("stopped by its client".to_owned()));
                 return Some(());
             };
             (execution.state, execution.score, execution.best_step) = (ExecutionState::Pruned, Some(score), step);
             execution.climb.ruling = Some(Ruling { step: step.unwrap_or(0), decision: Decision::Stop });
-            trial.message = Some(format!("it pruned itself with {metric} {}", brief(score)));
+            trial.message = Some(format!("stopped by its client with {metric} {}", brief(score)));
             Some(())
         });
     }

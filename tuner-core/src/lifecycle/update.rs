@@ -40,6 +40,9 @@ impl Study {
         for trial in self.open.values_mut() {
             self.spec.space.complete(&mut trial.params);
         }
+        if old.define_by_run && !self.spec.define_by_run {
+            self.complete_open_trials();
+        }
         let trains_alike = old.trains_like(&self.spec);
         if !old.resumes_as(&self.spec) {
             let is_unfinished = |state| matches!(state, ExecutionState::Pending | ExecutionState::Running);

@@ -39,8 +39,8 @@ impl StudySpec {
 
     /// What this stored study becomes by an edit of its `file`, whose author never wrote down what clients added.
     pub fn edited(&self, mut file: Self, tally: Tally) -> Result<Self, SpecError> {
-        if self.define_by_run && file.define_by_run {
-            file.space = self.space.widened(file.space.iter().map(|(name, parameter)| (name, &parameter.domain)))?;
+        if self.define_by_run && file.define_by_run && tally.trials > 0 {
+            file.space = file.space.widened(self.space.iter().map(|(name, parameter)| (name, &parameter.domain)))?;
         } else if file.train.is_none() && tally.trials > 0 {
             let stored = self.space.iter().map(|(name, parameter)| (name.to_owned(), parameter.clone()));
             let added =
@@ -66,6 +66,7 @@ impl StudySpec {
         unchanged(&["executions_per_trial"], self.executions_per_trial, new.executions_per_trial)?;
         // Such trials never relied on the space.
         if !self.define_by_run {
+            unchanged(&["define_by_run"], false, new.define_by_run)?;
             check_space(&self.space, &new.space)?;
         }
         if tally.has_score() {

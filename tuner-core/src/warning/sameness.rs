@@ -118,7 +118,7 @@ fn differences<'a>(spec: &'a StudySpec, a: &'a Sample, b: &'a Sample) -> impl It
 
 /// The usual causes, for these parameters or, without any, for all.
 fn causes(spec: &StudySpec, names: &[&str]) -> String {
-    if spec.command().is_none() {
+    if spec.command().is_none_or(|command| command.forks) {
         return ". Does training use what it is given?".to_owned();
     }
     let mut suspects = spec.space.iter().filter(|(name, _)| names.is_empty() || names.contains(name));

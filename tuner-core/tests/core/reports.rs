@@ -76,6 +76,7 @@ fn trial(number: u32, params: &[(&str, Value)], scores: &[f64]) -> Trial {
         message: None,
         executions: scores.iter().map(execution).collect(),
         code: None,
+        attributes: Default::default(),
     }
 }
 

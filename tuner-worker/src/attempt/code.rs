@@ -38,24 +38,20 @@ pub struct CodeCopy {
 }
 
 impl CodeCopy {
-    /// Unpacks the snapshot within `folder`, and makes `command` run in it. A fork server outlives its attempts, and so
-    /// does its copy.
+    /// Unpacks the snapshot into `root` by way of `folder`, unless it is there, and makes `command` run in it.
     pub async fn new(
         slot: &Slot,
         code: &Code,
         pinned: &PinnedCode,
         command: &mut Command,
+        root: PathBuf,
         folder: &Path,
     ) -> Result<Self> {
         let left_out = pinned.left_out.iter().map(|path| code.path.join(path)).collect();
-        let (artifact, lasting) = (&pinned.snapshot.artifact, slot.folder.lasting_code());
-        let root = if command.forks { lasting.join(artifact.sha256.as_str()) } else { folder.join("code") };
         let mut copy = Self { root, origin: code.path.clone(), left_out, unlinked: Vec::new() };
         let (target, workdir) = (copy.path_of(&code.path), normalized(command.workdir.as_ref().unwrap_or(&code.path)));
         if !target.exists() {
-            slot.fork_server.stop(slot.folder.strays()).await;
-            let _ = tokio::fs::remove_dir_all(lasting).await;
-            let unpacked = slot.data.unpack(artifact, &slot.link, &folder.join("unpacked")).await;
+            let unpacked = slot.data.unpack(&pinned.snapshot.artifact, &slot.link, &folder.join("unpacked")).await;
             let unpacked = unpacked.context("cannot fetch `train.code`; `tuner create` sends it again")?;
             let placed = fs::create_dir_all(&target).and_then(|()| fs::rename(unpacked, &target));
             placed.with_context(|| format!("cannot write in {}", folder.display()))?;

@@ -137,8 +137,9 @@ async fn train(
         #[cfg(not(feature = "models"))]
         Program::Model(model) => anyhow::bail!("cannot train `{model}`: {}", crate::settings::NO_MODELS),
         Program::Command(spec) => {
-            let (program, child) = command::command(&prepared, spec)?;
+            let (program, child) = command::command(&prepared, prepared.server.as_ref().unwrap_or(spec))?;
             variables.extend(command::variables(&prepared)?);
+            variables.extend(spec.workdir.iter().filter(|_| spec.forks).map(|it| ("PWD", it.to_str().map(Into::into))));
             (format!("`{program}`"), child, Box::new(reports::Reports::new(&prepared, spec, uploader)?))
         }
     };

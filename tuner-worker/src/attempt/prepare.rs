@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use tracing::{info, warn};
 use tuner_core::Progress;
-use tuner_core::spec::{Data, Program, StudySpec, Train};
+use tuner_core::spec::{Command, Data, Program, StudySpec, Train};
 use tuner_core::work::{Assignment, Resume};
 use tuner_proto::Error;
 
@@ -21,6 +21,8 @@ pub struct Prepared<'a> {
     /// With this node's paths to its data, and to the folder in which its command runs.
     pub study: StudySpec,
     pub code: Option<CodeCopy>,
+    /// The command as a fork server runs it, if that has a copy of the code for itself.
+    pub server: Option<Command>,
     pub folder: PathBuf,
     pub resume: Option<LocalSnapshot>,
     pub progress: Progress,
@@ -31,30 +33,40 @@ pub async fn prepare<'a>(slot: &'a Slot, assignment: &'a Assignment) -> Result<P
     slot.settings.check_allowed(&assignment.study)?;
     let folder = slot.folder.new_attempt().context("cannot make a folder for the attempt")?;
     let mut study = (*assignment.study).clone();
-    let code = match &mut study.train {
+    let (code, server) = match &mut study.train {
         Some(train) => provide(slot, train, &folder).await?,
-        None => None,
+        None => (None, None),
     };
     let (resume, progress) = fetch_checkpoint(&slot.link, assignment, &folder.join("resume")).await?.unzip();
-    Ok(Prepared { slot, assignment, study, code, folder, resume, progress: progress.unwrap_or_default() })
+    Ok(Prepared { slot, assignment, study, code, server, folder, resume, progress: progress.unwrap_or_default() })
 }
 
-/// Points `train` at this node's data and code.
-async fn provide(slot: &Slot, train: &mut Train, folder: &Path) -> Result<Option<CodeCopy>> {
+/// Points `train` at this node's data and code. Gives the attempt's copy of that, and [`Prepared::server`].
+async fn provide(slot: &Slot, train: &mut Train, folder: &Path) -> Result<(Option<CodeCopy>, Option<Command>)> {
     let mut data_as_written = train.data.clone();
     slot.data.provide(train, &slot.link, &folder.join("download")).await?;
-    let Program::Command(command) = &mut train.program else { return Ok(None) };
+    let Program::Command(command) = &mut train.program else { return Ok((None, None)) };
     let Some((code, pinned)) = train.code.as_ref().and_then(|code| Some((code, code.pinned.as_ref()?))) else {
         command.workdir = slot.settings.workdir.clone().or(command.workdir.take());
-        return Ok(None);
+        return Ok((None, None));
     };
-    let copy = CodeCopy::new(slot, code, pinned, command, folder).await?;
+    let (mut server, mut server_copy) = (command.forks.then(|| command.clone()), None);
+    if let Some(server) = &mut server {
+        // It outlives this attempt's folder, and goes on importing from its copy.
+        let root = slot.folder.server_code(&pinned.snapshot.artifact.sha256);
+        if !root.exists() {
+            slot.fork_server.stop(slot.folder.strays()).await;
+            slot.folder.clear_server_code().await;
+        }
+        server_copy = Some(CodeCopy::new(slot, code, pinned, server, root, folder).await?);
+    }
+    let copy = CodeCopy::new(slot, code, pinned, command, folder.join("code"), folder).await?;
     // A script may open its data by the relative path that it has always had.
     let provided = train.data.iter_mut().flat_map(Data::files_mut);
     for ((_, path), (_, source)) in data_as_written.iter_mut().flat_map(Data::files_mut).zip(provided) {
-        copy.link(path, source)?;
+        server_copy.iter().chain([&copy]).try_for_each(|copy| copy.link(path, source))?;
     }
-    Ok(Some(copy))
+    Ok((Some(copy), server))
 }
 
 /// Fetches the latest checkpoint that is not damaged.

@@ -7,6 +7,7 @@ use std::process::Stdio;
 use std::time::Duration;
 
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+use serde::Deserialize;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::UnixStream;
 use tokio::process::{ChildStderr, ChildStdout, Command};
@@ -23,6 +24,10 @@ pub struct Piped {
     pub stdout: ChildStdout,
     pub stderr: ChildStderr,
 }
+
+/// How a child or a fork ended, whether it was sent SIGTERM or SIGINT, and the process id of a fork server.
+#[derive(Deserialize)]
+struct Answer(Exit, bool, #[serde(default)] Option<i32>);
 
 /// A running child. Dropping it kills the child and its descendants.
 #[derive(Debug)]
@@ -71,25 +76,23 @@ impl Child {
         while !self.answer.ends_with(b"\n") && self.socket.read_buf(&mut self.answer).await.is_ok_and(|n| n > 0) {}
     }
 
+    /// A fork server's answer may be followed by that of its keeper.
+    fn first_answer(&self) -> Option<Answer> {
+        serde_json::Deserializer::from_slice(&self.answer).into_iter().next()?.ok()
+    }
+
     /// If a fork server has said how its fork ended, kills what that left behind, and gives the same as [`Self::kill`].
     pub async fn end_fork(&mut self) -> Option<(Exit, bool)> {
-        let (exit, was_signalled, server): (_, _, i32) = serde_json::from_slice(&self.answer).ok()?;
-        let keeper = self.keeper_id()?;
-        let is_orphan = |pid: &Pid| pid.as_raw_nonzero().get() != server;
+        let Answer(exit, was_signalled, server) = self.first_answer()?;
+        let (keeper, server) = (self.keeper_id()?, Pid::from_raw(server?)?);
+        let orphans = || Vec::from_iter(procfs::children(keeper).into_iter().filter(|pid| *pid != server));
+        // The children of each killed process become the keeper's own.
         let kill_orphans = async {
-            // The children of each killed process become the keeper's own.
-            while procfs::children(keeper)
-                .into_iter()
-                .filter(is_orphan)
-                .map(|pid| kill_process(pid, Signal::KILL))
-                .count()
-                > 0
-            {
+            while let orphans @ [_, ..] = orphans().as_slice() {
+                orphans.iter().for_each(|pid| _ = kill_process(*pid, Signal::KILL));
                 sleep(Duration::from_millis(1)).await;
             }
         };
-        // What cannot be killed is left to `kill`, which must then find the fork's ending.
-        self.answer = serde_json::to_vec(&(&exit, was_signalled)).ok()?;
         timeout(strays::KILL_PATIENCE, kill_orphans).await.ok()?;
         self.answer.clear();
         Some((exit, was_signalled))
@@ -115,8 +118,7 @@ impl Child {
             Some(status) => status.signal().map_or(Exit::Code(status.code().unwrap_or(1).max(1)), Exit::Signal),
             None => Exit::Signal(Signal::KILL.as_raw()),
         };
-        let first_answer = serde_json::Deserializer::from_slice(&self.answer).into_iter().next();
-        Ok(first_answer.and_then(Result::ok).unwrap_or((exit, false)))
+        Ok(self.first_answer().map_or((exit, false), |Answer(exit, was_signalled, _)| (exit, was_signalled)))
     }
 
     /// The keeper has an id only until it is reaped, and until then no other process or group can get that id.

@@ -1,8 +1,9 @@
 //! A command that is started once for a slot, and forks a process for each attempt.
 //!
 //! Its stdin is a socket to the worker. A line of JSON on it asks for a fork, and holds the attempt's environment
-//! variables, with null for those to remove. When the fork has ended, the server answers as a keeper would, with its own
+//! variables, with null for those to remove and its folder as `PWD`. When the fork has ended, the server answers as a keeper would, with its own
 //! process id added. Forks write to the server's output and stay in its process group, so the server must survive SIGTERM.
+//! It must be the keeper's own child, since any other is taken for something that a fork has left behind.
 
 use std::collections::BTreeMap;
 use std::io;

@@ -189,7 +189,9 @@ impl<'a> Reader<'a> {
                 Doubt::Unclear(reason) => unclear = unclear.or(Some(reason)),
             }
         }
-        let mention = findings.sightings.suspects.mention.take().filter(|_| scored.is_none());
+        // A function's traceback may well have the word, but it would report or return its score.
+        let is_function = self.study.command().is_some_and(|command| command.forks);
+        let mention = findings.sightings.suspects.mention.take().filter(|_| scored.is_none() && !is_function);
         if let Some(line) = findings.sightings.suspects.unreadable.take().filter(|_| is_from_log).or(mention) {
             findings.warn(format_args!(
                 "no number for `{objective}` can be read from this line, but `train.metrics.pattern` can say where it \

@@ -11,6 +11,7 @@ import random
 import sys
 import threading
 import traceback
+import weakref
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -23,6 +24,21 @@ class CannotLoad(Exception):
     """This node lacks something that the function needs, so no trial is to blame."""
 
 
+def keep_from_forks() -> None:
+    """No fork may finalize the server's objects, which for PyTorch would also take longer than the fork."""
+    for finalizer in list(weakref.finalize._registry):  # type: ignore[attr-defined]
+        finalizer.atexit = False
+
+
+def begin() -> None:
+    """Drops the server's exit handlers, but for those that also serve what the attempt will make."""
+    atexit._clear()
+    weakref.finalize._registered_with_atexit = False  # type: ignore[attr-defined]
+    for module, handler in [("logging", "shutdown"), ("multiprocessing.util", "_exit_function")]:
+        if module in sys.modules:
+            atexit.register(getattr(sys.modules[module], handler))
+
+
 def load(file: Path, imports: Iterable[str]) -> Callable[[], object]:
     """Unpickling happens here and not in the server, since it can start threads or open a GPU."""
     for name in imports:
@@ -32,11 +48,22 @@ def load(file: Path, imports: Iterable[str]) -> Callable[[], object]:
     try:
         with file.open("rb") as stream:
             stream.readline()
-            function, choices = pickle.load(stream)
+            function, choices, settings = pickle.load(stream)
+        for (module, name), value in settings.items():
+            _set(module, name, value)
     except Exception as error:
         traceback.print_exc()
         raise CannotLoad(f"the function cannot be loaded here: {type(error).__name__}: {error}") from None
     return lambda: function(originals(params(), choices))
+
+
+def _set(module: str, name: str, value: object) -> None:
+    """A module that has not been imported is of no concern to the function. Others may hold its very dict."""
+    variables = vars(sys.modules[module]) if module in sys.modules else {}
+    if isinstance(old := variables.get(name), dict) and isinstance(value, dict):
+        old.clear()
+        old.update(value)
+    variables[name] = value
 
 
 def run(train: Callable[[], object]) -> int:

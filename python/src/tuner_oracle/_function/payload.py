@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import contextlib
 import hashlib
 import importlib.util
@@ -13,9 +14,9 @@ import tempfile
 import types
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
-from .._labels import Labels
+from .._labels import Labels, code_digest
 from . import modules
 from .pickler import Pickler, closed_over, codes, operands, used_globals
 
@@ -27,18 +28,17 @@ class Payload:
         self._pickle = tempfile.TemporaryFile()  # noqa: SIM115
         pickler = Pickler(self._pickle)
         try:
-            pickler.dump((function, choices))
+            pickler.dump((function, choices, modules.changed_settings()))
         except Exception as error:
             self._pickle.close()
             what = _culprit(pickler.functions) or "the function"
             mend = "make it within the function, or in a module that the function imports"
             raise TypeError(f"{what} cannot be sent to another process ({error}); {mend}") from None
         self.imports = _imports(pickler.modules, pickler.functions)
-        self.fingerprint = _fingerprint(pickler.functions, self.imports)
+        self.fingerprint = fingerprint(pickler.functions, self.imports)
 
-    def write(self, file: IO[bytes], path: Iterable[str]) -> None:
-        """`path` is what `sys.path` is to begin with."""
-        script = getattr(sys.modules["__main__"], "__file__", None)
+    def write(self, file: IO[bytes], path: Iterable[str], script: str | None) -> None:
+        """`path` is what `sys.path` is to begin with, and `script` its `__file__`. Both may be relative to the file."""
         header = {"path": list(path), "imports": self.imports, "argv": sys.argv, "script": script}
         file.write(json.dumps(header).encode() + b"\n")
         with self._pickle:
@@ -70,11 +70,16 @@ def _imports(needed: Iterable[str], functions: list[types.FunctionType]) -> list
     for name in waiting:
         if name and name != "__main__" and name not in found:
             found[name] = None
-            waiting += _used_by(name) if modules.local_file(name) else []
+            waiting += _used_by(name, source) if (source := source_of(name)) else []
     return sorted(found, key=lambda name: (source_of(name) is not None, name.startswith("tuner_oracle")))
 
 
-def _used_by(module: str) -> list[str]:
+def _used_by(module: str, source: Path) -> list[str]:
+    if module not in sys.modules:
+        nodes = [node for statement in modules.statements(source) for node in ast.walk(statement)]
+        names = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+        names += [node.module or "" for node in nodes if isinstance(node, ast.ImportFrom) and not node.level]
+        return [name for name in names if name and source_of(name)]
     values = list(vars(sys.modules[module]).values())
     names = [value.__name__ for value in values if isinstance(value, types.ModuleType)]
     names += [value.__module__ for value in values if isinstance(value, (type, types.FunctionType))]
@@ -92,15 +97,12 @@ def source_of(name: str) -> Path | None:
     return None
 
 
-def _fingerprint(functions: list[types.FunctionType], imports: list[str]) -> str:
-    """Changes with the code, but not with its place in a file, or with the data that it uses."""
+def fingerprint(functions: Iterable[types.FunctionType], imports: Iterable[str] = ()) -> str:
+    """Changes with the code and its constants, but not with its place in a file, or with the data that it uses."""
     parts = {file.read_bytes() for name in imports if (file := source_of(name))}
-    for code in (code for function in functions for code in codes(function.__code__)):
-        parts.add(code.co_code + repr((code.co_names, [_stable(value) for value in code.co_consts])).encode())
+    for function in functions:
+        named = [value for name, value in used_globals(function).items() if name.isupper()]
+        constants = [*(function.__defaults__ or ()), *(function.__kwdefaults__ or {}).values(), *named]
+        plain = [value for value in constants if isinstance(value, (int, float, str))]
+        parts.add(f"{code_digest(function.__code__)} {plain}".encode())
     return hashlib.sha256(b"".join(sorted(parts))).hexdigest()[:16]
-
-
-def _stable(constant: Any) -> Any:
-    if isinstance(constant, frozenset):
-        return sorted(map(repr, constant))
-    return None if isinstance(constant, types.CodeType) else constant

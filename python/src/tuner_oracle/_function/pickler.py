@@ -63,7 +63,7 @@ class Pickler(pickle.Pickler):
         if id(value) in _SINGLETONS:
             return getattr, _SINGLETONS[id(value)]
         if isinstance(value, (type, types.FunctionType, _CACHED_FUNCTION, typing.TypeVar)):
-            if value.__module__ != "__main__" and _is_named(value):
+            if _is_importable(value):
                 self.modules[value.__module__] = None
                 return NotImplemented
             return self._definition(value)
@@ -111,6 +111,8 @@ class Pickler(pickle.Pickler):
 
 
 def _class(cls: type) -> Any:
+    if type(cls).__name__ == "_TypedDictMeta":
+        return rebuild.typed_dict, (cls.__name__, cls.__annotations__, vars(cls)["__total__"])
     attributes = {
         name: value
         for name, value in vars(cls).items()
@@ -119,6 +121,7 @@ def _class(cls: type) -> Any:
     body = {name: attributes.pop(name) for name in _EARLY_CLASS_ATTRIBUTES if name in attributes}
     body["__qualname__"] = cls.__qualname__
     if issubclass(cls, enum.Enum):
+        body.update({"__init__": attributes["__init__"]} if "__init__" in attributes else {})
         body.update({name: member.value for name, member in cls.__members__.items()})
         is_method = (types.FunctionType, property, classmethod, staticmethod)
         attributes = {name: it for name, it in attributes.items() if isinstance(it, is_method) and name not in body}
@@ -135,6 +138,9 @@ def _part_of_definition(value: Any) -> Any:
         with contextlib.suppress(ValueError):
             return rebuild.cell, (), ({"cell_contents": value.cell_contents}, False), None, None, rebuild.fill
         return rebuild.cell, ()
+    if kind is types.MethodType and isinstance(value.__self__, type) and not _is_importable(value.__self__):
+        # Its class may not have been filled yet.
+        return types.MethodType, (value.__func__, value.__self__)
     if kind is property:
         return property, (value.fget, value.fset, value.fdel, value.__doc__)
     if kind in (classmethod, staticmethod):
@@ -146,12 +152,11 @@ def _part_of_definition(value: Any) -> Any:
     return NotImplemented
 
 
-def _is_named(value: Any) -> bool:
-    """Whether its module and its name lead to it."""
+def _is_importable(value: Any) -> bool:
     found: Any = sys.modules.get(value.__module__)
     for part in getattr(value, "__qualname__", value.__name__).split("."):
         found = getattr(found, part, None)
-    return found is value
+    return found is value and value.__module__ != "__main__"
 
 
 def _is_in_main(value: Any) -> bool:
@@ -173,7 +178,8 @@ def operands(function: types.FunctionType, *operations: str) -> Iterator[str]:
 
 def used_globals(function: types.FunctionType) -> dict[str, Any]:
     names = operands(function, "LOAD_GLOBAL", "LOAD_NAME")
-    return {name: function.__globals__[name] for name in names if name in function.__globals__}
+    # The other process knows where the script is there.
+    return {name: function.__globals__[name] for name in names if name in function.__globals__ and name != "__file__"}
 
 
 def closed_over(function: types.FunctionType) -> dict[str, Any]:

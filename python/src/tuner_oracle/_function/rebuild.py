@@ -6,6 +6,7 @@ import functools
 import linecache
 import sys
 import types
+import typing
 from typing import Any
 
 
@@ -60,3 +61,8 @@ def cached_property(getter: Any, name: str) -> Any:
     made = functools.cached_property(getter)
     made.attrname = name
     return made
+
+
+def typed_dict(name: str, fields: dict[str, Any], total: bool) -> Any:
+    make: Any = typing.TypedDict
+    return make(name, fields, total=total)

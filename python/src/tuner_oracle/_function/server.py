@@ -5,10 +5,10 @@ The worker's end of the protocol is in `tuner-worker/src/process/fork_server.rs`
 
 from __future__ import annotations
 
-import atexit
 import gc
 import json
 import os
+import select
 import signal
 import socket
 import sys
@@ -22,17 +22,18 @@ from typing import IO, Any, NoReturn
 from . import attempt, modules
 from .preload import preload
 
-FILE = "tuner-function"
-"""The function's file in code that travels."""
 VARIABLE = "TUNER_FUNCTION"
-"""Names its file otherwise."""
+"""Names the function's file, unless that has come with the code."""
+
+# Where `tuner create` puts it, at the top of the code.
+_FILE = ".tuner-function"
 
 
 class Server:
     def __init__(self, file: Path, skipped: list[str]) -> None:
         self._file, self._skipped = file, skipped
         self._folder = Path.cwd()
-        self._was_signalled = False
+        self._has_request = self._was_signalled = False
         # What the function reads from stdin must not be the worker's requests.
         self._socket = socket.socket(fileno=os.dup(0))
         with Path(os.devnull).open() as nothing:
@@ -41,11 +42,22 @@ class Server:
 
     def serve(self) -> None:
         problem = self._prepare()
-        self._usual_handler = signal.signal(signal.SIGTERM, self._note_signal)
-        for line in self._socket.makefile("rb"):
-            self._was_signalled = False
+        # Signals to the group are meant for the fork. And a module that ignores SIGCHLD would take its status away.
+        names = ("SIGTERM", "SIGINT", "SIGHUP", "SIGUSR1", "SIGUSR2")
+        own: dict[int, Any] = {
+            signal.SIGCHLD: signal.SIG_DFL,
+            **{signal.Signals[name]: self._note_signal for name in names},
+        }
+        self._usual_handlers = {number: signal.signal(number, handler) for number, handler in own.items()}
+        while select.select([self._socket], [], []):
+            self._has_request = True
+            with self._socket.makefile("rb") as requests:
+                if not (line := requests.readline()):
+                    return
             ending, imported = ({"Unstarted": problem}, []) if problem else self._fork(json.loads(line))
-            self._socket.sendall(json.dumps([ending, self._was_signalled, os.getpid()]).encode() + b"\n")
+            answer = json.dumps([ending, self._was_signalled, os.getpid()])
+            self._has_request = self._was_signalled = False
+            self._socket.sendall(f"{answer}\n".encode())
             self._preload(imported)
 
     def _prepare(self) -> str | None:
@@ -55,25 +67,32 @@ class Server:
                 header = json.loads(stream.readline())
         except (OSError, ValueError):
             return "its function is not here. It trains only while `tune` runs, unless that had `oracle=` or `code=`"
-        sys.path[:0] = [str(self._folder / entry) for entry in header["path"]]
+        sys.path[:0] = [str(self._file.parent / entry) for entry in header["path"]]
         sys.argv = header["argv"]
         sys.modules["__main__"] = types.ModuleType("__main__")
-        sys.modules["__main__"].__file__ = header["script"]
+        if header["script"]:
+            sys.modules["__main__"].__file__ = str(self._file.parent / header["script"])
         self._imports = header["imports"]
         self._preload(self._imports)
         return None
 
     def _preload(self, names: list[str]) -> None:
         if unfit := preload(name for name in names if name not in self._skipped):
-            print(f"tuner: importing `{unfit}` opens a GPU or starts threads, so each execution imports it", flush=True)
+            print(
+                f"tuner: importing `{unfit}` opens a GPU or a file, or starts threads, so each execution imports it",
+                flush=True,
+            )
             os.dup2(self._socket.fileno(), 0)
             os.chdir(self._folder)
             os.execv(sys.executable, [sys.executable, "-m", __package__, *self._skipped, unfit])
+        attempt.keep_from_forks()
         # A fork's collector would otherwise touch, and so copy, every page.
         gc.freeze()
 
-    def _note_signal(self, *_: object) -> None:
-        self._was_signalled = True
+    def _note_signal(self, number: int, frame: object) -> None:
+        """Without a request, the signal has come too late for the last fork."""
+        is_wanted = self._has_request or bool(select.select([self._socket], [], [], 0)[0])
+        self._was_signalled |= is_wanted and number in (signal.SIGTERM, signal.SIGINT)
 
     def _fork(self, variables: dict[str, str | None]) -> tuple[dict[str, Any], list[str]]:
         """How the attempt ended, and the modules that it had to import."""
@@ -95,12 +114,12 @@ class Server:
         status, pid, known = 1, os.getpid(), set(sys.modules)
         try:
             self._socket.close()
-            # Those of the imports are for this server's own end, and PyTorch's alone take longer than a fork.
-            atexit._clear()
-            signal.signal(signal.SIGTERM, self._usual_handler)
+            attempt.begin()
+            for number, handler in self._usual_handlers.items():
+                signal.signal(number, signal.SIG_DFL if handler is None else handler)
             if self._was_signalled:
                 signal.raise_signal(signal.SIGTERM)
-            os.chdir(self._folder)
+            os.chdir(variables.get("PWD") or self._folder)
             for name, value in variables.items():
                 os.environ.pop(name, None) if value is None else os.environ.update({name: value})
             try:
@@ -125,4 +144,6 @@ def _parts_of_libraries(known: set[str]) -> list[str]:
 
 def main() -> None:
     """The arguments name the modules that must not be imported ahead."""
-    Server(Path(os.environ.get(VARIABLE, FILE)).absolute(), sys.argv[1:]).serve()
+    sent = (folder / _FILE for folder in [Path.cwd(), *Path.cwd().parents])
+    file = os.environ.get(VARIABLE) or next(filter(Path.exists, sent), _FILE)
+    Server(Path(file), sys.argv[1:]).serve()

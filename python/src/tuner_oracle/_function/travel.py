@@ -2,40 +2,31 @@
 
 from __future__ import annotations
 
-import contextlib
 import os
 import sys
-import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from . import modules
 from .payload import Payload, source_of
-from .server import FILE
 
 
-@contextlib.contextmanager
-def packed(payload: Payload, train: dict[str, Any]) -> Iterator[None]:
-    """Points `train` at a folder of code that has the function, for as long as this lasts."""
-    with contextlib.ExitStack() as stack:
-        if "code" in train:
-            folder = Path(train["code"]["path"])
-            if not folder.is_dir():
-                raise NotADirectoryError(f"expected a folder as `code`, and {folder} is none")
-            workdir = Path(
-                train.setdefault("workdir", str(Path.cwd() if Path.cwd().is_relative_to(folder) else folder))
-            )
-            inside = [real for entry in sys.path if (real := Path(entry).resolve()).is_relative_to(folder)]
-            path = [os.path.relpath(entry, workdir) for entry in inside]
-        else:
-            workdir, path = Path(stack.enter_context(tempfile.TemporaryDirectory())), ["."]
-            _link_modules(payload, workdir)
-            train["code"] = train["workdir"] = str(workdir)
-        stack.callback((workdir / FILE).unlink, missing_ok=True)
-        with (workdir / FILE).open("wb") as file:
-            payload.write(file, path)
-        yield
+def pack(payload: Payload, train: dict[str, Any], scratch: Path) -> Path:
+    """Points `train` at the code that is to travel, and gives the function's file, which `tuner create` adds to it."""
+    script = modules.script()
+    if "code" in train:
+        top = Path(train["code"]["path"])
+        train.setdefault("workdir", str(Path.cwd() if Path.cwd().is_relative_to(top) else top))
+        inside = [real for entry in sys.path if (real := Path(entry).resolve()).is_relative_to(top)]
+        path, script = [os.path.relpath(entry, top) for entry in inside], script and os.path.relpath(script, top)
+    else:
+        (top := scratch / "code").mkdir()
+        _link_modules(payload, top)
+        train["code"] = train["workdir"] = str(top)
+        path, script = ["."], script and Path(script).name
+    with (scratch / "function").open("wb") as file:
+        payload.write(file, path, script)
+    return scratch / "function"
 
 
 def _link_modules(payload: Payload, folder: Path) -> None:

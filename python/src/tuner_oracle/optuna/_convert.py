@@ -31,6 +31,7 @@ ADDED = "_optuna_added"
 
 # The oracle takes 1 MiB of attributes for a trial.
 _USER_ATTRIBUTE_BYTES = 512 * 1024
+_LARGEST_INT = 2**52
 _STATES = {
     "pending": TrialState.WAITING,
     "running": TrialState.RUNNING,
@@ -50,6 +51,12 @@ def to_report(trial: FrozenTrial, metric: str, message: str) -> Message:
             labels = Labels(distribution.choices)
             params[name] = labels.labels[int(distribution.to_internal_repr(trial.params[name]))]
             domain: Message = {"choice": {"values": [_wire.encode_value(each) for each in labels.labels]}}
+        elif max(-distribution.low, distribution.high) > _LARGEST_INT:
+            # As for a seed. The oracle's whole numbers have narrower bounds.
+            params[name] = params[name] if abs(params[name]) < 2**63 else float(params[name])
+            domain = {
+                "float": {"min": float(distribution.low), "max": float(distribution.high), "log": distribution.log}
+            }
         else:
             kind = "int" if isinstance(distribution, IntDistribution) else "float"
             keys = {"min": "low", "max": "high", "step": "step", "log": "log"}
@@ -144,4 +151,6 @@ def _distribution_of(entry: Mapping[str, Any]) -> BaseDistribution:
 
 
 def _typed(value: Any, distribution: BaseDistribution) -> Any:
+    if isinstance(distribution, IntDistribution):
+        return int(value)
     return Labels(distribution.choices).value(value) if isinstance(distribution, CategoricalDistribution) else value

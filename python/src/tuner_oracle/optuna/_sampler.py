@@ -77,5 +77,5 @@ def _nearest(number: float, distribution: Any) -> float:
     low, high, step = distribution.low, distribution.high, distribution.step
     if step and not distribution._contains(number):
         number = low + round((number - low) / step) * step
-    number = min(max(number, low), high)
-    return round(number) if isinstance(distribution, IntDistribution) else float(number)
+    number = round(number) if isinstance(distribution, IntDistribution) else float(number)
+    return min(max(number, low), high)

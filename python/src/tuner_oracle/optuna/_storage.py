@@ -26,10 +26,6 @@ from . import _convert
 from ._convert import ADDED, OWN
 
 
-class BudgetUsedUp(RuntimeError):
-    """Other processes have run the trials that were left."""
-
-
 class Storage(BaseStorage):  # type: ignore[misc]
     """Keeps a copy of the trials, whose ids are their numbers from 0. Those of this process keep their own objects."""
 
@@ -94,9 +90,13 @@ class Storage(BaseStorage):  # type: ignore[misc]
 
     def create_new_trial(self, study_id: int, template_trial: FrozenTrial | None = None) -> int:
         if template_trial is not None:
-            return self.add(template_trial, None)
-        if not (assignment := self.study.ask()):
-            raise BudgetUsedUp(f"`{self.study.name}` has no trial left to run")
+            return self.add(template_trial, skips_repeat=False)
+        if "max_trials" in self.status.spec:
+            self.update(max_trials=None)
+        while not (assignment := self.study.ask()):
+            if "max_trials" not in (status := self.study.status()).spec:
+                raise TunerError(f"`{self.study.name}` is {status.state}: {status.reason}", "failed_precondition")
+            self.update(max_trials=None)
         number = assignment.trial - 1
         with self._lock:
             if number > len(self._trials):
@@ -112,18 +112,21 @@ class Storage(BaseStorage):  # type: ignore[misc]
             self.assignments[number] = assignment
         return number
 
-    def add(self, template: FrozenTrial, repeats_from: int | None) -> int:
-        """Adds a trial, unless an earlier run of the script has added the same among those from `repeats_from` on."""
+    def add(self, template: FrozenTrial, skips_repeat: bool) -> int:
+        """Adds a trial. A repeat is one that an earlier run of the script has added."""
         content = label([template.state, template.params, template.values, template.system_attrs])
         fingerprint = hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
         with self._lock:
             for number, known in self._added.items():
-                if known == fingerprint and repeats_from is not None and number >= repeats_from:
+                if known == fingerprint and skips_repeat:
                     del self._added[number]
                     self._trials[number].system_attrs.update(template.system_attrs)
                     return number
             report = _convert.to_report(template, self._metric, "it had failed or was running when it was added")
             report["attributes"] = encode_attributes({**_convert.to_attributes(template), ADDED: fingerprint})
+            if fixed := template.system_attrs.get("fixed_params"):
+                known_params = {name: label(it) for name, it in fixed.items() if name in self.status.spec["space"]}
+                report["definition"]["params"] = {**_wire.encode_params(known_params), **report["definition"]["params"]}
             curve = template.intermediate_values.items()
             steps = [{"step": step, "metrics": _wire.encode_metrics({self._metric: value})} for step, value in curve]
             added = {"report": report, "steps": steps, "pending": template.state == TrialState.WAITING}
@@ -161,7 +164,8 @@ class Storage(BaseStorage):  # type: ignore[misc]
 
     def set_trial_intermediate_value(self, trial_id: int, step: int, intermediate_value: float) -> None:
         self._edit(trial_id, intermediate_values={step: intermediate_value})
-        self._assignment(trial_id).report({self._metric: intermediate_value}, step=step)
+        if not (assignment := self._assignment(trial_id)).has_ended:
+            assignment.report({self._metric: intermediate_value}, step=step)
 
     def set_trial_user_attr(self, trial_id: int, key: str, value: Any) -> None:
         self._edit(trial_id, user_attrs={key: value})
@@ -182,12 +186,15 @@ class Storage(BaseStorage):  # type: ignore[misc]
         message = f"{type(error).__name__}: {error}" if error else "the objective gave no number"
         try:
             assignment.end(_convert.to_report(trial, self._metric, message), _convert.to_attributes(trial))
-        except TunerError:
-            self.release(trial_id)
-            raise
-        with self._lock:
-            self._trials[trial_id] = trial
-            del self.assignments[trial_id]
+        except TunerError as refusal:
+            # Another process has taken the trial over, after this one was silent for too long.
+            if refusal.code != "aborted":
+                assignment.release()
+                raise
+        finally:
+            with self._lock:
+                self._trials[trial_id] = trial
+                del self.assignments[trial_id]
         return True
 
     def release(self, number: int) -> None:
@@ -220,7 +227,7 @@ class Storage(BaseStorage):  # type: ignore[misc]
 
     def get_study_user_attrs(self, study_id: int) -> dict[str, Any]:
         attributes = self.study.status().spec.get("attributes", {})
-        return {name: value for name, value in attributes.items() if name not in (OWN, "_imported_trials")}
+        return {name: value for name, value in attributes.items() if name not in (OWN, "_imported")}
 
     def get_study_system_attrs(self, study_id: int) -> dict[str, Any]:
         return dict(self.own_attribute().get("system_attrs", {}))

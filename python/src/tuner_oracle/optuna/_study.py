@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import contextlib
+import itertools
 import pickle
+import types
 import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -18,9 +19,10 @@ from .. import _study
 from .._client import Client, reach
 from .._endpoint import PathLike
 from .._errors import NotFound
+from .._function.payload import fingerprint
 from ._naming import default_name
 from ._sampler import Sampler, counterpart, seed_of
-from ._storage import BudgetUsedUp, Storage
+from ._storage import Storage
 
 _LOG = optuna.logging.get_logger("optuna.tuner_oracle")
 # Optuna tries no trial twice, and its `catch` decides whether a failure ends the search.
@@ -30,26 +32,34 @@ _FAILURE_KEYS: dict[str, Any] = {"max_retries": 0, "max_consecutive_failures": 2
 class Study(optuna.Study):  # type: ignore[misc]
     """From `create_study` or `load_study`. `tuner` is the same study in this package's own terms.
 
-    `n_trials` counts from where the study stood when the script first ran, so a script that is run again finishes
-    what it had begun. With `adds`, it counts from now on, unless an earlier run was cut short.
+    With `adds`, `n_trials` are new ones, as in Optuna. Otherwise they count from where the study stood when the script
+    first ran, so that a script which is run again finishes what it had begun.
     """
 
     def __init__(self, study: _study.Study, sampler: BaseSampler | None, pruner: BasePruner | None, adds: bool) -> None:
         self.tuner, storage = study, Storage(study)
-        self._kind = counterpart(sampler)
+        self._kind, self._adds = counterpart(sampler), adds
         super().__init__(study.name, storage, Sampler(storage) if self._kind else sampler, pruner)
-        status, start = storage.status, storage.own_attribute().get("start")
-        was_cut_short = status.ended < status.spec.get("max_trials", 0)
-        self._start: int = status.ended if start is None or (adds and not was_cut_short) else start
+        status = storage.status
+        if status.trials and not self._kind:
+            # With its seed, it would give the points of the earlier run again.
+            self.sampler.reseed_rng()
+        self._start: int = storage.own_attribute().get("start", status.ended)
         """The trials that had ended when the script first ran."""
         self._position = self._start
         """Those that would have ended by now, had it run only once."""
-        self._is_optimizing = False
+        self._calls = itertools.count(1)
+        self._is_prepared = self._is_optimizing = False
         kept = f"Kept {status.ended} trials of" if status.trials else "Starting"
         _LOG.info(f"{kept} `{study.name}`. Dashboard: {study.url}")
 
     def optimize(
-        self, func: Callable[[optuna.Trial], Any], n_trials: int | None = None, *arguments: Any, **options: Any
+        self,
+        func: Callable[[optuna.Trial], Any],
+        n_trials: int | None = None,
+        timeout: float | None = None,
+        *arguments: Any,
+        **options: Any,
     ) -> None:
         """As Optuna's, but a trial that has ended in an earlier run of the script counts towards `n_trials`."""
         storage: Storage = self._storage
@@ -61,50 +71,57 @@ class Study(optuna.Study):  # type: ignore[misc]
                 storage.errors[trial.number] = error
                 raise
 
+        self._prepare(func)
         ended, held = self.tuner.status().ended, set(storage.assignments)
-        target = None if n_trials is None else self._position + n_trials
-        left = None if target is None else target - ended
-        if left is not None and left <= 0:
-            self._position = target or 0
+        # Where each call ended that a timeout or `stop` has ended, or that did not end at its `n_trials`.
+        call, other_ends = f"{next(self._calls)} {n_trials} {timeout}", storage.own_attribute().get("ends", {})
+        if self._adds:
+            self._position, other_ends = ended, {}
+        end = other_ends.get(call, None if n_trials is None else self._position + n_trials)
+        if end is not None and end <= ended and n_trials != 0:
+            self._position = end
+            mend = "For more, raise `n_trials` or pass `load_if_exists=True`. To start over, give it a new `study_name`"
+            _LOG.warning(f"An earlier run has done these trials of `{self.study_name}`, so none is run. {mend}.")
             return
-        self._set_budget(target and target + len(held))
         self._is_optimizing = True
         try:
-            with contextlib.suppress(BudgetUsedUp):
-                super().optimize(objective, left, *arguments, **options)
-            # A timeout or `stop` has ended it on purpose.
-            if not (status := self.tuner.status()).running and status.trials:
-                storage.update(max_trials=status.ended or None)
+            super().optimize(objective, None if end is None else end - ended, timeout, *arguments, **options)
         finally:
             self._is_optimizing = False
             for number in set(storage.assignments) - held:
                 storage.release(number)
-            self._position = self.tuner.status().ended
+            self._position = (status := self.tuner.status()).ended
+        # The budget only shows the study as finished. Whoever asks for a trial lifts it.
+        budget: dict[str, Any] = {"max_trials": status.trials} if status.ended == status.trials > 0 else {}
+        is_as_counted = self._adds or self._position == end
+        storage.update(own={} if is_as_counted else {"ends": {**other_ends, call: self._position}}, **budget)
 
     def ask(self, *arguments: Any, **options: Any) -> optuna.Trial:
-        if not self._is_optimizing:
-            self._position += 1
-            if "max_trials" in self._storage.status.spec or "start" not in self._storage.own_attribute():
-                self._set_budget(None)
+        self._prepare()
+        self._position += not self._is_optimizing
         return super().ask(*arguments, **options)
 
     def add_trial(self, trial: FrozenTrial) -> None:
         """As Optuna's, which `enqueue_trial` calls too. What an earlier run of the script has added is not repeated."""
         trial._validate()
         self._prepare()
-        self._storage.add(trial, self._start)
+        self._storage.add(trial, skips_repeat=not self._adds)
         self._position += trial.state.is_finished()
 
-    def _prepare(self) -> None:
-        if self._storage.own_attribute().get("start") != self._start:
-            self._set_budget(self._storage.status.spec.get("max_trials"))
-
-    def _set_budget(self, trials: int | None) -> None:
-        if not self._storage.status.spec.get("define_by_run"):
+    def _prepare(self, objective: object = None) -> None:
+        """Before the first change, so that reading needs no right to write."""
+        storage: Storage = self._storage
+        if self._is_prepared:
+            return
+        if not storage.status.spec.get("define_by_run"):
             raise ValueError(f"`{self.study_name}` has a space of its own, so it can be read here but not optimized")
-        self._storage.update(
-            own={"start": self._start}, max_trials=trials, sampler=self._kind or "random", **_FAILURE_KEYS
-        )
+        own: dict[str, Any] = {"start": self._start}
+        if isinstance(objective, types.FunctionType):
+            own["objective"] = fingerprint([objective])
+            if storage.status.completed and storage.own_attribute().get("objective") not in (None, own["objective"]):
+                _LOG.warning(f"The objective has changed since `{self.study_name}` last ran, and its trials are kept.")
+        storage.update(own=own, max_trials=None, sampler=self._kind or "random", **_FAILURE_KEYS)
+        self._is_prepared = True
 
     def __reduce__(self) -> Any:
         """A pickle is a copy in memory, which needs no oracle."""

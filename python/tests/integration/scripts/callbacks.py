@@ -52,9 +52,12 @@ def with_lightning(params):
 
     model = Classifier()
     model.layer = torch.nn.Linear(4, 2)
-    trainer = lightning.Trainer(max_epochs=STEPS, logger=False, enable_checkpointing=False, callbacks=[TunerCallback()])
+    # The worst, which is the first, so that it is from before the interruption. Its folder is gone with its attempt.
+    keeper = lightning.pytorch.callbacks.ModelCheckpoint(to.execution().log_dir, monitor="loss", mode="max")
+    trainer = lightning.Trainer(max_epochs=STEPS, logger=False, callbacks=[TunerCallback(), keeper])
     trainer.fit(model, torch.utils.data.DataLoader(list(zip(rows, labels)), 32))
-    return float(model.layer.weight.detach().sum())
+    kept = torch.load(keeper.best_model_path, weights_only=False)["state_dict"]["layer.weight"]
+    return float(model.layer.weight.detach().sum() + 10 * kept.sum())
 
 
 def with_transformers(params):
@@ -72,11 +75,25 @@ def with_transformers(params):
         vocab_size=3, hidden_size=8, num_hidden_layers=1, num_attention_heads=1, intermediate_size=8
     )
     arguments = transformers.TrainingArguments(
-        "out", learning_rate=params["lr"], num_train_epochs=STEPS, per_device_train_batch_size=32, eval_strategy="epoch"
+        "out",
+        learning_rate=params["lr"],
+        num_train_epochs=STEPS,
+        per_device_train_batch_size=32,
+        eval_strategy="epoch",
+        save_strategy="epoch",
+        # The first epoch, which is from before the interruption.
+        load_best_model_at_end=True,
+        metric_for_best_model="order",
+        greater_is_better=False,
     )
     model, callback = transformers.BertForSequenceClassification(config), TunerCallback()
     trainer = transformers.Trainer(
-        model, arguments, train_dataset=data, eval_dataset=data, callbacks=[Noting(), callback]
+        model,
+        arguments,
+        train_dataset=data,
+        eval_dataset=data,
+        callbacks=[Noting(), callback],
+        compute_metrics=lambda result: {"order": trainer.state.epoch},
     )
     trainer.train(resume_from_checkpoint=callback.checkpoint)
     return float(model.classifier.weight.detach().sum())
