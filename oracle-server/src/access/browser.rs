@@ -12,6 +12,8 @@ use super::{Protocol, Refusal};
 pub(super) fn check_origin<B>(request: &Request<B>, protocol: Protocol) -> Result<(), Refusal> {
     let header = |name| request.headers().get(name).map(HeaderValue::as_bytes);
     let is_fine = match (protocol, header("sec-fetch-site"), header("origin")) {
+        // Old browsers name no origin for a form, which can hold JSON only as plain text.
+        (Protocol::Json, ..) if header("content-type").is_some_and(|kind| kind.starts_with(b"text/plain")) => false,
         (_, None, None) => true,
         // A browser names the origin of every POST, and none of our pages makes a call.
         (Protocol::Grpc | Protocol::Json, ..) => false,

@@ -212,9 +212,10 @@ async fn a_web_page_cannot_drive_an_oracle_without_a_token() {
     let mut channel = rig.channel();
     for path in rpcs() {
         assert_eq!(call(&mut channel, &path, &["origin: https://site.example"]).await.code(), Code::PermissionDenied);
-        // Without TLS a browser speaks only HTTP/1, which reaches no RPC, whatever the headers say.
-        let page = rig.page(&format!("POST {path}"), &["content-type: application/grpc"]).await;
-        assert!(matches!(page.status, 404 | 405), "{page:?}");
+        for header in ["origin: https://site.example", "origin: null", "content-type: text/plain"] {
+            let page = rig.post(&path, &[header], "{}").await;
+            assert!(matches!(page.status, 403..=405), "{page:?}");
+        }
     }
 }
 

@@ -80,6 +80,11 @@ def tune(
     client = reach(oracle, dir, token)
     study = Study(client.connection, name, choices)
     shown, before = Progress(study, progress), _status(study)
+    if changed := [setting for module in payload.imports for setting in modules.changed_settings(module)]:
+        names = ", ".join(f"`{setting}`" for setting in changed)
+        shown.warn(
+            f"the function imports your modules anew, and so will not see this process's {names}; set that in it"
+        )
 
     with contextlib.ExitStack() as stack:
         env = {"PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])}

@@ -17,7 +17,7 @@ from sklearn.model_selection import GridSearchCV, RandomizedSearchCV, check_cv
 from sklearn.utils import check_random_state, indexable
 
 from ._environment import execution
-from ._function.pickler import Pickler
+from ._function.pickler import SteadyPickler
 from ._records import Trial
 from ._space import Choice, Float, Int, Parameter
 from ._tune import tune
@@ -216,5 +216,5 @@ def _results(trials: list[Trial], candidates: _Candidates, error_score: float) -
 
 def _hash(template: Any, candidates: _Candidates, *plain: object) -> str:
     """joblib's hash is steady for data, but cannot take lambdas or a script's own classes."""
-    Pickler(code := io.BytesIO()).dump((template, candidates.objects()))
+    SteadyPickler(code := io.BytesIO()).dump((template, candidates.objects()))
     return str(joblib.hash((code.getvalue(), repr(candidates.space), plain)))[:12]

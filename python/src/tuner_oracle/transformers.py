@@ -45,9 +45,9 @@ class TunerCallback(TrainerCallback):  # type: ignore[misc]
             raise ValueError('there would be nothing to report; set `eval_strategy` to "epoch" or "steps"')
         # Executions that share a folder would overwrite each other's checkpoints.
         args.output_dir = str(Path(str(execution().log_dir)).with_name("trainer"))
-        if self.checkpoint and args.load_best_model_at_end and state.best_model_checkpoint:
+        if self.checkpoint and args.load_best_model_at_end and state.best_global_step:
             # Its folder has gone with the attempt that saved it.
-            resumed, best = Path(self.checkpoint), Path(args.output_dir, Path(state.best_model_checkpoint).name)
+            resumed, best = Path(self.checkpoint), Path(args.output_dir, f"checkpoint-{state.best_global_step}")
             _link(resumed / _BEST if (resumed / _BEST).exists() else resumed, best)
             state.best_model_checkpoint = str(best)
         self._is_training = True

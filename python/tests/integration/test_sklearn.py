@@ -69,3 +69,21 @@ def test_weights_and_lambdas_count_as_in_scikit_learn_and_another_search_is_anot
         return search.best_score_ / search.best_params_["gamma"]
 
     assert [gamma_as_scored(1, 1), gamma_as_scored(9, 1), gamma_as_scored(9, 2)] == pytest.approx([1, 1, 2])
+
+
+def test_another_process_finds_the_same_study_wherever_its_script_has_moved(cluster):
+    script = """
+        from sklearn.datasets import load_iris
+        from sklearn.pipeline import make_pipeline
+        from sklearn.preprocessing import FunctionTransformer
+        from sklearn.svm import SVC
+        from tuner_oracle.sklearn import TunerSearchCV
+
+        DROP = {"a", "b", "c", "d"}
+        model = make_pipeline(FunctionTransformer(lambda x: x * len(DROP)), SVC())
+        search = TunerSearchCV(model, {"svc__C": [1]}, cv=2, scoring={"accuracy", "f1_macro"}, refit="accuracy")
+        print(search.fit(*load_iris(return_X_y=True)).study_.name)
+    """
+    first, second = cluster.script("first.py", script), cluster.script("second.py", "\n" + script)
+    names = [cluster.run("python", file, env={"PYTHONHASHSEED": seed}) for file, seed in [(first, "1"), (second, "2")]]
+    assert names[0] == names[1]

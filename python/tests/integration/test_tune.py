@@ -181,6 +181,20 @@ def test_a_file_that_a_module_has_opened_is_read_from_its_start_and_exit_handler
     assert ((cluster.folder / "log").read_text(), list(cluster.folder.glob("scratch*"))) == ("buffered\n" * 2, [])
 
 
+def test_a_setting_that_the_script_has_changed_in_a_module_is_warned_of(cluster):
+    cluster.script(
+        "config.py", "A = EPOCHS = 1\nSIZES: list = [1]\nSAME = 2\nCACHE = {}\nTWICE = 1\nif SAME: TWICE = 2"
+    )
+    script = """
+        import config, tuner_oracle
+        config.EPOCHS, config.SIZES[0], config.CACHE["a"] = 50, 2, 3
+        tuner_oracle.tune(lambda params: config.EPOCHS, name="s", goal="minimize")
+    """
+    search = cluster.start("python", cluster.script("search.py", script))
+    assert search.wait() == 0
+    assert "will not see this process's `config.EPOCHS`, `config.SIZES`;" in search.output()
+
+
 def test_a_module_that_tunes_as_it_is_imported_is_told_so(cluster):
     script = "import tuner_oracle\ndef train(params): return 0\ntuner_oracle.tune(train, name='s', goal='min')"
     cluster.script("search.py", script)

@@ -108,13 +108,6 @@ SCRIPTS = {
         Model.checks = [Model.check]
         def train(params): return Model.checks[0](1)
     """,
-    "what the script has set in a module of its own": """
-        import pathlib
-        pathlib.Path("config.py").write_text("EPOCHS = 1\\nsizes = {'k': 1}\\ndef size(of=sizes): return of['k']")
-        import config
-        config.EPOCHS, config.sizes["k"] = 50, 7
-        def train(params): return config.EPOCHS, config.size()
-    """,
     "decorators, partials and methods": """
         import functools
         @functools.lru_cache(maxsize=None)

@@ -48,22 +48,11 @@ def load(file: Path, imports: Iterable[str]) -> Callable[[], object]:
     try:
         with file.open("rb") as stream:
             stream.readline()
-            function, choices, settings = pickle.load(stream)
-        for (module, name), value in settings.items():
-            _set(module, name, value)
+            function, choices = pickle.load(stream)
     except Exception as error:
         traceback.print_exc()
         raise CannotLoad(f"the function cannot be loaded here: {type(error).__name__}: {error}") from None
     return lambda: function(originals(params(), choices))
-
-
-def _set(module: str, name: str, value: object) -> None:
-    """A module that has not been imported is of no concern to the function. Others may hold its very dict."""
-    variables = vars(sys.modules[module]) if module in sys.modules else {}
-    if isinstance(old := variables.get(name), dict) and isinstance(value, dict):
-        old.clear()
-        old.update(value)
-    variables[name] = value
 
 
 def run(train: Callable[[], object]) -> int:

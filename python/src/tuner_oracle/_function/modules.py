@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import argparse
 import ast
 import contextlib
 import functools
@@ -54,36 +53,28 @@ def statements(file: Path) -> list[ast.stmt]:
         return []
 
 
-def changed_settings() -> dict[tuple[str, str], object]:
-    """What a script has changed in the user's modules, as by `config.EPOCHS = 50`, and a new import would lose.
+def changed_settings(module: str) -> list[str]:
+    """The variables to which a module of the user's gives one literal, and that now have another value.
 
-    A variable counts if its module gives it a literal and nothing else. Any other may rightly differ between machines.
+    A script may have set them, as by `config.EPOCHS = 50`, which a new import would lose.
     """
-    changed = {}
-    for module, file in local_files().items():
-        body, now = statements(file), vars(sys.modules[module])
-        # Not within functions and classes, whose bodies may never run.
-        run = [it for it in body if not isinstance(it, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef))]
-        uses = Counter(
-            node.id
-            for it in run
-            for node in ast.walk(it)
-            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)
-        )
-        for statement in body:
-            if isinstance(statement, (ast.Assign, ast.AnnAssign)) and statement.value:
-                target = statement.targets[0] if isinstance(statement, ast.Assign) else statement.target
-                name = target.id if isinstance(target, ast.Name) else ""
-                with contextlib.suppress(ValueError, TypeError):
-                    written = ast.literal_eval(statement.value)
-                    if uses[name] == 1 and name in now and _is_plain(now[name]) and now[name] != written:
-                        changed[module, name] = now[name]
-    return changed
+    if not (file := local_file(module)):
+        return []
+    body, now, changed = statements(file), vars(sys.modules[module]), []
+    # Not within functions and classes, whose bodies may never run.
+    run = [it for it in body if not isinstance(it, (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef))]
+    stores = Counter(name for statement in run for name in _assigned(statement))
+    for statement in body:
+        if isinstance(statement, (ast.Assign, ast.AnnAssign)) and statement.value:
+            # Neither is every value a literal, nor can every one be compared with it.
+            with contextlib.suppress(Exception):
+                written = ast.literal_eval(statement.value)
+                is_simple = isinstance(statement, ast.AnnAssign) or isinstance(statement.targets[0], ast.Name)
+                names = [name for name in _assigned(statement) if is_simple and stores[name] == 1 and name[0] != "_"]
+                # An empty one is more likely a cache or a registry.
+                changed += [name for name in names if written not in ([], {}) and now[name] != written]
+    return [f"{module}.{name}" for name in changed]
 
 
-def _is_plain(value: object, depth: int = 8) -> bool:
-    if isinstance(value, (argparse.Namespace, types.SimpleNamespace, dict)):
-        value = list((value if isinstance(value, dict) else vars(value)).items())
-    if isinstance(value, (list, tuple, set)):
-        return depth > 0 and all(_is_plain(item, depth - 1) for item in value)
-    return value is None or isinstance(value, (int, float, str, os.PathLike))
+def _assigned(statement: ast.stmt) -> list[str]:
+    return [it.id for it in ast.walk(statement) if isinstance(it, ast.Name) and isinstance(it.ctx, ast.Store)]

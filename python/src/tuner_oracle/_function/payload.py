@@ -28,7 +28,7 @@ class Payload:
         self._pickle = tempfile.TemporaryFile()  # noqa: SIM115
         pickler = Pickler(self._pickle)
         try:
-            pickler.dump((function, choices, modules.changed_settings()))
+            pickler.dump((function, choices))
         except Exception as error:
             self._pickle.close()
             what = _culprit(pickler.functions) or "the function"

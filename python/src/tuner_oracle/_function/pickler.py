@@ -17,14 +17,15 @@ import typing
 from collections.abc import Iterator
 from typing import IO, Any
 
+from .._labels import code_digest
 from . import rebuild
 
 _FUNCTION_ATTRIBUTES = (
     *("__name__", "__qualname__", "__module__", "__doc__"),
-    *("__defaults__", "__kwdefaults__", "__annotations__"),
+    *("__defaults__", "__kwdefaults__"),
 )
 # A new class gets its own.
-_OWN_CLASS_ATTRIBUTES = ("__dict__", "__weakref__", "_abc_impl")
+_OWN_CLASS_ATTRIBUTES = ("__dict__", "__weakref__", "_abc_impl", "__annotate_func__", "__annotations_cache__")
 # What a class must have from the start.
 _EARLY_CLASS_ATTRIBUTES = ("__module__", "__doc__", "__slots__", "__orig_bases__")
 _CACHED_FUNCTION = type(functools.cache(len))
@@ -98,7 +99,11 @@ class Pickler(pickle.Pickler):
         shared = self._namespaces.setdefault(id(namespace), _Call(vars, home) if home else {})
         file = code.co_filename
         source = self._sources.setdefault(file, _Call(rebuild.remember_source, file, linecache.getlines(file)))
-        attributes = {**{name: getattr(function, name) for name in _FUNCTION_ATTRIBUTES}, **vars(function)}
+        attributes = {
+            **{name: getattr(function, name) for name in _FUNCTION_ATTRIBUTES},
+            **vars(function),
+            **_annotations(function),
+        }
         state = (used, attributes, _is_in_main(function))
         return rebuild.function, (code, shared, function.__closure__, source), state, None, None, rebuild.fill_function
 
@@ -110,6 +115,17 @@ class Pickler(pickle.Pickler):
                 self._note_submodules(name, attributes)
 
 
+class SteadyPickler(Pickler):
+    """For a hash: its bytes depend neither on where code stands, nor on the order of a set. They cannot be loaded."""
+
+    def persistent_id(self, value: Any) -> str | None:
+        if isinstance(value, types.CodeType):
+            return code_digest(value)
+        if isinstance(value, (set, frozenset)):
+            return repr(sorted(map(repr, value)))
+        return "source" if isinstance(value, _Call) else None
+
+
 def _class(cls: type) -> Any:
     if type(cls).__name__ == "_TypedDictMeta":
         return rebuild.typed_dict, (cls.__name__, cls.__annotations__, vars(cls)["__total__"])
@@ -118,6 +134,7 @@ def _class(cls: type) -> Any:
         for name, value in vars(cls).items()
         if name not in _OWN_CLASS_ATTRIBUTES and not isinstance(value, types.MemberDescriptorType)
     }
+    attributes.update(_annotations(cls) if "__annotate_func__" in vars(cls) else {})
     body = {name: attributes.pop(name) for name in _EARLY_CLASS_ATTRIBUTES if name in attributes}
     body["__qualname__"] = cls.__qualname__
     if issubclass(cls, enum.Enum):
@@ -127,6 +144,14 @@ def _class(cls: type) -> Any:
         attributes = {name: it for name, it in attributes.items() if isinstance(it, is_method) and name not in body}
     state = (attributes, _is_in_main(cls))
     return rebuild.empty_class, (cls.__name__, cls.__bases__, type(cls), body), state, None, None, rebuild.fill
+
+
+def _annotations(definition: Any) -> dict[str, Any]:
+    """Since Python 3.14 they are worked out only now, and may name what is imported only for a type checker."""
+    try:
+        return {"__annotations__": definition.__annotations__}
+    except NameError:
+        return {}
 
 
 def _part_of_definition(value: Any) -> Any:

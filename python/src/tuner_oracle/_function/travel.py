@@ -19,6 +19,8 @@ def pack(payload: Payload, train: dict[str, Any], scratch: Path) -> Path:
         train.setdefault("workdir", str(Path.cwd() if Path.cwd().is_relative_to(top) else top))
         inside = [real for entry in sys.path if (real := Path(entry).resolve()).is_relative_to(top)]
         path, script = [os.path.relpath(entry, top) for entry in inside], script and os.path.relpath(script, top)
+    elif "workdir" in train:
+        raise TypeError("on a cluster, `workdir` names a folder within `code`; give that too")
     else:
         (top := scratch / "code").mkdir()
         _link_modules(payload, top)

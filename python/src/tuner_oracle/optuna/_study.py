@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import json
 import pickle
 import types
 import warnings
@@ -18,8 +19,9 @@ from optuna.trial import FrozenTrial
 from .. import _study
 from .._client import Client, reach
 from .._endpoint import PathLike
-from .._errors import NotFound
+from .._errors import TunerError
 from .._function.payload import fingerprint
+from .._spec import study_file
 from ._naming import default_name
 from ._sampler import Sampler, counterpart, seed_of
 from ._storage import Storage
@@ -81,7 +83,7 @@ class Study(optuna.Study):  # type: ignore[misc]
         if end is not None and end <= ended and n_trials != 0:
             self._position = end
             mend = "For more, raise `n_trials` or pass `load_if_exists=True`. To start over, give it a new `study_name`"
-            _LOG.warning(f"An earlier run has done these trials of `{self.study_name}`, so none is run. {mend}.")
+            warnings.warn(f"`{self.study_name}` has these trials already, so none is run. {mend}.", stacklevel=2)
             return
         self._is_optimizing = True
         try:
@@ -98,7 +100,8 @@ class Study(optuna.Study):  # type: ignore[misc]
 
     def ask(self, *arguments: Any, **options: Any) -> optuna.Trial:
         self._prepare()
-        self._position += not self._is_optimizing
+        # How often an earlier run has asked is not known, so nothing can be counted from its start any more.
+        self._adds |= not self._is_optimizing
         return super().ask(*arguments, **options)
 
     def add_trial(self, trial: FrozenTrial) -> None:
@@ -119,7 +122,9 @@ class Study(optuna.Study):  # type: ignore[misc]
         if isinstance(objective, types.FunctionType):
             own["objective"] = fingerprint([objective])
             if storage.status.completed and storage.own_attribute().get("objective") not in (None, own["objective"]):
-                _LOG.warning(f"The objective has changed since `{self.study_name}` last ran, and its trials are kept.")
+                warnings.warn(
+                    f"The objective has changed since `{self.study_name}` last ran; its trials stay.", stacklevel=3
+                )
         storage.update(own=own, max_trials=None, sampler=self._kind or "random", **_FAILURE_KEYS)
         self._is_prepared = True
 
@@ -155,11 +160,13 @@ def create_study(
         raise NotImplementedError(f"a study on an oracle has one objective, and this one has {len(goals)} directions")
     goal = str(getattr(goals[0], "name", goals[0])).lower() if goals else None
     client, name = _reach(oracle, dir, token, storage), study_name or default_name()
+    spec, _ = study_file(name, {}, "value", goal or "minimize", {"define_by_run": True, "seed": seed_of(sampler)})
     try:
-        study = client.study(name)
-    except NotFound:
-        keys = {"define_by_run": True, "seed": seed_of(sampler), **_FAILURE_KEYS}
-        study = client.create_study(name, goal=goal or "minimize", **keys)
+        client.call("CreateStudy", spec=json.dumps(spec))
+    except TunerError as refusal:
+        if refusal.code != "already_exists":
+            raise
+    study = client.study(name)
     stored = study.status().spec["objective"]["goal"]
     if stored != (goal or (stored if load_if_exists else "minimize")):
         raise ValueError(f"there is a study `{name}` already, and its direction is {stored}; choose another name")

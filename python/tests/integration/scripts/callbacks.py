@@ -57,7 +57,7 @@ def with_lightning(params):
     trainer = lightning.Trainer(max_epochs=STEPS, logger=False, callbacks=[TunerCallback(), keeper])
     trainer.fit(model, torch.utils.data.DataLoader(list(zip(rows, labels)), 32))
     kept = torch.load(keeper.best_model_path, weights_only=False)["state_dict"]["layer.weight"]
-    return float(model.layer.weight.detach().sum() + 10 * kept.sum())
+    return float(model.layer.weight.detach()[0, 0] + 10 * kept[0, 0])
 
 
 def with_transformers(params):
@@ -96,7 +96,7 @@ def with_transformers(params):
         compute_metrics=lambda result: {"order": trainer.state.epoch},
     )
     trainer.train(resume_from_checkpoint=callback.checkpoint)
-    return float(model.classifier.weight.detach().sum())
+    return float(model.classifier.weight.detach().norm())
 
 
 def with_xgboost(params):
