@@ -79,9 +79,10 @@ class TunerSearchCV(RandomizedSearchCV):  # type: ignore[misc]
 
     def fit(self, X: Any, y: Any = None, *, groups: Any = None, **params: Any) -> TunerSearchCV:
         """Searches, and then fits the best candidate on all the data. `params` go to the estimator's `fit`."""
+        self._validate_params()
         X, y, groups = indexable(X, y, groups)
         folds = list(check_cv(self.cv, y, classifier=is_classifier(self.estimator)).split(X, y, groups))
-        self.multimetric_ = isinstance(self.scoring, (list, tuple, set, dict))
+        self.multimetric_ = isinstance(self.scoring, (list, tuple, dict))
         if self.multimetric_ and not (isinstance(self.refit, str) and self.refit in self.scoring):
             raise ValueError(f"with several scores, `refit` must name the one to search by, and it is {self.refit!r}")
         metric = self.refit if self.multimetric_ else "score"

@@ -96,7 +96,7 @@ def test_a_lease_is_kept_alive_until_its_assignment_is_dropped(cluster, wait_unt
     wait_until("heartbeats", is_held_beyond_its_ttl)
     del held
     study.update(max_trials=1)
-    assert study.ask().trial == 1
+    assert wait_until("the lease to expire", study.ask).trial == 1
 
 
 def test_tokens_tls_and_wrong_addresses(cluster, monkeypatch):

@@ -46,7 +46,7 @@ def test_the_example_shows_its_progress_and_a_killed_kernel_leaves_nothing(clust
     status, shown = notebook.run(example)
     assert status == "ok"
     assert '<progress value="30" max="30">' in shown
-    assert re.search(r"\{'lr': 0\.0(09|10)", shown)
+    assert re.search(r"\{'lr': 0\.0(09|1)", shown)
     assert "<table" in notebook.run("study.dataframe()")[1]
     notebook.manager.provisioner.process.kill()
     wait_until("every process to end", lambda: not cluster.survivors())

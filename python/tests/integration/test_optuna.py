@@ -10,6 +10,8 @@ from optuna.trial import TrialState
 
 from tuner_oracle.optuna import create_study, load_study
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*has these trials already", "ignore:The objective has changed")
+
 OBJECTIVES = [
     *("quadratic", "dependent_ranges", "attributes", "branches", "pruning", "failures"),
     *("xgboost_pruning", "lightgbm_pruning", "pytorch", "lightning_pruning"),
@@ -75,7 +77,8 @@ def test_n_trials_adds_up_within_a_run_and_between_runs_only_with_load_if_exists
 
     trials = script()
     assert [len(trials), trials[1].params, trials[1].user_attrs] == [4, {"x": 0.5}, {"by": "hand"}]
-    assert len(script()) == 4
+    with pytest.warns(UserWarning, match="has these trials already"):
+        assert len(script()) == 4
     assert len(script(load_if_exists=True)) == 8
 
 

@@ -81,7 +81,7 @@ def test_another_process_finds_the_same_study_wherever_its_script_has_moved(clus
 
         DROP = {"a", "b", "c", "d"}
         model = make_pipeline(FunctionTransformer(lambda x: x * len(DROP)), SVC())
-        search = TunerSearchCV(model, {"svc__C": [1]}, cv=2, scoring={"accuracy", "f1_macro"}, refit="accuracy")
+        search = TunerSearchCV(model, {"svc__C": [1]}, cv=2, scoring="f1_macro")
         print(search.fit(*load_iris(return_X_y=True)).study_.name)
     """
     first, second = cluster.script("first.py", script), cluster.script("second.py", "\n" + script)

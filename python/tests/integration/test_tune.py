@@ -204,7 +204,9 @@ def test_a_module_that_tunes_as_it_is_imported_is_told_so(cluster):
 
 
 SEARCH = """
-    import pathlib, time, tuner_oracle as to
+    import pathlib, signal, time, tuner_oracle as to
+    # A shell's background job inherits that Ctrl-C is ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     def train(params):
         trial, checkpoint = to.execution().trial, to.restore()
         for step in range(checkpoint.step + 1 if checkpoint else 1, 4):

@@ -40,7 +40,7 @@ class Storage(BaseStorage):  # type: ignore[misc]
         """The trials before this one can no longer change."""
         self._added: dict[int, str] = {}
         """The fingerprints of the trials that a script has added or enqueued, and this process has not."""
-        self._lock = threading.RLock()
+        self._lock, self._asking = threading.RLock(), threading.Lock()
         self._refresh()
 
     @property
@@ -91,12 +91,9 @@ class Storage(BaseStorage):  # type: ignore[misc]
     def create_new_trial(self, study_id: int, template_trial: FrozenTrial | None = None) -> int:
         if template_trial is not None:
             return self.add(template_trial, skips_repeat=False)
-        if "max_trials" in self.status.spec:
-            self.update(max_trials=None)
-        while not (assignment := self.study.ask()):
-            if "max_trials" not in (status := self.study.status()).spec:
-                raise TunerError(f"`{self.study.name}` is {status.state}: {status.reason}", "failed_precondition")
-            self.update(max_trials=None)
+        # One at a time, since the oracle may make a spare trial for callers that wait together.
+        with self._asking:
+            assignment = self._ask()
         number = assignment.trial - 1
         with self._lock:
             if number > len(self._trials):
@@ -111,6 +108,16 @@ class Storage(BaseStorage):  # type: ignore[misc]
             self._trials[number : number + 1] = [running]
             self.assignments[number] = assignment
         return number
+
+    def _ask(self) -> Assignment:
+        """Lifts the budget, which only shows that the last `optimize` has ended."""
+        if "max_trials" in self.status.spec:
+            self.update(max_trials=None)
+        while not (assignment := self.study.ask()):
+            if "max_trials" not in (status := self.study.status()).spec:
+                raise TunerError(f"`{self.study.name}` is {status.state}: {status.reason}", "failed_precondition")
+            self.update(max_trials=None)
+        return assignment
 
     def add(self, template: FrozenTrial, skips_repeat: bool) -> int:
         """Adds a trial. A repeat is one that an earlier run of the script has added."""
