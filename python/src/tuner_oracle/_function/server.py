@@ -49,6 +49,7 @@ class Server:
             **{signal.Signals[name]: self._note_signal for name in names},
         }
         self._usual_handlers = {number: signal.signal(number, handler) for number, handler in own.items()}
+        # Waiting comes before reading, so that `_note_signal` always knows of a request.
         while select.select([self._socket], [], []):
             self._has_request = True
             with self._socket.makefile("rb") as requests:
@@ -120,8 +121,9 @@ class Server:
             if self._was_signalled:
                 signal.raise_signal(signal.SIGTERM)
             os.chdir(variables.get("PWD") or self._folder)
-            for name, value in variables.items():
-                os.environ.pop(name, None) if value is None else os.environ.update({name: value})
+            for name in variables:
+                os.environ.pop(name, None)
+            os.environ.update({name: value for name, value in variables.items() if value is not None})
             try:
                 status = attempt.run(attempt.load(self._file, self._imports))
                 noted: dict[str, Any] = {"imported": _parts_of_libraries(known)}
