@@ -86,6 +86,8 @@ class Cluster:
     def __init__(self, folder, binaries):
         self.folder, self._processes = folder, []
         self.env = {name: value for name, value in os.environ.items() if not name.startswith("TUNER_")}
+        # pytest's workers have it, and Rich would wrap its bars.
+        self.env.pop("COLUMNS", None)
         self.env.update(
             PATH=os.pathsep.join([str(binaries), str(Path(sys.executable).parent), os.environ["PATH"]]),
             XDG_STATE_HOME=str(folder / "state"),
