@@ -83,6 +83,12 @@ def scalar(value: Any) -> float | None:
         return None
 
 
+def check_interval(checkpoint_every: int) -> None:
+    """Refuses a callback's `checkpoint_every` before training starts."""
+    if checkpoint_every < 1:
+        raise ValueError(f"expected `checkpoint_every` to be 1 or more, found {checkpoint_every}")
+
+
 def _fill(stem: str, save: Callable[[Path], object]) -> str:
     # The worker may not have taken the last one yet, so even a repeated step gets a new name.
     folder = Path(os.environ["TUNER_CHECKPOINT_DIR"], f"{stem}-{uuid.uuid4().hex[:8]}")

@@ -15,7 +15,7 @@ import numpy as np
 
 from . import _stop
 from ._environment import metrics_file, restore, variable
-from ._report import report, scalar
+from ._report import check_interval, report, scalar
 
 __all__ = ["TunerCallback"]
 
@@ -55,8 +55,7 @@ class TunerCallback(keras.callbacks.Callback):  # type: ignore[misc]
 
     def __init__(self, *, checkpoint_every: int = 1, restore_best_weights: bool = True) -> None:
         super().__init__()
-        if checkpoint_every < 1:
-            raise ValueError(f"expected `checkpoint_every` to be 1 or more, found {checkpoint_every}")
+        check_interval(checkpoint_every)
         self._checkpoint_every = checkpoint_every
         self._restores_best = restore_best_weights
         self._progress = _Progress()

@@ -8,7 +8,7 @@ from typing import Any
 import lightgbm
 
 from ._environment import metrics_file, restore
-from ._report import report
+from ._report import check_interval, report
 from ._stop import should_stop
 
 __all__ = ["TunerCallback"]
@@ -29,8 +29,7 @@ class TunerCallback:
     order = 25
 
     def __init__(self, *, checkpoint_every: int = 1) -> None:
-        if checkpoint_every < 1:
-            raise ValueError(f"expected `checkpoint_every` to be 1 or more, found {checkpoint_every}")
+        check_interval(checkpoint_every)
         self._checkpoint_every, resumed = checkpoint_every, restore()
         self.checkpoint = str(resumed.path / _FILE) if resumed else None
         """The model to resume from, if there is one."""

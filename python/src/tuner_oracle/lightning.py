@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import torch
 
 from ._environment import metrics_file, restore
-from ._report import report, scalar
+from ._report import check_interval, report, scalar
 from ._stop import should_stop
 
 if TYPE_CHECKING:
@@ -39,8 +39,7 @@ class TunerCallback(callbacks.Callback):  # type: ignore[misc]
     """
 
     def __init__(self, *, checkpoint_every: int = 1) -> None:
-        if checkpoint_every < 1:
-            raise ValueError(f"expected `checkpoint_every` to be 1 or more, found {checkpoint_every}")
+        check_interval(checkpoint_every)
         self._epoch_end = _EpochEnd(checkpoint_every)
 
     def setup(self, trainer: Any, pl_module: Any, stage: str) -> None:

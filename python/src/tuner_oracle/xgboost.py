@@ -8,7 +8,7 @@ from typing import Any
 import xgboost
 
 from ._environment import metrics_file, restore
-from ._report import report
+from ._report import check_interval, report
 from ._stop import should_stop
 
 __all__ = ["TunerCallback"]
@@ -28,8 +28,7 @@ class TunerCallback(xgboost.callback.TrainingCallback):  # type: ignore[misc]
 
     def __init__(self, rounds: int, *, checkpoint_every: int = 1) -> None:
         super().__init__()
-        if checkpoint_every < 1:
-            raise ValueError(f"expected `checkpoint_every` to be 1 or more, found {checkpoint_every}")
+        check_interval(checkpoint_every)
         self._rounds, self._checkpoint_every = rounds, checkpoint_every
         self._done = 0
 
