@@ -12,9 +12,6 @@
 use crate::spec::{Rule, StudySpec};
 use crate::work::Decision;
 
-/// Without a top, rungs end where steps do.
-const HIGHEST_STEP: u64 = 1 << 62;
-
 /// A loss that orders totally. It is infinite for a trial without a finite score.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Loss(i64);
@@ -59,21 +56,14 @@ pub(crate) struct Ladder {
 impl Ladder {
     pub fn new(study: &StudySpec, marks: &[Mark]) -> Option<Self> {
         let scheduler = study.scheduler?;
-        let next = |step: &u64| match scheduler.rule {
-            Rule::Asha { factor } | Rule::Hyperband { factor, .. } => step.checked_mul(factor.into()),
-            Rule::Median { .. } => Some(step + step.div_ceil(4)),
-        };
-        let top = study.top_step();
-        let steps = std::iter::successors(Some(scheduler.min_steps.into()), next);
-        let steps = steps.take_while(|step| *step < top.map_or(HIGHEST_STEP, u64::from));
-        let mut rungs: Vec<Rung> = steps.map(|step| Rung { step, marks: Vec::new() }).collect();
+        let mut rungs: Vec<Rung> = study.rung_steps().map(|step| Rung { step, marks: Vec::new() }).collect();
         for mark in marks {
             if let Some(rung) = rungs.get_mut(mark.rung as usize) {
                 rung.marks.push((Loss::of(study, mark.score), mark.trial));
             }
         }
         rungs.iter_mut().for_each(|rung| rung.marks.sort_unstable());
-        Some(Self { rule: scheduler.rule, has_top: top.is_some(), rungs })
+        Some(Self { rule: scheduler.rule, has_top: study.top_step().is_some(), rungs })
     }
 
     /// How many rungs lie at or below `step`.
@@ -101,6 +91,7 @@ impl Ladder {
         match self.rule {
             Rule::Hyperband { .. } if rung >= self.bracket(trial) => Decision::Pause,
             Rule::Hyperband { .. } => Decision::Continue,
+            Rule::Auto { .. } | Rule::Pbt => Decision::Pause,
             _ if self.keeps_up(rung, loss) => Decision::Continue,
             _ => Decision::Stop,
         }
@@ -112,6 +103,7 @@ impl Ladder {
         let (better, others) = (marks.partition_point(|(other, _)| *other < loss), marks.len().saturating_sub(1));
         match self.rule {
             Rule::Asha { factor } | Rule::Hyperband { factor, .. } => better < (marks.len() / factor as usize).max(1),
+            Rule::Auto { .. } | Rule::Pbt => true,
             Rule::Median { min_trials } => others < min_trials as usize || 2 * better <= others,
         }
     }
@@ -126,7 +118,7 @@ impl Ladder {
     /// The step at which a trial that has passed some rungs is sure to pause.
     pub fn pause_step(&self, passed: u32, trial: u32) -> Option<u64> {
         let rung = self.rungs.get(passed.max(self.bracket(trial)) as usize)?;
-        matches!(self.rule, Rule::Hyperband { .. }).then_some(rung.step)
+        matches!(self.rule, Rule::Hyperband { .. } | Rule::Auto { .. } | Rule::Pbt).then_some(rung.step)
     }
 
     /// One trial in `factor` goes to a later bracket, as Hyperband's brackets shrink by about that much.

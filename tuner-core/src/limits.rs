@@ -16,6 +16,14 @@ pub const RULE_BYTES: usize = 1_000;
 pub const POINTS: usize = 10_000;
 /// Executions of one trial.
 pub const EXECUTIONS: u32 = 1_000;
+/// The `objectives` of a study.
+pub const OBJECTIVES: usize = 4;
+/// The `constraints` of a study, each of which the sampler models by itself.
+pub const CONSTRAINTS: usize = 8;
+/// The leaders that `confirm` trains again.
+pub const CONFIRMED: u32 = 100;
+/// The studies in `warm_start`.
+pub const SOURCES: usize = 8;
 /// Metrics in one report.
 pub const METRICS_PER_REPORT: usize = 1_000;
 /// Steps in one report.

@@ -10,6 +10,7 @@ mod grid;
 mod history;
 mod listed;
 mod normal;
+mod observation;
 mod random;
 mod search;
 mod sobol;
@@ -17,5 +18,6 @@ mod tpe;
 
 pub(crate) use self::gp::Surface;
 use self::history::{History, Sampler};
+pub use self::observation::{Choice, Observation, Source};
 pub use self::search::{Search, without_history};
 pub use crate::trial::Outcome;

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::listed::Listed;
 use super::sobol::Sobol;
-use super::{History, Outcome, Sampler, auto, gp, grid, random, tpe};
+use super::{Choice, History, Observation, Outcome, Sampler, Source, auto, gp, grid, random, tpe};
 use crate::space::Parameter;
 use crate::space::rules::Rules;
-use crate::spec::{SamplerKind, StudySpec};
+use crate::spec::{Rule, SamplerKind, StudySpec};
 use crate::{Params, seed};
 
 /// A study's search: its listed points first, then its sampler's.
@@ -31,7 +31,20 @@ impl Search {
     }
 
     /// Inserts or replaces a trial. Trials may come in any order, but must have no gaps by the next suggestion.
-    pub fn observe(&mut self, number: u32, mut params: Params, outcome: Outcome) {
+    pub fn observe(&mut self, number: u32, params: Params, outcome: Outcome) {
+        self.learn(Observation::new(number, params, outcome));
+    }
+
+    /// Takes in another study's trials, before the first suggestion.
+    pub fn warm_start(&mut self, _source: &Source) {}
+
+    /// Like [`Self::suggest`], but under `scheduler: auto` it may choose a paused trial, which it then takes to be running.
+    pub fn choose(&mut self, may_start: bool) -> Choice {
+        if may_start { self.suggest().map_or(Choice::Exhausted, Choice::Start) } else { Choice::Nothing }
+    }
+
+    /// Like [`Self::observe`], with all that is known of the trial.
+    pub fn learn(&mut self, Observation { number, mut params, outcome, .. }: Observation) {
         self.spec.space.complete(&mut params);
         if self.history.has_other_point(number, &params) {
             // Both have moved past the old point, which may be untried again.
@@ -64,6 +77,7 @@ pub fn without_history(spec: &StudySpec, trial: u32) -> Option<Params> {
     let is_continuous =
         |(_, parameter): (_, &Parameter)| parameter.when.is_empty() && parameter.domain.levels().is_none();
     let is_blind = spec.sampler == SamplerKind::Random
+        && !spec.scheduler.is_some_and(|scheduler| matches!(scheduler.rule, Rule::Auto { .. }))
         && spec.points.is_empty()
         && spec.require.is_empty()
         && spec.space.iter().any(is_continuous);

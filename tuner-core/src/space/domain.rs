@@ -161,6 +161,20 @@ impl Domain {
         own(value).or_else(|| own(&value.requoted()?)).ok_or_else(|| format!("expected {self}, found `{value}`"))
     }
 
+    /// Like [`Self::admit`], but earlier trials may have used a number beyond a range, or a value that is no choice.
+    pub(super) fn admit_default(&self, value: &Value) -> Result<Value, String> {
+        self.admit(value).or_else(|problem| {
+            let number = || value.as_f64().or_else(|| value.requoted()?.as_f64()).map(Value::Float);
+            let outside = match self {
+                Self::Float { .. } => number(),
+                Self::Int { .. } => number().and_then(|number| number.as_i64()).map(Value::Int),
+                Self::Choice { .. } | Self::Fixed { .. } => Some(value.clone()),
+                Self::Bool => None,
+            };
+            outside.filter(|value| check_value(value, 0).is_ok()).ok_or(problem)
+        })
+    }
+
     /// The values at which to check a setting: every choice, or both ends of a range.
     pub fn extremes(&self) -> Vec<Value> {
         match (self.axis(), self.levels()) {

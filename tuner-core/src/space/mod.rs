@@ -23,7 +23,7 @@ pub struct Parameter {
     /// The parameter exists only while every parent named here has one of the listed values.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub when: IndexMap<String, Vec<Value>>,
-    /// The value of a listed point that leaves it out, and of trials from before it was added.
+    /// The value of trials from before it was added and, if it is in the domain, of a listed point that leaves it out.
     #[serde(default, deserialize_with = "present", skip_serializing_if = "Option::is_none")]
     pub default: Option<Value>,
 }
@@ -36,6 +36,11 @@ fn present<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Value>, 
 impl Parameter {
     pub(crate) fn is_active(&self, params: &Params) -> bool {
         self.when.iter().all(|(parent, values)| params.get(parent).is_some_and(|value| values.contains(value)))
+    }
+
+    /// The default, if a new trial can have it.
+    pub fn default_in_domain(&self) -> Option<&Value> {
+        self.default.as_ref().filter(|default| self.domain.admit(default).is_ok())
     }
 
     /// The conditions in words, such as "optimizer is sgd or adam".
@@ -95,7 +100,7 @@ impl Space {
         limits::check_name(&name).map_err(|problem| fault(&[], problem))?;
         parameter.domain.check().map_err(|(key, problem)| fault(&[key], problem))?;
         if let Some(default) = &mut parameter.default {
-            *default = parameter.domain.admit(default).map_err(|problem| fault(&["default"], problem))?;
+            *default = parameter.domain.admit_default(default).map_err(|problem| fault(&["default"], problem))?;
         }
         for (parent, values) in &mut parameter.when {
             let domain = &self.0[parent].domain;
@@ -144,6 +149,17 @@ impl Space {
         self.0.values_mut().flat_map(|Parameter { domain, when, default }| {
             domain.listed_mut().iter_mut().chain(when.values_mut().flatten()).chain(default)
         })
+    }
+
+    /// Older programs refuse a default that is outside its domain.
+    pub(crate) fn remove_outside_defaults(&mut self) {
+        self.0.values_mut().for_each(|parameter| parameter.default = parameter.default_in_domain().cloned());
+    }
+
+    /// Whether a trial's point is one of this space, which may have changed since.
+    pub fn holds(&self, params: &Params) -> bool {
+        let is_admitted = |(name, value)| self.0.get::<String>(name).is_some_and(|it| it.domain.admit(value).is_ok());
+        params.iter().all(is_admitted)
     }
 
     /// Builds a point by asking for the value of each parameter that the earlier answers activate.
@@ -206,7 +222,7 @@ impl Space {
         for (name, parameter) in self.iter() {
             let only_value = || (parameter.domain.levels() == Some(1)).then(|| parameter.domain.at(0));
             if parameter.is_active(&implied)
-                && let Some(value) = point.get(name).or(parameter.default.as_ref()).cloned().or_else(only_value)
+                && let Some(value) = point.get(name).or(parameter.default_in_domain()).cloned().or_else(only_value)
             {
                 implied.insert(name.to_owned(), value);
             }

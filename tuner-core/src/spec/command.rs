@@ -118,6 +118,21 @@ impl Command {
         self.null_as.as_deref().filter(|word| *word != "omit")
     }
 
+    /// Whether an execution's number is filled in anywhere, other than in a path or a name.
+    pub(super) fn has_folds(&self, space: &Space) -> bool {
+        let is_number = |name: &str| ["execution", "execution_index"].contains(&name) && space.get(name).is_none();
+        self.texts().filter_map(placeholder::whole_value).any(is_number)
+    }
+
+    /// Whether the last step is filled in anywhere, so that all the steps before it may depend on it.
+    pub(super) fn names_max_steps(&self) -> bool {
+        self.texts().any(|text| !placeholder::names(text, |name| name == "max_steps").is_empty())
+    }
+
+    fn texts(&self) -> impl Iterator<Item = &str> {
+        self.words.iter().chain(self.env.values()).map(String::as_str)
+    }
+
     /// Whether a worker of release 0.1.0 would pass some placeholder on as text.
     pub(super) fn has_added_placeholders(&self, space: &Space) -> bool {
         let is_old = |name: &str| space.get(name).is_some() || placeholder::FILLED_IN.contains(&name);
@@ -129,7 +144,7 @@ impl Command {
     }
 }
 
-fn word(field: &Field<'_>) -> Result<String> {
+pub(super) fn word(field: &Field<'_>) -> Result<String> {
     if field.is_mapping() {
         return Err(field.expected("text; put a placeholder in quotes, as in `\"{lr}\"`"));
     }

@@ -14,6 +14,11 @@ impl StudySpec {
             sampler: SamplerKind::Manual,
             scheduler: None,
             racing: false,
+            constraints: Default::default(),
+            confirm: None,
+            warm_start: Vec::new(),
+            mutate: Vec::new(),
+            on_end: Vec::new(),
             points: vec![point],
             added_points: Vec::new(),
             max_retries: 0,
@@ -28,7 +33,7 @@ impl StudySpec {
         let mut changed = Params::new();
         for (name, parameter) in self.space.iter() {
             if parameter.is_active(&changed) {
-                let value = values.get(name).or(point.get(name)).or(parameter.default.as_ref());
+                let value = values.get(name).or(point.get(name)).or(parameter.default_in_domain());
                 let value = value.cloned().unwrap_or_else(|| parameter.domain.at(0));
                 changed.insert(name.to_owned(), parameter.domain.admit(&value).unwrap_or(value));
             }

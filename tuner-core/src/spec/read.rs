@@ -1,9 +1,12 @@
 //! From a study file's tree to a checked [`StudySpec`].
 
+use indexmap::IndexSet;
 use serde_json::Value as Json;
 
 use super::field::{Field, Result};
-use super::{Objective, SamplerKind, Scheduler, ScoredStep, SpecError, StudySpec, Train, read_space, require};
+use super::scheduler::MOST_RUNGS;
+use super::{Confirm, SamplerKind, Scheduler, ScoredStep, SpecError, StudySpec, Train};
+use super::{command, conflicts, goals, read_space, require, scheduler};
 use crate::{Params, limits};
 
 /// A study as a user writes it.
@@ -44,6 +47,8 @@ fn from_root(root: &Field<'_>) -> Result<StudySpec> {
     let keys = [
         "name",
         "objective",
+        "objectives",
+        "constraints",
         "max_trials",
         "max_duration",
         "max_parallel_trials",
@@ -54,10 +59,14 @@ fn from_root(root: &Field<'_>) -> Result<StudySpec> {
         "define_by_run",
         "require",
         "sampler",
+        "warm_start",
         "scheduler",
+        "mutate",
+        "confirm",
         "racing",
         "points",
         "on_error",
+        "on_end",
         "max_retries",
         "max_consecutive_failures",
         "keep_models",
@@ -68,13 +77,17 @@ fn from_root(root: &Field<'_>) -> Result<StudySpec> {
     // The added points are among `points` too, and the oracle knows which they are. The valid ones are counted anew.
     root.only_and(&keys, &["added_points", "valid_points"])?;
     let name = root.required("name", "my-study")?.name()?;
-    let objective = objective(&root.required("objective", "{metric: val_loss, goal: minimize}")?)?;
+    let (objective, objectives) = goals::objectives(root)?;
     let space = root.optional("space", read_space::space)?.unwrap_or_default();
     let points = root.optional("points", |field| field.list(point))?.unwrap_or_default();
+    let train = root.optional("train", Train::read)?;
+    let top = train.as_ref().and_then(|train| train.max_steps);
     let mut spec = StudySpec {
         name,
         objective,
-        max_trials: root.optional("max_trials", Field::positive)?,
+        objectives,
+        constraints: root.optional("constraints", goals::constraints)?.unwrap_or_default(),
+        max_trials: scheduler::max_trials(root)?,
         max_duration: root.optional("max_duration", Field::duration)?,
         max_parallel_trials: root.optional("max_parallel_trials", Field::positive)?,
         target_score: root.optional("target_score", Field::number)?,
@@ -89,23 +102,29 @@ fn from_root(root: &Field<'_>) -> Result<StudySpec> {
         require: root.optional("require", require::read)?.unwrap_or_default(),
         valid_points: None,
         sampler: root.optional("sampler", Field::word)?.unwrap_or_default(),
-        scheduler: root.optional("scheduler", Scheduler::read)?.flatten(),
+        warm_start: root.optional("warm_start", sources)?.unwrap_or_default(),
+        scheduler: root.optional("scheduler", |field| Scheduler::read(field, top))?.flatten(),
+        mutate: root.optional("mutate", |field| field.one_or_more(Field::name))?.unwrap_or_default(),
+        confirm: None,
         racing: root.optional("racing", Field::flag)?.unwrap_or(false),
         on_error: root.optional("on_error", Field::word)?.unwrap_or_default(),
+        on_end: root.optional("on_end", |field| field.list(command::word))?.unwrap_or_default(),
         max_retries: root.optional("max_retries", |field| field.count(0..=u32::MAX))?.unwrap_or(2),
         max_consecutive_failures: root.optional("max_consecutive_failures", Field::positive)?.unwrap_or(5),
         keep_models: root.optional("keep_models", |field| field.count(0..=u32::MAX))?.unwrap_or(3),
         keep_failed_up_to: root.optional("keep_failed_up_to", size)?,
         attributes: root.optional("attributes", Field::deserialize)?.unwrap_or_default(),
-        train: root.optional("train", Train::read)?,
+        train,
     };
+    let folds = spec.has_folds().then_some(spec.executions_per_trial);
+    spec.confirm = root.optional("confirm", |field| Confirm::read(field, folds))?;
     check(&mut spec)?;
     Ok(spec)
 }
 
 /// The checks across keys, which every spec passes before it is stored.
 pub(super) fn check(spec: &mut StudySpec) -> Result<()> {
-    check_define_by_run(spec)?;
+    conflicts::check(spec)?;
     check_sampler(spec)?;
     check_scheduler(spec)?;
     spec.check_rules()?;
@@ -118,19 +137,6 @@ pub(super) fn check_points(count: usize) -> Result<()> {
         return Err(SpecError::new(["points"], format!("a study may list {} points, found {count}", limits::POINTS)));
     }
     Ok(())
-}
-
-fn check_define_by_run(spec: &StudySpec) -> Result<()> {
-    let conflicts = [
-        ("train", spec.train.is_some()),
-        ("require", !spec.require.is_empty()),
-        ("executions_per_trial", spec.executions_per_trial > 1),
-        ("sampler", matches!(spec.sampler, SamplerKind::Grid | SamplerKind::Manual)),
-    ];
-    match conflicts.into_iter().find(|(_, conflicts)| spec.define_by_run && *conflicts) {
-        Some((key, _)) => Err(SpecError::new([key], "this needs a space that is known; take `define_by_run` out")),
-        None => Ok(()),
-    }
 }
 
 fn check_sampler(spec: &StudySpec) -> Result<()> {
@@ -156,6 +162,11 @@ fn check_scheduler(spec: &StudySpec) -> Result<()> {
             ["scheduler", "min_steps"],
             format!("the first rung, at step {min_steps}, must come before the last step, {top}"),
         )),
+        Some((Scheduler { min_steps, .. }, top)) if spec.is_population_based() && top / min_steps > MOST_RUNGS => {
+            let problem =
+                format!("members may pause {MOST_RUNGS} times; make this {} or more", top.div_ceil(MOST_RUNGS));
+            Err(SpecError::new(["scheduler", "min_steps"], problem))
+        }
         _ => Ok(()),
     }
 }
@@ -173,16 +184,12 @@ fn check_mean(spec: &StudySpec) -> Result<()> {
     Ok(())
 }
 
-fn objective(field: &Field<'_>) -> Result<Objective> {
-    if !field.is_mapping() {
-        return Err(field.expected("a metric and a goal, such as `{metric: val_loss, goal: minimize}`"));
+fn sources(field: &Field<'_>) -> Result<Vec<String>> {
+    let names = IndexSet::<_>::from_iter(field.one_or_more(Field::name)?);
+    if names.len() > limits::SOURCES {
+        return Err(field.error(format!("a study may start from {} others, found {}", limits::SOURCES, names.len())));
     }
-    field.only(&["metric", "goal", "score"])?;
-    Ok(Objective {
-        metric: field.required("metric", "val_loss")?.name()?,
-        goal: field.required("goal", "minimize")?.word()?,
-        score: field.optional("score", Field::word)?.unwrap_or_default(),
-    })
+    Ok(names.into_iter().collect())
 }
 
 fn seed(field: &Field<'_>) -> Result<u64> {

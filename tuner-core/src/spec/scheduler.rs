@@ -2,15 +2,24 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::StudySpec;
 use super::field::{Field, Result};
 use crate::word::words;
+
+const DEFAULT_POPULATION: u32 = 8;
+/// Without a top, rungs end where steps do.
+const HIGHEST_STEP: u64 = 1 << 62;
+/// Only those of `pbt`, which are evenly spaced, can come near this.
+pub(super) const MOST_RUNGS: u32 = 1_000;
 
 words! {
     pub enum Kind {
         None = "none",
+        Auto = "auto",
         Asha = "asha",
         Hyperband = "hyperband",
         Median = "median",
+        Pbt = "pbt",
     }
 }
 
@@ -25,6 +34,9 @@ pub struct Scheduler {
     /// The step of the top, for a study whose `train` does not give it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_steps: Option<u32>,
+    /// No more trials start once the first executions have trained this many steps together.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub total_steps: Option<u32>,
 }
 
 /// What a scheduler does at a rung.
@@ -37,32 +49,84 @@ pub enum Rule {
     Hyperband { factor: u32, brackets: u32 },
     /// Stops a trial that is worse than the median of at least `min_trials` others.
     Median { min_trials: u32 },
+    /// Pauses every trial, and leaves it to a model of the curves which one goes on.
+    Auto { factor: u32 },
+    /// Pauses every trial each `min_steps`, and replaces the worst by changed copies of the best.
+    Pbt,
+}
+
+impl Rule {
+    /// The first rung of a study whose file names none.
+    pub(super) fn default_min_steps(self, top: Option<u32>) -> u32 {
+        let share = match self {
+            Self::Auto { .. } => 16,
+            Self::Pbt => 10,
+            Self::Asha { .. } | Self::Hyperband { .. } | Self::Median { .. } => return 1,
+        };
+        top.map_or(1, |top| (top / share).max(1))
+    }
 }
 
 impl Scheduler {
-    /// Reads a word, or a mapping with that word as its `type`.
-    pub(super) fn read(field: &Field<'_>) -> Result<Option<Self>> {
-        let kind = if field.is_mapping() { field.required("type", "asha")?.word()? } else { field.word()? };
+    /// Reads a word, or a mapping with that word as its `type`. `top` is `train.max_steps`.
+    pub(super) fn read(field: &Field<'_>, top: Option<u32>) -> Result<Option<Self>> {
         let only = |own: &[&str]| match field.is_mapping() {
-            true => field.only(&[&["type", "min_steps", "max_steps"], own].concat()),
+            true => field.only(&[&["type", "min_steps", "max_steps", "total_steps"], own].concat()),
             false => Ok(()),
         };
         let count = |key, range, default| Ok(field.optional(key, |field| field.count(range))?.unwrap_or(default));
-        let factor = || count("factor", 2..=100, 3);
-        let rule = match kind {
+        let factor = |default| count("factor", 2..=100, default);
+        let rule = match kind(field)? {
             Kind::None => return only(&[]).map(|()| None),
-            Kind::Asha => only(&["factor"]).and(factor()).map(|factor| Rule::Asha { factor })?,
+            Kind::Auto => only(&["factor"]).and(factor(2)).map(|factor| Rule::Auto { factor })?,
+            Kind::Asha => only(&["factor"]).and(factor(3)).map(|factor| Rule::Asha { factor })?,
             Kind::Hyperband => {
                 only(&["factor", "brackets"])?;
-                Rule::Hyperband { factor: factor()?, brackets: count("brackets", 1..=10, 1)? }
+                Rule::Hyperband { factor: factor(3)?, brackets: count("brackets", 1..=10, 1)? }
             }
             Kind::Median => {
                 only(&["min_trials"])?;
                 Rule::Median { min_trials: count("min_trials", 1..=u32::MAX, 3)? }
             }
+            Kind::Pbt => only(&["population"]).map(|()| Rule::Pbt)?,
         };
-        let (min_steps, max_steps) =
-            (count("min_steps", 1..=u32::MAX, 1)?, field.optional("max_steps", Field::positive)?);
-        Ok(Some(Self { rule, min_steps, max_steps }))
+        let max_steps = field.optional("max_steps", Field::positive)?;
+        let min_steps = count("min_steps", 1..=u32::MAX, rule.default_min_steps(top.or(max_steps)))?;
+        Ok(Some(Self { rule, min_steps, max_steps, total_steps: field.optional("total_steps", Field::positive)? }))
     }
+}
+
+impl StudySpec {
+    /// The steps at which the scheduler compares trials, in order. A higher top only adds to them.
+    pub fn rung_steps(&self) -> impl Iterator<Item = u64> + use<> {
+        let (scheduler, top) = (self.scheduler, self.top_step().map_or(HIGHEST_STEP, u64::from));
+        let first = scheduler.map(|scheduler| u64::from(scheduler.min_steps));
+        let next = move |step: &u64| match scheduler?.rule {
+            Rule::Asha { factor } | Rule::Hyperband { factor, .. } | Rule::Auto { factor } => {
+                step.checked_mul(factor.into())
+            }
+            Rule::Median { .. } => Some(step + step.div_ceil(4)),
+            Rule::Pbt => Some(step + first?),
+        };
+        std::iter::successors(first, next).take_while(move |step| *step < top).take(MOST_RUNGS as usize)
+    }
+}
+
+fn kind(field: &Field<'_>) -> Result<Kind> {
+    if field.is_mapping() { field.required("type", "auto")?.word() } else { field.word() }
+}
+
+/// A study's `max_trials`. Under `pbt` that is the size of the population, by whichever name it is given.
+pub(super) fn max_trials(root: &Field<'_>) -> Result<Option<u32>> {
+    let max_trials = root.optional("max_trials", Field::positive)?;
+    let Some(scheduler) = root.get("scheduler").filter(|field| kind(field) == Ok(Kind::Pbt)) else {
+        return Ok(max_trials);
+    };
+    let population = scheduler.optional("population", |field| match (field.count(2..=u32::MAX)?, max_trials) {
+        (size, Some(trials)) if size != trials => {
+            Err(field.error(format!("`max_trials` is {trials}, and under `pbt` it is the population; leave one out")))
+        }
+        (size, _) => Ok(size),
+    })?;
+    Ok(population.or(max_trials).or(Some(DEFAULT_POPULATION)))
 }

@@ -4,10 +4,11 @@ use std::ops::Not;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Code, Command, PinnedCode, Program, Scheduler, Train};
-use crate::space::Space;
+use super::{Bounds, Code, Command, Confirm, PinnedCode, Program, Rule, Scheduler, Train};
+use crate::space::{Domain, Parameter, Space};
 use crate::word::words;
 use crate::{Attributes, CodeSnapshot, Digest, Params};
 
@@ -20,7 +21,14 @@ use crate::{Attributes, CodeSnapshot, Digest, Params};
 #[non_exhaustive]
 pub struct StudySpec {
     pub name: String,
+    /// The only objective, or the first of `objectives`.
     pub objective: Objective,
+    /// Empty unless there are several.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub objectives: Vec<Objective>,
+    /// A trial is ranked only if the mean of each of these metrics is within its bounds.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub constraints: IndexMap<String, Bounds>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_trials: Option<u32>,
     #[serde(default, with = "humantime_serde", skip_serializing_if = "Option::is_none")]
@@ -43,8 +51,16 @@ pub struct StudySpec {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) valid_points: Option<u64>,
     pub sampler: SamplerKind,
+    /// Other studies that the sampler learns from.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub warm_start: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scheduler: Option<Scheduler>,
+    /// The parameters that `pbt` changes. With none listed, those are the floats.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub mutate: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub confirm: Option<Confirm>,
     /// Whether a trial's remaining executions are skipped once it very probably cannot be the best.
     pub racing: bool,
     /// Points to try first. Each may leave parameters out.
@@ -53,6 +69,9 @@ pub struct StudySpec {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub added_points: Vec<Params>,
     pub on_error: OnError,
+    /// A program with its arguments, which the oracle runs when the study finishes or halts.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub on_end: Vec<String>,
     pub max_retries: u32,
     pub max_consecutive_failures: u32,
     /// How many of the best trials keep their models.
@@ -138,6 +157,25 @@ impl StudySpec {
     /// Whether training is about to end at `step`, so that a scheduler has nothing to decide there.
     pub fn is_top_step(&self, step: u64) -> bool {
         self.top_step().is_some_and(|top| step >= top.into())
+    }
+
+    /// Whether the scheduler is `pbt`.
+    pub fn is_population_based(&self) -> bool {
+        self.scheduler.is_some_and(|scheduler| scheduler.rule == Rule::Pbt)
+    }
+
+    /// The parameters that `pbt` changes.
+    pub(crate) fn mutated(&self) -> impl Iterator<Item = (&str, &Parameter)> {
+        let is_parent = |name: &str| self.space.iter().any(|(_, other)| other.when.contains_key(name));
+        self.space.searched().filter(move |(name, parameter)| match self.mutate.as_slice() {
+            [] => matches!(parameter.domain, Domain::Float { .. }) && !is_parent(name),
+            listed => listed.iter().any(|listed| listed == name),
+        })
+    }
+
+    /// Whether an execution's number picks its data, so that it compares with the same one of another trial.
+    pub fn has_folds(&self) -> bool {
+        self.executions_per_trial > 1 && self.command().is_some_and(|command| command.has_folds(&self.space))
     }
 
     /// The pinned code and data that the oracle holds, as opposed to the data that workers read from its path.

@@ -1,6 +1,6 @@
 //! What study files have gained since release 0.1.0, whose programs refuse a spec with any key that they do not know.
 
-use super::{Data, Program, SamplerKind, ScoredStep, StudySpec, Style, Train};
+use super::{Data, Program, Rule, SamplerKind, ScoredStep, StudySpec, Style, Train};
 use crate::Value;
 
 /// Something new that a worker must understand in order to train a study that uses it.
@@ -26,8 +26,14 @@ const FEATURES: &[Feature] = &[
     Feature { name: "null, lists or maps as values", is_used: |spec| !spec.space.has_only_scalars() },
     Feature { name: "train.code", is_used: |spec| spec.code().is_some() },
     Feature { name: "train.forks", is_used: |spec| spec.command().is_some_and(|it| it.forks) },
+    Feature { name: "scheduler: auto", is_used: |spec| matches!(rule(spec), Some(Rule::Auto { .. })) },
+    Feature { name: "scheduler: pbt", is_used: StudySpec::is_population_based },
     Feature { name: "unchecked train.command", is_used: has_faulty_command },
 ];
+
+fn rule(spec: &StudySpec) -> Option<Rule> {
+    spec.scheduler.map(|scheduler| scheduler.rule)
+}
 
 fn has_added_placeholders(spec: &StudySpec) -> bool {
     spec.command().is_some_and(|command| command.has_added_placeholders(&spec.space))
@@ -55,27 +61,26 @@ impl StudySpec {
 
     /// The study without the parts that only the oracle uses, which can be long, or new to a worker.
     pub fn for_workers(&self) -> Self {
-        let (points, added_points, mut train) = (Vec::new(), Vec::new(), self.train.clone());
-        let (require, valid_points, sampler) = (Vec::new(), None, SamplerKind::Auto);
-        train.iter_mut().flat_map(|train| &mut train.data).for_each(Data::remove_confirmations);
-        let (keep_failed_up_to, attributes) = Default::default();
-        Self {
-            points,
-            added_points,
-            train,
-            require,
-            valid_points,
-            sampler,
-            keep_failed_up_to,
-            attributes,
-            ..self.clone()
-        }
+        let mut spec = Self { sampler: SamplerKind::Auto, ..self.clone() };
+        (spec.points, spec.added_points) = Default::default();
+        spec.train.iter_mut().flat_map(|train| &mut train.data).for_each(Data::remove_confirmations);
+        spec.remove_new_oracle_keys();
+        spec
+    }
+
+    fn remove_new_oracle_keys(&mut self) {
+        (self.require, self.valid_points, self.keep_failed_up_to, self.attributes) = Default::default();
+        (self.objectives, self.constraints, self.confirm, self.warm_start, self.mutate, self.on_end) =
+            Default::default();
+        self.scheduler.iter_mut().for_each(|scheduler| scheduler.total_steps = None);
+        self.space.remove_outside_defaults();
     }
 
     /// Leaves only the keys of release 0.1.0, so that its programs can list this study among the others.
     pub fn remove_new_keys(&mut self) {
-        self.keep_failed_up_to = None;
-        (self.require, self.valid_points, self.define_by_run, self.attributes) = Default::default();
+        self.remove_new_oracle_keys();
+        self.define_by_run = false;
+        self.scheduler.take_if(|scheduler| matches!(scheduler.rule, Rule::Auto { .. } | Rule::Pbt));
         if self.objective.score == ScoredStep::Mean {
             self.objective.score = ScoredStep::Last;
         }
