@@ -14,7 +14,7 @@ use crate::space::rules::Rules;
 use crate::spec::{Goal, StudySpec};
 
 /// The trials that are spread over the space before any model is asked.
-const OPENING_TRIALS: u32 = 10;
+const OPENING_TRIALS: usize = 10;
 /// With many workers, a model also waits until this many trials have ended.
 const OPENING_RESULTS: usize = 5;
 
@@ -27,6 +27,8 @@ pub(super) struct History {
     encoding: Encoding,
     rules: Rules,
     goal: Goal,
+    /// The highest number of a trial, even of one that is ignored and so has no record.
+    len: u32,
     records: BTreeMap<u32, Record>,
     /// The trials that have a score, best first.
     ranking: BTreeSet<(Loss, u32)>,
@@ -34,7 +36,8 @@ pub(super) struct History {
     /// How many trials are at each point.
     fingerprints: HashMap<u128, u32>,
     hashers: [RandomState; 2],
-    has_unknown_branches: bool,
+    /// The scored trials that lack a parameter which always exists.
+    partial: BTreeSet<u32>,
 }
 
 pub(super) struct Record {
@@ -59,12 +62,13 @@ impl History {
             rules,
             encoding: Encoding::new(&spec.space),
             goal: spec.objective.goal,
+            len: 0,
             records: BTreeMap::new(),
             ranking: BTreeSet::new(),
             running: BTreeSet::new(),
             fingerprints: HashMap::new(),
             hashers: Default::default(),
-            has_unknown_branches: false,
+            partial: BTreeSet::new(),
         }
     }
 
@@ -87,18 +91,18 @@ impl History {
     }
 
     pub fn len(&self) -> u32 {
-        self.records.last_key_value().map_or(0, |(number, _)| *number)
+        self.len
     }
 
     pub fn insert(&mut self, number: u32, params: &Params, outcome: Outcome) {
-        self.remove(number);
+        self.ignore(number);
         let score = match outcome {
             Outcome::Completed { mean: score, .. } | Outcome::Pruned { score, .. } => Some(score),
             Outcome::Running | Outcome::Failed => None,
         };
         let loss = score.filter(|score| score.is_finite()).map(|score| self.goal.loss(score));
         let (point, fingerprint) = (self.encoding.encode(params), self.fingerprint(params));
-        self.has_unknown_branches |= loss.is_some() && self.encoding.lacks_unconditional(&point);
+        self.partial.extend((loss.is_some() && self.encoding.lacks_unconditional(&point)).then_some(number));
         let record = Record { number, point, outcome, loss, fingerprint };
         *self.fingerprints.entry(fingerprint).or_default() += 1;
         self.ranking.extend(record.rank());
@@ -106,10 +110,13 @@ impl History {
         self.records.insert(number, record);
     }
 
-    fn remove(&mut self, number: u32) {
+    /// Forgets all about a trial, except that its number is taken.
+    pub fn ignore(&mut self, number: u32) {
+        self.len = self.len.max(number);
         let Some(record) = self.records.remove(&number) else { return };
         self.fingerprints.entry(record.fingerprint).and_modify(|trials| *trials -= 1);
         self.running.remove(&number);
+        self.partial.remove(&number);
         if let Some(rank) = record.rank() {
             self.ranking.remove(&rank);
         }
@@ -134,12 +141,13 @@ impl History {
     /// Whether a model has anything to learn: enough trials have ended, and their scores are not all alike.
     pub fn is_informative(&self) -> bool {
         let (Some((best, _)), Some((worst, _))) = (self.ranking.first(), self.ranking.last()) else { return false };
-        best != worst && self.len() >= OPENING_TRIALS && self.ended() >= OPENING_RESULTS && self.encoding.len() > 0
+        let has_opened = self.records.len() >= OPENING_TRIALS && self.ended() >= OPENING_RESULTS;
+        best != worst && has_opened && self.encoding.len() > 0
     }
 
     /// Whether a scored trial lacks a parameter for a reason that the space does not state, as with `define_by_run`.
     pub fn has_unknown_branches(&self) -> bool {
-        self.has_unknown_branches
+        !self.partial.is_empty()
     }
 
     /// Whether the newest `count` of the ended trials have all failed.

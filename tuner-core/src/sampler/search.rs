@@ -44,13 +44,13 @@ impl Search {
     }
 
     /// Like [`Self::observe`], with all that is known of the trial.
-    pub fn learn(&mut self, Observation { number, mut params, outcome, .. }: Observation) {
+    pub fn learn(&mut self, Observation { number, mut params, outcome, is_ignored, .. }: Observation) {
         self.spec.space.complete(&mut params);
-        if self.history.has_other_point(number, &params) {
+        if is_ignored || self.history.has_other_point(number, &params) {
             // Both have moved past the old point, which may be untried again.
             (self.listed, self.sampler) = (Listed::new(&self.spec), sampler(&self.spec));
         }
-        self.history.insert(number, &params, outcome);
+        if is_ignored { self.history.ignore(number) } else { self.history.insert(number, &params, outcome) }
     }
 
     /// The point for the next trial, which the search from now on takes to be running.

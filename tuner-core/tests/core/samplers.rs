@@ -4,7 +4,7 @@ use std::collections::{HashSet, VecDeque};
 use std::sync::Arc;
 
 use tuner_core::Params;
-use tuner_core::sampler::{Outcome, Search};
+use tuner_core::sampler::{Observation, Outcome, Search};
 use tuner_core::spec::{Goal, SamplerKind, StudySpec};
 
 use crate::support::{search, shown, spec};
@@ -22,7 +22,8 @@ macro_rules! samplers {
                 starts_at_once_in_a_vast_space,
                 tries_an_empty_space_once,
                 takes_earlier_trials_to_have_used_a_new_default,
-                tries_a_point_again_whose_trial_was_replaced
+                tries_a_point_again_whose_trial_was_replaced,
+                tries_a_point_again_while_all_its_trials_are_ignored
             );
             $($(samplers!(@$group $sampler);)+)?
         }
@@ -35,6 +36,7 @@ macro_rules! samplers {
             closes_in_on_the_optimum_at_any_scale_and_in_either_direction,
             samples_a_failing_region_less_and_less,
             learns_from_pruned_trials_alone,
+            learns_nothing_from_an_ignored_trial,
             finds_the_best_branch,
             sends_idle_workers_to_different_points,
             still_learns_from_a_long_history
@@ -217,6 +219,35 @@ fn tries_a_point_again_whose_trial_was_replaced(sampler: Sampler) {
     let [first, second] = [(); 2].map(|()| search.suggest().unwrap());
     search.observe(1, second, Outcome::Running);
     assert_eq!([(); 2].map(|()| search.suggest()), [Some(first), None]);
+}
+
+fn ignored(number: u32, point: Params, outcome: Outcome) -> Observation {
+    let mut observation = Observation::new(number, point, outcome);
+    observation.is_ignored = true;
+    observation
+}
+
+fn tries_a_point_again_while_all_its_trials_are_ignored(sampler: Sampler) {
+    for listed in ["", "points: [{a: true}]"] {
+        let mut search = Search::new(Arc::new(sampler.spec(&format!("space: {{a: {{type: bool}}}}\n{listed}"))));
+        let [first, _] = [(); 2].map(|()| search.suggest().unwrap());
+        search.learn(ignored(1, first.clone(), completed(1.0)));
+        assert_eq!([(); 2].map(|()| search.suggest()), [Some(first.clone()), None]);
+        search.observe(1, first.clone(), completed(1.0));
+        search.learn(ignored(3, first, completed(2.0)));
+        assert_eq!((search.trials(), search.suggest()), (3, None));
+    }
+}
+
+fn learns_nothing_from_an_ignored_trial(sampler: Sampler) {
+    let after = |x: f64, outcome| {
+        let mut search = primed(sampler.spec(SQUARE), 15, |point| completed(miss(point)));
+        let point = Params::from([("x".to_owned(), x.into())]);
+        search.observe(16, point.clone(), outcome);
+        search.learn(ignored(16, point, outcome));
+        search.suggest()
+    };
+    assert_eq!(after(0.9, completed(-5.0)), after(0.3, Outcome::Failed));
 }
 
 fn tries_the_listed_points_first_and_only_once(sampler: Sampler) {
