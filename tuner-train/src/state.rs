@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Context as _, Result, bail};
 use candle_core::{DType, Device, Tensor, Var};
 use indexmap::IndexMap;
 
@@ -10,6 +10,8 @@ use crate::tensor_file::{TensorFile, read, write};
 use crate::{Generator, Optimizer, Tuning};
 
 const FILE: &str = "state.safetensors";
+const OTHER_SHAPE: &str =
+    "it is the state of a model of another shape (under `pbt`, keep what sets that out of `mutate`)";
 
 /// A model's variables by name. A clone shares them.
 ///
@@ -93,15 +95,25 @@ impl State {
         write(self.weights.tensors().chain(self.optimizer.tensors()?).chain([generator]), &folder.join(FILE))
     }
 
-    /// Goes back to what [`save`](Self::save) wrote in `folder`.
+    /// Goes back to what [`save`](Self::save) wrote in `folder`. The weights must have the same names and shapes, but
+    /// the [`Optimizer`] may have other settings.
     pub fn load(&mut self, folder: &Path) -> Result<()> {
         read(&folder.join(FILE), |saved| {
-            self.weights.restore(saved)?;
+            self.restore_weights(saved).context(OTHER_SHAPE)?;
             self.optimizer.restore(saved)?;
             let words = saved.take(GENERATOR, &self.generator_words()?)?.to_vec1::<i64>()?;
             self.generator.0.iter_mut().zip(words).for_each(|(word, saved)| *word = saved.cast_unsigned());
             Ok(())
         })
+    }
+
+    fn restore_weights(&self, saved: &mut TensorFile) -> Result<()> {
+        self.weights.restore(saved)?;
+        // The rest would fit a model that lacks a layer, which would then train on from nonsense.
+        match saved.names().filter(|name| !name.starts_with('@')).min() {
+            Some(name) => bail!("found `{name}`, which this model lacks"),
+            None => Ok(()),
+        }
     }
 
     fn generator_words(&self) -> candle_core::Result<Tensor> {
@@ -142,6 +154,53 @@ mod tests {
             second.0.load(folder.path()).unwrap();
             assert_eq!(train(&mut first), train(&mut second), "{rule:?}");
         }
+    }
+
+    /// A state that was saved after its learning rate had been halved, and loaded by one with another tuning.
+    fn inherited(saved: Tuning, own: Tuning, edit: fn(&Path)) -> (State, Tensor) {
+        let folder = tempfile::tempdir().unwrap();
+        let [mut first, mut second] = [saved, own].map(|tuning| {
+            let (state, point) = state(tuning.rule, 1, 5);
+            (State::new(state.weights, tuning, state.generator).unwrap(), point)
+        });
+        train(&mut first);
+        first.0.optimizer.set_lr(saved.lr / 2.0);
+        first.0.save(folder.path()).unwrap();
+        edit(&folder.path().join(FILE));
+        second.0.load(folder.path()).unwrap();
+        second
+    }
+
+    #[test]
+    fn a_state_that_is_loaded_with_another_tuning_takes_that_and_goes_on_with_its_schedule() {
+        let saved = Tuning::default();
+        assert_eq!(inherited(saved, Tuning { lr: 0.5, ..saved }, |_| {}).0.optimizer.lr(), 0.25);
+        assert_eq!(inherited(Tuning { lr: 0.0, ..saved }, saved, |_| {}).0.optimizer.lr(), saved.lr);
+        let unchanged = train(&mut inherited(saved, saved, |_| {}));
+        for own in [Tuning { momentum: 0.5, ..saved }, Tuning { weight_decay: 0.5, ..saved }] {
+            assert_ne!(train(&mut inherited(saved, own, |_| {})), unchanged, "{own:?}");
+        }
+    }
+
+    #[test]
+    fn another_rule_starts_without_moments() {
+        let [adam, sgd] = [Rule::Adam, Rule::Sgd].map(|rule| Tuning { rule, ..Tuning::default() });
+        let updates = |(saved, own)| inherited(saved, own, |_| {}).0.optimizer.updates();
+        assert_eq!([(adam, sgd), (sgd, adam), (sgd, sgd)].map(updates), [0, 0, 3]);
+    }
+
+    #[test]
+    fn a_state_from_the_first_release_still_loads() {
+        let remove_new_tensors = |file: &Path| {
+            let mut tensors = candle_core::safetensors::load(file, &Device::Cpu).unwrap();
+            ["@optimizer.first_lr", "@optimizer.rule"].into_iter().for_each(|name| _ = tensors.remove(name).unwrap());
+            write(tensors.into_iter(), file).unwrap();
+        };
+        let tuning = Tuning::default();
+        assert_eq!(
+            train(&mut inherited(tuning, tuning, remove_new_tensors)),
+            train(&mut inherited(tuning, tuning, |_| {}))
+        );
     }
 
     #[test]

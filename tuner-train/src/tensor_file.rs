@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::{Context as _, Result, anyhow, ensure};
-use candle_core::{DType, Device, Tensor, safetensors};
+use candle_core::{DType, Device, Tensor, WithDType, safetensors};
 
 /// The tensors of a file.
 pub struct TensorFile(HashMap<String, Tensor>);
@@ -21,6 +21,20 @@ impl TensorFile {
             [(saved.dtype(), saved.dims()), (dtype, dims)].map(|(dtype, dims)| format!("{} {dims:?}", dtype.as_str()));
         ensure!(found == expected, "expected `{name}` as {expected}, found {found}");
         Ok(saved)
+    }
+
+    pub fn take_number<T: WithDType>(&mut self, name: &str) -> Result<T> {
+        Ok(self.take_as(name, T::DTYPE, &[])?.to_scalar()?)
+    }
+
+    /// For a number that older files lack.
+    pub fn take_number_or<T: WithDType>(&mut self, name: &str, default: T) -> Result<T> {
+        if self.0.contains_key(name) { self.take_number(name) } else { Ok(default) }
+    }
+
+    /// Those of the tensors that have not been taken.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
     }
 }
 

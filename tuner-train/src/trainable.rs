@@ -70,6 +70,7 @@ pub trait Trainable: Sized {
     /// Goes back to what [`save`](Self::save) wrote, perhaps on another node. It must not change the files.
     ///
     /// It follows [`setup`](Self::setup) in a resumed attempt, and the last step if an earlier one was better.
+    /// Under `pbt` the files may be those of a trial with other parameters, so it should leave the settings as they are.
     fn load(&mut self, folder: &Path) -> Result<()>;
 
     /// Measures the model once, with the scored step's weights. The metrics merge with that step's.

@@ -182,6 +182,14 @@ mod tests {
     }
 
     #[test]
+    fn a_model_that_loads_another_trials_state_keeps_its_own_learning_rate() {
+        let (mut other, folder) = (model(Settings { lr: 0.05, ..SETTINGS }, 2), tempfile::tempdir().unwrap());
+        model(SETTINGS, 1).save(folder.path()).unwrap();
+        other.load(folder.path()).unwrap();
+        assert_eq!(other.state.optimizer.lr(), 0.05);
+    }
+
+    #[test]
     fn the_penalty_keeps_the_embeddings_small() {
         let size = |n3| {
             let mut model = model(Settings { n3, ..SETTINGS }, 1);

@@ -75,6 +75,46 @@ fn the_learning_rate_decays_after_each_epoch() {
     assert_eq!(mlp.state.optimizer.lr(), 0.125);
 }
 
+/// A model with the settings in `space` that has loaded the state of one with those in `parent`, two epochs in.
+fn inheriting(parent: &str, space: &str) -> Result<BuiltIn> {
+    let (mut saved, folder) = (mlp("penguins", "species", parent, 1), tempfile::tempdir().unwrap());
+    after(2, &mut saved);
+    saved.save(folder.path()).unwrap();
+    let mut model = mlp("penguins", "species", space, 2);
+    model.load(folder.path()).map(|()| model)
+}
+
+#[test]
+fn a_model_that_loads_another_trials_state_trains_with_its_own_settings() {
+    let decayed = inheriting("{lr: 0.0625, lr_decay: 0.5}", "{lr: 0.5, lr_decay: 0.5}").unwrap();
+    assert_eq!(decayed.state.optimizer.lr(), 0.125);
+    let next_step = |space| after(1, &mut inheriting("{}", space).unwrap());
+    let unchanged = next_step("{}");
+    assert_eq!(unchanged, after(3, &mut mlp("penguins", "species", "{}", 1)));
+    for space in [
+        "{lr: 0.01}",
+        "{weight_decay: 0.1}",
+        "{momentum: 0.5}",
+        "{dropout: 0.3}",
+        "{batch_size: 8}",
+        "{optimizer: sgd}",
+    ] {
+        assert_ne!(next_step(space), unchanged, "{space}");
+    }
+}
+
+#[test]
+fn the_state_of_a_model_of_another_shape_is_refused_with_the_difference() {
+    for (space, words) in [
+        ("{layers: 2, units: 8}", "expected `hidden1."),
+        ("{layers: 3}", "no tensor `hidden3."),
+        ("{layers: 1}", "found `hidden2."),
+    ] {
+        let error = format!("{:#}", inheriting("{layers: 2}", space).err().unwrap());
+        assert!(error.contains("another shape") && error.contains(words), "{error}");
+    }
+}
+
 #[test]
 fn the_seed_alone_decides_the_result() {
     let run = |seed| after(2, &mut mlp("penguins", "species", "{dropout: 0.3}", seed));

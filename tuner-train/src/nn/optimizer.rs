@@ -13,10 +13,14 @@ const BETA2: f64 = 0.999;
 const EPSILON: f64 = 1e-8;
 const UPDATES: &str = "@optimizer.updates";
 const LR: &str = "@optimizer.lr";
+/// Release 0.1.0 saved neither of these.
+const FIRST_LR: &str = "@optimizer.first_lr";
+const RULE: &str = "@optimizer.rule";
 
 /// How an optimizer turns gradients into updates.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Rule {
+    // Checkpoints name a rule by its position here.
     AdamW,
     Adam,
     Sgd,
@@ -48,9 +52,14 @@ impl Default for Tuning {
 }
 
 /// An optimizer that [`State`](crate::State) can save.
+///
+/// It keeps its own [`Tuning`] when it loads the state of one that had another, as under `pbt`. What a schedule had
+/// made of the saved learning rate is then made of the new one, and a new rule starts without moments.
 #[derive(Debug)]
 pub struct Optimizer {
     tuning: Tuning,
+    /// The learning rate before any [`set_lr`](Self::set_lr).
+    first_lr: f64,
     updates: u64,
     slots: Vec<Slot>,
 }
@@ -90,7 +99,8 @@ impl Optimizer {
             let second = (tuning.rule != Rule::Sgd).then(|| weights.zeros_like()).transpose()?;
             Ok(Slot { weights: weights.clone(), first: weights.zeros_like()?, second })
         };
-        Ok(Self { tuning, updates: 0, slots: variables.into_iter().map(slot).collect::<Result<_>>()? })
+        let slots = variables.into_iter().map(slot).collect::<Result<_>>()?;
+        Ok(Self { tuning, first_lr: tuning.lr, updates: 0, slots })
     }
 
     /// Moves the variables one step down the gradient of `loss`.
@@ -117,8 +127,12 @@ impl Optimizer {
     }
 
     pub(crate) fn tensors(&self) -> Result<Vec<(String, Tensor)>> {
-        let [updates, lr] = self.scalars()?;
-        let mut tensors = vec![(UPDATES.to_owned(), updates), (LR.to_owned(), lr)];
+        let mut tensors = vec![
+            (UPDATES.to_owned(), Tensor::new(self.updates.cast_signed(), &Device::Cpu)?),
+            (LR.to_owned(), Tensor::new(self.tuning.lr, &Device::Cpu)?),
+            (FIRST_LR.to_owned(), Tensor::new(self.first_lr, &Device::Cpu)?),
+            (RULE.to_owned(), Tensor::new(self.tuning.rule as i64, &Device::Cpu)?),
+        ];
         for (index, Slot { first, second, .. }) in self.slots.iter().enumerate() {
             tensors.extend(moment_names(index).zip([first].into_iter().chain(second).cloned()));
         }
@@ -126,19 +140,24 @@ impl Optimizer {
     }
 
     pub(crate) fn restore(&mut self, saved: &mut TensorFile) -> anyhow::Result<()> {
-        let [updates, lr] = self.scalars()?;
-        self.updates = saved.take(UPDATES, &updates)?.to_scalar::<i64>()?.try_into()?;
-        self.tuning.lr = saved.take(LR, &lr)?.to_scalar()?;
+        let (lr, first_lr) = (saved.take_number(LR)?, saved.take_number_or(FIRST_LR, self.first_lr)?);
+        self.tuning.lr = match first_lr {
+            // Scaling by one could still round, and an ordinary resume must be exact.
+            same if same == self.first_lr => lr,
+            0.0 => self.first_lr,
+            other => self.first_lr * (lr / other),
+        };
+        let rule = self.tuning.rule as i64;
+        if saved.take_number_or(RULE, rule)? != rule {
+            return Ok(());
+        }
+        self.updates = saved.take_number::<i64>(UPDATES)?.try_into()?;
         for (index, Slot { first, second, .. }) in self.slots.iter_mut().enumerate() {
             for (name, moment) in moment_names(index).zip([first].into_iter().chain(second)) {
                 *moment = saved.take(&name, moment)?;
             }
         }
         Ok(())
-    }
-
-    fn scalars(&self) -> Result<[Tensor; 2]> {
-        Ok([Tensor::new(self.updates.cast_signed(), &Device::Cpu)?, Tensor::new(self.tuning.lr, &Device::Cpu)?])
     }
 
     fn minimize_by(&mut self, loss: &Tensor, apply: fn(&Update, &mut Slot, &Tensor) -> Result<()>) -> Result<()> {
