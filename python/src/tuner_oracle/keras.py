@@ -14,8 +14,9 @@ import keras
 import numpy as np
 
 from . import _stop
-from ._environment import metrics_file, restore, variable
+from ._environment import metrics_file, params, restore, variable
 from ._report import check_interval, report, scalar
+from ._tuning import rescaled
 
 __all__ = ["TunerCallback"]
 
@@ -61,6 +62,7 @@ class TunerCallback(keras.callbacks.Callback):  # type: ignore[misc]
         self._progress = _Progress()
         # The model, while the tuner runs its `fit`. Reading `self.model` is not safe in a signal handler under JAX.
         self._fitting: Any = None
+        self._first_rate: float | None = None
 
     def report(self, metrics: Mapping[str, Any] | None = None, /, **named: SupportsFloat) -> None:
         """Reports final metrics, such as those of `evaluate` after `fit`."""
@@ -71,6 +73,7 @@ class TunerCallback(keras.callbacks.Callback):  # type: ignore[misc]
             return
         self._fitting, self._progress = self.model, _progress_of(attempt)
         self._progress.histories.append({})
+        self._first_rate = self._rate()
         _stop.listeners.append(self._interrupt)
         if _stop.should_stop():
             self._start_at(self.params["epochs"])
@@ -119,6 +122,16 @@ class TunerCallback(keras.callbacks.Callback):  # type: ignore[misc]
         # The hook that Keras's own BackupAndRestore uses in place of `initial_epoch`.
         self.model._initial_epoch = epoch
 
+    def _rate(self) -> float | None:
+        """The learning rate, unless a schedule computes it, which a checkpoint does not hold."""
+        rate = getattr(self.model.optimizer, "learning_rate", None)
+        return scalar(keras.ops.convert_to_numpy(rate)) if hasattr(rate, "assign") else None
+
+    def _take_own_rate(self, saved_first: float | None) -> None:
+        """Under `pbt` a checkpoint may be another trial's. The learning rate is the only setting that it restores."""
+        if (rate := self._rate()) is not None and saved_first is not None and self._first_rate is not None:
+            self.model.optimizer.learning_rate = rescaled(rate, saved_first, self._first_rate)
+
     def _save(self, epochs_done: int, folder: Path) -> None:
         progress = self._progress
         try:
@@ -131,6 +144,8 @@ class TunerCallback(keras.callbacks.Callback):  # type: ignore[misc]
             np.savez(folder / _BEST, *progress.best_weights)
         state = {
             "epochs_done": epochs_done,
+            "params": params(),
+            "first_rate": self._first_rate,
             "histories": progress.histories,
             "best_step": progress.best_step,
             "best_loss": None if progress.best_step is None else progress.best_loss,
@@ -155,6 +170,8 @@ class TunerCallback(keras.callbacks.Callback):  # type: ignore[misc]
         if model.optimizer is not None and not model.optimizer.built:
             model.optimizer.build(model.trainable_variables)
         model.load_weights(folder / (_MODEL if (folder / _MODEL).exists() else _WEIGHTS))
+        if state.get("params") != params():
+            self._take_own_rate(state.get("first_rate"))
         self._start_at(state["epochs_done"])
         progress.step, progress.best_step = step, state["best_step"]
         if progress.best_step is not None:

@@ -14,6 +14,7 @@ import torch
 from ._environment import metrics_file, restore
 from ._report import check_interval, report, scalar
 from ._stop import should_stop
+from ._tuning import Group, retune, settings_of
 
 if TYPE_CHECKING:
     from lightning.pytorch import callbacks
@@ -27,6 +28,7 @@ __all__ = ["TunerCallback"]
 
 _FILE = "model.ckpt"
 _BEST = "best.ckpt"
+_SETTINGS = "tuner_oracle_settings"
 
 
 class TunerCallback(callbacks.Callback):  # type: ignore[misc]
@@ -41,18 +43,24 @@ class TunerCallback(callbacks.Callback):  # type: ignore[misc]
     def __init__(self, *, checkpoint_every: int = 1) -> None:
         check_interval(checkpoint_every)
         self._epoch_end = _EpochEnd(checkpoint_every)
+        # Those with which each optimizer began: in this trial, and in the trial that saved the checkpoint.
+        self._own_settings: list[list[Group]] = []
+        self._saved_settings: list[list[Group]] = []
 
     def setup(self, trainer: Any, pl_module: Any, stage: str) -> None:
         if stage == "fit" and (checkpoint := restore()):
             # This is what `ckpt_path` does, which a callback comes too late to set.
             state = torch.load(checkpoint.path / _FILE, map_location="cpu", weights_only=False)
             trainer._checkpoint_connector._loaded_checkpoint = state
+            self._saved_settings = state.get(_SETTINGS, [])
 
     def on_fit_start(self, trainer: Any, pl_module: Any) -> None:
         if metrics_file():
             # Lightning answers SIGTERM with status 0, which this turns back into the signal.
             should_stop()
             trainer.callbacks.append(self._epoch_end)
+            # The optimizers exist by now, and have not been restored yet.
+            self._own_settings = [settings_of(optimizer) for optimizer in trainer.optimizers]
         if (checkpoint := restore()) and (checkpoint.path / _BEST).exists() and (keeper := _keeper_of_best(trainer)):
             # The file that it remembers has gone with an earlier attempt.
             saved = trainer._checkpoint_connector._loaded_checkpoint["callbacks"][keeper.state_key]
@@ -61,6 +69,15 @@ class TunerCallback(callbacks.Callback):  # type: ignore[misc]
             shutil.copyfile(checkpoint.path / _BEST, best)
             keeper.best_model_path = keeper.kth_best_model_path = str(best)
             keeper.best_model_score, keeper.kth_value, keeper.best_k_models = score, score, {str(best): score}
+
+    def on_train_start(self, trainer: Any, pl_module: Any) -> None:
+        for optimizer, saved, own in zip(trainer.optimizers, self._saved_settings, self._own_settings):
+            schedulers = [config.scheduler for config in trainer.lr_scheduler_configs]
+            retune(optimizer, [each for each in schedulers if each.optimizer is optimizer], saved, own)
+
+    def on_save_checkpoint(self, trainer: Any, pl_module: Any, checkpoint: dict[str, Any]) -> None:
+        if self._own_settings:
+            checkpoint[_SETTINGS] = self._own_settings
 
     def teardown(self, trainer: Any, pl_module: Any, stage: str) -> None:
         trainer.callbacks = [callback for callback in trainer.callbacks if callback is not self._epoch_end]

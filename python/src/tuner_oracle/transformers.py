@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import math
 import os
 import shutil
@@ -13,10 +14,12 @@ from transformers import TrainerCallback
 from ._environment import execution, metrics_file, restore
 from ._report import report, scalar
 from ._stop import should_stop
+from ._tuning import Group, retune
 
 __all__ = ["TunerCallback"]
 
 _BEST = "best"
+_SETTINGS = "tuner_settings.json"
 
 
 class TunerCallback(TrainerCallback):  # type: ignore[misc]
@@ -50,6 +53,9 @@ class TunerCallback(TrainerCallback):  # type: ignore[misc]
             resumed, best = Path(self.checkpoint), Path(args.output_dir, f"checkpoint-{state.best_global_step}")
             _link(resumed / _BEST if (resumed / _BEST).exists() else resumed, best)
             state.best_model_checkpoint = str(best)
+        if self.checkpoint and (file := Path(self.checkpoint, _SETTINGS)).exists():
+            saved = json.loads(file.read_text())
+            retune(others["optimizer"], [others["lr_scheduler"]], saved, _settings(args))
         self._is_training = True
         should_stop()
 
@@ -72,6 +78,7 @@ class TunerCallback(TrainerCallback):  # type: ignore[misc]
             # The trainer may need its own for `load_best_model_at_end`.
             saved = Path(args.output_dir, f"checkpoint-{state.global_step}")
             _link(saved, folder)
+            (folder / _SETTINGS).write_text(json.dumps(_settings(args)))
             if args.load_best_model_at_end and state.best_model_checkpoint not in (None, str(saved)):
                 _link(Path(state.best_model_checkpoint), folder / _BEST, "optimizer.*")
 
@@ -90,6 +97,12 @@ class TunerCallback(TrainerCallback):  # type: ignore[misc]
         """With `save_strategy="best"`, the trainer saves only an improvement."""
         if metrics := self._take_metrics():
             report(metrics, step=self._step)
+
+
+def _settings(args: Any) -> list[Group]:
+    """Those of the trainer's own optimizer, whose second group has no decay. A callback sees it only once restored."""
+    shared = {"lr": args.learning_rate, "betas": [args.adam_beta1, args.adam_beta2], "eps": args.adam_epsilon}
+    return [{**shared, "weight_decay": args.weight_decay}, shared]
 
 
 def _link(source: Path, target: Path, *left_out: str) -> None:
