@@ -40,6 +40,8 @@ pub enum Error {
     #[error(transparent)]
     BadChange(SpecError),
     #[error("{0}")]
+    BadNotes(String),
+    #[error("{0}")]
     Unable(String),
     #[error("{}: {}", trouble(.0), .0)]
     Store(Arc<sqlx::Error>),
@@ -87,7 +89,7 @@ impl From<Error> for Status {
             | Error::NoLease => Self::not_found(message),
             Error::Superseded | Error::StepsMissing => Self::aborted(message),
             Error::StudyExists(_) => Self::already_exists(message),
-            Error::BadSpec(_) => Self::invalid_argument(message),
+            Error::BadSpec(_) | Error::BadNotes(_) => Self::invalid_argument(message),
             Error::BadChange(_) | Error::Unable(_) | Error::Unreadable { .. } => Self::failed_precondition(message),
             Error::Store(_) | Error::ShuttingDown => Self::unavailable(message),
             Error::Disk(_) => {

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use crate::racing::student_95;
+use indexmap::IndexMap;
+
+pub use crate::lead::Lead;
 use crate::space::Domain;
 use crate::spec::StudySpec;
 use crate::{Trial, Value};
@@ -13,7 +15,7 @@ const EDGE: f64 = 0.05;
 /// A doubt about the best trial. It displays as a sentence.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Advice {
-    /// A one-sided t-test at 95% cannot tell the leader from the runner-up.
+    /// The [`Lead`] over the runner-up is not clear.
     WithinNoise { leader: u32, runner_up: u32 },
     /// The leader's `value` lies at or near `bound`, so a better one may lie beyond.
     AtEdge { parameter: String, value: Value, bound: Value, is_upper: bool },
@@ -22,19 +24,41 @@ pub enum Advice {
 /// The doubts about the first of `best`, which holds a study's best trials in order. Two are enough.
 pub fn advise(spec: &StudySpec, best: &[Trial]) -> Vec<Advice> {
     let Some(leader) = best.first() else { return Vec::new() };
-    let noise = best.get(1).and_then(|runner_up| within_noise(leader, runner_up));
+    let unclear = Lead::of(spec, best).filter(|lead| !lead.is_clear);
+    let noise = unclear.map(|Lead { leader, runner_up, .. }| Advice::WithinNoise { leader, runner_up });
     let edges = spec.space.iter().filter_map(|(name, it)| at_edge(name, &it.domain, leader.params.get(name)?));
     noise.into_iter().chain(edges).collect()
 }
 
-/// With one execution a trial, the noise is unknown and nothing is said.
-fn within_noise(leader: &Trial, runner_up: &Trial) -> Option<Advice> {
-    let (m, n) = (leader.scores().len() as f64, runner_up.scores().len() as f64);
-    let degrees = m + n - 2.0;
-    let variance = ((m - 1.0) * leader.stddev?.powi(2) + (n - 1.0) * runner_up.stddev?.powi(2)) / degrees;
-    let margin = student_95(degrees) * (variance * (1.0 / m + 1.0 / n)).sqrt();
-    ((leader.score? - runner_up.score?).abs() <= margin)
-        .then_some(Advice::WithinNoise { leader: leader.number, runner_up: runner_up.number })
+/// What users are told of a study's best trials: each doubt, how to mend it, and whether a confirmed winner holds.
+pub fn sentences(spec: &StudySpec, best: &[Trial]) -> Vec<String> {
+    let confirmed =
+        Lead::of(spec, best).filter(|lead| lead.is_clear && best.iter().take(2).all(|it| it.confirms.is_some()));
+    let wider = wider_ranges(spec, best);
+    let sentence = |advice: Advice| {
+        let edit = match &advice {
+            Advice::AtEdge { parameter, is_upper, .. } => {
+                wider.get(parameter).map(|wider| (parameter, wider, *is_upper))
+            }
+            Advice::WithinNoise { .. } => None,
+        };
+        let Some((name, wider, is_upper)) = edit else { return advice.to_string() };
+        let (key, bound) = if is_upper { ("max", wider.extremes().pop()) } else { ("min", Some(wider.at(0))) };
+        let bound = bound.map(|bound| bound.to_string()).unwrap_or_default();
+        format!("{advice} For that, set `{key}: {bound}` for `{name}` in the study file, and apply it again.")
+    };
+    confirmed.iter().map(Lead::to_string).chain(advise(spec, best).into_iter().map(sentence)).collect()
+}
+
+/// A wider range for each parameter whose best value lies at an edge that can move.
+pub fn wider_ranges(spec: &StudySpec, best: &[Trial]) -> IndexMap<String, Domain> {
+    let wider = |advice| match advice {
+        Advice::AtEdge { parameter, is_upper, .. } => {
+            spec.space.get(&parameter)?.domain.extended(is_upper).map(|domain| (parameter, domain))
+        }
+        Advice::WithinNoise { .. } => None,
+    };
+    advise(spec, best).into_iter().filter_map(wider).collect()
 }
 
 fn at_edge(name: &str, domain: &Domain, value: &Value) -> Option<Advice> {
@@ -47,7 +71,8 @@ fn at_edge(name: &str, domain: &Domain, value: &Value) -> Option<Advice> {
     let scaled = |value: &Value| value.as_f64().map(|number| if log { number.ln() } else { number });
     let position = (scaled(value)? - scaled(&min)?) / (scaled(&max)? - scaled(&min)?);
     let is_upper = position > 0.5;
-    (position.min(1.0 - position) <= EDGE).then(|| Advice::AtEdge {
+    // Beyond the edge, it is from before the range was narrowed on purpose.
+    (0.0..=EDGE).contains(&position.min(1.0 - position)).then(|| Advice::AtEdge {
         parameter: name.to_owned(),
         value: value.clone(),
         bound: if is_upper { max } else { min },

@@ -2,7 +2,7 @@
 //!
 //! `asha` and `hyperband` are the stopping and the promoting form of asynchronous successive halving (Li et
 //! al., "A System for Massively Parallel Hyperparameter Tuning", 2020). `median` is the rule of Golovin et al.,
-//! "Google Vizier", 2017. The departures:
+//! "Google Vizier", 2017. `auto` and `pbt` only pause here. The departures:
 //!
 //! - A trial's value at a rung is its score so far, and not its latest value or a running mean.
 //! - `asha` lets the best trial of a thin rung go on, where the paper would wait for `factor` of them.
@@ -66,6 +66,20 @@ impl Ladder {
         Some(Self { rule: scheduler.rule, has_top: study.top_step().is_some(), rungs })
     }
 
+    pub fn len(&self) -> usize {
+        self.rungs.len()
+    }
+
+    /// The step of the last of so many rungs.
+    pub fn step_after(&self, passed: u32) -> u64 {
+        self.rungs.iter().take(passed as usize).next_back().map_or(0, |rung| rung.step)
+    }
+
+    /// The trials that have reached a rung, best first.
+    pub fn ranked(&self, rung: u32) -> impl Iterator<Item = u32> {
+        self.marks(rung).iter().map(|(_, trial)| *trial)
+    }
+
     /// How many rungs lie at or below `step`.
     pub fn reached_at(&self, step: u64) -> u32 {
         self.rungs.partition_point(|rung| rung.step <= step) as u32
@@ -78,6 +92,10 @@ impl Ladder {
 
     pub fn mark(&mut self, rung: u32, trial: u32, loss: Loss) {
         if let Some(Rung { marks, .. }) = self.rungs.get_mut(rung as usize) {
+            // A member comes to a rung again if it was lost there before its checkpoint.
+            if self.rule == Rule::Pbt {
+                marks.retain(|(_, other)| *other != trial);
+            }
             marks.insert(marks.partition_point(|mark| *mark < (loss, trial)), (loss, trial));
         }
     }

@@ -14,13 +14,16 @@ pub mod hint;
 #[doc(hidden)]
 pub mod importance;
 mod ladder;
+mod lead;
 #[doc(hidden)]
 pub mod lifecycle;
 pub mod limits;
 mod metrics;
+mod notes;
 mod progress;
 pub mod query;
 mod racing;
+mod ranking;
 #[doc(hidden)]
 pub mod sampler;
 #[doc(hidden)]
@@ -31,6 +34,7 @@ pub mod spec;
 mod status;
 #[doc(hidden)]
 pub mod study_activity;
+mod teaching;
 pub mod trace;
 mod trial;
 mod value;
@@ -44,11 +48,14 @@ pub use failure::{Failure, FailureKind};
 #[doc(hidden)]
 pub use ladder::Mark;
 pub use metrics::{Metrics, quote_non_finite};
+pub use notes::{Annotation, Notes};
 pub use progress::Progress;
 #[doc(hidden)]
 pub use racing::Noise;
 pub use status::{Overview, Status, StudyState, Tally};
-pub use trial::{Execution, ExecutionId, ExecutionState, KeptModel, Ruling, RungProgress, Setbacks, Trial, TrialState};
+pub use trial::{
+    Execution, ExecutionId, ExecutionState, KeptModel, Parent, Ruling, RungProgress, Setbacks, Trial, TrialState,
+};
 pub use value::{Attributes, Params, Value};
 pub use warning::Warning;
 pub use word::UnknownWord;

@@ -22,6 +22,8 @@ pub const OBJECTIVES: usize = 4;
 pub const CONSTRAINTS: usize = 8;
 /// The leaders that `confirm` trains again.
 pub const CONFIRMED: u32 = 100;
+/// The tags of a trial or a study.
+pub const TAGS: usize = 50;
 /// The studies in `warm_start`.
 pub const SOURCES: usize = 8;
 /// Metrics in one report.

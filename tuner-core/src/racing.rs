@@ -46,6 +46,10 @@ impl Noise {
 
 /// The 95th percentile of Student's t, by its expansion in 1/degrees.
 pub(crate) fn student_95(degrees: f64) -> f64 {
+    // The expansion is too low there.
+    if degrees <= 1.0 {
+        return 6.314;
+    }
     [0.433, 0.983, 1.420, 1.524, 1.645].into_iter().fold(0.0, |sum, term| sum / degrees + term)
 }
 

@@ -7,7 +7,7 @@ use serde::Serialize;
 use crate::activity::TrainingTime;
 use crate::spec::StudySpec;
 use crate::word::words;
-use crate::{Trial, Warning};
+use crate::{Notes, Trial, Warning};
 
 words! {
     pub enum StudyState {
@@ -42,9 +42,27 @@ pub struct Tally {
     pub pruned: u32,
     pub failed: u32,
     pub completed_executions: u32,
+    /// The trials that are set aside. Each also counts in its state.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub set_aside: u32,
+    /// The trials that `confirm` or `pbt` made from others, which do not count towards `max_trials`.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub derived: u32,
+    /// The steps that have counted towards `scheduler.total_steps`.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub steps: u64,
+}
+
+fn is_zero<T: Default + PartialEq>(count: &T) -> bool {
+    *count == T::default()
 }
 
 impl Tally {
+    /// The trials that a study is to have, as far as that is known. Confirmations and copies count once they are made.
+    pub fn planned(&self, spec: &StudySpec) -> Option<u64> {
+        Some(spec.planned_trials()?.saturating_add(self.derived.into()))
+    }
+
     /// The trials that have ended, in whatever way.
     pub fn ended(&self) -> u32 {
         self.completed + self.pruned + self.failed
@@ -65,14 +83,26 @@ pub struct Overview {
     pub elapsed: Duration,
     pub best: Option<Trial>,
     pub warnings: Vec<Warning>,
+    pub notes: Notes,
 }
 
 impl Overview {
+    /// For a study without a [`Self::best`].
+    pub fn why_no_best(&self) -> String {
+        let name = &self.spec.name;
+        match self.status.tally {
+            Tally { completed: 0, .. } => format!("no trial of `{name}` has completed"),
+            Tally { set_aside: 0, .. } => format!("every completed trial of `{name}` is infeasible"),
+            _ => format!("every completed trial of `{name}` is infeasible or set aside"),
+        }
+    }
+
     /// Stands for a study whose spec cannot be read, so that it can be listed among the others.
     pub fn unreadable(name: String, cause: impl std::fmt::Display) -> Self {
         let reason = Some(format!("this version cannot read the study: {cause}"));
         let status =
             Status { state: StudyState::Halted, reason, tally: Tally::default(), time: TrainingTime::default() };
-        Self { spec: StudySpec::blank(name), status, elapsed: Duration::ZERO, best: None, warnings: Vec::new() }
+        let (elapsed, best, warnings, notes) = Default::default();
+        Self { spec: StudySpec::blank(name), status, elapsed, best, warnings, notes }
     }
 }

@@ -76,7 +76,7 @@ fn by_budget(study: &Overview, works: &[&Work], now: f64) -> Option<Duration> {
     }
     let cost = (time.kept + time.lost) / done;
     let rests = || works.iter().map(|work| cost - (now - work.started_at).max(0.0).min(cost));
-    let unstarted = (study.spec.planned_trials()? as f64 * per_trial - done - works.len() as f64).max(0.0);
+    let unstarted = (tally.planned(&study.spec)? as f64 * per_trial - done - works.len() as f64).max(0.0);
     let shared = (unstarted * cost + rests().sum::<f64>()) / works.len() as f64;
     Duration::try_from_secs_f64(rests().fold(shared, f64::max)).ok()
 }

@@ -1,10 +1,10 @@
 //! Trials and their executions, as they are stored and shown.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::score::Score;
 use crate::word::words;
-use crate::{Attributes, CodeSnapshot, Failure, FailureKind, Metrics, Params, Snapshot};
+use crate::{Attributes, CodeSnapshot, Failure, FailureKind, Metrics, Notes, Params, Snapshot};
 
 words! {
     pub enum TrialState {
@@ -60,9 +60,95 @@ pub struct Trial {
     pub code: Option<CodeSnapshot>,
     #[serde(skip_serializing_if = "Attributes::is_empty")]
     pub attributes: Attributes,
+    /// The mean of each objective, in a completed trial of a study with several.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub values: Vec<f64>,
+    /// Why a completed trial is not ranked: the constraint that it breaks, or the metric that it lacks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub infeasible: Option<String>,
+    /// Why a person has hidden it from the ranking and the sampler.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub set_aside: Option<String>,
+    /// The leader whose point it trains again, on fresh seeds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub confirms: Option<u32>,
+    /// Under `pbt`, the trial from whose checkpoint it went on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub parent: Option<Parent>,
+    /// Its last step, if that of the study has been raised since it began.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub max_steps: Option<u32>,
+    #[serde(flatten)]
+    pub notes: Notes,
+}
+
+/// The checkpoint from which a trial began.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Parent {
+    pub trial: u32,
+    pub step: u64,
+}
+
+impl Parent {
+    pub fn new(trial: u32, step: u64) -> Self {
+        Self { trial, step }
+    }
 }
 
 impl Trial {
+    /// A pending trial, with an execution for each seed.
+    pub fn new(number: u32, params: Params, seeds: impl IntoIterator<Item = u32>) -> Self {
+        Self {
+            number,
+            state: TrialState::Pending,
+            params,
+            score: None,
+            stddev: None,
+            message: None,
+            executions: (1..).zip(seeds).map(|(number, seed)| Execution::new(number, seed)).collect(),
+            code: None,
+            attributes: Attributes::new(),
+            values: Vec::new(),
+            infeasible: None,
+            set_aside: None,
+            confirms: None,
+            parent: None,
+            max_steps: None,
+            notes: Notes::default(),
+        }
+    }
+
+    /// Whether it can be among the best.
+    pub fn is_ranked(&self) -> bool {
+        self.state == TrialState::Completed && self.infeasible.is_none() && self.set_aside.is_none()
+    }
+
+    /// What people should know beside its score: why it is not ranked, where it comes from, and what is noted on it.
+    pub fn remarks(&self) -> Vec<(&'static str, String)> {
+        let remarks = [
+            ("set aside", self.set_aside.clone()),
+            ("infeasible", self.infeasible.clone()),
+            ("confirms", self.confirms.map(|leader| format!("trial {leader}"))),
+            ("copy of", self.parent.map(|parent| format!("trial {} at step {}", parent.trial, parent.step))),
+            ("max_steps", self.max_steps.map(|steps| steps.to_string())),
+        ];
+        remarks.into_iter().filter_map(|(label, text)| Some((label, text?))).chain(self.notes.labelled()).collect()
+    }
+
+    /// Its message and its [remarks](Self::remarks), as one text.
+    pub fn description(&self) -> Option<String> {
+        let remarks = self.remarks().into_iter().map(|(label, text)| format!("{label}: {text}"));
+        remarks.chain(self.message.clone()).reduce(|text, more| format!("{text}; {more}"))
+    }
+
+    /// A metric's mean over the executions that have a score, if all of them reported it.
+    pub fn mean_of(&self, metric: &str) -> Option<f64> {
+        let scored = self.executions.iter().filter(|execution| execution.score.is_some());
+        let values: Vec<f64> = scored.map(|execution| execution.metrics.get(metric)).collect::<Option<_>>()?;
+        values.iter().copied().find(|value| !value.is_finite()).or_else(|| Some(Score::of(&values)?.mean))
+    }
+
     /// Whether it has work that counts, or is doing some. It then keeps its code when that of the study changes.
     pub fn is_bound_to_code(&self) -> bool {
         use ExecutionState::{Completed, Paused, Running};
@@ -139,6 +225,25 @@ pub struct Execution {
     pub setbacks: Setbacks,
     #[serde(skip)]
     pub climb: RungProgress,
+}
+
+impl Execution {
+    fn new(number: u32, seed: u32) -> Self {
+        Self {
+            number,
+            state: ExecutionState::Pending,
+            seed,
+            attempts: 0,
+            score: None,
+            best_step: None,
+            steps: 0,
+            checkpoint_step: None,
+            metrics: Metrics::new(),
+            failure: None,
+            setbacks: Setbacks::default(),
+            climb: RungProgress::default(),
+        }
+    }
 }
 
 /// How far a trial's first execution has come under a scheduler.

@@ -113,7 +113,7 @@ pub fn progress(spec: &StudySpec, tally: Tally) -> Markup {
         ("running", tally.running),
     ];
     let named = counts.iter().filter(|(_, count)| *count > 0).map(|(state, count)| format!("{count} {state}"));
-    let whole = spec.planned_trials().unwrap_or(0).max(tally.trials.into());
+    let whole = tally.planned(spec).unwrap_or(0).max(tally.trials.into());
     html! {
         (meter(&counts.map(|(state, count)| (state, count.into())), whole as f64))
         small { (named.collect::<Vec<_>>().join(", ")) }
@@ -122,7 +122,7 @@ pub fn progress(spec: &StudySpec, tally: Tally) -> Markup {
 
 /// The trials that have ended, out of those that are planned.
 pub fn ended(spec: &StudySpec, tally: Tally) -> Markup {
-    html! { (tally.ended()) @if let Some(planned) = spec.planned_trials() { span.muted { " of " (planned) } } }
+    html! { (tally.ended()) @if let Some(planned) = tally.planned(spec) { span.muted { " of " (planned) } } }
 }
 
 /// A trial's mean with its deviation, or a dash.

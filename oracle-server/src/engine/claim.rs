@@ -1,5 +1,6 @@
 //! Handing out work.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -125,6 +126,11 @@ impl State {
             offer = study.claim(claim);
         }
         self.save(id, request.id.as_deref()).await?;
+        // The claim may have ended the search, and so begun its confirmations.
+        if matches!(offer, Offer::Stopped { .. }) && self.study(id)?.spec().confirm.is_some() {
+            offer = self.study(id)?.claim(claim);
+            self.save(id, request.id.as_deref()).await?;
+        }
         if let Offer::Dismissed { reason } = &offer {
             let reason = format!("study `{}` has dismissed it: {reason}", self.study(id)?.spec().name);
             self.store.see_dismissal(&request.worker.id, &reason).await?;
@@ -161,10 +167,12 @@ impl State {
             // A late repeat can ask for an assignment in a trial that has ended since.
             None => self.store.trial(id, &spec.space, execution.trial).await?,
         };
-        let spec =
-            if trial.code.as_ref() == spec.code_snapshot() { spec } else { Arc::new(spec.with_code(trial.code)) };
+        let spec = match spec.for_trial(&trial) {
+            Cow::Owned(own) => Arc::new(own),
+            Cow::Borrowed(_) => spec.clone(),
+        };
         let seed = trial.executions.iter().find(|each| each.number == execution.execution).map(|each| each.seed);
-        let is_first = attempt.id.number == 1;
+        let is_first = attempt.id.number == 1 && trial.parent.is_none();
         let resume = if is_first { None } else { self.resume(id, execution).await? };
         Ok(Assignment {
             lease: Lease::of(id, attempt).to_string(),

@@ -55,7 +55,7 @@ impl State {
             if !is_pending {
                 steps.iter().for_each(|step| self.store.add_metrics(id, execution, step.step, &step.metrics));
                 self.store.add_metrics(id, execution, None, &report.metrics);
-                let measured = self.store.measure(id, execution, &spec.objective, &Metrics::new()).await?;
+                let measured = self.measure(id, execution, &spec, &Metrics::new()).await?;
                 self.study(id)?.end_added(execution, &report, measured);
             }
         }

@@ -8,6 +8,7 @@ mod define;
 mod handle;
 mod health;
 mod log;
+mod ranking;
 mod recent;
 mod report;
 mod save;
@@ -17,6 +18,7 @@ mod signals;
 #[cfg(test)]
 mod simulation;
 mod snapshots;
+mod sources;
 mod state;
 mod steering;
 mod steps;
@@ -26,4 +28,4 @@ mod writer;
 
 pub use self::handle::Engine;
 pub use self::steering::Steering;
-pub use self::studies::Put;
+pub use self::studies::{Put, Training};

@@ -2,18 +2,18 @@
 
 use std::time::Instant;
 
-use tuner_core::Trial;
 use tuner_core::activity::OutcomeKind;
 use tuner_core::lifecycle::{Attempt, AttemptId, Ending, Measured};
-use tuner_core::spec::Objective;
+use tuner_core::spec::StudySpec;
 use tuner_core::work::{Assignment, Report};
+use tuner_core::{ExecutionId, Metrics, Trial};
 
 use super::Engine;
 use super::state::State;
 use crate::Error;
 use crate::error::Result;
 use crate::lease::{CountedLease, Lease};
-use crate::store::StepCount;
+use crate::store::{StepCount, StudyId};
 
 impl Engine {
     pub async fn report_execution(
@@ -153,7 +153,7 @@ impl State {
             )));
         }
         self.widen(id, report.definition.iter()).await?;
-        let ending = self.judge(counted, &spec.objective, &report).await?;
+        let ending = self.judge(counted, &spec, &report).await?;
         self.take_warnings(id, execution.trial, &report.warnings).await?;
         // The study may have gained a feature since the worker was given it.
         let is_unable = spec.features().next().is_some()
@@ -178,8 +178,8 @@ impl State {
     }
 
     /// Says what a report amounts to, and stores its metrics. An unclear one leaves none that could become a score.
-    async fn judge(&mut self, counted: CountedLease, objective: &Objective, report: &Report) -> Result<Judged> {
-        let (id, execution) = (counted.lease.study, counted.lease.execution());
+    async fn judge(&mut self, counted: CountedLease, spec: &StudySpec, report: &Report) -> Result<Judged> {
+        let (id, execution, objective) = (counted.lease.study, counted.lease.execution(), &spec.objective);
         // A final objective is the score, whatever the steps were.
         let needs_steps = report.metrics.get(&objective.metric).is_none();
         let judged = match (&report.failure, &report.unclear) {
@@ -189,7 +189,7 @@ impl State {
                 if needs_steps {
                     self.check_for_gap(counted).await?;
                 }
-                let measured = self.store.measure(id, execution, objective, &report.metrics).await?;
+                let measured = self.measure(id, execution, spec, &report.metrics).await?;
                 // The count of all steps spares nearly every execution the query.
                 let too_long = match objective.too_long(measured.steps as usize).filter(|_| needs_steps) {
                     Some(_) => objective.too_long(self.store.curve(id, execution, &objective.metric).await?.len()),
@@ -207,6 +207,19 @@ impl State {
             Judged::Unclear(_) => self.store.clear_metrics(id, execution, None, objective).await?,
         }
         Ok(judged)
+    }
+
+    /// What an execution amounts to, with final metrics that are not stored yet.
+    pub(super) async fn measure(
+        &mut self,
+        study: StudyId,
+        id: ExecutionId,
+        spec: &StudySpec,
+        reported: &Metrics,
+    ) -> Result<Measured> {
+        let mut measured = self.store.measure(study, id, &spec.objective, reported).await?;
+        self.store.add_latest(study, id, spec.further_metrics(), &mut measured.metrics).await?;
+        Ok(measured)
     }
 
     async fn end_trial(&mut self, lease: Lease) -> Result<Trial> {

@@ -14,6 +14,13 @@ use crate::store::{StepCount, StudyId};
 impl State {
     /// Writes what a study's rules have changed. An attempt that started is tied to `request`.
     pub async fn save(&mut self, id: StudyId, request: Option<&str>) -> Result<()> {
+        self.save_changes(id, request).await?;
+        // In the same transaction, so that nobody sees a study as finished before its confirmations have.
+        if self.confirm_leaders(id).await? { self.save_changes(id, None).await } else { Ok(()) }
+    }
+
+    /// Like [`Self::save`], in the middle of a change that may alter the leaders.
+    pub(super) async fn save_changes(&mut self, id: StudyId, request: Option<&str>) -> Result<()> {
         let entry = self.entry(id)?;
         let changes = entry.study.take_changes();
         let summary = entry.study.summary();
@@ -38,8 +45,13 @@ impl State {
                     let entry = self.entry(id)?;
                     entry.revision += 1;
                     let revision = entry.revision;
-                    let with_files = entry.has_snapshots.then(|| after.clone());
+                    let had_ended = before.as_ref().is_some_and(|before| before.state.has_ended());
+                    let with_files = (entry.has_snapshots && !had_ended).then(|| after.clone());
+                    let (number, parent) = (after.number, after.parent.filter(|_| before.is_none()));
                     self.store.save_trial(id, before.as_deref(), *after, revision);
+                    if let Some(parent) = parent {
+                        self.store.inherit(id, number, parent).await?;
+                    }
                     if let Some((before, after)) = before.zip(with_files) {
                         self.drop_unused_files(id, &before, &after).await?;
                     }
@@ -48,7 +60,8 @@ impl State {
                     let started = attempt.id;
                     self.store.start_attempt(id, attempt, request);
                     self.entry(id)?.steps.insert(started.execution, StepCount::default());
-                    if started.number > 1 {
+                    let trial = self.study(id)?.open_trial(started.execution.trial);
+                    if started.number > 1 || trial.is_some_and(|trial| trial.parent.is_some()) {
                         self.rewind(id, started).await?;
                     }
                 }

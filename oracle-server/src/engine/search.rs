@@ -5,8 +5,7 @@ use std::time::{Duration, Instant};
 
 use tokio::sync::OwnedMutexGuard;
 use tokio::task::spawn_blocking;
-use tuner_core::Params;
-use tuner_core::sampler::Search;
+use tuner_core::sampler::{Choice, Search};
 
 use super::Engine;
 use super::searcher::{Cache, Searcher, Waiter};
@@ -21,12 +20,12 @@ const TRIALS_PER_READ: u32 = 10_000;
 const LONGEST_ROUND: Duration = Duration::from_millis(20);
 
 impl Engine {
-    /// Returns once a trial has been added for this waiter. Waiters queue, and the first makes trials for the rest.
+    /// Returns once the search has chosen for this waiter. Waiters queue, and the first chooses for the rest.
     pub(super) async fn serve(&self, waiter: Waiter) -> Result<()> {
         let mut cache = waiter.searcher.cache.clone().lock_owned().await;
         match &mut *cache {
             Some(Cache { spare: spare @ 1.., .. }) => *spare -= 1,
-            Some(Cache { search, .. }) if search.trials() >= waiter.most_trials => {}
+            Some(Cache { search, .. }) if waiter.room(search.trials()) == 0 => {}
             // A task of its own, so that a caller who hangs up does not take the cache along.
             _ => tokio::spawn(self.clone().suggest(waiter, cache)).await.map_err(|_| Error::ShuttingDown)??,
         }
@@ -34,12 +33,19 @@ impl Engine {
     }
 
     async fn suggest(self, waiter: Waiter, mut cache: OwnedMutexGuard<Option<Cache>>) -> Result<()> {
-        let (searcher, most_trials) = (waiter.searcher.clone(), waiter.most_trials);
+        let (searcher, waiter) = (waiter.searcher.clone(), Arc::new(waiter));
         let mut revision = cache.as_ref().map_or(0, |cache| cache.revision);
         let mut search = cache.take().map(|cache| cache.search);
         loop {
-            let read = self.reader.changed_trials(searcher.study, &searcher.spec.space, revision, TRIALS_PER_READ);
-            let (changed, last) = match read.await {
+            let needs_sources = search.is_none() && !searcher.spec.warm_start.is_empty();
+            let read = async {
+                let sources = if needs_sources { self.reader.sources(searcher.study).await? } else { Vec::new() };
+                Ok((
+                    sources,
+                    self.reader.observations(searcher.study, &searcher.spec, revision, TRIALS_PER_READ).await?,
+                ))
+            };
+            let (sources, (changed, last)) = match read.await {
                 Err(Error::Store(cause)) if is_unreadable_row(&cause) => {
                     return self
                         .halt(searcher.study, format!("this version cannot read one of its trials: {cause}"))
@@ -48,14 +54,14 @@ impl Engine {
                 read => read?,
             };
             revision = last.unwrap_or(revision);
-            let (is_all, owner) = (changed.len() < TRIALS_PER_READ as usize, searcher.clone());
+            let (is_all, waiter) = (changed.len() < TRIALS_PER_READ as usize, waiter.clone());
             let task = spawn_blocking(move || {
-                let mut search = search.unwrap_or_else(|| Search::new(owner.spec.clone()));
-                changed.iter().for_each(|trial| search.observe(trial.number, trial.params.clone(), trial.outcome()));
+                let mut search = search.unwrap_or_else(|| Search::new(waiter.searcher.spec.clone()));
+                sources.iter().for_each(|source| search.warm_start(source));
+                changed.into_iter().for_each(|trial| search.learn(trial));
                 let known = search.trials();
-                let wanted = owner.waiters().min(most_trials.saturating_sub(known) as usize);
-                let points = is_all.then(|| round(&mut search, wanted));
-                (search, known, points)
+                let choices = is_all.then(|| round(&mut search, &waiter));
+                (search, known, choices)
             });
             match task.await {
                 Err(error) if error.is_panic() => {
@@ -64,9 +70,10 @@ impl Engine {
                 }
                 Err(_) => return Err(Error::ShuttingDown),
                 Ok((learnt, _, None)) => search = Some(learnt),
-                Ok((search, known, Some(points))) => {
-                    let spare = points.len().saturating_sub(1);
-                    if self.write(move |state| Box::pin(state.add_trials(searcher, known, points))).await? {
+                Ok((search, known, Some(choices))) => {
+                    let spare = choices.len().saturating_sub(1);
+                    let round = Round { searcher, known, revision, choices };
+                    if self.write(move |state| Box::pin(state.take_choices(round))).await? {
                         *cache = Some(Cache { search, revision, spare });
                     }
                     return Ok(());
@@ -87,29 +94,39 @@ impl Engine {
     }
 }
 
-/// Up to `wanted` points, ending in `None` if the search runs out.
-fn round(search: &mut Search, wanted: usize) -> Vec<Option<Params>> {
-    let (start, mut points) = (Instant::now(), Vec::new());
-    for _ in 0..wanted {
-        points.push(search.suggest());
-        if points.last() == Some(&None) || start.elapsed() >= LONGEST_ROUND {
+/// A choice for each waiter that the study has room for, unless the search runs out first.
+fn round(search: &mut Search, waiter: &Waiter) -> Vec<Choice> {
+    let (start, mut choices) = (Instant::now(), Vec::new());
+    for _ in 0..waiter.searcher.waiters().min(waiter.room(search.trials())) {
+        choices.push(search.choose(search.trials() < waiter.budget));
+        if matches!(choices.last(), Some(Choice::Exhausted | Choice::Nothing)) || start.elapsed() >= LONGEST_ROUND {
             break;
         }
     }
-    points
+    choices
+}
+
+/// What a search chose, and how much of its study it had seen.
+#[derive(Clone)]
+struct Round {
+    searcher: Arc<Searcher>,
+    known: u32,
+    revision: i64,
+    choices: Vec<Choice>,
 }
 
 impl State {
-    /// Adds the points that follow the first `known` trials, unless the study has moved on since they
-    /// were asked for. Says whether it did.
-    async fn add_trials(&mut self, searcher: Arc<Searcher>, known: u32, points: Vec<Option<Params>>) -> Result<bool> {
+    /// Takes a round's choices, unless the study has moved on since they were asked for. Says whether it did.
+    async fn take_choices(&mut self, Round { searcher, known, revision, mut choices }: Round) -> Result<bool> {
         let Some(entry) = self.studies.get_mut(&searcher.study) else { return Ok(false) };
         let study = &mut entry.study;
         let is_current = Arc::ptr_eq(&entry.searcher, &searcher) && study.summary().tally.trials == known;
-        if !is_current || points.len() > study.trials_left() as usize {
+        if !is_current || !study.allows(&choices) {
             return Ok(false);
         }
-        points.into_iter().for_each(|point| study.add_trial(point));
+        // A result that the search has not seen may make a paused trial worth going on with.
+        choices.retain(|choice| *choice != Choice::Nothing || entry.revision == revision);
+        choices.into_iter().for_each(|choice| study.take_choice(choice));
         self.save(searcher.study, None).await?;
         Ok(true)
     }

@@ -30,8 +30,12 @@ pub(super) struct Cache {
 /// A worker that needs a new trial. It is counted until it is served or hangs up.
 pub(super) struct Waiter {
     pub searcher: Arc<Searcher>,
-    /// How many trials the study may have, as the writer saw it.
-    pub most_trials: u32,
+    /// How many trials the study's budget allows, as the writer saw it.
+    pub budget: u32,
+    /// How many trials it had.
+    trials: u32,
+    /// How many more could run at once.
+    room: u32,
 }
 
 impl Searcher {
@@ -41,12 +45,23 @@ impl Searcher {
 
     pub fn add_waiter(self: &Arc<Self>, study: &Study) -> Waiter {
         self.waiters.fetch_add(1, Ordering::Relaxed);
-        let more = study.trials_left().min(study.parallel_trials_left());
-        Waiter { searcher: self.clone(), most_trials: study.summary().tally.trials.saturating_add(more) }
+        let trials = study.summary().tally.trials;
+        let (budget, room) = (trials.saturating_add(study.trials_left()), study.parallel_trials_left());
+        Waiter { searcher: self.clone(), budget, trials, room }
     }
 
     pub fn waiters(&self) -> usize {
         self.waiters.load(Ordering::Relaxed)
+    }
+}
+
+impl Waiter {
+    /// How many choices the study can take from a search that knows of so many trials.
+    pub fn room(&self, known: u32) -> usize {
+        let room = self.room.saturating_sub(known.saturating_sub(self.trials));
+        // A paused trial needs no place in the budget.
+        let may_continue = self.searcher.spec.is_scheduled_by_search();
+        (if may_continue { room } else { room.min(self.budget.saturating_sub(known)) }) as usize
     }
 }
 

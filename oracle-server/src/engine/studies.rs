@@ -21,10 +21,21 @@ pub enum Put {
     CreateOrUpdate,
 }
 
+/// Whether a study's user says that a changed command trains the same.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Training {
+    MayDiffer,
+    Same,
+}
+
 impl Engine {
     pub async fn put_study(&self, spec: StudySpec, put: Put) -> Result<Overview> {
+        self.put_study_as(spec, put, Training::MayDiffer).await
+    }
+
+    pub async fn put_study_as(&self, spec: StudySpec, put: Put, training: Training) -> Result<Overview> {
         let name = spec.name.clone();
-        self.write(move |state| Box::pin(state.put_study(spec, put))).await?;
+        self.write(move |state| Box::pin(state.put_study(spec, put, training))).await?;
         self.reader.study(&name).await
     }
 
@@ -49,7 +60,7 @@ impl Engine {
 }
 
 impl State {
-    async fn put_study(&mut self, spec: StudySpec, put: Put) -> Result<()> {
+    async fn put_study(&mut self, spec: StudySpec, put: Put, training: Training) -> Result<()> {
         if let Some(digest) = spec.stored_data().find(|digest| !self.artifacts.path(digest).exists()) {
             return Err(Error::Unable(format!(
                 "the pinned data or code {digest} is not here; send it with UploadArtifact first"
@@ -61,10 +72,20 @@ impl State {
                 let is_same = study.spec().edited(spec, study.summary().tally).is_ok_and(|it| it == **study.spec());
                 if is_same { Ok(()) } else { Err(Error::StudyExists(name)) }
             }
-            (Ok(id), _) => self.update(id, spec).await,
+            (Ok(id), _) => {
+                let (known, names) = (self.study(id)?.spec().warm_start.clone(), spec.warm_start.clone());
+                let sources = self.new_sources(&spec, &known).await?;
+                if training == Training::Same {
+                    self.study(id)?.accept_command(&spec).map_err(Error::BadChange)?;
+                }
+                self.update(id, spec).await?;
+                Ok(self.store.set_sources(id, &names, sources).await?)
+            }
             (Err(missing), Put::Update) => Err(missing),
             (Err(_), _) => {
+                let sources = self.new_sources(&spec, &[]).await?;
                 let id = self.store.insert_study(&spec).await?;
+                self.store.set_sources(id, &spec.warm_start, sources).await?;
                 self.store.set_data(id, spec.stored_data()).await?;
                 tracing::info!(study = spec.name, "study created");
                 self.names.insert(spec.name.clone(), id);
@@ -97,14 +118,30 @@ impl State {
     pub(super) async fn update(&mut self, id: StudyId, spec: StudySpec) -> Result<()> {
         let mut unscored = Vec::new();
         for execution in self.study(id)?.unscored() {
-            unscored.push((execution, self.store.measure(id, execution, &spec.objective, &Metrics::new()).await?));
+            unscored.push((execution, self.measure(id, execution, &spec, &Metrics::new()).await?));
         }
         let study = self.study(id)?;
-        let can_resume = study.spec().resumes_as(&spec);
+        let old = study.spec().clone();
         let had_score = study.summary().tally.has_score();
         let trials: Vec<u32> = unscored.iter().map(|(execution, _)| execution.trial).collect();
         study.update(spec, unscored).map_err(Error::BadChange)?;
+        let new = study.spec();
+        let (can_resume, raised_top) = (old.resumes_as(new), old.top_raised_by(new));
+        let ranks_alike = (&old.objectives, &old.constraints) == (&new.objectives, &new.constraints);
+        self.save_changes(id, None).await?;
         self.forget_warnings(id, had_score, &trials).await?;
+        for trial in self.study(id)?.paused_outside_space() {
+            self.stop(id, trial, "by a change of the space").await?;
+        }
+        if let Some(top) = raised_top {
+            self.store.keep_top(id, top).await?;
+        }
+        if !ranks_alike {
+            self.regrade(id).await?;
+        }
+        if raised_top.is_some() || !ranks_alike {
+            self.rerank(id).await?;
+        }
         if !can_resume {
             self.store.keep_failed_files(id, 0).await?;
         }

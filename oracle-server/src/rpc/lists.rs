@@ -1,22 +1,19 @@
 //! The answers that list things, each cut to what a client accepts.
 
 use tonic::Status;
+use tuner_core::advice::{self, Lead};
 use tuner_core::query::TrialQuery;
+use tuner_core::space::Parameter;
 use tuner_core::trace::{StepPage, StepRange};
-use tuner_core::{TrialState, Value};
-use tuner_proto::convert::Invalid;
+use tuner_core::{Trial, TrialState, Value};
+use tuner_proto::convert::{self, Invalid};
 use tuner_proto::v1;
 
-use super::fields::{study, trial_number};
+use super::fields::{given, study, trial_number};
 use super::page;
 use crate::Reader;
 
 type Result<T> = std::result::Result<T, Status>;
-
-/// proto3 has no absent number, only 0.
-fn given(number: u32) -> Option<u32> {
-    (number > 0).then_some(number)
-}
 
 pub(super) async fn studies(reader: &Reader, request: v1::ListStudiesRequest) -> Result<v1::ListStudiesResponse> {
     let mut rest = reader.studies().await?;
@@ -76,13 +73,43 @@ pub(super) async fn columns(
         columns.stddevs.push(row.stddev.unwrap_or(f64::NAN));
         columns.params.push(row.params);
         columns.metrics.push(row.metrics);
+        columns.details.push(row.details);
+    }
+    if columns.details.iter().all(|details| details == "{}") {
+        columns.details.clear();
     }
     Ok(columns)
 }
 
 pub(super) async fn best(reader: &Reader, request: v1::GetBestTrialsRequest) -> Result<v1::GetBestTrialsResponse> {
-    let trials = reader.best_trials(&study(request.study)?, page::size("count", request.count, 1)?).await?;
+    let name = study(request.study)?;
+    let trials = match request.front {
+        true => reader.front(&name, page::size("count", request.count, page::LARGEST_SIZE)?).await?,
+        false => reader.best_trials(&name, page::size("count", request.count, 1)?).await?,
+    };
     Ok(v1::GetBestTrialsResponse { trials: page::of(trials) })
+}
+
+pub(super) async fn advice(reader: &Reader, request: v1::GetAdviceRequest) -> Result<v1::GetAdviceResponse> {
+    let name = study(request.study)?;
+    let (spec, best) = (reader.stored_study(&name).await?.spec, reader.best_trials(&name, 2).await?);
+    let wider = |(name, domain): (String, _)| {
+        Some(convert::parameter(&name, &Parameter { domain, ..spec.space.get(&name)?.clone() }))
+    };
+    Ok(v1::GetAdviceResponse {
+        lead: Lead::of(&spec, &best).map(Into::into),
+        wider_ranges: advice::wider_ranges(&spec, &best).into_iter().filter_map(wider).collect(),
+        messages: advice::sentences(&spec, &best),
+    })
+}
+
+pub(super) async fn lineage(reader: &Reader, request: v1::GetLineageRequest) -> Result<v1::GetLineageResponse> {
+    let brief = |trial: Trial| {
+        let v1::Trial { number, state, params, score, parent, .. } = trial.into();
+        v1::Trial { number, state, params, score, parent, ..Default::default() }
+    };
+    let trials = reader.lineage(&study(request.study)?, given(request.trial)).await?;
+    Ok(v1::GetLineageResponse { trials: trials.into_iter().map(brief).collect() })
 }
 
 pub(super) async fn logs(reader: &Reader, request: v1::GetLogsRequest) -> Result<v1::GetLogsResponse> {

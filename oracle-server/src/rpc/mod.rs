@@ -8,12 +8,12 @@ mod watch;
 
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Response, Status, Streaming};
-use tuner_core::{KeptModel, limits};
+use tuner_core::{Annotation, KeptModel, Notes, limits};
 use tuner_proto::convert::{self, Invalid};
 use tuner_proto::v1;
 
-use self::fields::{lease, spec, study, trial_number};
-use crate::engine::{Engine, Put, Steering};
+use self::fields::{given, lease, spec, study, trial_number};
+use crate::engine::{Engine, Put, Steering, Training};
 
 type Reply<T> = Result<Response<T>, Status>;
 
@@ -109,7 +109,7 @@ impl v1::oracle_server::Oracle for Service {
 
     async fn get_model(&self, request: Request<v1::GetModelRequest>) -> Reply<v1::GetModelResponse> {
         let request = request.into_inner();
-        let [trial, execution] = [request.trial, request.execution].map(|number| (number > 0).then_some(number));
+        let [trial, execution] = [request.trial, request.execution].map(given);
         let KeptModel { trial, execution, snapshot } =
             self.engine.reader.model(&study(request.study)?, trial, execution).await?;
         reply(v1::GetModelResponse { trial: Some(trial.into()), execution, model: Some(snapshot.into()) })
@@ -146,6 +146,14 @@ impl v1::oracle_server::Oracle for Service {
 
     async fn get_best_trials(&self, request: Request<v1::GetBestTrialsRequest>) -> Reply<v1::GetBestTrialsResponse> {
         reply(lists::best(&self.engine.reader, request.into_inner()).await?)
+    }
+
+    async fn get_advice(&self, request: Request<v1::GetAdviceRequest>) -> Reply<v1::GetAdviceResponse> {
+        reply(lists::advice(&self.engine.reader, request.into_inner()).await?)
+    }
+
+    async fn get_lineage(&self, request: Request<v1::GetLineageRequest>) -> Reply<v1::GetLineageResponse> {
+        reply(lists::lineage(&self.engine.reader, request.into_inner()).await?)
     }
 
     async fn list_steps(&self, request: Request<v1::ListStepsRequest>) -> Reply<v1::ListStepsResponse> {
@@ -186,7 +194,8 @@ impl v1::oracle_server::Oracle for Service {
         let request = request.into_inner();
         let put = if request.allow_missing { Put::CreateOrUpdate } else { Put::Update };
         let spec = convert::with_scripts(spec(&request.spec)?, &request.scripts)?;
-        reply(v1::UpdateStudyResponse { study: Some(self.engine.put_study(spec, put).await?.into()) })
+        let training = if request.same_training { Training::Same } else { Training::MayDiffer };
+        reply(v1::UpdateStudyResponse { study: Some(self.engine.put_study_as(spec, put, training).await?.into()) })
     }
 
     async fn delete_study(&self, request: Request<v1::DeleteStudyRequest>) -> Reply<v1::DeleteStudyResponse> {
@@ -208,9 +217,36 @@ impl v1::oracle_server::Oracle for Service {
     }
 
     async fn add_points(&self, request: Request<v1::AddPointsRequest>) -> Reply<v1::AddPointsResponse> {
-        let v1::AddPointsRequest { study, points } = request.into_inner();
+        let v1::AddPointsRequest { study: name, points, again } = request.into_inner();
         let points = points.into_iter().map(TryInto::try_into).collect::<Result<_, Invalid>>()?;
-        reply(v1::AddPointsResponse { study: self.steer(study, Steering::AddPoints(points)).await? })
+        let (study, tried) = self.engine.add_points(study(name)?, points, again).await?;
+        let tried_by = tried.into_iter().map(Option::unwrap_or_default).collect();
+        reply(v1::AddPointsResponse { study: Some(study.into()), tried_by })
+    }
+
+    async fn stop_trial(&self, request: Request<v1::StopTrialRequest>) -> Reply<v1::StopTrialResponse> {
+        let v1::StopTrialRequest { study, trial } = request.into_inner();
+        let trial = given(trial).ok_or_else(|| Invalid::new("trial", "trials count from 1, found 0"))?;
+        self.steer(study.clone(), Steering::Stop(trial)).await?;
+        reply(v1::StopTrialResponse { trial: Some(self.engine.reader.trial(&study, trial).await?.into()) })
+    }
+
+    async fn set_trials_aside(&self, request: Request<v1::SetTrialsAsideRequest>) -> Reply<v1::SetTrialsAsideResponse> {
+        let v1::SetTrialsAsideRequest { study, trials, reason, undo } = request.into_inner();
+        let reason = convert::present(limits::clip(reason.trim())).unwrap_or_else(|| "no reason given".to_owned());
+        let steering = match undo {
+            true => Steering::BringBack(trials),
+            false if trials.is_empty() => return Err(Invalid::new("trials", "expected some, found none").into()),
+            false => Steering::SetAside(trials, reason),
+        };
+        reply(v1::SetTrialsAsideResponse { study: self.steer(study, steering).await? })
+    }
+
+    async fn annotate(&self, request: Request<v1::AnnotateRequest>) -> Reply<v1::AnnotateResponse> {
+        let v1::AnnotateRequest { study: name, trial, note, add_tags, remove_tags } = request.into_inner();
+        let annotation = Annotation::new(note, add_tags, remove_tags);
+        let Notes { note, tags, .. } = self.engine.annotate(study(name)?, given(trial), annotation).await?;
+        reply(v1::AnnotateResponse { note: note.unwrap_or_default(), tags: tags.into_iter().collect() })
     }
 
     async fn add_trials(&self, request: Request<v1::AddTrialsRequest>) -> Reply<v1::AddTrialsResponse> {

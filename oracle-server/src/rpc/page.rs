@@ -8,7 +8,7 @@ use tuner_proto::convert::Invalid;
 /// Below the 4 MiB that clients accept by default.
 pub(super) const ANSWER_BYTES: usize = 3 * 1024 * 1024;
 pub(super) const DEFAULT_SIZE: u32 = 100;
-const LARGEST_SIZE: u32 = 1000;
+pub(super) const LARGEST_SIZE: u32 = 1000;
 
 /// How many of `items` fit in an answer that already holds `bytes`. The first always does.
 pub(super) fn fitting(items: &[impl Message], mut bytes: usize) -> usize {

@@ -4,8 +4,10 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::str::FromStr;
 
+use serde::de::DeserializeOwned;
 use sqlx::query::Query;
 use sqlx::sqlite::{SqliteArguments, SqliteConnectOptions, SqliteRow};
+use sqlx::types::Json;
 use sqlx::{ConnectOptions, Connection, Decode, Row, Sqlite, SqliteConnection, Type};
 use tuner_core::activity::TrainingTime;
 use tuner_core::{Digest, ExecutionId};
@@ -106,6 +108,11 @@ pub(super) fn added<'a, T: Decode<'a, Sqlite> + Type<Sqlite> + Default>(row: &'a
         Err(sqlx::Error::ColumnNotFound(_)) => Ok(T::default()),
         value => value,
     }
+}
+
+/// Like [`added`], for a column of JSON that is NULL where there is none.
+pub(super) fn added_json<T: DeserializeOwned>(row: &SqliteRow, column: &str) -> Result<Option<T>> {
+    Ok(added::<Option<Json<T>>>(row, column)?.map(|json| json.0))
 }
 
 /// Reads an enum from its stored word.

@@ -3,13 +3,12 @@
 use std::collections::BTreeMap;
 
 use serde_json::json;
-use sqlx::types::Json;
 use sqlx::{QueryBuilder, Sqlite, SqliteConnection};
 use tuner_core::query::{Condition, Field, TrialQuery};
 use tuner_core::space::{Domain, Space};
 use tuner_core::{Trial, Value};
 
-use super::{Reader, StoredStudy, studies, trials};
+use super::{Reader, StoredStudy, ranking, studies, trials};
 use crate::error::Result;
 
 /// A page of the trials that meet a query.
@@ -30,7 +29,7 @@ impl Reader {
             Sql::select("count(*)", &study, query).text.build_query_scalar().fetch_one(&mut *snapshot).await?
         };
         let numbers = numbers(&mut snapshot, &study, query).await?;
-        Ok(Found { trials: numbered(&mut snapshot, &study, &numbers).await?, total })
+        Ok(Found { trials: trials::numbered(&mut snapshot, study.id, &study.spec.space, &numbers).await?, total })
     }
 
     /// As [`Self::find_trials`], without the cost of counting. Consecutive pages of a sorted list share one order.
@@ -50,7 +49,7 @@ impl Reader {
             self.orders.keep(study.id, query.clone(), all);
             page
         };
-        numbered(&mut snapshot, &study, &page).await
+        Ok(trials::numbered(&mut snapshot, study.id, &study.spec.space, &page).await?)
     }
 }
 
@@ -58,6 +57,9 @@ impl Reader {
 async fn numbers(connection: &mut SqliteConnection, study: &StoredStudy, query: &TrialQuery) -> Result<Vec<u32>> {
     let mut sql = Sql::select("number", study, query);
     sql.text.push(" ORDER BY ");
+    if query.order.field == Field::Score && !study.ranks_by_score_alone() {
+        sql.text.push(format_args!("NOT ({}), confirms IS NULL, ", ranking::IS_RANKED));
+    }
     sql.field(&query.order.field);
     sql.text.push(if query.order.descending { " DESC" } else { "" });
     if query.order.field != Field::Number {
@@ -65,15 +67,6 @@ async fn numbers(connection: &mut SqliteConnection, study: &StoredStudy, query: 
     }
     sql.text.push(" LIMIT ").push_bind(query.limit).push(" OFFSET ").push_bind(query.offset);
     Ok(sql.text.build_query_scalar().fetch_all(connection).await?)
-}
-
-async fn numbered(connection: &mut SqliteConnection, study: &StoredStudy, numbers: &[u32]) -> Result<Vec<Trial>> {
-    let rows = sqlx::query(
-        "SELECT trials.* FROM json_each(?) AS page CROSS JOIN trials ON study = ? AND number = page.value
-         ORDER BY page.key",
-    );
-    let rows = rows.bind(Json(numbers)).bind(study.id).fetch_all(&mut *connection).await?;
-    Ok(trials::with_executions(connection, study.id, &study.spec.space, &rows).await?)
 }
 
 /// The value null of a parameter, as opposed to no value. A blob equals no number or text, and sorts after both.

@@ -91,6 +91,23 @@ impl Store {
         Ok(Measured { verdict, steps, metrics })
     }
 
+    /// Adds to an execution's scored `metrics` the latest value of each of `names` that they lack, such as a size that
+    /// was reported only at the start.
+    pub async fn add_latest<'a>(
+        &mut self,
+        study: StudyId,
+        id: ExecutionId,
+        names: impl Iterator<Item = &'a str>,
+        metrics: &mut Metrics,
+    ) -> Result<()> {
+        let lacking = Vec::from_iter(names.filter(|name| metrics.get(name).is_none()));
+        if !lacking.is_empty() {
+            let latest = latest(self.reading().await?, study, id).await?;
+            metrics.merge(latest.into_iter().filter(|(name, _)| lacking.contains(&name.as_str())).collect());
+        }
+        Ok(())
+    }
+
     /// An execution's steps, in order.
     pub async fn steps(&mut self, study: StudyId, id: ExecutionId) -> Result<Vec<u64>> {
         let sql =

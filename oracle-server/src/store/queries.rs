@@ -1,12 +1,13 @@
 //! Reading studies, trials, logs and models.
 
 use sqlx::SqliteConnection;
-use tuner_core::space::Space;
+use sqlx::types::Json;
+use tokio_stream::StreamExt;
 use tuner_core::work::AttemptLog;
-use tuner_core::{KeptModel, Overview, Trial};
+use tuner_core::{KeptModel, Overview, Params, Trial};
 
 use super::trials::{self, Selection};
-use super::{Reader, StoredStudy, StudyId, logs, snapshots, studies};
+use super::{Reader, StoredStudy, StudyId, logs, ranking, snapshots, studies};
 use crate::Error;
 use crate::error::Result;
 use crate::sqlite_error::is_unreadable_row;
@@ -43,18 +44,36 @@ impl Reader {
     }
 
     pub async fn trial(&self, study: &str, number: u32) -> Result<Trial> {
-        let (stored, mut trials) = self.select(study, |_| Selection::one(number)).await?;
+        let (stored, mut trials) = self.select(study, Selection::one(number)).await?;
         let missing = || Error::NoTrial { study: study.to_owned(), number, trials: stored.status.tally.trials };
         trials.pop().filter(|trial| trial.number == number).ok_or_else(missing)
     }
 
     /// Up to `limit` trials in order, from the one after `number`.
     pub async fn trials(&self, study: &str, number: u32, limit: u32) -> Result<Vec<Trial>> {
-        Ok(self.select(study, |_| Selection::After { number, limit }).await?.1)
+        Ok(self.select(study, Selection::After { number, limit }).await?.1)
     }
 
-    pub async fn best_trials(&self, study: &str, limit: u32) -> Result<Vec<Trial>> {
-        Ok(self.select(study, |study| Selection::Best { goal: study.spec.objective.goal, limit }).await?.1)
+    /// The trial with a number or, without one, the best.
+    pub(super) async fn trial_or_best(&self, name: &str, number: Option<u32>) -> Result<Trial> {
+        if let Some(number) = number {
+            return self.trial(name, number).await;
+        }
+        let mut study = self.study(name).await?;
+        study.best.take().ok_or_else(|| Error::NoModel(study.why_no_best()))
+    }
+
+    /// For each of some points, the latest trial that has all of its values and is not set aside.
+    pub(crate) async fn trials_at(&self, study: &StoredStudy, points: &[Params]) -> Result<Vec<Option<u32>>> {
+        let sql = "SELECT number, params FROM trials WHERE study = ? AND set_aside IS NULL ORDER BY number DESC";
+        let (mut rows, mut found) = (sqlx::query_as(sql).bind(study.id).fetch(&self.pool), vec![None; points.len()]);
+        while let Some((number, Json::<Params>(mut params))) = rows.try_next().await? {
+            study.spec.space.complete(&mut params);
+            for (point, found) in points.iter().zip(&mut found).filter(|(_, found)| found.is_none()) {
+                *found = point.iter().all(|(name, value)| params.get(name) == Some(value)).then_some(number);
+            }
+        }
+        Ok(found)
     }
 
     /// The attempts at a trial, or at one of its executions, each with the end of its output.
@@ -69,11 +88,7 @@ impl Reader {
 
     /// The model of an execution. Each number that is left out means the best.
     pub async fn model(&self, name: &str, trial: Option<u32>, execution: Option<u32>) -> Result<KeptModel> {
-        let none_completed = || Error::NoModel(format!("no trial of `{name}` has completed"));
-        let trial = match trial {
-            Some(number) => self.trial(name, number).await?,
-            None => self.best_trials(name, 1).await?.pop().ok_or_else(none_completed)?,
-        };
+        let trial = self.trial_or_best(name, trial).await?;
         let mut connection = self.pool.acquire().await?;
         let StoredStudy { id, spec, .. } = studies::named(&mut connection, name).await?;
         let loss = |number: u32| {
@@ -105,53 +120,16 @@ impl Reader {
         Ok(Changed { id, study: overview(&mut snapshot, study).await?, trials, revision, more })
     }
 
-    /// Up to `limit` trials that changed after `revision`, with the revision of the last.
-    pub(crate) async fn changed_trials(
-        &self,
-        study: StudyId,
-        space: &Space,
-        revision: i64,
-        limit: u32,
-    ) -> Result<(Vec<Trial>, Option<i64>)> {
-        let mut snapshot = self.reserve.begin().await?;
-        Ok(trials::select(&mut snapshot, study, space, Selection::ChangedAfter { revision, limit }).await?)
-    }
-
-    async fn select(
-        &self,
-        name: &str,
-        choose: impl FnOnce(&StoredStudy) -> Selection,
-    ) -> Result<(StoredStudy, Vec<Trial>)> {
+    async fn select(&self, name: &str, selection: Selection) -> Result<(StoredStudy, Vec<Trial>)> {
         let mut snapshot = self.pool.begin().await?;
         let study = studies::named(&mut snapshot, name).await?;
-        let (trials, _) = trials::select(&mut snapshot, study.id, &study.spec.space, choose(&study)).await?;
+        let (trials, _) = trials::select(&mut snapshot, study.id, &study.spec.space, selection).await?;
         Ok((study, trials))
     }
 }
 
 async fn overview(connection: &mut SqliteConnection, study: StoredStudy) -> sqlx::Result<Overview> {
-    let selection = Selection::Best { goal: study.spec.objective.goal, limit: 1 };
-    let (mut best, _) = trials::select(connection, study.id, &study.spec.space, selection).await?;
-    let warnings = study.warnings.with_those_of(&study.spec);
-    Ok(Overview { spec: study.spec, status: study.status, elapsed: study.summary.elapsed, best: best.pop(), warnings })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::Folder;
-    use crate::store::Store;
-
-    #[tokio::test]
-    async fn a_sampler_reads_while_queries_hold_every_connection() {
-        let path = tempfile::tempdir().unwrap();
-        let folder = Folder::new(path.path());
-        let _store = Store::open(&folder.database()).await.unwrap();
-        let reader = Reader::open(&folder).await.unwrap();
-        let mut queries = Vec::new();
-        for _ in 0..reader.pool.options().get_max_connections() {
-            queries.push(reader.pool.begin().await.unwrap());
-        }
-        assert_eq!(reader.changed_trials(StudyId(1), &Space::default(), 0, 1).await.unwrap(), (Vec::new(), None));
-    }
+    let best = ranking::best(connection, &study, 1).await?.pop();
+    let StoredStudy { spec, status, summary, warnings, notes, .. } = study;
+    Ok(Overview { warnings: warnings.with_those_of(&spec), spec, status, elapsed: summary.elapsed, best, notes })
 }

@@ -32,10 +32,13 @@ pub(super) struct TrialRow {
 
 impl Upsert for TrialRow {
     const SQL: [&str; 2] = [
-        "INSERT INTO trials (study, number, params, state, score, stddev, message, revision, code, attributes) ",
+        "INSERT INTO trials (study, number, params, state, score, stddev, message, revision, code, attributes,
+             objective_values, infeasible, set_aside, confirms, parent, max_steps, notes) ",
         " ON CONFLICT DO UPDATE SET params = excluded.params, state = excluded.state, score = excluded.score,
              stddev = excluded.stddev, message = excluded.message, revision = excluded.revision, code = excluded.code,
-             attributes = excluded.attributes",
+             attributes = excluded.attributes, objective_values = excluded.objective_values,
+             infeasible = excluded.infeasible, set_aside = excluded.set_aside, max_steps = excluded.max_steps,
+             notes = excluded.notes",
     ];
 
     fn bind(self, cells: &mut Cells<'_>) {
@@ -45,6 +48,10 @@ impl Upsert for TrialRow {
         cells
             .push_bind(trial.code.map(Json))
             .push_bind((!trial.attributes.is_empty()).then_some(Json(trial.attributes)));
+        cells.push_bind((!trial.values.is_empty()).then_some(Json(trial.values)));
+        cells.push_bind(trial.infeasible).push_bind(trial.set_aside).push_bind(trial.confirms);
+        cells.push_bind(trial.parent.map(Json)).push_bind(trial.max_steps);
+        cells.push_bind((!trial.notes.is_empty()).then_some(Json(trial.notes)));
     }
 }
 

@@ -5,14 +5,18 @@ use tuner_core::Mark;
 use super::{Result, Store, StudyId};
 
 impl Store {
+    /// Those of the trials that may still be ranked. The others keep theirs, since they may be brought back.
     pub async fn marks(&mut self, study: StudyId) -> Result<Vec<Mark>> {
-        let query = sqlx::query_as("SELECT rung, trial, score FROM rungs WHERE study = ?").bind(study);
-        let rows: Vec<(u32, u32, Option<f64>)> = query.fetch_all(self.reading().await?).await?;
+        let query = sqlx::query_as(
+            "SELECT rung, trial, rungs.score FROM rungs CROSS JOIN trials ON (trials.study, number) = (?1, trial)
+             WHERE rungs.study = ?1 AND set_aside IS NULL AND infeasible IS NULL",
+        );
+        let rows: Vec<(u32, u32, Option<f64>)> = query.bind(study).fetch_all(self.reading().await?).await?;
         Ok(rows.into_iter().map(|(rung, trial, score)| Mark { rung, trial, score }).collect())
     }
 
     pub async fn add_mark(&mut self, study: StudyId, mark: Mark) -> Result<()> {
-        let query = sqlx::query("INSERT INTO rungs (study, trial, rung, score) VALUES (?, ?, ?, ?)");
+        let query = sqlx::query("INSERT OR REPLACE INTO rungs (study, trial, rung, score) VALUES (?, ?, ?, ?)");
         let query = query.bind(study).bind(mark.trial).bind(mark.rung).bind(mark.score);
         query.execute(self.writing().await?).await.map(drop)
     }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use sqlx::query::Query;
 use sqlx::sqlite::{SqliteArguments, SqliteRow};
 use sqlx::{Row, Sqlite, SqliteConnection};
-use tuner_core::spec::{Goal, Objective, StudySpec};
+use tuner_core::spec::Objective;
 use tuner_core::work::SnapshotKind;
 use tuner_core::{Artifact, Digest, ExecutionId, Snapshot};
 
@@ -150,20 +150,6 @@ impl Store {
     pub async fn drop_files(&mut self, study: StudyId, trial: u32) -> Result<()> {
         let query = sqlx::query("DELETE FROM snapshots WHERE study = ? AND trial = ? RETURNING sha256");
         self.release(query.bind(study).bind(trial)).await
-    }
-
-    /// Drops the models of the completed trials that are not among the best `keep_models`.
-    pub async fn keep_best_models(&mut self, study: StudyId, spec: &StudySpec) -> Result<()> {
-        // Starting from the few trials that have models keeps this quick in a study of any size.
-        let query = sqlx::query(
-            "DELETE FROM snapshots WHERE study = ?1 AND trial IN (
-                 SELECT number FROM trials WHERE study = ?1 AND +state = 'completed' AND number IN (
-                     SELECT trial FROM snapshots INDEXED BY one_model_per_execution WHERE study = ?1 AND kind = 'model'
-                 )
-                 ORDER BY iif(?2, -score, score), number LIMIT -1 OFFSET ?3
-             ) RETURNING sha256",
-        );
-        self.release(query.bind(study).bind(spec.objective.goal == Goal::Maximize).bind(spec.keep_models)).await
     }
 
     /// Leaves their files to the latest failed trials that fit within `limit` bytes together.

@@ -10,9 +10,9 @@ use tuner_core::activity::TrainingTime;
 use tuner_core::lifecycle::{Study, StudySummary};
 use tuner_core::spec::StudySpec;
 use tuner_core::warning::Warnings;
-use tuner_core::{Digest, Status, StudyState, Tally};
+use tuner_core::{Digest, Notes, Status, StudyState, Tally};
 
-use super::{Result, Store, StudyId, added, word};
+use super::{Result, Store, StudyId, added, added_json, word};
 
 /// A row of `studies`.
 #[derive(Debug)]
@@ -24,6 +24,15 @@ pub struct StoredStudy {
     pub is_pruning: bool,
     pub revision: i64,
     pub warnings: Warnings,
+    pub notes: Notes,
+}
+
+impl StoredStudy {
+    /// Whether every completed trial is ranked, by its score. So it is in any folder that lacks the columns for more.
+    pub(super) fn ranks_by_score_alone(&self) -> bool {
+        let Tally { set_aside, derived, .. } = self.status.tally;
+        self.spec.further_metrics().next().is_none() && set_aside + derived == 0
+    }
 }
 
 impl FromRow<'_, SqliteRow> for StoredStudy {
@@ -36,11 +45,14 @@ impl FromRow<'_, SqliteRow> for StoredStudy {
             completed: row.try_get("completed")?,
             failed: row.try_get("failed")?,
             completed_executions: row.try_get("completed_executions")?,
+            set_aside: added(row, "set_aside")?,
+            derived: added(row, "derived")?,
+            steps: added(row, "steps")?,
         };
         let time = TrainingTime { kept: row.try_get("kept_seconds")?, lost: row.try_get("lost_seconds")? };
         let status = Status { state: word(row.try_get("state")?)?, reason: row.try_get("reason")?, tally, time };
         let Json::<StudySpec>(mut spec) = row.try_get("spec")?;
-        if let Some((train, Json(scripts))) = spec.train.as_mut().zip(added::<Option<Json<_>>>(row, "scripts")?) {
+        if let Some((train, scripts)) = spec.train.as_mut().zip(added_json(row, "scripts")?) {
             train.scripts = scripts;
         }
         Ok(Self {
@@ -60,7 +72,8 @@ impl FromRow<'_, SqliteRow> for StoredStudy {
             status,
             is_pruning: added(row, "is_pruning")?,
             revision: row.try_get("revision")?,
-            warnings: added::<Option<Json<_>>>(row, "warnings")?.map(|json| json.0).unwrap_or_default(),
+            warnings: added_json(row, "warnings")?.unwrap_or_default(),
+            notes: added_json(row, "notes")?.unwrap_or_default(),
         })
     }
 }
@@ -120,13 +133,24 @@ impl Store {
         query.bind(Json(warnings)).bind(id).execute(self.writing().await?).await.map(drop)
     }
 
+    pub async fn notes(&mut self, id: StudyId) -> Result<Notes> {
+        let row =
+            sqlx::query("SELECT notes FROM studies WHERE id = ?").bind(id).fetch_one(self.reading().await?).await?;
+        Ok(added_json(&row, "notes")?.unwrap_or_default())
+    }
+
+    pub async fn save_notes(&mut self, id: StudyId, notes: &Notes) -> Result<()> {
+        let query = sqlx::query("UPDATE studies SET notes = ? WHERE id = ?");
+        query.bind(Json(notes)).bind(id).execute(self.writing().await?).await.map(drop)
+    }
+
     pub async fn save_summary(&mut self, id: StudyId, study: &Study, revision: i64) -> Result<()> {
         let (Status { state, reason, tally, time }, summary) = (study.status(), study.summary());
         sqlx::query(
             "UPDATE studies SET state = ?, reason = ?, exhausted = ?, failure_streak = ?, trials = ?, running = ?,
                 completed = ?, failed = ?, completed_executions = ?, paused = ?, pruned = ?, is_paused = ?,
                 best_score = ?, noise = ?, elapsed_ms = ?, kept_seconds = ?, lost_seconds = ?, revision = ?,
-                is_pruning = ?
+                is_pruning = ?, set_aside = ?, derived = ?, steps = ?
              WHERE id = ?",
         )
         .bind(state.as_str())
@@ -148,6 +172,9 @@ impl Store {
         .bind(time.lost)
         .bind(revision)
         .bind(study.is_pruning())
+        .bind(tally.set_aside)
+        .bind(tally.derived)
+        .bind(tally.steps.cast_signed())
         .bind(id)
         .execute(self.writing().await?)
         .await

@@ -1,12 +1,12 @@
 //! What the dashboard draws: a little of every trial, or all of a few.
 
-use sqlx::Row;
 use sqlx::sqlite::{SqlitePoolOptions, SqliteRow};
 use sqlx::types::Json;
+use sqlx::{AssertSqlSafe, Row};
 use tuner_core::space::Space;
 use tuner_core::{Params, Snapshot};
 
-use super::{Reader, Result, StudyId, metrics, options, snapshots};
+use super::{Reader, Result, StoredStudy, StudyId, metrics, options, ranking, snapshots};
 use crate::Folder;
 
 /// What became of a trial that has been trained.
@@ -49,11 +49,13 @@ impl Reader {
         Ok(Self::new(pool.connect_with(options).await?))
     }
 
-    /// Every trial that has an attempt, in order. Indexes give the order, and no trial's parameters are read.
-    pub(crate) async fn spent(&self, study: StudyId) -> Result<Vec<Spent>> {
+    /// Every trial that has an attempt, in order, with its score if it is ranked. Indexes give the order, and no
+    /// trial's parameters are read.
+    pub(crate) async fn spent(&self, study: &StoredStudy) -> Result<Vec<Spent>> {
         // Two arrays, since handing over a row costs sqlx more than finding it costs SQLite. A score is clamped so
         // that rounding it to text cannot overflow.
-        let query = sqlx::query_as(
+        let is_ranked = if study.ranks_by_score_alone() { "state = 'completed'" } else { ranking::IS_RANKED };
+        let query = sqlx::query_as(AssertSqlSafe(format!(
             "SELECT (
                  SELECT json_group_array(json_array(trial, seconds, seen_at)) FROM (
                      SELECT trial, total(max(0, seen_at - started_at)) AS seconds, max(seen_at) AS seen_at
@@ -61,10 +63,11 @@ impl Reader {
                  )
              ), (
                  SELECT json_group_array(json_array(number, max(-1e308, min(score, 1e308))))
-                 FROM trials INDEXED BY trials_by_score WHERE study = ?1 AND state = 'completed'
-             )",
-        );
-        let (Json::<Vec<_>>(times), Json::<Vec<(u32, f64)>>(scores)) = query.bind(study).fetch_one(&self.pool).await?;
+                 FROM trials INDEXED BY trials_by_score WHERE study = ?1 AND {is_ranked}
+             )"
+        )));
+        let (Json::<Vec<_>>(times), Json::<Vec<(u32, f64)>>(scores)) =
+            query.bind(study.id).fetch_one(&self.pool).await?;
         let unscored = |(number, seconds, seen_at)| Spent { number, score: None, seconds, seen_at };
         let mut spent: Vec<_> = times.into_iter().map(unscored).collect();
         for (number, score) in scores {

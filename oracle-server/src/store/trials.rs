@@ -6,11 +6,10 @@ use sqlx::sqlite::SqliteRow;
 use sqlx::types::Json;
 use sqlx::{Row, SqliteConnection};
 use tuner_core::space::Space;
-use tuner_core::spec::Goal;
 use tuner_core::{Execution, Ruling, RungProgress, Setbacks, Trial};
 
 use super::rows::{ExecutionRow, TrialRow};
-use super::{Result, Store, StudyId, added, word};
+use super::{Result, Store, StudyId, added, added_json, word};
 
 /// Which trials of a study to read, and in what order.
 #[derive(Debug, Clone, Copy)]
@@ -18,7 +17,6 @@ pub(super) enum Selection {
     Open,
     After { number: u32, limit: u32 },
     ChangedAfter { revision: i64, limit: u32 },
-    Best { goal: Goal, limit: u32 },
 }
 
 impl Selection {
@@ -32,16 +30,10 @@ impl Selection {
                             WHERE study = ?1 AND state IN ('pending', 'running', 'paused') LIMIT ?3";
         const AFTER: &str = "SELECT * FROM trials WHERE study = ? AND number > ? ORDER BY number LIMIT ?";
         const CHANGED: &str = "SELECT * FROM trials WHERE study = ? AND revision > ? ORDER BY revision LIMIT ?";
-        const LOWEST: &str = "SELECT * FROM trials INDEXED BY trials_by_score
-                              WHERE study = ?1 AND state = 'completed' ORDER BY score, number LIMIT ?3";
-        const HIGHEST: &str = "SELECT * FROM trials INDEXED BY trials_by_score
-                               WHERE study = ?1 AND state = 'completed' ORDER BY score DESC, number LIMIT ?3";
         match self {
             Self::Open => (OPEN, 0, u32::MAX),
             Self::After { number, limit } => (AFTER, number.into(), limit),
             Self::ChangedAfter { revision, limit } => (CHANGED, revision, limit),
-            Self::Best { goal: Goal::Minimize, limit } => (LOWEST, 0, limit),
-            Self::Best { goal: Goal::Maximize, limit } => (HIGHEST, 0, limit),
         }
     }
 }
@@ -57,6 +49,21 @@ pub(super) async fn select(
     let rows = sqlx::query(sql).bind(study).bind(cursor).bind(limit).fetch_all(&mut *connection).await?;
     let Some(last) = rows.last() else { return Ok((Vec::new(), None)) };
     Ok((with_executions(connection, study, space, &rows).await?, Some(last.try_get("revision")?)))
+}
+
+/// The trials with these numbers, in their order.
+pub(super) async fn numbered(
+    connection: &mut SqliteConnection,
+    study: StudyId,
+    space: &Space,
+    numbers: &[u32],
+) -> Result<Vec<Trial>> {
+    let rows = sqlx::query(
+        "SELECT trials.* FROM json_each(?) AS page CROSS JOIN trials ON study = ? AND number = page.value
+         ORDER BY page.key",
+    );
+    let rows = rows.bind(Json(numbers)).bind(study).fetch_all(&mut *connection).await?;
+    with_executions(connection, study, space, &rows).await
 }
 
 /// The trials in some rows of `trials`.
@@ -95,8 +102,15 @@ fn trial(row: &SqliteRow) -> Result<Trial> {
         stddev: row.try_get("stddev")?,
         message: row.try_get("message")?,
         executions: Vec::new(),
-        code: added::<Option<Json<_>>>(row, "code")?.map(|code| code.0),
-        attributes: added::<Option<Json<_>>>(row, "attributes")?.map(|all| all.0).unwrap_or_default(),
+        code: added_json(row, "code")?,
+        attributes: added_json(row, "attributes")?.unwrap_or_default(),
+        values: added_json(row, "objective_values")?.unwrap_or_default(),
+        infeasible: added(row, "infeasible")?,
+        set_aside: added(row, "set_aside")?,
+        confirms: added(row, "confirms")?,
+        parent: added_json(row, "parent")?,
+        max_steps: added(row, "max_steps")?,
+        notes: added_json(row, "notes")?.unwrap_or_default(),
     })
 }
 
@@ -127,7 +141,26 @@ impl Store {
     }
 
     pub async fn first_trials(&mut self, study: StudyId, space: &Space, limit: u32) -> Result<Vec<Trial>> {
-        Ok(select(self.reading().await?, study, space, Selection::After { number: 0, limit }).await?.0)
+        self.trials_after(study, space, 0, limit).await
+    }
+
+    pub async fn trials_after(&mut self, study: StudyId, space: &Space, number: u32, limit: u32) -> Result<Vec<Trial>> {
+        Ok(select(self.reading().await?, study, space, Selection::After { number, limit }).await?.0)
+    }
+
+    pub async fn trials_set_aside(&mut self, study: StudyId) -> Result<Vec<u32>> {
+        let query = sqlx::query_scalar("SELECT number FROM trials WHERE study = ? AND set_aside IS NOT NULL");
+        query.bind(study).fetch_all(self.reading().await?).await
+    }
+
+    /// Notes on the ended trials that have results the last step that they were trained to.
+    pub async fn keep_top(&mut self, study: StudyId, top: u32) -> Result<()> {
+        let query = sqlx::query(
+            "UPDATE trials SET max_steps = ?2
+             WHERE study = ?1 AND max_steps IS NULL AND state IN ('completed', 'pruned', 'failed')
+                 AND number IN (SELECT trial FROM executions WHERE study = ?1 AND state = 'completed')",
+        );
+        query.bind(study).bind(top).execute(self.writing().await?).await.map(drop)
     }
 
     pub async fn failed_trials(&mut self, study: StudyId) -> Result<Vec<u32>> {

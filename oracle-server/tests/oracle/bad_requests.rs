@@ -66,7 +66,7 @@ async fn a_bad_query_names_its_field() {
     let page = |page_size, token: &str| v1::ListTrialsRequest { page_size, page_token: token.into(), ..first.clone() };
     assert_refused(grpc.list_trials(page(-1, "")).await, InvalidArgument, "`page_size`");
     assert_refused(grpc.list_trials(page(1, "next")).await, InvalidArgument, "`page_token`");
-    let best = v1::GetBestTrialsRequest { study: STUDY.into(), count: -1 };
+    let best = v1::GetBestTrialsRequest { study: STUDY.into(), count: -1, front: false };
     assert_refused(grpc.get_best_trials(best).await, InvalidArgument, "`count`");
     assert_refused(grpc.get_study(v1::GetStudyRequest::default()).await, InvalidArgument, "`study`");
     let watch = v1::WatchStudyRequest { study: "other".into(), changes_only: false };

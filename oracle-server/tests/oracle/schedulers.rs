@@ -274,3 +274,27 @@ async fn a_retry_from_a_checkpoint_returns_to_its_rungs_with_the_scores_that_it_
         assert_eq!(marks.fetch_all(&mut rig.database().await).await.unwrap(), [9.0, 7.0], "{scheduler}, {saved}");
     }
 }
+
+#[tokio::test]
+async fn auto_takes_the_best_to_the_top_with_fewer_steps_and_a_restart_changes_nothing() {
+    let (rig, events) = run(scheduled("auto", "max_trials: 12").await, false).await;
+    assert_eq!(run(scheduled("auto", "max_trials: 12").await, true).await.1, events);
+    let trials = rig.trials().await;
+    let steps: i64 = trials.iter().map(|trial| trial.executions[0].steps).sum();
+    assert_eq!((trials.len(), rig.best(1).await), (12, vec![11]));
+    assert!(steps < 12 * TOP / 2, "{events:?}");
+}
+
+#[tokio::test]
+async fn a_budget_of_steps_ends_a_study_with_a_winner() {
+    for scheduler in ["auto", "asha", "hyperband"] {
+        let (rig, _) = run(scheduled(&format!("{scheduler}, total_steps: 40"), "").await, true).await;
+        let (study, trials) = (rig.study().await, rig.trials().await);
+        let steps: i64 = trials.iter().map(|trial| trial.executions[0].steps).sum();
+        assert_eq!(
+            (study.reason.as_str(), study.tally.unwrap().steps),
+            ("the budget of 40 steps is used up", steps as u64)
+        );
+        assert!(study.best.is_some() && (40..40 + TOP).contains(&steps), "{scheduler}: {steps}");
+    }
+}

@@ -47,7 +47,7 @@ async fn an_added_point_is_tried_next_and_once() {
     rig.run(1.0).await;
     let add = async |x: f64| {
         let points = vec![Params::from([("x".to_owned(), Value::Float(x))]).into()];
-        rig.grpc().add_points(v1::AddPointsRequest { study: STUDY.into(), points }).await
+        rig.grpc().add_points(v1::AddPointsRequest { study: STUDY.into(), points, again: false }).await
     };
     assert_refused(add(7.0).await, Code::InvalidArgument, "a float from 0.0 to 1.0");
     for _ in 0..2 {

@@ -12,7 +12,7 @@ use sqlx::{Connection, SqliteConnection};
 use tempfile::TempDir;
 use tonic::transport::Channel;
 use tonic::{Code, Status};
-use tuner_core::work::Report;
+use tuner_core::work::{Report, SnapshotKind};
 use tuner_proto::v1::create_trial_response::Answer;
 use tuner_proto::v1::oracle_client::OracleClient;
 use tuner_proto::v1::upload_artifact_request::{Data, Part};
@@ -181,6 +181,27 @@ impl Rig {
         self.folder().artifact(&digest)
     }
 
+    /// Uploads a checkpoint that names its trial and its step.
+    pub async fn checkpoint(&self, work: &Assignment, step: i64) {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, format!("{} {step}", place(work).0)).unwrap();
+        self.client().upload_snapshot(&work.lease, SnapshotKind::Checkpoint, step as u64, file.path()).await.unwrap();
+    }
+
+    /// Takes a trial of one execution, and finishes it with a model and these metrics.
+    pub async fn run_with_model(&self, values: &[(&str, f64)]) {
+        let work = self.work("w").await;
+        self.step(&work, Some(1), values).await.unwrap();
+        self.checkpoint(&work, 1).await;
+        assert_eq!(self.report(&work, &[]).await.unwrap(), None);
+    }
+
+    /// The numbers of the trials that have a model.
+    pub async fn with_models(&self) -> Vec<u32> {
+        let query = sqlx::query_scalar("SELECT DISTINCT trial FROM snapshots WHERE kind = 'model' ORDER BY 1");
+        query.fetch_all(&mut self.database().await).await.unwrap()
+    }
+
     /// Takes a trial of one execution, and finishes it.
     pub async fn run(&self, loss: f64) {
         assert_eq!(self.finish(&self.work("w").await, loss).await, None);
@@ -206,7 +227,7 @@ impl Rig {
 
     /// The numbers of the best trials.
     pub async fn best(&self, count: i32) -> Vec<u32> {
-        let request = v1::GetBestTrialsRequest { study: STUDY.into(), count };
+        let request = v1::GetBestTrialsRequest { study: STUDY.into(), count, front: false };
         numbers(&self.grpc().get_best_trials(request).await.unwrap().into_inner().trials)
     }
 }
@@ -266,6 +287,11 @@ pub fn place(work: &Assignment) -> (u32, u32, u32) {
 
 pub fn seed(work: &Assignment) -> u32 {
     work.execution.as_ref().unwrap().seed
+}
+
+/// The value of the parameter `x`.
+pub fn x(work: &Assignment) -> f64 {
+    tuner_core::Value::try_from(work.trial.as_ref().unwrap().params["x"].clone()).unwrap().as_f64().unwrap()
 }
 
 pub fn numbers(trials: &[v1::Trial]) -> Vec<u32> {

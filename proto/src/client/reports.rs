@@ -36,8 +36,20 @@ impl Client {
     }
 
     pub async fn best_trials(&self, study: &str, count: u32) -> Result<Vec<Trial>> {
-        let request = v1::GetBestTrialsRequest { study: study.to_owned(), count: capped(count) };
+        let request = v1::GetBestTrialsRequest { study: study.to_owned(), count: capped(count), front: false };
         Ok(each(self.call(self.grpc().get_best_trials(request)).await?.trials)?)
+    }
+
+    /// Up to `count` trials of the Pareto front, best first by the primary objective.
+    pub async fn front(&self, study: &str, count: u32) -> Result<Vec<Trial>> {
+        let request = v1::GetBestTrialsRequest { study: study.to_owned(), count: capped(count), front: true };
+        Ok(each(self.call(self.grpc().get_best_trials(request)).await?.trials)?)
+    }
+
+    /// A trial, or else the best one, after its ancestors. They come without their executions.
+    pub async fn lineage(&self, study: &str, trial: Option<u32>) -> Result<Vec<Trial>> {
+        let request = v1::GetLineageRequest { study: study.to_owned(), trial: trial.unwrap_or(0) };
+        Ok(each(self.call(self.grpc().get_lineage(request)).await?.trials)?)
     }
 
     pub async fn logs(&self, study: &str, trial: u32, execution: Option<u32>) -> Result<Vec<AttemptLog>> {

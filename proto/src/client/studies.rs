@@ -1,9 +1,9 @@
-//! The calls that read and steer studies.
+//! The calls that create, read and follow studies.
 
 use tonic::Streaming;
 use tuner_core::spec::StudySpec;
 use tuner_core::work::AddedTrial;
-use tuner_core::{Overview, Params, Trial};
+use tuner_core::{Overview, Trial};
 
 use super::{Client, Error, Result};
 use crate::convert::{each, required, scripts};
@@ -37,35 +37,19 @@ impl Watch {
 impl Client {
     /// Creates the study, or applies the changes to the one of its name.
     pub async fn put_study(&self, spec: &StudySpec) -> Result<Overview> {
-        let request = v1::UpdateStudyRequest { spec: spec.to_json(), allow_missing: true, scripts: scripts(spec) };
+        self.put_study_as(spec, false).await
+    }
+
+    /// Like [`Self::put_study`]. With `same_training`, a changed command is taken to train the same.
+    pub async fn put_study_as(&self, spec: &StudySpec, same_training: bool) -> Result<Overview> {
+        let request =
+            v1::UpdateStudyRequest { spec: spec.to_json(), allow_missing: true, scripts: scripts(spec), same_training };
         Ok(required("study", self.call(self.grpc().update_study(request)).await?.study)?)
     }
 
     pub async fn study(&self, study: &str) -> Result<Overview> {
         let request = v1::GetStudyRequest { study: study.to_owned() };
         Ok(required("study", self.call(self.grpc().get_study(request)).await?.study)?)
-    }
-
-    pub async fn pause_study(&self, study: &str) -> Result<Overview> {
-        let request = v1::PauseStudyRequest { study: study.to_owned() };
-        Ok(required("study", self.call(self.grpc().pause_study(request)).await?.study)?)
-    }
-
-    pub async fn resume_study(&self, study: &str) -> Result<Overview> {
-        let request = v1::ResumeStudyRequest { study: study.to_owned() };
-        Ok(required("study", self.call(self.grpc().resume_study(request)).await?.study)?)
-    }
-
-    /// Reopens these failed trials, or all of them if none is named.
-    pub async fn retry_trials(&self, study: &str, trials: Vec<u32>) -> Result<Overview> {
-        let request = v1::RetryTrialsRequest { study: study.to_owned(), trials };
-        Ok(required("study", self.call(self.grpc().retry_trials(request)).await?.study)?)
-    }
-
-    pub async fn add_points(&self, study: &str, points: Vec<Params>) -> Result<Overview> {
-        let request =
-            v1::AddPointsRequest { study: study.to_owned(), points: points.into_iter().map(Into::into).collect() };
-        Ok(required("study", self.call(self.grpc().add_points(request)).await?.study)?)
     }
 
     /// Adds trials after the `before` that the study must have.

@@ -13,6 +13,6 @@ pub use self::artifact::digest;
 pub use self::fields::{Invalid, name, present, step};
 use self::fields::{checked_metrics, optional_name, twin_enum};
 pub(crate) use self::fields::{each, required};
-pub use self::space::parameters;
+pub use self::space::{parameter, parameters};
 pub use self::study::{scripts, with_scripts};
 pub use self::work::steps;

@@ -8,19 +8,20 @@ use crate::v1::{self, parameter};
 
 /// A space as a list of messages.
 pub fn parameters(space: &Space) -> Vec<v1::Parameter> {
+    space.iter().map(|(name, own)| parameter(name, own)).collect()
+}
+
+pub fn parameter(name: &str, parameter: &Parameter) -> v1::Parameter {
     let condition = |(parent, values): (&String, &Vec<Value>)| parameter::Condition {
         parent: parent.clone(),
         values: values.iter().cloned().map(Into::into).collect(),
     };
-    space
-        .iter()
-        .map(|(name, parameter)| v1::Parameter {
-            name: name.to_owned(),
-            domain: Some(parameter.domain.clone().into()),
-            when: parameter.when.iter().map(condition).collect(),
-            default: parameter.default.clone().map(Into::into),
-        })
-        .collect()
+    v1::Parameter {
+        name: name.to_owned(),
+        domain: Some(parameter.domain.clone().into()),
+        when: parameter.when.iter().map(condition).collect(),
+        default: parameter.default.clone().map(Into::into),
+    }
 }
 
 impl TryFrom<v1::Parameter> for Parameter {

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use tuner_core::{
-    Artifact, Attributes, CodeSnapshot, Execution, ExecutionState, Failure, FailureKind, Params, RungProgress,
-    Setbacks, Trial, TrialState, Value,
+    Artifact, Attributes, CodeSnapshot, Execution, ExecutionState, Failure, FailureKind, Notes, Params, Parent,
+    RungProgress, Setbacks, Trial, TrialState, Value,
 };
 
 use super::{Invalid, each, present, twin_enum};
@@ -158,6 +158,14 @@ impl From<Trial> for v1::Trial {
             executions: trial.executions.into_iter().map(Into::into).collect(),
             code: trial.code.map(Into::into),
             attributes: encode_attributes(trial.attributes),
+            values: trial.values,
+            infeasible: trial.infeasible.unwrap_or_default(),
+            set_aside: trial.set_aside.unwrap_or_default(),
+            confirms: trial.confirms,
+            parent: trial.parent.map(|parent| v1::Parent { trial: parent.trial, step: parent.step }),
+            max_steps: trial.max_steps,
+            note: trial.notes.note.unwrap_or_default(),
+            tags: trial.notes.tags.into_iter().collect(),
         }
     }
 }
@@ -176,6 +184,13 @@ impl TryFrom<v1::Trial> for Trial {
             executions: each(trial.executions)?,
             code: trial.code.map(TryInto::try_into).transpose()?,
             attributes: decode_attributes(trial.attributes)?,
+            values: trial.values,
+            infeasible: present(trial.infeasible),
+            set_aside: present(trial.set_aside),
+            confirms: trial.confirms,
+            parent: trial.parent.map(|parent| Parent::new(parent.trial, parent.step)),
+            max_steps: trial.max_steps,
+            notes: Notes::new(Some(trial.note), trial.tags),
         })
     }
 }

@@ -19,7 +19,7 @@ pub struct Claim<'a> {
 #[derive(Debug, Clone, PartialEq)]
 pub enum Offer {
     Work(Attempt),
-    /// A new trial may start. Ask the search for one, add it, and claim again.
+    /// A new trial may start, or the search may choose a paused one. Ask it, take its choice, and claim again.
     NeedsTrial,
     /// Nothing for now. Unless something happens first, nothing before `until` either.
     Idle {
@@ -55,7 +55,7 @@ impl Study {
             }
         }
         // Without a completed trial, the best paused one still goes to the top.
-        if self.summary.best.is_some() && self.cut_short().is_some() {
+        if self.summary.best.is_some() && (self.cut_short().is_some() || self.has_given_up_on_paused()) {
             self.prune_paused();
         }
         if self.is_pruning {
@@ -79,7 +79,7 @@ impl Study {
         }
         if may_start {
             execution = execution.or_else(|| self.promote()).or(queued(Urgency::New));
-            if execution.is_none() && self.trials_left() > 0 {
+            if execution.is_none() && (self.trials_left() > 0 || self.awaits_choice()) {
                 return Offer::NeedsTrial;
             }
             execution = execution.or_else(|| self.choose_finalist());

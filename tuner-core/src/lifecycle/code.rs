@@ -4,10 +4,11 @@ use super::{Change, Study};
 use crate::{ExecutionId, Trial};
 
 impl Study {
-    /// Gives an open trial the study's code, unless it has work that other code has done.
+    /// Gives an open trial the study's code, unless it has, or confirms, work that other code has done.
     pub(super) fn adopt_code(&mut self, number: u32) {
         let code = self.spec.code_snapshot();
-        let is_behind = |trial: &&Trial| trial.code.as_ref() != code && !trial.is_bound_to_code();
+        let is_behind =
+            |trial: &&Trial| trial.code.as_ref() != code && !trial.is_bound_to_code() && trial.confirms.is_none();
         let Some(trial) = self.open.get(&number).filter(is_behind) else { return };
         // A trial that is retried may still have checkpoints.
         let tried = trial.executions.iter().filter(|execution| execution.attempts > 0);

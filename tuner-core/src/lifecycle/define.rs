@@ -7,7 +7,7 @@ use crate::score::Verdict;
 use crate::space::Space;
 use crate::spec::{SpecError, StudySpec};
 use crate::work::{Definition, Report};
-use crate::{ExecutionId, ExecutionState, Params, Value, hint, limits, seed};
+use crate::{ExecutionId, ExecutionState, Params, hint, limits};
 
 impl Study {
     /// Makes the space hold these definitions, and says whether it has grown. Or else it refuses and changes nothing.
@@ -35,23 +35,6 @@ impl Study {
         }
         self.spec = Arc::new(spec);
         Ok(true)
-    }
-
-    /// At the end of `define_by_run`, makes a whole point of each open trial. It keeps the values that fit the space.
-    pub(super) fn complete_open_trials(&mut self) {
-        let spec = self.spec.clone();
-        let Ok(rules) = spec.rules() else { return };
-        let admitted =
-            |(name, value): (&String, &Value)| Some((name.clone(), spec.space.get(name)?.domain.admit(value).ok()?));
-        for number in Vec::from_iter(self.open.keys().copied()) {
-            self.edit_trial(number, |trial| {
-                let mut rng = seed::for_sampling(spec.seed, number);
-                let mut complete = |kept| rules.complete(&spec.space, &kept, &mut rng).ok();
-                trial.params =
-                    complete(trial.params.iter().filter_map(admitted).collect()).or_else(|| complete(Params::new()))?;
-                Some(())
-            });
-        }
     }
 
     /// Gives an open trial the parameters and attributes of a report. The space must [hold](Self::widen) them.
@@ -82,7 +65,7 @@ impl Study {
     pub fn end_added(&mut self, id: ExecutionId, report: &Report, measured: Measured) {
         let before = (self.summary.halt.clone(), self.summary.failure_streak);
         if report.is_pruned {
-            self.prune(id, measured);
+            self.prune(id, measured, "by its client");
         } else if report.failure.is_none() && measured.verdict != Verdict::Missing {
             self.finish(id, "", measured, &[]);
         } else {

@@ -3,7 +3,7 @@
 use super::{Change, Study};
 use crate::score::Score;
 use crate::spec::OnError;
-use crate::{Execution, ExecutionId, ExecutionState, Params, Trial, TrialState, seed};
+use crate::{Execution, ExecutionId, ExecutionState, Params, Trial, TrialState};
 
 /// The paused trials that are pruned in one go, so that the end of a large study holds up no other.
 const PRUNED_AT_ONCE: usize = 100;
@@ -20,38 +20,36 @@ impl Study {
 
     /// Makes a trial of the search's next point, or notes that it has none left. There must be [`Self::trials_left`].
     pub fn add_trial(&mut self, point: Option<Params>) {
-        let Some(params) = point else {
-            self.summary.exhausted = true;
-            return;
-        };
+        match point {
+            Some(params) => self.add(self.next_trial(params, self.spec.executions_per_trial)),
+            None => self.summary.exhausted = true,
+        }
+    }
+
+    /// A trial with the next number, for [`Self::add`].
+    pub(super) fn next_trial(&self, params: Params, executions: u32) -> Trial {
+        let number = self.summary.tally.trials + 1;
+        Trial::new(number, params, (1..=executions).map(|execution| self.spec.seed_of(number, execution)))
+    }
+
+    pub(super) fn add(&mut self, trial: Trial) {
         self.summary.tally.trials += 1;
-        let trial = self.summary.tally.trials;
-        let execution = |number| Execution {
-            number,
-            state: ExecutionState::Pending,
-            seed: seed::for_execution(self.spec.seed, trial, number),
-            attempts: 0,
-            score: None,
-            best_step: None,
-            steps: 0,
-            checkpoint_step: None,
-            metrics: Default::default(),
-            failure: None,
-            setbacks: Default::default(),
-            climb: Default::default(),
-        };
-        let after = Trial {
-            number: trial,
-            state: TrialState::Pending,
-            params,
-            score: None,
-            stddev: None,
-            message: None,
-            executions: (1..=self.spec.executions_per_trial).map(execution).collect(),
-            code: None,
-            attributes: Default::default(),
-        };
-        self.put(None, after);
+        self.summary.tally.derived += u32::from(trial.confirms.is_some() || trial.parent.is_some());
+        self.put(None, trial);
+    }
+
+    /// Changes what is noted of a trial, but not its state. Unless it is open, it must be as it is stored.
+    pub(super) fn amend(&mut self, stored: Trial, amend: impl FnOnce(&mut Trial)) {
+        let before = self.open.get(&stored.number).cloned().unwrap_or(stored);
+        let mut after = before.clone();
+        amend(&mut after);
+        if after == before {
+            return;
+        }
+        if let Some(open) = self.open.get_mut(&after.number) {
+            open.clone_from(&after);
+        }
+        self.changes.push(Change::Trial { before: Some(Box::new(before)), after: Box::new(after) });
     }
 
     /// Edits an execution of an open trial.
@@ -78,6 +76,7 @@ impl Study {
         let mut trial = self.open.get(&number)?.clone();
         let result = edit(&mut trial)?;
         settle(&mut trial);
+        self.spec.grade(&mut trial);
         let (before, is_last_finalist) = (self.open.remove(&number), self.is_last_finalist(&trial));
         self.put(before, trial);
         if is_last_finalist {
@@ -98,6 +97,7 @@ impl Study {
                 self.paused.remove(&pause);
             }
         }
+        self.has_nothing_to_continue &= !after.state.has_ended() && after.state != TrialState::Paused;
         if after.state.has_ended() {
             self.trial_ended(&after);
         } else {
@@ -115,10 +115,10 @@ impl Study {
     /// Whether a finalist has done its part, so that no paused trial is needed any more.
     fn is_last_finalist(&self, trial: &Trial) -> bool {
         let is_finalist = trial.executions.first().is_some_and(|first| first.climb.is_finalist);
-        is_finalist && matches!(trial.state, TrialState::Completed | TrialState::Pruned) && self.trials_left() == 0
+        is_finalist && (trial.is_ranked() || trial.state == TrialState::Pruned) && self.trials_left() == 0
     }
 
-    /// A trial without a score must not keep others from a place that it will never take.
+    /// A trial that is not ranked must not keep others from a place that it will never take.
     pub(super) fn unmark(&mut self, trial: u32) {
         if let Some(ladder) = &mut self.ladder {
             ladder.unmark(trial);
@@ -146,11 +146,25 @@ impl Study {
         self.workers.trial_ended(trial.number);
         if trial.state == TrialState::Failed {
             self.unmark(trial.number);
+        } else if let Some(ladder) = self.ladder.as_mut().filter(|_| trial.infeasible.is_some()) {
+            // The stored marks stay, since the constraint may be loosened.
+            ladder.unmark(trial.number);
+        }
+        // Once any trial has completed, the names have been seen to be right.
+        let is_first = trial.state == TrialState::Completed && self.summary.tally.completed == 0;
+        if let Some(missing) = self.spec.missing_metric(trial).filter(|_| is_first) {
+            let mend = "Mend `objectives`, `constraints` or the training code, and run the study again";
+            self.halt(format!(
+                "trial {} cannot be ranked, since {}. {mend}",
+                trial.number,
+                missing.trim_end_matches('.')
+            ));
         }
         let summary = &mut self.summary;
         if trial.state != TrialState::Failed {
             let loss = |score: &f64| self.spec.objective.goal.loss(*score);
-            summary.best = summary.best.into_iter().chain(trial.score).min_by(|a, b| loss(a).total_cmp(&loss(b)));
+            let score = trial.score.filter(|_| trial.is_ranked() && trial.confirms.is_none());
+            summary.best = summary.best.into_iter().chain(score).min_by(|a, b| loss(a).total_cmp(&loss(b)));
             summary.noise.add(&trial.scores());
             *if trial.score.is_some() { &mut summary.tally.completed } else { &mut summary.tally.pruned } += 1;
             summary.failure_streak = 0;

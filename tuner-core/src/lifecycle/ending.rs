@@ -22,8 +22,16 @@ impl Study {
     pub fn end_with_warnings(&mut self, execution: ExecutionId, ending: Ending, warnings: &[String]) {
         let Some(attempt) = self.leases.remove(execution) else { return };
         let worker = attempt.worker.id.as_str();
+        if ending == Ending::Lost {
+            self.undo_unsaved_pause(execution);
+        }
         let outcome = match (self.ruling(execution), ending) {
-            (Some(ruling), _) => self.apply_ruling(execution, worker, ruling),
+            (Some(ruling), ending) => {
+                if ruling.decision == Decision::Pause && matches!(ending, Ending::Finished(_)) {
+                    self.check_for_checkpoints(ruling.step);
+                }
+                self.apply_ruling(execution, worker, ruling)
+            }
             (None, Ending::Finished(measured)) => self.finish(execution, worker, measured, warnings),
             (None, Ending::Failed(failure)) => self.fail(execution, worker, failure),
             (None, Ending::HandedBack) => {
@@ -66,22 +74,22 @@ impl Study {
         }
         let Some(attempt) = self.leases.remove(id) else { return };
         self.workers.completed(id, &attempt.worker.id);
-        self.prune(id, measured);
+        self.prune(id, measured, "by its client");
         self.changes.push(Change::Ended(attempt, Outcome::Pruned));
     }
 
-    pub(super) fn prune(&mut self, id: ExecutionId, Measured { verdict, steps, metrics }: Measured) {
+    pub(super) fn prune(&mut self, id: ExecutionId, Measured { verdict, steps, metrics }: Measured, cause: &str) {
         let metric = self.spec.objective.metric.clone();
         self.edit_trial(id.trial, |trial| {
             let execution = trial.executions.iter_mut().find(|each| each.number == id.execution)?;
             (execution.steps, execution.metrics) = (steps, metrics);
             let Verdict::Scored { score, step } = verdict else {
-                (execution.state, trial.message) = (ExecutionState::Skipped, Some("stopped by its client".to_owned()));
+                (execution.state, trial.message) = (ExecutionState::Skipped, Some(format!("stopped {cause}")));
                 return Some(());
             };
             (execution.state, execution.score, execution.best_step) = (ExecutionState::Pruned, Some(score), step);
             execution.climb.ruling = Some(Ruling { step: step.unwrap_or(0), decision: Decision::Stop });
-            trial.message = Some(format!("stopped by its client with {metric} {}", brief(score)));
+            trial.message = Some(format!("stopped {cause} with {metric} {}", brief(score)));
             Some(())
         });
     }
@@ -120,6 +128,7 @@ impl Study {
             Outcome::Failed(failure) => Some(failure.clone()),
             _ => None,
         };
+        self.count_steps(id, self.spec.top_step().unwrap_or(0).into());
         let fell_behind = score.and_then(|score| self.carry(id, score));
         self.edit(id, |execution| {
             *execution = Execution { state, score, best_step, steps, metrics, failure, ..execution.clone() };
@@ -137,7 +146,8 @@ impl Study {
     /// Gives the reason to skip an open trial's remaining executions, if racing finds one.
     fn lost_race(&self, trial: u32) -> Option<String> {
         // With an execution still running, its score is worth waiting for.
-        let trial = self.open.get(&trial).filter(|trial| self.spec.racing && trial.state == TrialState::Pending)?;
+        let trial = self.open.get(&trial).filter(|trial| self.spec.racing && trial.state == TrialState::Pending);
+        let trial = trial.filter(|trial| trial.confirms.is_none())?;
         let (scores, all, goal) = (trial.scores(), trial.executions.len(), self.spec.objective.goal);
         let (mean, best) = (Score::of(&scores)?.mean, self.summary.best?);
         self.summary.noise.cannot_explain(goal.loss(mean) - goal.loss(best), scores.len(), all).then(|| {

@@ -6,12 +6,15 @@
 //! Each of `study`, `status`, `edit`, `scheduling`, `ending` and `claim` builds on those before it.
 
 mod attempt;
+mod choice;
 mod claim;
 mod code;
+mod confirm;
 mod define;
 mod deprecated;
 mod edit;
 mod ending;
+mod population;
 mod scheduling;
 mod status;
 mod steer;

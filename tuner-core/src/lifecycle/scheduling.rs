@@ -7,16 +7,32 @@ use crate::hint::brief;
 use crate::ladder::{Loss, Mark};
 use crate::score::Verdict;
 use crate::work::Decision;
-use crate::{ExecutionId, ExecutionState, Metrics, Progress, Ruling, RungProgress};
+use crate::{Execution, ExecutionId, ExecutionState, Metrics, Progress, Ruling, RungProgress};
 
-fn first_execution_of(trial: u32) -> ExecutionId {
+pub(super) fn first_execution_of(trial: u32) -> ExecutionId {
     ExecutionId { trial, execution: 1 }
 }
 
 impl Study {
     fn rung_progress(&self, id: ExecutionId) -> Option<RungProgress> {
-        let first = self.open.get(&id.trial)?.executions.first();
-        first.filter(|_| id == first_execution_of(id.trial) && self.ladder.is_some()).map(|first| first.climb)
+        let trial = self.open.get(&id.trial).filter(|trial| id.execution == 1 && self.ladder_for(trial).is_some())?;
+        Some(trial.executions.first()?.climb)
+    }
+
+    /// Whether a trial is about to end at `step`, so that a scheduler has nothing to decide there.
+    fn is_top_step(&self, trial: u32, step: u64) -> bool {
+        let own = self.open.get(&trial).and_then(|trial| trial.max_steps);
+        own.map_or(self.spec.is_top_step(step), |top| step >= top.into())
+    }
+
+    /// Counts towards `total_steps` the way from an execution's last rung to `step`.
+    pub(super) fn count_steps(&mut self, id: ExecutionId, step: u64) {
+        if let Some(ladder) =
+            self.ladder.as_ref().filter(|_| self.spec.scheduler.is_some_and(|it| it.total_steps.is_some()))
+        {
+            let passed = self.rung_progress(id).map_or(0, |position| position.rungs);
+            self.summary.tally.steps += step.saturating_sub(ladder.step_after(passed));
+        }
     }
 
     /// The scheduler's decision to stop or pause a running execution, if it has made one.
@@ -27,7 +43,7 @@ impl Study {
     /// The step at which an execution is sure to be paused, so that it can stop there by itself.
     pub fn pause_step(&self, id: ExecutionId) -> Option<u64> {
         let position = self.rung_progress(id).filter(|position| !position.is_finalist)?;
-        self.ladder.as_ref()?.pause_step(position.rungs, id.trial)
+        self.ladder.as_ref()?.pause_step(position.rungs, id.trial).filter(|step| !self.is_top_step(id.trial, *step))
     }
 
     /// Whether an objective at `step` would take the execution to a new rung.
@@ -41,10 +57,11 @@ impl Study {
     pub fn reach_rung(&mut self, id: ExecutionId, step: u64, curve: &[(u64, f64)]) -> Option<Ruling> {
         let (position, reached) = (self.rung_progress(id)?, self.ladder.as_ref()?.reached_at(step));
         let curve = &curve[..curve.partition_point(|(at, _)| *at <= step)];
-        if self.spec.is_top_step(step) || Progress::of(&self.spec, curve).is_out_of_patience(&self.spec) {
+        if self.is_top_step(id.trial, step) || Progress::of(&self.spec, curve).is_out_of_patience(&self.spec) {
             // It is about to finish, and its score then carries to these rungs.
             return None;
         }
+        self.count_steps(id, self.ladder.as_ref()?.step_after(reached));
         let score = self.score_of(curve);
         let loss = self.mark(id.trial, position.rungs..reached, score);
         self.edit(id, |first| first.climb.rungs = reached);
@@ -69,7 +86,13 @@ impl Study {
     }
 
     fn score_of(&self, curve: &[(u64, f64)]) -> Option<f64> {
-        self.spec.objective.scored_point(curve).map(|(_, value)| value).filter(|value| value.is_finite())
+        // What a copy hands on is its latest state, and its best step may be its parent's.
+        let point = if self.spec.is_population_based() {
+            curve.last().copied()
+        } else {
+            self.spec.objective.scored_point(curve)
+        };
+        point.map(|(_, value)| value).filter(|value| value.is_finite())
     }
 
     /// Records a ruling, with the execution as it was at that step. It takes effect when the attempt ends, in
@@ -81,6 +104,19 @@ impl Study {
             }
             (first.steps, first.metrics, first.failure, first.climb.ruling) = (steps, metrics, None, Some(ruling));
         });
+    }
+
+    /// Takes back the pause of a member that was lost before its checkpoint. Others may copy that, so a crash would
+    /// change their course.
+    pub(super) fn undo_unsaved_pause(&mut self, id: ExecutionId) {
+        let pause =
+            self.ruling(id).filter(|ruling| ruling.decision == Decision::Pause && self.spec.is_population_based());
+        let Some((pause, ladder)) = pause.zip(self.ladder.as_ref()) else { return };
+        let saved = self.open.get(&id.trial).and_then(|trial| trial.executions.first()?.checkpoint_step);
+        if saved < Some(pause.step) {
+            let rungs = ladder.reached_at(pause.step).saturating_sub(1);
+            self.edit(id, |first| go_on(first, RungProgress { rungs, ..RungProgress::default() }));
+        }
     }
 
     pub(super) fn apply_ruling(&mut self, id: ExecutionId, worker: &str, ruling: Ruling) -> Outcome {
@@ -138,6 +174,9 @@ impl Study {
 
     /// Lets the highest paused trial that has earned it go on.
     pub(super) fn promote(&mut self) -> Option<ExecutionId> {
+        if self.spec.is_population_based() {
+            return self.advance_population();
+        }
         let ladder = self.ladder.as_ref()?;
         let (.., trial) = self.leaders().find(|&(rung, loss, trial)| ladder.promotes(rung, trial, loss))?;
         Some(self.unpause(trial, false))
@@ -158,12 +197,16 @@ impl Study {
         is_last.then(|| self.unpause(trial, true))
     }
 
-    fn unpause(&mut self, trial: u32, is_finalist: bool) -> ExecutionId {
+    pub(super) fn unpause(&mut self, trial: u32, is_finalist: bool) -> ExecutionId {
         self.edit_first_execution(trial, None, |first| {
-            (first.state, first.score, first.best_step, first.metrics) =
-                (ExecutionState::Pending, None, None, Metrics::new());
-            first.climb = RungProgress { ruling: None, is_finalist, ..first.climb };
+            first.state = ExecutionState::Pending;
+            go_on(first, RungProgress { ruling: None, is_finalist, ..first.climb });
         });
         first_execution_of(trial)
     }
+}
+
+/// Drops what a ruling has recorded.
+fn go_on(first: &mut Execution, climb: RungProgress) {
+    (first.score, first.best_step, first.metrics, first.climb) = (None, None, Metrics::new(), climb);
 }

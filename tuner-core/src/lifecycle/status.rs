@@ -30,7 +30,7 @@ impl Study {
         if halt.is_some() || *exhausted || self.cut_short().is_some() {
             return 0;
         }
-        self.spec.max_trials.unwrap_or(u32::MAX).saturating_sub(tally.trials)
+        self.spec.max_trials.unwrap_or(u32::MAX).saturating_sub(tally.trials - tally.derived)
     }
 
     /// How many more trials may run at this moment.
@@ -40,7 +40,7 @@ impl Study {
 
     /// Why no more trials may start, if that is so.
     fn limit(&self) -> Option<String> {
-        let trials = self.summary.tally.trials;
+        let trials = self.summary.tally.trials - self.summary.tally.derived;
         self.cut_short().or_else(|| match (self.summary.exhausted, self.spec.sampler) {
             (true, SamplerKind::Manual) => Some("every listed point was tried".to_owned()),
             (true, _) if !self.spec.require.is_empty() => Some(match self.spec.point_count() {
@@ -49,7 +49,16 @@ impl Study {
                 }
                 _ => format!("after {}, no other point that meets `require` was found", hint::counted(trials, "trial")),
             }),
-            (true, _) => Some(format!("space exhausted: all {trials} points were tried")),
+            (true, _) => {
+                // The space may have been wider, or some points tried twice.
+                Some(format!(
+                    "space exhausted: all {} points were tried",
+                    self.spec.point_count().unwrap_or(trials.into())
+                ))
+            }
+            (false, _) if self.spec.is_population_based() => {
+                (self.trials_left() == 0).then(|| format!("the population of {trials} has been trained"))
+            }
             (false, _) => (self.trials_left() == 0)
                 .then(|| format!("the budget is used up after {}", hint::counted(trials, "trial"))),
         })
@@ -64,11 +73,14 @@ impl Study {
             .zip(self.spec.target_score)
             .filter(|(best, target)| goal.loss(*best) <= goal.loss(*target));
         let overrun = self.spec.max_duration.filter(|limit| self.summary.elapsed >= *limit);
+        let total_steps = self.spec.scheduler.and_then(|scheduler| scheduler.total_steps);
+        let spent = total_steps.filter(|total| self.summary.tally.steps >= u64::from(*total));
         reached
             .map(|(best, target)| format!("a score of {} has reached the target of {target:?}", brief(best)))
             .or_else(|| {
                 overrun.map(|limit| format!("the time limit of {} is used up", humantime::format_duration(limit)))
             })
+            .or_else(|| spent.map(|total| format!("the budget of {} is used up", hint::counted(total, "step"))))
     }
 
     /// Counts the time since the last call, if the study has a limit on it and has been running.

@@ -52,6 +52,8 @@ pub struct Study {
     pub(super) paused: BTreeSet<Pause>,
     /// Whether no paused trial is needed any more, and some have yet to be pruned.
     pub(super) is_pruning: bool,
+    /// Whether the search has found no paused trial worth going on with, and none has paused or ended since.
+    pub(super) has_nothing_to_continue: bool,
     pub(super) last_tick: Option<Instant>,
     pub(super) leases: Leases,
     pub(super) workers: WorkerHealth,
@@ -70,6 +72,7 @@ impl Study {
             queue: BTreeSet::new(),
             paused: BTreeSet::new(),
             is_pruning: false,
+            has_nothing_to_continue: false,
             last_tick: None,
             leases: Leases::default(),
             workers: WorkerHealth::default(),
@@ -150,9 +153,15 @@ impl Study {
 
     pub(super) fn next_execution<'a>(&self, trial: &'a Trial) -> Option<&'a Execution> {
         let in_state = |state| trial.executions.iter().find(|execution| execution.state == state);
-        let has_reached_top = self.ladder.is_none() || trial.executions.first()?.state == ExecutionState::Completed;
+        let has_reached_top =
+            self.ladder_for(trial).is_none() || trial.executions.first()?.state == ExecutionState::Completed;
         in_state(ExecutionState::Pending)
             .filter(|next| (has_reached_top || next.number == 1) && in_state(ExecutionState::Failed).is_none())
+    }
+
+    /// A confirmation has passed the rungs before.
+    pub(super) fn ladder_for(&self, trial: &Trial) -> Option<&Ladder> {
+        self.ladder.as_ref().filter(|_| trial.confirms.is_none())
     }
 
     pub(super) fn pause_of(&self, trial: &Trial) -> Option<Pause> {

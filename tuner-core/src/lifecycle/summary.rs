@@ -17,7 +17,7 @@ pub struct StudySummary {
     pub exhausted: bool,
     /// The trials that have failed since the last one that did not.
     pub failure_streak: u32,
-    /// The score of the best completed trial.
+    /// The score of the best ranked trial, other than a confirmation.
     pub best: Option<f64>,
     pub noise: Noise,
     /// The time that counts towards `max_duration`.

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::{Change, Ending, Measured, Study};
 use crate::score::Verdict;
-use crate::spec::{SpecError, StudySpec};
-use crate::{Execution, ExecutionId, ExecutionState, Metrics, RungProgress};
+use crate::spec::{Command, SpecError, StudySpec};
+use crate::{Execution, ExecutionId, ExecutionState, Metrics, Params, RungProgress, Trial, TrialState, Value, seed};
 
 impl Study {
     /// The executions that ended without the objective, whose metrics [`Self::update`] needs.
@@ -40,9 +40,6 @@ impl Study {
         for trial in self.open.values_mut() {
             self.spec.space.complete(&mut trial.params);
         }
-        if old.define_by_run && !self.spec.define_by_run {
-            self.complete_open_trials();
-        }
         let trains_alike = old.trains_like(&self.spec);
         if !old.resumes_as(&self.spec) {
             let is_unfinished = |state| matches!(state, ExecutionState::Pending | ExecutionState::Running);
@@ -52,6 +49,12 @@ impl Study {
                 self.restart(id);
             }
             self.reset_ladder();
+        }
+        if let Some(top) = old.top_raised_by(&self.spec) {
+            self.keep_top(top);
+        }
+        if !self.spec.define_by_run {
+            self.fit_open_trials(old.define_by_run);
         }
         let renamed = old.objective.metric != self.spec.objective.metric;
         // Scores go first: a diverged execution ends its trial, and a missing one halts a study without any.
@@ -68,6 +71,65 @@ impl Study {
             }
         }
         Ok(())
+    }
+
+    /// Takes it that the command of `new` trains the same as the stored one, or refuses `new` and changes nothing.
+    pub fn accept_command(&mut self, new: &StudySpec) -> Result<(), SpecError> {
+        let spec = self.spec.with_command_of(new);
+        spec.edited(new.clone(), self.summary.tally)?;
+        self.spec = Arc::new(spec);
+        Ok(())
+    }
+
+    /// Leaves the old last step to the open trials whose work so far is bound to it.
+    fn keep_top(&mut self, top: u32) {
+        let is_named = self.spec.command().is_some_and(Command::names_max_steps);
+        let is_bound = |trial: &&Trial| {
+            let states = || trial.executions.iter().map(|execution| execution.state);
+            states().any(|state| matches!(state, ExecutionState::Running | ExecutionState::Completed))
+                || (is_named && trial.is_bound_to_code())
+        };
+        for trial in Vec::from_iter(self.open.values().filter(is_bound).cloned()) {
+            self.amend(trial, |trial| trial.max_steps = trial.max_steps.or(Some(top)));
+        }
+    }
+
+    /// Draws anew the values that no longer fit the space, in the open trials that have no work to lose. At the end
+    /// of `define_by_run` none is sure to be a whole point.
+    fn fit_open_trials(&mut self, were_defined: bool) {
+        let spec = self.spec.clone();
+        let Ok(rules) = spec.rules() else { return };
+        let admitted =
+            |(name, value): (&String, &Value)| Some((name.clone(), spec.space.get(name)?.domain.admit(value).ok()?));
+        let is_unfit = |trial: &&Trial| {
+            were_defined || (!spec.space.holds(&trial.params) && !trial.is_bound_to_code() && trial.confirms.is_none())
+        };
+        for number in Vec::from_iter(self.open.values().filter(is_unfit).map(|trial| trial.number)) {
+            self.edit_trial(number, |trial| {
+                let mut rng = seed::for_sampling(spec.seed, number);
+                let mut complete = |kept| rules.complete(&spec.space, &kept, &mut rng).ok();
+                trial.params =
+                    complete(trial.params.iter().filter_map(admitted).collect()).or_else(|| complete(Params::new()))?;
+                Some(())
+            });
+        }
+    }
+
+    /// The paused trials whose points the space no longer holds.
+    pub fn paused_outside_space(&self) -> Vec<u32> {
+        let is_outside = |trial: &&Trial| !self.spec.define_by_run && !self.spec.space.holds(&trial.params);
+        let paused = self.open.values().filter(|trial| trial.state == TrialState::Paused);
+        paused.filter(is_outside).map(|trial| trial.number).collect()
+    }
+
+    /// Judges a stored trial by the objectives and constraints as they are now, with the `metrics` of each of its
+    /// executions. The caller then restores the marks and [the best score](Self::restore_best).
+    pub fn regrade(&mut self, trial: Trial, metrics: Vec<Metrics>) {
+        let spec = self.spec.clone();
+        self.amend(trial, |trial| {
+            trial.executions.iter_mut().zip(metrics).for_each(|(execution, metrics)| execution.metrics = metrics);
+            spec.grade(trial);
+        });
     }
 
     fn reset_ladder(&mut self) {

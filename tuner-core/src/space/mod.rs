@@ -38,9 +38,30 @@ impl Parameter {
         self.when.iter().all(|(parent, values)| params.get(parent).is_some_and(|value| values.contains(value)))
     }
 
+    /// Whether some point of another version of its space may meet its conditions.
+    pub(crate) fn can_exist_in(&self, space: &Space) -> bool {
+        self.when.iter().all(|(parent, values)| space.get(parent).is_some_and(|it| values.iter().any(|v| it.admits(v))))
+    }
+
+    /// Whether it exists at the same points as its later version, among those that both spaces have.
+    pub(crate) fn exists_like(&self, later: &Self, space: &Space, later_space: &Space) -> bool {
+        let is_within = |these: &Self, those: &Self, their_space: &Space| {
+            these.when.iter().all(|(parent, values)| {
+                let mut shared =
+                    values.iter().filter(|value| their_space.get(parent).is_some_and(|it| it.admits(value)));
+                those.when.get(parent).is_some_and(|theirs| shared.all(|value| theirs.contains(value)))
+            })
+        };
+        is_within(self, later, later_space) && is_within(later, self, space)
+    }
+
+    fn admits(&self, value: &Value) -> bool {
+        self.domain.admit(value).is_ok()
+    }
+
     /// The default, if a new trial can have it.
     pub fn default_in_domain(&self) -> Option<&Value> {
-        self.default.as_ref().filter(|default| self.domain.admit(default).is_ok())
+        self.default.as_ref().filter(|default| self.admits(default))
     }
 
     /// The conditions in words, such as "optimizer is sgd or adam".
@@ -158,7 +179,7 @@ impl Space {
 
     /// Whether a trial's point is one of this space, which may have changed since.
     pub fn holds(&self, params: &Params) -> bool {
-        let is_admitted = |(name, value)| self.0.get::<String>(name).is_some_and(|it| it.domain.admit(value).is_ok());
+        let is_admitted = |(name, value)| self.0.get::<String>(name).is_some_and(|it| it.admits(value));
         params.iter().all(is_admitted)
     }
 

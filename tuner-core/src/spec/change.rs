@@ -1,10 +1,11 @@
 //! Which edits a study may take once it has trials.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 
-use super::{Data, Objective, ScoredStep, SpecError, StudySpec, Train, read};
+use super::{Data, Objective, Program, Scheduler, ScoredStep, SpecError, StudySpec, Train, read};
 use crate::space::{Parameter, Space};
-use crate::{Params, Tally};
+use crate::{Params, Tally, Trial};
 
 impl StudySpec {
     /// This study with parameters added or replaced, checked as its file would be.
@@ -25,6 +26,14 @@ impl StudySpec {
         read::check_points(spec.points.len())?;
         spec.check_points_from(self.points.len())?;
         Ok(spec)
+    }
+
+    /// Points to add, each with the values that follow from it. Every trial that has those has tried it.
+    #[doc(hidden)]
+    pub fn implied_by(&self, points: &[Params]) -> Result<Vec<Params>, SpecError> {
+        read::check_points(points.len())?;
+        let implied = |(index, point)| Ok(self.space.implied_by(&self.space.admit(index, point)?));
+        (self.points.len()..).zip(points).map(implied).collect()
     }
 
     fn add_point(&mut self, point: &Params) -> Result<(), SpecError> {
@@ -48,6 +57,9 @@ impl StudySpec {
             // If they no longer fit, the next check names the change that is at fault.
             file = file.with_parameters(added.collect()).unwrap_or(file);
         }
+        if tally.has_score() {
+            self.keep_first_rung(&mut file);
+        }
         self.check_change(&file, tally)?;
         let rules = file.rules()?;
         for point in self.added_points.iter().filter(|point| rules.broken_by(point).is_none()) {
@@ -63,19 +75,23 @@ impl StudySpec {
             return Ok(());
         }
         unchanged(&["seed"], self.seed, new.seed)?;
-        unchanged(&["executions_per_trial"], self.executions_per_trial, new.executions_per_trial)?;
+        // A mean over more seeds estimates the same score, but one over other folds does not.
+        if new.executions_per_trial < self.executions_per_trial || self.has_folds() {
+            unchanged(&["executions_per_trial"], self.executions_per_trial, new.executions_per_trial)?;
+        }
         // Such trials never relied on the space.
         if !self.define_by_run {
             unchanged(&["define_by_run"], false, new.define_by_run)?;
             check_space(&self.space, &new.space)?;
         }
         if tally.has_score() {
-            let scheduler = |spec: &Self| or_unset(spec.scheduler.map(|scheduler| serde_json::json!(scheduler)));
-            unchanged(&["scheduler"], scheduler(self), scheduler(new))?;
+            let old = self.raised_to(new);
+            let scheduler = |spec: &Self| or_unset(spec.ladder().map(|scheduler| serde_json::json!(scheduler)));
+            unchanged(&["scheduler"], scheduler(&old), scheduler(new))?;
             check_objective(&self.objective, &new.objective)?;
             // What clients of their own have trained is not known, so it cannot be said to differ.
             if self.train.is_some() {
-                check_train(self.train.as_ref(), new.train.as_ref())?;
+                check_train(old.train.as_ref(), new.train.as_ref())?;
             }
         }
         Ok(())
@@ -85,14 +101,76 @@ impl StudySpec {
     pub fn resumes_as(&self, new: &Self) -> bool {
         // A model's checkpoint remembers its best step, and a rung its scores, which depend on the objective.
         let keeps_objective = self.objective == new.objective || (self.model().is_none() && self.scheduler.is_none());
-        self.trains_like(new) && keeps_objective && self.scheduler == new.scheduler
+        self.trains_like(new) && keeps_objective && self.raised_to(new).ladder() == new.ladder()
     }
 
     /// Whether an execution of `other` computes the same as one of this study.
     pub(crate) fn trains_like(&self, other: &Self) -> bool {
         // For a mean, a worker makes steps of a command's folds.
         let counts_folds = |spec: &Self| spec.command().is_some() && spec.objective.score == ScoredStep::Mean;
-        counts_folds(self) == counts_folds(other) && check_train(self.train.as_ref(), other.train.as_ref()).is_ok()
+        counts_folds(self) == counts_folds(other)
+            && check_train(self.raised_to(other).train.as_ref(), other.train.as_ref()).is_ok()
+    }
+
+    /// This study as if it had always run the command of `other`, for a user who says that the two train the same.
+    #[doc(hidden)]
+    pub fn with_command_of(&self, other: &Self) -> Self {
+        let mut spec = self.clone();
+        if let Some((train, command)) = spec.train.as_mut().filter(|_| self.command().is_some()).zip(other.command()) {
+            train.program = Program::Command(command.clone());
+        }
+        spec
+    }
+
+    /// The study as a trial that began before some of its edits runs it.
+    pub fn for_trial(&self, trial: &Trial) -> Cow<'_, Self> {
+        let mut spec = Cow::Borrowed(self);
+        if trial.code.as_ref() != self.code_snapshot() {
+            spec = Cow::Owned(self.with_code(trial.code.clone()));
+        }
+        if let Some(steps) = trial.max_steps {
+            spec = Cow::Owned(spec.with_max_steps(steps));
+        }
+        if self.train.is_some() && !self.space.holds(&trial.params) {
+            spec.to_mut().space = self.space.holding(&trial.params);
+        }
+        spec
+    }
+
+    fn with_max_steps(&self, steps: u32) -> Self {
+        let mut spec = self.clone();
+        let of_train = spec.train.iter_mut().flat_map(|train| &mut train.max_steps);
+        of_train.chain(spec.scheduler.iter_mut().flat_map(|it| &mut it.max_steps)).for_each(|top| *top = steps);
+        spec
+    }
+
+    /// This study's last step, if `new` raises it. With `score: mean` that would add folds.
+    #[doc(hidden)]
+    pub fn top_raised_by(&self, new: &Self) -> Option<u32> {
+        self.top_step().filter(|old| Some(*old) < new.top_step() && self.objective.score != ScoredStep::Mean)
+    }
+
+    fn raised_to(&self, new: &Self) -> Cow<'_, Self> {
+        match self.top_raised_by(new).and(new.top_step()) {
+            Some(top) => Cow::Owned(self.with_max_steps(top)),
+            None => Cow::Borrowed(self),
+        }
+    }
+
+    /// The scheduler without its budget, on which no stored trial depends.
+    fn ladder(&self) -> Option<Scheduler> {
+        self.scheduler.map(|scheduler| Scheduler { total_steps: None, ..scheduler })
+    }
+
+    /// The default of the first rung depends on the top, and on the release. A study keeps the one that it began with.
+    fn keep_first_rung(&self, file: &mut Self) {
+        let top = file.top_step();
+        if let Some((old, new)) = self.scheduler.zip(file.scheduler.as_mut())
+            && old.rule == new.rule
+            && new.min_steps == new.rule.default_min_steps(top)
+        {
+            new.min_steps = old.min_steps;
+        }
     }
 }
 
@@ -108,18 +186,31 @@ fn or_unset(value: Option<impl Display>) -> String {
     value.map_or_else(|| "not set".to_owned(), |value| value.to_string())
 }
 
-fn check_space(old: &Space, new: &Space) -> Result<(), SpecError> {
-    for (name, old) in old.iter() {
-        let new = new.get(name).ok_or_else(|| refusal(&["space", name], "the parameter was removed"))?;
-        unchanged(&["space", name], &old.domain, &new.domain)?;
-        if old.when != new.when {
+/// A range or a list may change freely, since each trial stores its own values. What may not change is which
+/// parameters a stored trial had, and the values that it had without storing them.
+fn check_space(old_space: &Space, new_space: &Space) -> Result<(), SpecError> {
+    for (name, old) in old_space.iter() {
+        let Some(new) = new_space.get(name) else {
+            if old.can_exist_in(new_space) {
+                let change = "the parameter was removed, rather than given one value";
+                return Err(refusal(&["space", name], change));
+            }
+            continue;
+        };
+        if !old.exists_like(new, old_space, new_space) {
             return Err(refusal(&["space", name, "when"], "the conditions changed"));
         }
-        if old.default.is_some() {
-            unchanged(&["space", name, "default"], or_unset(old.default.as_ref()), or_unset(new.default.as_ref()))?;
+        if let Some(default) = &old.default
+            && !new.default.as_ref().is_some_and(|new| new.same_as(default))
+        {
+            let change = format!("it was {default} and is now {}", or_unset(new.default.as_ref()));
+            return Err(refusal(&["space", name, "default"], change));
         }
     }
-    match new.iter().find(|(name, parameter)| old.get(name).is_none() && parameter.default.is_none()) {
+    let lacks_default = |(name, new): &(&str, &Parameter)| {
+        old_space.get(name).is_none() && new.default.is_none() && new.can_exist_in(old_space)
+    };
+    match new_space.iter().find(lacks_default) {
         Some((name, _)) => Err(SpecError::new(
             ["space", name],
             "a new parameter needs a `default`, which is the value that the earlier trials used",

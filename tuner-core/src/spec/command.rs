@@ -125,7 +125,7 @@ impl Command {
     }
 
     /// Whether the last step is filled in anywhere, so that all the steps before it may depend on it.
-    pub(super) fn names_max_steps(&self) -> bool {
+    pub(crate) fn names_max_steps(&self) -> bool {
         self.texts().any(|text| !placeholder::names(text, |name| name == "max_steps").is_empty())
     }
 

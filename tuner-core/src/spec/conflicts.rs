@@ -1,7 +1,7 @@
 //! Keys that have no sound meaning together.
 
 use super::field::Result;
-use super::{Rule, SamplerKind, ScoredStep, SpecError, StudySpec};
+use super::{SamplerKind, ScoredStep, SpecError, StudySpec};
 use crate::hint;
 
 /// A key, whether it is at fault, and why.
@@ -24,13 +24,18 @@ pub(super) fn check(spec: &StudySpec) -> Result<()> {
     if spec.is_population_based() {
         check_population(spec)?;
     }
-    let is_auto = spec.scheduler.is_some_and(|scheduler| matches!(scheduler.rule, Rule::Auto { .. }));
+    let is_auto = spec.is_scheduled_by_search();
     let learns = matches!(spec.sampler, SamplerKind::Auto | SamplerKind::Gp | SamplerKind::Tpe);
     refuse_first([
         (
             "scheduler",
             (is_auto || spec.is_population_based()) && spec.top_step().is_none(),
             "this scheduler must know where training ends; add `max_steps`, here or under `train`",
+        ),
+        (
+            "scheduler.total_steps",
+            spec.scheduler.is_some_and(|it| it.total_steps.is_some()) && spec.top_step().is_none(),
+            "steps can be counted only where training has a known end; add `max_steps`, here or under `train`",
         ),
         (
             "scheduler",

@@ -85,10 +85,11 @@ impl StudySpec {
         if self.objectives.is_empty() { std::slice::from_ref(&self.objective) } else { &self.objectives }
     }
 
-    /// The metrics that the later objectives and the constraints name.
+    /// The metrics that the later objectives and the constraints name, each once.
     pub fn further_metrics(&self) -> impl Iterator<Item = &str> {
-        let objectives = self.objectives.iter().skip(1).map(|objective| &objective.metric);
-        objectives.chain(self.constraints.keys()).map(String::as_str)
+        let objectives = || self.objectives.iter().skip(1).map(|objective| &objective.metric);
+        let others = self.constraints.keys().filter(move |name| objectives().all(|objective| objective != *name));
+        objectives().chain(others).map(String::as_str)
     }
 }
 

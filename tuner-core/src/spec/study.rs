@@ -159,6 +159,11 @@ impl StudySpec {
         self.top_step().is_some_and(|top| step >= top.into())
     }
 
+    /// Whether the scheduler is `auto`, for which the search chooses the paused trial that goes on.
+    pub fn is_scheduled_by_search(&self) -> bool {
+        self.scheduler.is_some_and(|scheduler| matches!(scheduler.rule, Rule::Auto { .. }))
+    }
+
     /// Whether the scheduler is `pbt`.
     pub fn is_population_based(&self) -> bool {
         self.scheduler.is_some_and(|scheduler| scheduler.rule == Rule::Pbt)

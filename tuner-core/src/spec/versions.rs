@@ -26,14 +26,10 @@ const FEATURES: &[Feature] = &[
     Feature { name: "null, lists or maps as values", is_used: |spec| !spec.space.has_only_scalars() },
     Feature { name: "train.code", is_used: |spec| spec.code().is_some() },
     Feature { name: "train.forks", is_used: |spec| spec.command().is_some_and(|it| it.forks) },
-    Feature { name: "scheduler: auto", is_used: |spec| matches!(rule(spec), Some(Rule::Auto { .. })) },
+    Feature { name: "scheduler: auto", is_used: StudySpec::is_scheduled_by_search },
     Feature { name: "scheduler: pbt", is_used: StudySpec::is_population_based },
     Feature { name: "unchecked train.command", is_used: has_faulty_command },
 ];
-
-fn rule(spec: &StudySpec) -> Option<Rule> {
-    spec.scheduler.map(|scheduler| scheduler.rule)
-}
 
 fn has_added_placeholders(spec: &StudySpec) -> bool {
     spec.command().is_some_and(|command| command.has_added_placeholders(&spec.space))

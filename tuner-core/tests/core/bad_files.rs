@@ -173,3 +173,41 @@ fn a_duration_that_could_mean_two_things_is_refused() {
         assert_refused(&format!("max_duration: {duration}"), &["line 3: `max_duration`", "`90s`"]);
     }
 }
+
+#[test]
+fn keys_with_no_sound_meaning_together_are_refused() {
+    let two = "objectives: [{metric: loss, goal: minimize}, {metric: size, goal: minimize}]";
+    let pbt = "space: {x: {type: float, min: 0, max: 1}, on: {type: bool}}\nscheduler: {type: pbt, max_steps: 9}";
+    for (base, more, parts) in [
+        (two, "scheduler: asha", ["line 4: `scheduler`", "make the others `constraints`"]),
+        (two, "racing: true", ["`racing`", "one score"]),
+        (two, "confirm: {top: 2}", ["`confirm`", "no single winner"]),
+        (pbt, "executions_per_trial: 2", ["`executions_per_trial`", "no seeds to repeat"]),
+        (pbt, "confirm: {top: 2}", ["`confirm`", "ancestors"]),
+        (pbt, "constraints: {size: {max: 1}}", ["`constraints`", "`pbt` copies"]),
+        (pbt, "mutate: [onn]", ["`mutate`", "did you mean `on`"]),
+        ("scheduler: {type: pbt, max_steps: 9}", "space: {n: [1, 2]}", ["`scheduler`", "list others under `mutate`"]),
+        ("scheduler: {type: pbt, population: 4}", "max_trials: 9", ["`scheduler.population`", "leave one out"]),
+        ("scheduler: auto", "", ["`scheduler`", "add `max_steps`"]),
+        ("warm_start: other", "sampler: random", ["`warm_start`", "learn from trials"]),
+        ("warm_start: demo", "", ["`warm_start`", "itself"]),
+    ] {
+        assert_refused(&format!("{base}\n{more}"), &parts);
+    }
+}
+
+#[test]
+fn a_bad_goal_names_its_mend() {
+    let first = "{metric: loss, goal: minimize}";
+    for (rest, parts) in [
+        (format!("objectives: [{first}]"), ["`objectives`", "2 to 4"]),
+        (format!("objectives: [{first}, {first}]"), ["`objectives.1`", "listed twice"]),
+        (format!("objectives: [{{metric: a, goal: max}}, {first}]"), ["line 2: `objective`", "not both"]),
+        (format!("objectives: [{first}, {{metric: a, goal: max, score: last}}]"), ["`objectives.1.score`", "first"]),
+        ("constraints: {latency: 20}".to_owned(), ["`constraints.latency`", "`{max: 20}`"]),
+        ("constraints: [latency < 20]".to_owned(), ["`constraints`", "`{latency_ms: {max: 20}}`"]),
+        ("constraints: {latency: {min: 2, max: 1}}".to_owned(), ["`constraints.latency`", "swap"]),
+    ] {
+        assert_refused(&rest, &parts);
+    }
+}

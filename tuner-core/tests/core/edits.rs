@@ -2,11 +2,11 @@
 
 use tuner_core::lifecycle::{Ending, Measured};
 use tuner_core::score::Verdict;
-use tuner_core::spec::StudySpec;
-use tuner_core::{ExecutionState, StudyState};
+use tuner_core::spec::{SpecError, StudySpec};
+use tuner_core::{ExecutionState, StudyState, Tally};
 
 use crate::bench::{Bench, measured, scored};
-use crate::support::{assert_mentions, file};
+use crate::support::{assert_mentions, file, spec};
 
 const STUDY: &str = "max_trials: 5
 executions_per_trial: 2
@@ -39,23 +39,70 @@ fn a_change_of_meaning_is_refused_and_named() {
     let mut bench = with_a_score();
     for (from, to, parts) in [
         ("seed: 1", "seed: 2", ["`seed`", "was 1 and is now 2"]),
-        ("per_trial: 2", "per_trial: 3", ["`executions_per_trial`", "is now 3"]),
-        ("max: 9", "max: 8", ["`space.x`", "from 1 to 8"]),
+        ("per_trial: 2", "per_trial: 1", ["`executions_per_trial`", "is now 1"]),
         ("{x:", "{y:", ["`space.x`", "removed"]),
         ("{x:", "{y: {type: bool}, x:", ["`space.y`", "needs a `default`"]),
         ("minimize", "maximize", ["`objective.goal`", "is now maximize"]),
-        ("max_steps: 3", "max_steps: 4", ["`train.max_steps`", "was 3 and is now 4"]),
+        ("max_steps: 3", "max_steps: 2", ["`train.max_steps`", "was 3 and is now 2"]),
     ] {
         assert_mentions(bench.study.update(edited(from, to), Vec::new()).unwrap_err(), &parts);
     }
     assert_eq!(bench.study.spec().to_json(), edited("", "").to_json());
 }
 
+fn edit_after_a_score(old: &str, new: &str) -> Result<StudySpec, SpecError> {
+    spec(old).edited(spec(new), Tally { trials: 1, completed: 1, completed_executions: 1, ..Tally::default() })
+}
+
+#[test]
+fn a_space_may_change_in_any_way_that_leaves_each_stored_trial_its_parameters() {
+    let old = "space: {lr: {type: float, min: 0.1, max: 1}, opt: [sgd, adam], m: {type: bool, when: {opt: sgd}}}";
+    let edit = |from, to| edit_after_a_score(old, &old.replace(from, to));
+    for (from, to) in [
+        ("max: 1}", "max: 9, log: true}"),
+        ("{type: float, min: 0.1, max: 1}", "0.3"),
+        ("[sgd, adam]", "[sgd]"),
+        ("adam], m: {type: bool, when: {opt: sgd}}", "adam, lion], m: {type: bool, when: {opt: [sgd, lion]}}"),
+        ("adam], ", "adam, lion], beta: {type: bool, when: {opt: lion}}, "),
+        ("[sgd, adam], m: {type: bool, when: {opt: sgd}}", "adam"),
+    ] {
+        edit(from, to).unwrap_or_else(|error| panic!("{to}: {error}"));
+    }
+    for (from, to, part) in [
+        ("{opt: sgd}", "{opt: [sgd, adam]}", "`space.m.when`"),
+        ("{opt: sgd}", "{opt: adam}", "`space.m.when`"),
+        (", when: {opt: sgd}", "", "`space.m.when`"),
+        (", m: {type: bool, when: {opt: sgd}}", "", "removed"),
+        ("adam], ", "adam], beta: {type: bool, when: {opt: adam}}, ", "needs a `default`"),
+    ] {
+        assert_mentions(edit(from, to).unwrap_err(), &[part]);
+    }
+}
+
+#[test]
+fn more_folds_are_another_score() {
+    let folds = "executions_per_trial: 3\ntrain: {command: [fit, '--fold={execution}']}";
+    assert_mentions(edit_after_a_score(folds, &folds.replace('3', "5")).unwrap_err(), &["`executions_per_trial`"]);
+    let named = folds.replace("--fold={execution}", "--out=run-{execution}");
+    assert_eq!(edit_after_a_score(&named, &named.replace('3', "5")).unwrap().executions_per_trial, 5);
+}
+
+#[test]
+fn a_study_keeps_its_first_rung_when_the_default_moves() {
+    for (old, new) in
+        [("auto, max_steps: 50", "auto, max_steps: 500"), ("asha, max_steps: 90, min_steps: 1", "asha, max_steps: 90")]
+    {
+        let [old, new] = [old, new].map(|keys| format!("scheduler: {{type: {keys}}}"));
+        let first = |spec: StudySpec| spec.scheduler.unwrap().min_steps;
+        assert_eq!(first(edit_after_a_score(&old, &new).unwrap()), first(spec(&old)));
+    }
+}
+
 #[test]
 fn a_new_way_to_train_takes_back_the_attempts_of_the_old_one() {
     let mut bench = Bench::new(STUDY);
     let old = bench.work("a");
-    bench.study.update(edited("max_steps: 3", "max_steps: 4"), Vec::new()).unwrap();
+    bench.study.update(edited("max_steps: 3", "max_steps: 2"), Vec::new()).unwrap();
     assert_eq!(bench.study.live(old), None);
     assert_eq!(bench.work("b").execution, old.execution);
 }

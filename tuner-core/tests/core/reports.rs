@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use tuner_core::activity::{TrainingTime, Work, WorkerView};
-use tuner_core::advice::{Advice, advise};
+use tuner_core::advice::{Advice, Lead, advise};
 use tuner_core::query::TrialQuery;
 use tuner_core::score::Score;
 use tuner_core::study_activity::{Standstill, standstill, time_left};
@@ -68,15 +68,11 @@ fn trial(number: u32, params: &[(&str, Value)], scores: &[f64]) -> Trial {
     };
     let Score { mean, stddev } = Score::of(scores).unwrap();
     Trial {
-        number,
         state: TrialState::Completed,
-        params: params.iter().map(|(name, value)| ((*name).to_owned(), value.clone())).collect(),
         score: Some(mean),
         stddev,
-        message: None,
         executions: scores.iter().map(execution).collect(),
-        code: None,
-        attributes: Default::default(),
+        ..Trial::new(number, params.iter().map(|(name, value)| ((*name).to_owned(), value.clone())).collect(), [])
     }
 }
 
@@ -87,6 +83,18 @@ fn a_lead_is_doubted_only_while_the_seeds_can_explain_it() {
     assert_eq!(advice(&[1.0, 2.0, 3.0], &[2.7, 3.7, 4.7]), [Advice::WithinNoise { leader: 7, runner_up: 2 }]);
     assert_eq!(advice(&[1.0, 2.0, 3.0], &[2.8, 3.8, 4.8]), []);
     assert_eq!(advice(&[1.0], &[1.0]), []);
+}
+
+#[test]
+fn folds_are_compared_in_pairs() {
+    let folds = spec("executions_per_trial: 3\ntrain: {command: [fit, --fold, '{execution_index}']}");
+    let is_clear =
+        |spec, leader, runner_up| Lead::of(spec, &[trial(7, &[], leader), trial(2, &[], runner_up)]).unwrap().is_clear;
+    let (seeds, ahead, behind) = (spec(""), [1.0, 5.0, 9.0], [1.2, 5.3, 9.25]);
+    assert_eq!([&folds, &seeds].map(|spec| is_clear(spec, &ahead, &behind)), [true, false]);
+    assert!(!is_clear(&folds, &ahead, &[1.9, 4.9, 9.0]));
+    // Only the training code may know that they are folds.
+    assert!(is_clear(&seeds, &[1.0, 5.0, 9.0, 3.0, 7.0], &[1.01, 5.01, 9.01, 3.01, 7.5]));
 }
 
 #[test]
@@ -103,6 +111,7 @@ fn study(state: StudyState, settings: &str) -> Overview {
     let tally = Tally { trials: 6, running: 2, completed: 4, completed_executions: 8, ..Tally::default() };
     Overview {
         warnings: Vec::new(),
+        notes: Default::default(),
         spec: spec(&format!("{SPACE}\nexecutions_per_trial: 2\n{settings}")),
         status: Status { state, reason: None, tally, time: TrainingTime { kept: 700.0, lost: 100.0 } },
         elapsed: Duration::from_secs(400),

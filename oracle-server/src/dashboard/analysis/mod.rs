@@ -62,7 +62,7 @@ impl Analyses {
 }
 
 async fn draw(reader: &Reader, study: &StoredStudy) -> Result<Charts> {
-    let (spec, spent) = (&study.spec, reader.spent(study.id).await?);
+    let (spec, spent) = (&study.spec, reader.spent(study).await?);
     let loss = |score| spec.objective.goal.loss(score);
     let mut completed: Vec<(u32, f64)> = spent.iter().filter_map(|it| Some((it.number, it.score?))).collect();
     if completed.is_empty() {

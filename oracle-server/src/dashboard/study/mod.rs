@@ -4,7 +4,7 @@ mod table;
 
 use maud::{Markup, html};
 use tuner_core::activity::{AttemptView, TrainingTime, WorkerView};
-use tuner_core::advice::advise;
+use tuner_core::advice;
 use tuner_core::hint::{counted, seconds, shell_word};
 use tuner_core::spec::StudySpec;
 use tuner_core::study_activity::{self, Presence, Standstill};
@@ -26,7 +26,7 @@ pub async fn page(request: &Request, reader: &Reader, name: &str, view: &View) -
     let Overview { spec, status, .. } = &study;
     let workers = request.workers(reader, Some(name)).await?;
     let attempts = reader.attempts(name, None, MOST_ATTEMPTS).await?;
-    let advice = advise(spec, &reader.best_trials(name, 2).await?);
+    let advice = advice::sentences(spec, &reader.best_trials(name, 2).await?);
     let charts = request.shared.analyses.of(reader, name).await?;
     let table = table::draw(reader, &study, view).await?;
 
@@ -40,7 +40,7 @@ pub async fn page(request: &Request, reader: &Reader, name: &str, view: &View) -
         div.stack #findings data-trials={ (page::study_path(name)) "/trials" } {
             (charts.history)
             @if !advice.is_empty() {
-                div.notice.advice #advice { @for hint in &advice { p { (text::sentence(&hint.to_string())) } } }
+                div.notice.advice #advice { @for hint in &advice { p { (text::sentence(hint)) } } }
             }
             @if !attempts.is_empty() {
                 section.card #timeline {
@@ -80,7 +80,8 @@ fn tiles(study: &Overview, workers: &[WorkerView]) -> Markup {
                     a href=(page::trial_path(&spec.name, best.number)) { "Trial " (best.number) }
                     ", over " (counted(best.scores().len() as u64, "execution"))
                 }
-            } @else { small { "No trial has completed" } }
+            } @else if status.tally.completed > 0 { small { "Every completed trial is infeasible or set aside" } }
+            @else { small { "No trial has completed" } }
         }))
         (page::tile("Trials", page::ended(spec, status.tally), page::progress(spec, status.tally)))
         (page::tile("Training time", html! { (seconds(kept)) span.muted { " kept" } }, html! {

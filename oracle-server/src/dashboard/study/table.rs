@@ -91,8 +91,10 @@ fn table(Overview { spec, best, .. }: &Overview, view: &View, order: &Order, tri
         html! {
             tr id={ "trial-" (trial.number) } .leader[best.as_ref().is_some_and(|best| best.number == trial.number)] {
                 td { a href=(page::trial_path(&spec.name, trial.number)) { "Trial " (trial.number) } }
-                td title=[trial.message.as_deref().map(|it| text::clipped(it, 300))] {
+                td title=[trial.description().as_deref().map(|it| text::clipped(it, 300))] {
                     (page::badge(trial.state.as_str()))
+                    @if trial.set_aside.is_some() { span.muted { " set aside" } }
+                    @else if trial.infeasible.is_some() { span.muted { " infeasible" } }
                 }
                 td.number { (mean) }
                 td.number { (deviation) }

@@ -43,7 +43,7 @@ pub async fn page(reader: &Reader, name: &str, number: u32) -> Result<Markup> {
             (page::badge(trial.state.as_str()))
             nav.steps { (neighbour("← Previous", number - 1)) (neighbour("Next →", number.saturating_add(1))) }
         }
-        @if let Some(message) = &trial.message {
+        @if let Some(message) = &trial.description() {
             div #message { (page::notice(trial.state.as_str(), message, html! {})) }
         }
         div.split #summary {

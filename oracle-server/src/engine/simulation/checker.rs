@@ -1,36 +1,39 @@
 //! What the oracle has promised, kept apart from it, and the checks that it keeps its word.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt;
 use std::time::Instant;
 
-use tuner_core::activity::OutcomeKind;
 use tuner_core::spec::StudySpec;
 use tuner_core::work::{Answer, Assignment, Decision, Report};
-use tuner_core::{ExecutionId, ExecutionState, FailureKind, Overview, Params, TrialState};
+use tuner_core::{ExecutionId, FailureKind, Params};
 
 use super::oracle::{Call, Reply};
-use super::setting::{STEPS, STUDY, TTL, now};
-use super::worker::loss;
+use super::setting::{TTL, now};
+use crate::Error;
 use crate::engine::Steering;
 use crate::error::Result;
 use crate::lease::Lease;
-use crate::{Error, Reader};
 
-/// What must happen in any dozen seeds, or the simulation proves too little.
-const FAULTS: [&str; 12] = [
+/// What must happen in any two dozen seeds, or the simulation proves too little.
+const FAULTS: [&str; 17] = [
     "added points",
+    "confirmations",
+    "copies",
+    "edits",
     "expired leases",
     "failed commits",
     "fenced calls",
     "pauses",
-    "raised budgets",
     "repeated claims",
     "repeated reports",
     "restarts",
     "resumes",
     "rulings",
+    "stops",
     "time limits",
+    "trials set aside",
+    "unranked trials",
 ];
 
 /// How often each thing happened.
@@ -62,11 +65,13 @@ impl fmt::Display for Counts {
 }
 
 /// A lease that the oracle has given.
-struct Grant {
+pub struct Grant {
     worker: String,
     renewed_at: Instant,
     /// Its worker has said or implied that it no longer holds it.
     is_given_up: bool,
+    /// Its trial was stopped, if it had not ended before. Whatever it sends may be ignored or refused.
+    is_stopped: bool,
     /// The step at which the scheduler ended it.
     ruling: Option<u64>,
     /// The answer to its report.
@@ -74,7 +79,7 @@ struct Grant {
 }
 
 #[derive(Default)]
-struct Execution {
+pub struct Execution {
     /// The latest lease.
     owner: Option<Lease>,
     /// The highest checkpoint that was acknowledged.
@@ -82,18 +87,22 @@ struct Execution {
     /// One that came under a ruled lease which may have ended, and so may have been dropped.
     perhaps_saved: Option<u64>,
     /// The attempt whose result was acknowledged.
-    completed_by: Option<u32>,
+    pub completed_by: Option<u32>,
+    /// The step of the checkpoint that its first attempt went on from.
+    pub inherited: Option<u64>,
 }
 
 pub struct Checker {
     spec: StudySpec,
-    grants: HashMap<Lease, Grant>,
-    executions: BTreeMap<ExecutionId, Execution>,
+    pub grants: HashMap<Lease, Grant>,
+    pub executions: BTreeMap<ExecutionId, Execution>,
     claims: HashMap<(String, Option<String>), String>,
     is_paused: bool,
     /// Each added point, with the number of the last trial that may have it.
-    points: Vec<(Params, u32)>,
-    began_at: Instant,
+    pub points: Vec<(Params, u32)>,
+    pub set_aside: BTreeSet<u32>,
+    pub tagged: BTreeSet<u32>,
+    pub began_at: Instant,
     pub counts: Counts,
 }
 
@@ -107,6 +116,8 @@ impl Checker {
             claims,
             is_paused: false,
             points: Vec::new(),
+            set_aside: BTreeSet::new(),
+            tagged: BTreeSet::new(),
             began_at: now(),
             counts: Counts::default(),
         }
@@ -133,6 +144,10 @@ impl Checker {
         }
         match (call, answer) {
             (_, Err(Error::Store(_))) if may_fail => self.counts.count("failed commits"),
+            (Call::Steps(lease, ..) | Call::Checkpoint(lease, _) | Call::Report(lease, _) | Call::End(lease), _)
+                if self.grants[lease].is_stopped && self.grants[lease].next.is_none() => {}
+            (Call::Steer(_) | Call::Tag(_), Err(Error::NoTrial { .. })) => {}
+            (Call::Tag(trial), Ok(_)) => drop(self.tagged.insert(*trial)),
             (Call::Claim(request), Ok(Reply::Claim(answer))) => {
                 self.claimed((request.worker.id.clone(), request.id.clone()), answer);
             }
@@ -163,7 +178,7 @@ impl Checker {
             (Call::Steer(steering), Ok(Reply::Steered(trials))) => self.steered(steering, *trials),
             (Call::Edit(spec), Ok(_)) => {
                 self.spec = (**spec).clone();
-                self.counts.count("raised budgets");
+                self.counts.count("edits");
             }
             (
                 Call::Steps(lease, ..) | Call::Checkpoint(lease, _) | Call::Report(lease, _) | Call::End(lease),
@@ -186,12 +201,26 @@ impl Checker {
             }
             Steering::Resume => self.is_paused = false,
             Steering::Retry(_) => self.counts.count("retries"),
-            Steering::AddPoints(points) => {
+            Steering::Stop(trial) => self.stopped(*trial),
+            Steering::SetAside(trials, _) => {
+                self.stopped(trials[0]);
+                self.set_aside.insert(trials[0]);
+                self.counts.count("trials set aside");
+            }
+            Steering::BringBack(trials) => drop(self.set_aside.remove(&trials[0])),
+            Steering::AddPoints(points, _) => {
                 // The points that were added earlier may still be ahead of it.
                 self.points.push((points[0].clone(), trials + self.points.len() as u32 + 1));
                 self.counts.count("added points");
             }
         }
+    }
+
+    fn stopped(&mut self, trial: u32) {
+        for (_, grant) in self.grants.iter_mut().filter(|(lease, _)| lease.execution().trial == trial) {
+            (grant.is_stopped, grant.is_given_up) = (true, true);
+        }
+        self.counts.count("stops");
     }
 
     fn give_up(&mut self, worker: &str) {
@@ -221,6 +250,10 @@ impl Checker {
             self.counts.count("expired leases");
         }
         let resumed = work.resume.as_ref().map(|resume| resume.checkpoint.step);
+        // The audit checks that this was its parent's.
+        if work.attempt == 1 && self.spec.is_population_based() {
+            (execution.inherited, execution.saved) = (resumed, resumed);
+        }
         if resumed == execution.perhaps_saved.take() {
             execution.saved = execution.saved.max(resumed);
         }
@@ -228,8 +261,14 @@ impl Checker {
         if resumed.is_some() {
             self.counts.count("resumes");
         }
-        let grant =
-            Grant { worker: worker.to_owned(), renewed_at: now(), is_given_up: false, ruling: None, next: None };
+        let grant = Grant {
+            worker: worker.to_owned(),
+            renewed_at: now(),
+            is_given_up: false,
+            is_stopped: false,
+            ruling: None,
+            next: None,
+        };
         self.grants.insert(lease, grant);
     }
 
@@ -269,51 +308,6 @@ impl Checker {
         }
         if let Some(next) = next {
             self.granted(&worker, next);
-        }
-    }
-
-    /// Checks what is stored at the end against what was acknowledged.
-    pub async fn audit(&mut self, study: &Overview, reader: &Reader) {
-        let (trials, tally) = (reader.trials(STUDY, 0, u32::MAX).await.unwrap(), study.status.tally);
-        assert!(study.elapsed <= now() - self.began_at, "more time was counted than has passed");
-        if self.spec.max_duration.is_some_and(|limit| study.elapsed >= limit) {
-            assert!(Some(trials.len() as u32) <= self.spec.max_trials, "the budget was passed");
-            self.counts.count("time limits");
-        } else {
-            assert_eq!(Some(trials.len() as u32), self.spec.max_trials, "the budget is not exact");
-        }
-        for (point, last) in self.points.iter().filter(|(_, last)| *last as usize <= trials.len()) {
-            assert!(trials[..*last as usize].iter().any(|trial| trial.params == *point), "{point:?} was not next");
-        }
-        let count = |state| trials.iter().filter(|trial| trial.state == state).count() as u32;
-        let counted = [TrialState::Completed, TrialState::Pruned, TrialState::Failed].map(count);
-        assert_eq!(counted, [tally.completed, tally.pruned, tally.failed]);
-        assert_eq!((tally.ended(), tally.running, tally.paused), (trials.len() as u32, 0, 0));
-
-        let attempts = reader.attempts(STUDY, None, u32::MAX).await.unwrap();
-        assert_eq!(attempts.len(), self.grants.len(), "the stored attempts are not the acknowledged ones");
-        assert!(attempts.iter().all(|attempt| attempt.outcome.is_some()), "an attempt is still live");
-        let stored = attempts.iter().filter(|attempt| attempt.outcome == Some(OutcomeKind::Completed));
-        let stored: Vec<_> = stored.map(|it| (it.trial, it.execution, it.attempt)).collect();
-        let acknowledged =
-            self.executions.iter().filter_map(|(id, it)| Some((id.trial, id.execution, it.completed_by?)));
-        assert_eq!(stored, acknowledged.collect::<Vec<_>>(), "the stored results are not the acknowledged ones");
-        assert_eq!(tally.completed_executions as usize, stored.len());
-
-        for (trial, execution, attempt) in stored {
-            let found = &trials[trial as usize - 1].executions[execution as usize - 1];
-            let best = (1..=STEPS).map(|step| loss(found.seed, step)).reduce(f64::min);
-            let expected = (ExecutionState::Completed, best, STEPS, Some(attempt.into()));
-            assert_eq!(
-                (found.state, found.score, found.steps, found.metrics.get("attempt")),
-                expected,
-                "trial {trial}"
-            );
-        }
-        for trial in trials.iter().filter(|trial| trial.state == TrialState::Completed) {
-            let (scores, all) = (trial.scores(), self.spec.executions_per_trial);
-            assert_eq!(scores.len(), all as usize);
-            assert!((trial.score.unwrap() - scores.iter().sum::<f64>() / f64::from(all)).abs() < 1e-9);
         }
     }
 }

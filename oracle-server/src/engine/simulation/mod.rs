@@ -2,57 +2,32 @@
 //!
 //! Honest [`worker`]s crash, freeze and return. Their messages are lost, repeated and reordered, commits fail,
 //! the oracle restarts, and an [`operator`] steers the study. The [`checker`] hears every answer that the oracle gives, delivered or not, and
-//! checks it against those before. Then the faults stop, and the study must end.
+//! checks it against those before. Then the faults stop, the study must end, and the [`audit`] reads what is stored.
 //!
 //! `SEEDS=10000` runs more seeds, and `SEED=17` runs one, with every message printed.
 
+mod audit;
 mod checker;
 mod operator;
 mod oracle;
 mod setting;
+mod study;
 mod worker;
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use tuner_core::StudyState;
-use tuner_core::spec::StudySpec;
 
 use self::checker::Checker;
 use self::oracle::{Call, Oracle};
-use self::setting::{CLOCK, STEPS, STUDY, TTL};
+use self::setting::{CLOCK, STUDY, TTL};
 use self::worker::{Message, Worker};
 use crate::engine::Steering;
 
-const SEEDS_IN_CI: u64 = 16;
+const SEEDS_IN_CI: u64 = 24;
 const FAULTY_ROUNDS: u32 = 300;
 /// Far more than the largest study needs without faults.
 const SOUND_ROUNDS: u32 = 5_000;
-
-fn study(seed: u64, rng: &mut ChaCha8Rng) -> StudySpec {
-    let ladder = |kind| format!("{{type: {kind}, min_steps: 1, max_steps: {STEPS}}}");
-    let schedulers =
-        ["none".to_owned(), ladder("asha, factor: 2"), ladder("hyperband, factor: 2"), ladder("median, min_trials: 2")];
-    let (sampler, x) = [
-        ("random", "float, min: 0, max: 1"),
-        ("random", "int, min: 1, max: 12"),
-        ("grid", "int, min: 1, max: 20"),
-        ("tpe", "float, min: 0, max: 1"),
-    ][rng.random_range(0..4)];
-    let executions = rng.random_range(1..=3);
-    let file = format!(
-        "{{name: {STUDY}, objective: {{metric: loss, goal: minimize}}, seed: {seed}, space: {{x: {{type: {x}}}}}, \
-         sampler: {sampler}, scheduler: {}, racing: {}, max_trials: {}, executions_per_trial: {}, \
-         max_parallel_trials: {}, max_retries: {}, max_consecutive_failures: 1000, max_duration: {}}}",
-        schedulers[(seed % 4) as usize],
-        executions > 1 && rng.random_bool(0.3),
-        rng.random_range(2..=12),
-        executions,
-        rng.random_range(2..=16),
-        rng.random_range(0..=2),
-        if rng.random_bool(0.3) { rng.random_range(20..400).to_string() } else { "null".to_owned() },
-    );
-    StudySpec::parse(&file).unwrap()
-}
 
 struct World {
     rng: ChaCha8Rng,
@@ -68,7 +43,7 @@ struct World {
 impl World {
     async fn new(seed: u64, is_traced: bool) -> Self {
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
-        let spec = study(seed, &mut rng);
+        let spec = study::draw(seed, &mut rng);
         Self {
             oracle: Oracle::start(spec.clone()).await,
             workers: (0..rng.random_range(1..=12)).map(Worker::new).collect(),
@@ -113,7 +88,7 @@ impl World {
             let worker = self.rng.random_range(0..self.workers.len());
             self.network.extend(self.workers[worker].act(self.fault_rate, &mut self.rng));
         }
-        let steering = match self.fault(0.04) {
+        let steering = match self.fault(0.06) {
             true => Some(operator::act(self.checker.spec(), &mut self.rng)),
             false => (self.fault_rate == 0.0 && self.checker.is_paused()).then_some(Call::Steer(Steering::Resume)),
         };

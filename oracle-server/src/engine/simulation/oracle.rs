@@ -7,10 +7,11 @@ use std::sync::atomic::{AtomicI32, Ordering};
 use tempfile::TempDir;
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
+use tuner_core::Annotation;
 use tuner_core::spec::StudySpec;
-use tuner_core::work::{Answer, Assignment, Decision, Report, Request, SnapshotKind, Step};
+use tuner_core::work::{AddedTrial, Answer, Assignment, Decision, Definition, Report, Request, SnapshotKind, Step};
 
-use super::setting::{CLOCK, STUDY, TTL};
+use super::setting::{CLOCK, SOURCE, STUDY, TTL};
 use crate::engine::{Engine, Put, Steering};
 use crate::error::Result;
 use crate::lease::{CountedLease, Lease};
@@ -27,6 +28,8 @@ pub enum Call {
     Release(String),
     Steer(Steering),
     Edit(Box<StudySpec>),
+    /// Tags a trial.
+    Tag(u32),
 }
 
 #[derive(Debug, Clone)]
@@ -34,7 +37,7 @@ pub enum Reply {
     Claim(Answer),
     Steps(Decision),
     Report(Option<Box<Assignment>>),
-    /// With the number of trials afterwards.
+    /// With the number of trials afterwards that count towards the budget.
     Steered(u32),
     Done,
 }
@@ -52,8 +55,22 @@ impl Oracle {
         let folder = tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap();
         let mut oracle = Self { running: None, commits_left: Arc::new(AtomicI32::new(-1)), folder };
         oracle.restart().await;
+        oracle.add_source().await;
         oracle.engine().put_study(spec, Put::Create).await.unwrap();
         oracle
+    }
+
+    async fn add_source(&self) {
+        let file =
+            format!("{{name: {SOURCE}, objective: {{metric: x, goal: min}}, max_trials: 3, space: {{x: [0, 1, 2]}}}}");
+        self.engine().put_study(StudySpec::parse(&file).unwrap(), Put::Create).await.unwrap();
+        let trial = |x: i32| {
+            let mut trial = AddedTrial::default();
+            trial.report.metrics.insert("x", x.into());
+            trial.report.definition = Some(Definition::new([("x".to_owned(), i64::from(x).into())].into(), Vec::new()));
+            trial
+        };
+        self.engine().add_trials(SOURCE.to_owned(), (0..3).map(trial).collect(), None).await.unwrap();
     }
 
     fn engine(&self) -> &Engine {
@@ -122,7 +139,12 @@ async fn answer(engine: Engine, call: Call) -> Result<Reply> {
         Call::End(lease) => engine.end_trial(lease).await.map(|_| Reply::Done),
         Call::Release(worker) => engine.release_worker(worker, None).await.map(|()| Reply::Done),
         Call::Steer(steering) => {
-            engine.steer(STUDY.to_owned(), steering).await.map(|study| Reply::Steered(study.status.tally.trials))
+            let tally = engine.steer(STUDY.to_owned(), steering).await?.status.tally;
+            Ok(Reply::Steered(tally.trials - tally.derived))
+        }
+        Call::Tag(trial) => {
+            let annotation = Annotation::new(None, vec!["seen".to_owned()], Vec::new());
+            engine.annotate(STUDY.to_owned(), Some(trial), annotation).await.map(|_| Reply::Done)
         }
         Call::Edit(spec) => engine.put_study(*spec, Put::Update).await.map(|_| Reply::Done),
     }
@@ -138,7 +160,8 @@ impl fmt::Display for Call {
             Self::End(lease) => write!(f, "{lease} ends"),
             Self::Release(worker) => write!(f, "{worker} leaves"),
             Self::Steer(steering) => write!(f, "the operator asks for {steering:?}"),
-            Self::Edit(spec) => write!(f, "the operator sets the budget to {:?}", spec.max_trials),
+            Self::Edit(spec) => write!(f, "the operator applies {}", spec.to_json()),
+            Self::Tag(trial) => write!(f, "the operator tags trial {trial}"),
         }
     }
 }

@@ -5,7 +5,10 @@ use std::time::{Duration, Instant};
 use crate::Clock;
 
 pub const STUDY: &str = "simulated";
+/// A finished study to start warm from.
+pub const SOURCE: &str = "source";
 pub const TTL: Duration = Duration::from_secs(30);
+/// The most steps of an execution.
 pub const STEPS: u64 = 5;
 
 thread_local! {

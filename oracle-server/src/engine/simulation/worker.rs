@@ -42,6 +42,9 @@ enum Task {
         resumed_from: u64,
         is_saved: bool,
         must_end: bool,
+        top: u64,
+        /// Whether it saves before it ends early, as `pbt` needs.
+        is_member: bool,
     },
     End(Lease),
     Stopped,
@@ -121,11 +124,13 @@ impl Worker {
                 Call::Report(*lease, Failure::new(kind, "bad luck").into())
             }
             Task::Train { lease, .. } if rng.random_bool(0.05) => Call::Steps(*lease, None, Vec::new()),
-            Task::Train { lease, step, is_saved: is_saved @ false, .. } if rng.random_bool(0.3) => {
+            Task::Train { lease, step, is_saved: is_saved @ false, must_end, is_member, .. }
+                if (*must_end && *is_member) || rng.random_bool(0.3) =>
+            {
                 *is_saved = true;
                 Call::Checkpoint(*lease, *step)
             }
-            Task::Train { lease, step, must_end, .. } if *must_end || *step == STEPS => {
+            Task::Train { lease, step, must_end, top, .. } if *must_end || *step >= *top => {
                 Call::Report(*lease, Report { metrics: [signature(*lease)].into(), ..Report::default() })
             }
             Task::Train { lease, seed, step, resumed_from, is_saved, .. } => {
@@ -171,5 +176,7 @@ fn train(work: &Assignment) -> Task {
         resumed_from: step,
         is_saved: true,
         must_end: false,
+        top: work.study.top_step().map_or(STEPS, u64::from),
+        is_member: work.study.is_population_based(),
     }
 }

@@ -1,0 +1,128 @@
+//! The order of a study's completed trials: for its best, its front, its leaders and the models that it keeps.
+
+use sqlx::sqlite::SqliteRow;
+use sqlx::{QueryBuilder, Row, Sqlite, SqliteConnection};
+use tuner_core::Trial;
+use tuner_core::spec::{Goal, StudySpec};
+
+use super::{Reader, Result, Store, StoredStudy, StudyId, added_json, studies, trials};
+
+pub(super) const IS_RANKED: &str = "state = 'completed' AND infeasible IS NULL AND set_aside IS NULL";
+/// Whether a trial's confirmation has taken its place.
+const IS_CONFIRMED: &str = "EXISTS (
+    SELECT 1 FROM trials AS other INDEXED BY one_confirmation_per_trial
+    WHERE (other.study, other.confirms) = (trials.study, trials.number) AND other.confirms IS NOT NULL
+        AND other.state = 'completed' AND other.set_aside IS NULL
+)";
+
+/// Selects from a study's trials.
+fn select(columns: &str, index: &str, study: StudyId, condition: &str) -> QueryBuilder<Sqlite> {
+    let mut sql = QueryBuilder::new(format!("SELECT {columns} FROM trials {index} WHERE study = "));
+    sql.push_bind(study).push(format_args!(" AND {condition} ORDER BY "));
+    sql
+}
+
+/// Ends the order with each objective in turn, and then age.
+async fn best_first(
+    connection: &mut SqliteConnection,
+    mut sql: QueryBuilder<Sqlite>,
+    spec: &StudySpec,
+    limit: u32,
+) -> Result<Vec<SqliteRow>> {
+    for (index, objective) in spec.all_objectives().iter().enumerate() {
+        match index {
+            0 => sql.push("score"),
+            _ => sql.push(format_args!("objective_values ->> {index}")),
+        };
+        sql.push(if objective.goal == Goal::Maximize { " DESC, " } else { ", " });
+    }
+    sql.push("number LIMIT ").push_bind(limit).build().fetch_all(connection).await
+}
+
+fn by_score(columns: &str, study: StudyId, condition: &str) -> QueryBuilder<Sqlite> {
+    select(columns, "INDEXED BY trials_by_score", study, condition)
+}
+
+pub(super) async fn best(connection: &mut SqliteConnection, study: &StoredStudy, limit: u32) -> Result<Vec<Trial>> {
+    let (id, spec) = (study.id, &study.spec);
+    let rows = if study.ranks_by_score_alone() {
+        best_first(connection, by_score("*", id, "state = 'completed'"), spec, limit).await?
+    } else {
+        let index = "INDEXED BY one_confirmation_per_trial";
+        let confirmations = select("*", index, id, &format!("{IS_RANKED} AND confirms IS NOT NULL"));
+        let mut rows = best_first(connection, confirmations, spec, limit).await?;
+        let others = by_score("*", id, &format!("{IS_RANKED} AND confirms IS NULL AND NOT {IS_CONFIRMED}"));
+        rows.extend(best_first(connection, others, spec, limit - rows.len() as u32).await?);
+        rows
+    };
+    trials::with_executions(connection, id, &spec.space, &rows).await
+}
+
+/// The numbers of those trials, among some that are sorted best first, which are on their front.
+fn front(spec: &StudySpec, rows: &[SqliteRow]) -> Result<Vec<u32>> {
+    let values =
+        |row: &SqliteRow| Ok((row.try_get("number")?, added_json(row, "objective_values")?.unwrap_or_default()));
+    Ok(spec.front(rows.iter().map(values).collect::<Result<Vec<_>>>()?))
+}
+
+impl Reader {
+    pub async fn best_trials(&self, study: &str, limit: u32) -> crate::error::Result<Vec<Trial>> {
+        let mut snapshot = self.pool.begin().await?;
+        let study = studies::named(&mut snapshot, study).await?;
+        Ok(best(&mut snapshot, &study, limit).await?)
+    }
+
+    /// Up to `limit` trials of the Pareto front, best first. With one objective, that is the best trial.
+    pub async fn front(&self, study: &str, limit: u32) -> crate::error::Result<Vec<Trial>> {
+        let mut snapshot = self.pool.begin().await?;
+        let study = studies::named(&mut snapshot, study).await?;
+        if study.spec.objectives.is_empty() {
+            return Ok(best(&mut snapshot, &study, limit.min(1)).await?);
+        }
+        let ranked = by_score("number, objective_values", study.id, IS_RANKED);
+        let mut numbers = front(&study.spec, &best_first(&mut snapshot, ranked, &study.spec, u32::MAX).await?)?;
+        numbers.truncate(limit as usize);
+        Ok(trials::numbered(&mut snapshot, study.id, &study.spec.space, &numbers).await?)
+    }
+}
+
+impl Store {
+    /// The best that the search has found, without their confirmations.
+    pub async fn leaders(&mut self, study: StudyId, spec: &StudySpec, limit: u32) -> Result<Vec<Trial>> {
+        let (connection, sql) =
+            (self.reading().await?, by_score("*", study, &format!("{IS_RANKED} AND confirms IS NULL")));
+        let rows = best_first(connection, sql, spec, limit).await?;
+        trials::with_executions(connection, study, &spec.space, &rows).await
+    }
+
+    /// The number of a trial's confirmation, if it has one.
+    pub async fn confirmation(&mut self, study: StudyId, trial: u32) -> Result<Option<u32>> {
+        let query = sqlx::query_scalar("SELECT number FROM trials WHERE study = ? AND confirms = ?");
+        query.bind(study).bind(trial).fetch_optional(self.reading().await?).await
+    }
+
+    /// Drops the models of the completed trials that are neither among the best `keep_models` nor on the front.
+    /// Those that are set aside keep theirs, and infeasible ones take any places that are left.
+    pub async fn keep_best_models(&mut self, study: StudyId, spec: &StudySpec) -> Result<()> {
+        // Starting from the few trials that have models keeps this quick in a study of any size.
+        let has_model = format!(
+            "+state = 'completed' AND set_aside IS NULL AND number IN (
+                 SELECT trial FROM snapshots INDEXED BY one_model_per_execution
+                 WHERE study = {} AND kind = 'model'
+             )",
+            study.0
+        );
+        let mut sql = select("number, objective_values, infeasible IS NULL AS is_feasible", "", study, &has_model);
+        sql.push("NOT is_feasible, confirms IS NULL, ");
+        let rows = best_first(self.reading().await?, sql, spec, u32::MAX).await?;
+        let feasible = rows.partition_point(|row| row.try_get("is_feasible").unwrap_or(false));
+        let has_front = !spec.objectives.is_empty() && spec.keep_models > 0;
+        let front = if has_front { front(spec, &rows[..feasible])? } else { Vec::new() };
+        let numbers = rows.iter().map(|row| row.try_get("number")).collect::<Result<Vec<u32>>>()?;
+        let others = numbers.into_iter().filter(|number| !front.contains(number));
+        for number in others.skip((spec.keep_models as usize).saturating_sub(front.len())) {
+            self.drop_files(study, number).await?;
+        }
+        Ok(())
+    }
+}
