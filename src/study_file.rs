@@ -24,6 +24,8 @@ pub struct StudyFile {
     pub inspection: Option<Inspection>,
     /// A pickled function, which is to travel with the code.
     pub function: Option<PathBuf>,
+    /// Its user says that a changed command trains the same.
+    pub is_same_training: bool,
 }
 
 /// A study with its data and code known by their hashes.
@@ -51,7 +53,7 @@ impl StudyFile {
         spec.resolve_paths(&folder);
         let inspection = tuner_train::inspect(&spec).map_err(|error| bad_input(path, &document.locate(error)))?;
         let mut data = spec.train.as_ref().and_then(|train| train.data.clone());
-        let file = Self { path: path.to_owned(), document, spec, inspection, function: None };
+        let file = Self { path: path.to_owned(), document, spec, inspection, function: None, is_same_training: false };
         for (key, path) in data.iter_mut().flat_map(Data::files_mut) {
             path.metadata().map_err(|error| file.unreadable(key, path, &error))?;
         }
@@ -127,9 +129,17 @@ impl StudyFile {
             Err(Error::NotFound(_)) => None,
             old => Some(old?),
         };
+        let mut resumes = true;
         if let Some(Overview { spec: old, status, .. }) = &old {
-            old.edited(spec.clone(), status.tally)
-                .map_err(|error| BadInput(format!("{}. {mend}", self.bad_input(error))))?;
+            let same = old.with_command_of(spec);
+            let base = if self.is_same_training { &same } else { old };
+            let edited = base.edited(spec.clone(), status.tally).map_err(|error| {
+                let would_do = same.edited(spec.clone(), status.tally).is_ok();
+                let flag =
+                    if would_do { ". If it trains the same as before, say so with `--same-training`" } else { "" };
+                BadInput(format!("{}. {mend}{flag}", self.bad_input(error)))
+            })?;
+            resumes = base.resumes_as(&edited);
         }
         for path in uploads {
             client.upload_data(path).await?;
@@ -147,9 +157,9 @@ impl StudyFile {
             change = scripts::change(&scripts::recorded(&old.spec), &scripts::recorded(spec))
                 .map(|it| scripts::warning(&it));
         }
-        let study = client.put_study(spec).await?;
+        let study = client.put_study_as(spec, self.is_same_training).await?;
         change.into_iter().for_each(note);
-        if old.is_some_and(|old| old.status.tally.trials > old.status.tally.ended() && !old.spec.resumes_as(spec)) {
+        if old.is_some_and(|old| old.status.tally.trials > old.status.tally.ended() && !resumes) {
             note("What is trained has changed, so unfinished executions start over from their first step.");
         }
         Ok(study)

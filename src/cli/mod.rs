@@ -54,6 +54,8 @@ pub enum Command {
         #[arg(long, hide = true)]
         function: Option<PathBuf>,
         #[command(flatten)]
+        edit: Edit,
+        #[command(flatten)]
         place: Place,
         #[command(flatten)]
         format: Json,
@@ -137,6 +139,13 @@ pub enum Command {
     },
 }
 
+#[derive(Args, Clone, Copy)]
+pub struct Edit {
+    /// Keep the stored trials although `train.command` or its `env` has changed, since it trains the same
+    #[arg(long)]
+    pub same_training: bool,
+}
+
 #[derive(Args)]
 pub struct Import {
     /// A config of W&B, Katib, LibKGE, AI Platform or Vertex AI, an Optuna database, or a KerasTuner project folder
@@ -211,6 +220,9 @@ pub struct Run {
     /// Start over, and keep the old study under another name
     #[arg(long)]
     pub fresh: bool,
+
+    #[command(flatten)]
+    pub edit: Edit,
 
     /// Only list the first points that would be tried
     #[arg(long)]

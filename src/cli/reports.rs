@@ -53,16 +53,28 @@ pub enum Report {
         number: u32,
     },
 
-    /// Show a study's best trials, best first, and any doubts about the leader
+    /// Show a study's best trials or its Pareto front, best first, and any doubts about the leader
     #[command(after_help = "Examples:
   tuner best digits
   tuner best digits -n 1 --json")]
     Best {
         #[command(flatten)]
         study: Named<Format>,
-        /// How many to show
-        #[arg(long, short = 'n', default_value_t = 5, value_parser = value_parser!(u32).range(1..=1000))]
-        count: u32,
+        /// How many to show [default: 5, or the whole front]
+        #[arg(long, short = 'n', value_parser = value_parser!(u32).range(1..=1000))]
+        count: Option<u32>,
+    },
+
+    /// Show whose checkpoints a trial went on from under `pbt`, and so its schedule of values
+    #[command(after_help = "Examples:
+  tuner lineage digits
+  tuner lineage digits --trial 21 --csv")]
+    Lineage {
+        #[command(flatten)]
+        study: Named<Format>,
+        /// Take this trial instead of the best
+        #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
+        trial: Option<u32>,
     },
 
     /// Print every step of every execution, as JSON lines or CSV

@@ -10,10 +10,14 @@ pub fn has_ended(study: &Overview) -> bool {
 }
 
 /// The command's exit status, for a study that has ended.
-pub fn exit_status(Overview { spec, status, best, .. }: &Overview, hints: &Hints) -> Result<()> {
+pub fn exit_status(study: &Overview, hints: &Hints) -> Result<()> {
+    let Overview { spec, status, best, .. } = study;
     match status.state {
         StudyState::Halted => bail!("the study halted: {}", status.reason.as_deref().unwrap_or_default()),
-        _ if best.is_none() => bail!("no trial completed; {} shows why", hints.about("trials", &spec.name)),
-        _ => Ok(()),
+        _ if best.is_some() => Ok(()),
+        _ if status.tally.completed == 0 => {
+            bail!("no trial completed; {} shows why", hints.about("trials", &spec.name))
+        }
+        _ => bail!("{}; {} shows why", study.why_no_best(), hints.about("trials", &spec.name)),
     }
 }

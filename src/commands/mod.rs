@@ -12,7 +12,7 @@ mod status;
 mod steer;
 mod trace;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Result, bail};
 use clap::CommandFactory;
@@ -38,7 +38,11 @@ pub async fn dispatch(command: Command, worker: Worker) -> Result<()> {
         Command::Try(options) => single::try_study::run(options, &worker).await,
         Command::Reproduce(options) => single::reproduce::run(options, &worker).await,
         Command::Run(options) => run::run(options, &worker, &progress).await,
-        Command::Create { file, function, place, format } => create(&file, function, place, format.json, &worker).await,
+        Command::Create { file, function, edit, place, format } => {
+            let mut file = load_for_any_worker(&file, &worker)?;
+            (file.function, file.is_same_training) = (function, edit.same_training);
+            create(&file, place, format.json).await
+        }
         Command::Check { file, format } => check(&file, format.json, &worker),
         Command::Import(options) if history::is_at(&options.file) => history::import(options).await,
         Command::Import(options) => crate::import::run(&options.file),
@@ -69,9 +73,7 @@ fn load_for_any_worker(path: &Path, worker: &Worker) -> Result<StudyFile> {
     Ok(file)
 }
 
-async fn create(path: &Path, function: Option<PathBuf>, place: Place, json: bool, worker: &Worker) -> Result<()> {
-    let mut file = load_for_any_worker(path, worker)?;
-    file.function = function;
+async fn create(file: &StudyFile, place: Place, json: bool) -> Result<()> {
     let mend = "Undo the change, or give the study another name";
     let token_file = place.token_file.as_ref().map(|file| Path::new(&file.path));
     // A folder that an oracle has just made must be there by the time that the code is listed.

@@ -1,8 +1,8 @@
 //! The commands that show a study.
 
 use anyhow::{Result, bail};
-use tuner_core::Overview;
 use tuner_core::query::TrialQuery;
+use tuner_core::spec::StudySpec;
 
 use super::{logs, status, trace};
 use crate::BadInput;
@@ -10,9 +10,12 @@ use crate::cli::{Format, Named, Report, Trials};
 use crate::output::trials::Listing;
 use crate::output::warnings::Warned;
 use crate::output::{note, stream, study, trial, trials};
+use crate::source::Source;
 
 /// How many trials are held at once.
 const PAGE: u32 = 10_000;
+const BEST_SHOWN: u32 = 5;
+const FRONT_SHOWN: u32 = 1000;
 const MOST_ATTEMPTS: u32 = 1000;
 
 pub async fn dispatch(command: Report) -> Result<()> {
@@ -32,6 +35,10 @@ pub async fn dispatch(command: Report) -> Result<()> {
             Ok(trial::print(&spec, found, &source.attempts(&name, Some(number), MOST_ATTEMPTS).await?, format.json)?)
         }
         Report::Best { study, count } => best(study, count).await,
+        Report::Lineage { study: Named { name, place, format }, trial } => {
+            let source = place.read().await?;
+            Ok(trials::print_lineage(&source.study(&name).await?.spec, source.lineage(&name, trial).await?, format)?)
+        }
         Report::Trace(options) => trace::run(options).await,
         Report::Logs(options) => logs::show(options).await,
     }
@@ -62,15 +69,30 @@ async fn list(options: Trials) -> Result<()> {
     stream(&listing.end()?)
 }
 
-async fn best(Named { name, place, format }: Named<Format>, count: u32) -> Result<()> {
+async fn best(Named { name, place, format }: Named<Format>, count: Option<u32>) -> Result<()> {
     let source = place.read().await?;
-    let Overview { spec, warnings, .. } = source.study(&name).await?;
-    // The advice needs the runner-up.
-    let best = source.best_trials(&name, count.max(2)).await?;
-    trials::print_best(&spec, &best, count, format)?;
-    Warned::default().print_new(&warnings);
-    if best.is_empty() {
-        bail!("no trial of `{name}` has completed");
+    let study = source.study(&name).await?;
+    let is_empty = show_best(&source, &study.spec, count, format).await?;
+    Warned::default().print_new(&study.warnings);
+    if is_empty {
+        bail!("{}", study.why_no_best());
     }
     Ok(())
+}
+
+/// Prints a study's best trials or, if it has several objectives, its front. Says whether there was nothing to print.
+pub async fn show_best(source: &Source, spec: &StudySpec, count: Option<u32>, format: Format) -> Result<bool> {
+    let has_front = !spec.objectives.is_empty();
+    let count = count.unwrap_or(if has_front { FRONT_SHOWN } else { BEST_SHOWN });
+    // The advice needs the runner-up.
+    let best = if has_front {
+        source.front(&spec.name, count).await?
+    } else {
+        source.best_trials(&spec.name, count.max(2)).await?
+    };
+    if has_front && !best.is_empty() && format.is_for_people() {
+        note("The Pareto front, on which each trial gives up one objective for another:");
+    }
+    trials::print_best(spec, &best, count, format)?;
+    Ok(best.is_empty())
 }

@@ -15,6 +15,7 @@ use tuner_proto::{Address, Client, Watch};
 use tuner_worker::{Commands, Settings, Worker};
 
 use super::ending::{exit_status, has_ended};
+use super::reports::show_best;
 use crate::cli::{Format, Run};
 use crate::code::bound_trials;
 use crate::code::scripts::{self, Scripts};
@@ -23,15 +24,16 @@ use crate::output::hints::{Hints, option};
 use crate::output::progress::Progress;
 use crate::output::warnings::Warned;
 use crate::output::{Cell, Table, counted, note, print_json, study, trials};
+use crate::source::Source;
 use crate::study_file::StudyFile;
 
 const DRY_RUN_POINTS: usize = 20;
-const BEST_SHOWN: u32 = 5;
 const CHECK_SCRIPTS_EVERY: Duration = Duration::from_secs(2);
 const CATCH_UP: Duration = Duration::from_secs(2);
 
 pub async fn run(options: Run, worker: &Worker, progress: &Progress) -> Result<()> {
-    let file = StudyFile::load(&options.file)?;
+    let mut file = StudyFile::load(&options.file)?;
+    file.is_same_training = options.edit.same_training;
     if options.dry_run {
         return list_points(file.spec, options.format);
     }
@@ -111,7 +113,7 @@ async fn search(
 
     note(format_args!("Trials: {}.", study::counts(after.status.tally)));
     if after.best.is_some() || options.format.json {
-        trials::print_best(&after.spec, &client.best_trials(name, BEST_SHOWN).await?, BEST_SHOWN, options.format)?;
+        show_best(&Source::Oracle(client.into()), &after.spec, None, options.format).await?;
     }
     if !has_ended(&after) {
         worked?;

@@ -1,17 +1,18 @@
 //! Steering a live study.
 
 use std::io::{self, IsTerminal};
+use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
-use tuner_core::Params;
+use tuner_core::{Annotation, Overview, Params};
 use tuner_proto::{Client, Error};
 
 use super::ending::{exit_status, has_ended};
 use crate::BadInput;
 use crate::cli::{Json, Named, Place, Steer};
 use crate::output::warnings::Warned;
-use crate::output::{counted, note, study};
+use crate::output::{counted, note, print, print_json, study};
 use crate::source::changes::Outage;
 
 const POLL: Duration = Duration::from_millis(200);
@@ -39,13 +40,31 @@ pub async fn dispatch(command: Steer) -> Result<()> {
             }
             (after, format)
         }
-        Steer::Add { study: Named { name, place, format }, values } => {
-            let point: Params = values.into_iter().collect();
-            let study = write(&place, async |client| client.add_points(&name, vec![point]).await).await?;
-            if study.spec.max_trials.is_some_and(|budget| study.status.tally.trials >= budget) {
-                note("warning: the budget is used up; raise `max_trials` for the point to be tried");
+        Steer::Add { study, values, again } => (add(&study, values.into_iter().collect(), again).await?, study.format),
+        Steer::Stop { study: Named { name, place, format }, trial } => {
+            let stop = async |client: &Client| {
+                let before = client.trial(&name, trial).await?;
+                Ok((before, client.stop_trial(&name, trial).await?, client.study(&name).await?))
+            };
+            let (before, after, study) = write(&place, stop).await?;
+            match after.message.filter(|_| !before.state.has_ended()) {
+                Some(message) => note(format_args!("Trial {trial}: {message}.")),
+                None => note(format_args!("Trial {trial} had already ended, and is {}.", after.state)),
             }
             (study, format)
+        }
+        Steer::SetAside { study, trial, reason, undo } => {
+            (set_aside(&study, trial, (!undo).then(|| reason.unwrap_or_default())).await?, study.format)
+        }
+        Steer::Note { study: Named { name, place, format }, text, trial, tag, untag } => {
+            let annotation = Annotation::new(text, tag, untag);
+            let notes = write(&place, async |client| client.annotate(&name, trial, annotation).await).await?;
+            match format.json {
+                true => print_json(&notes)?,
+                false if notes.is_empty() => note("There is no note, and no tag."),
+                false => print(study::labelled(&Vec::from_iter(notes.labelled())))?,
+            }
+            return Ok(());
         }
         Steer::Delete { study, yes } => return delete(study, yes).await,
         Steer::Wait { study, timeout } => return wait(study, timeout).await,
@@ -62,6 +81,52 @@ async fn write<T>(place: &Place, call: impl AsyncFnOnce(&Client) -> Result<T, Er
         Error::NotFound(message) | Error::Refused(message) => BadInput(message).into(),
         error => error.into(),
     })
+}
+
+async fn add(Named { name, place, .. }: &Named<Json>, point: Params, again: bool) -> Result<Overview> {
+    let (study, tried) =
+        write(place, async |client| client.add_or_repeat_points(name, vec![point], again).await).await?;
+    let tally = study.status.tally;
+    match tried.first().copied().flatten() {
+        Some(trial) if again => {
+            note(format_args!("The point of trial {trial} is trained again, unless a trial is at it now."))
+        }
+        Some(trial) => note(format_args!(
+            "warning: trial {trial} has these values, so nothing is added; `--again` trains its point with fresh seeds"
+        )),
+        None if study.spec.max_trials.is_some_and(|budget| tally.trials - tally.derived >= budget) => {
+            note("warning: the budget is used up; raise `max_trials` for the point to be tried");
+        }
+        None => {}
+    }
+    Ok(study)
+}
+
+/// Without a reason, the trials come back.
+async fn set_aside(
+    Named { name, place, .. }: &Named<Json>,
+    ranges: Vec<RangeInclusive<u32>>,
+    reason: Option<String>,
+) -> Result<Overview> {
+    let is_hidden = reason.is_some();
+    let change = async |client: &Client| {
+        let before = client.study(name).await?.status.tally;
+        // One number past the end is enough for the oracle to refuse a range, however long that is.
+        let numbers = ranges.into_iter().flat_map(|range| range.take(before.trials as usize + 1)).collect();
+        let after = match reason {
+            Some(reason) => client.set_trials_aside(name, numbers, reason).await?,
+            None => client.bring_trials_back(name, numbers).await?,
+        };
+        Ok((before, after))
+    };
+    let (before, after) = write(place, change).await?;
+    let count = counted(before.set_aside.abs_diff(after.status.tally.set_aside), "trial");
+    if is_hidden {
+        note(format_args!("Set {count} aside; `--undo` reverses that. Such trials still count towards `max_trials`."));
+    } else {
+        note(format_args!("Brought {count} back."));
+    }
+    Ok(after)
 }
 
 async fn delete(Named { name, place, .. }: Named<()>, is_sure: bool) -> Result<()> {

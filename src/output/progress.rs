@@ -25,11 +25,10 @@ impl Progress {
 
     /// Shows the bar, if stderr is a terminal.
     pub fn begin(&self, study: &Overview) {
-        let planned = study.spec.planned_trials();
+        let planned = study.status.tally.planned(&study.spec);
         if let Ok(style) = ProgressStyle::with_template(if planned.is_some() { WITH_END } else { WITHOUT_END }) {
             self.0.set_style(style);
         }
-        self.0.set_length(planned.unwrap_or(u64::MAX));
         self.show(study);
         self.0.reset_eta();
         self.0.set_draw_target(ProgressDrawTarget::stderr());
@@ -39,10 +38,8 @@ impl Progress {
     pub fn update(&self, update: &Update) {
         let Overview { spec, best, .. } = &update.study;
         for trial in update.trials.iter().filter(|trial| trial.state.has_ended()) {
-            let result = match trials::score(trial) {
-                Some(score) => format!("{} {score}", spec.objective.metric),
-                None => Cell::from(trial.message.clone()).for_people(),
-            };
+            let description = trial.description().map(|text| Cell::from(text).for_people());
+            let result = Vec::from_iter(trials::result(spec, trial).into_iter().chain(description)).join("; ");
             let is_best = best.as_ref().is_some_and(|best| best.number == trial.number);
             let (settings, mark) =
                 (trials::settings(&spec.space, &trial.params), if is_best { "  (best)" } else { "" });
@@ -64,6 +61,7 @@ impl Progress {
     fn show(&self, study: &Overview) {
         let best = study.best.as_ref().and_then(trials::score).map(|score| format!("; best {score}"));
         self.0.set_message(format!("{}{}", study::counts(study.status.tally), best.unwrap_or_default()));
+        self.0.set_length(study.status.tally.planned(&study.spec).unwrap_or(u64::MAX));
         self.0.set_position(study.status.tally.ended().into());
     }
 

@@ -16,10 +16,15 @@ pub fn print_status(study: &Overview, json: bool) -> io::Result<()> {
     if json { print_json(&to_json(study)) } else { print(labelled(&lines(study))) }
 }
 
-pub fn to_json(Overview { spec, status, best, warnings, .. }: &Overview) -> Json {
+pub fn to_json(Overview { spec, status, best, warnings, notes, .. }: &Overview) -> Json {
     let mut object = json!({"name": spec.name, "objective": spec.objective, "max_trials": spec.max_trials});
-    if let (Some(object), Json::Object(status)) = (object.as_object_mut(), json!(status)) {
-        object.extend(status);
+    for part in [json!(status), json!(notes)] {
+        if let (Some(object), Json::Object(part)) = (object.as_object_mut(), part) {
+            object.extend(part);
+        }
+    }
+    if spec.further_metrics().next().is_some() {
+        (object["objectives"], object["constraints"]) = (json!(spec.all_objectives()), json!(spec.constraints));
     }
     let mut best = best.clone();
     best.iter_mut().for_each(|best| spec.space.arrange(&mut best.params));
@@ -29,22 +34,37 @@ pub fn to_json(Overview { spec, status, best, warnings, .. }: &Overview) -> Json
 }
 
 /// Where a study stands, for [`labelled`].
-pub fn lines(Overview { spec, status, best, warnings, .. }: &Overview) -> Vec<(&'static str, String)> {
+pub fn lines(study: &Overview) -> Vec<(&'static str, String)> {
+    let Overview { spec, status, best, warnings, notes, .. } = study;
     let reason = status.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
-    let planned = spec.planned_trials().map(|planned| format!(" of {planned}")).unwrap_or_default();
+    let planned = status.tally.planned(spec).map(|planned| format!(" of {planned}")).unwrap_or_default();
     let mut lines = vec![
         ("study", spec.name.clone()),
         ("state", format!("{}{reason}", status.state)),
-        ("objective", format!("{} {}", spec.objective.goal, spec.objective.metric)),
+        ("objective", goals(spec)),
         ("trials", format!("{}{planned} ended: {}", status.tally.ended(), counts(status.tally))),
         ("executions", format!("{} completed", status.tally.completed_executions)),
     ];
     lines.extend(best.as_ref().and_then(|best| {
         let settings = trials::settings(&spec.space, &best.params);
-        Some(("best", format!("{} in trial {}: {settings}", trials::score(best)?, best.number)))
+        let score = if spec.objectives.is_empty() { trials::score(best) } else { trials::result(spec, best) };
+        let confirms = best.confirms.map(|leader| format!(", which confirms trial {leader}")).unwrap_or_default();
+        Some(("best", format!("{} in trial {}{confirms}: {settings}", score?, best.number)))
     }));
+    if best.is_none() && status.tally.completed > 0 {
+        lines.push(("best", format!("none, since {}", study.why_no_best())));
+    }
+    lines.extend(notes.labelled());
     lines.extend(warnings.iter().map(|warning| ("warning", warning.to_string())));
     lines
+}
+
+/// As in "maximize accuracy and minimize size, with latency at most 20".
+fn goals(spec: &StudySpec) -> String {
+    let objectives = spec.all_objectives().iter().map(|objective| format!("{} {}", objective.goal, objective.metric));
+    let constraints = spec.constraints.iter().map(|(metric, bounds)| format!("{metric} {bounds}"));
+    let parts = [Vec::from_iter(objectives), Vec::from_iter(constraints)].map(|part| part.join(" and "));
+    if spec.constraints.is_empty() { parts.concat() } else { parts.join(", with ") }
 }
 
 /// Texts beside their labels. A text's later lines are indented, so that none can pass for a label.
@@ -70,7 +90,7 @@ pub fn print_list(studies: &[Overview], format: Format, hints: &Hints) -> io::Re
             Cell::from(spec.name.as_str()),
             status.state.as_str().into(),
             status.tally.ended().into(),
-            spec.planned_trials().into(),
+            status.tally.planned(spec).into(),
             spec.objective.goal.as_str().into(),
             spec.objective.metric.as_str().into(),
             best.as_ref().and_then(|best| best.score).into(),
@@ -92,14 +112,15 @@ pub fn counts(tally: Tally) -> String {
         (pending, "pending"),
     ];
     let shown = [(tally.completed, "completed")].into_iter().chain(others.into_iter().filter(|(count, _)| *count > 0));
-    shown.map(|(count, state)| format!("{count} {state}")).collect::<Vec<_>>().join(", ")
+    let counts = shown.map(|(count, state)| format!("{count} {state}")).collect::<Vec<_>>().join(", ");
+    if tally.set_aside == 0 { counts } else { format!("{counts}; {} of them set aside", tally.set_aside) }
 }
 
 /// As in "30 trials of 3 executions each, to maximize val_accuracy".
 pub fn plan(spec: &StudySpec) -> String {
     let trials = spec.planned_trials().map_or("trials without a limit,".to_owned(), |count| counted(count, "trial"));
     let executions = counted(spec.executions_per_trial, "execution");
-    format!("{trials} of {executions} each, to {} {}", spec.objective.goal, spec.objective.metric)
+    format!("{trials} of {executions} each, to {}", goals(spec))
 }
 
 pub fn print_space(spec: &StudySpec, format: Format) -> io::Result<()> {

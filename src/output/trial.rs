@@ -38,6 +38,7 @@ fn summary(spec: &StudySpec, trial: &Trial) -> String {
         let executions = counted(trial.scores().len() as u64, "execution");
         ("score", format!("{} {score} over {executions}", spec.objective.metric))
     }));
+    lines.extend(trial.remarks());
     lines.extend(trial.code.as_ref().map(|code| ("code", code.to_string())));
     let labels = std::iter::once("parameters").chain(std::iter::repeat(""));
     lines.extend(labels.zip(trial.params.iter().map(|(name, value)| format!("{name}={value}"))));

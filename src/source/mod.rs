@@ -55,6 +55,8 @@ impl Source {
         /// The first trials that meet a query. The page may end before the limit, but is empty only if none does.
         fn page_of_trials(name: &str, query: &TrialQuery) -> Vec<Trial>;
         fn best_trials(name: &str, count: u32) -> Vec<Trial>;
+        fn front(name: &str, count: u32) -> Vec<Trial>;
+        fn lineage(name: &str, trial: Option<u32>) -> Vec<Trial>, if_missing;
         fn attempts(name: &str, trial: Option<u32>, count: u32) -> Vec<AttemptView>;
         fn logs(name: &str, trial: u32, execution: Option<u32>) -> Vec<AttemptLog>, if_missing;
         fn steps(name: &str, range: StepRange) -> StepPage;

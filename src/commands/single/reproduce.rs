@@ -19,23 +19,29 @@ pub async fn run(options: Reproduce, worker: &Worker) -> Result<()> {
     let name = &options.study.name;
     options.out.as_deref().map(model::check_free).transpose()?;
     let source = options.study.place.read().await?;
-    let spec = source.study(name).await?.spec;
+    let study = source.study(name).await?;
+    let spec = &study.spec;
     let mut recorded = match options.trial {
         Some(number) => source.trial(name, number).await?,
-        None => {
-            let best = source.best_trials(name, 1).await?.pop();
-            best.with_context(|| format!("no trial of `{name}` has completed; name one with `--trial`"))?
-        }
+        None => study.best.clone().with_context(|| format!("{}; name one with `--trial`", study.why_no_best()))?,
     };
+    if let Some(parent) = recorded.parent {
+        let (number, lineage) = (recorded.number, options.study.place.hints()?.about("lineage", name));
+        let origin = format!("trial {number} went on from a checkpoint of trial {}", parent.trial);
+        return Err(BadInput(format!(
+            "{origin}, so its values alone do not give its score; {lineage} shows how it came about"
+        ))
+        .into());
+    }
     spec.space.arrange(&mut recorded.params);
     let params = params(&recorded, &options.without)?;
     let is_older_code = recorded.code.as_ref() != spec.code_snapshot();
     let no_train = || BadInput(format!("study `{name}` has no `train`, so only its own clients can train it"));
     let train = spec.train.as_ref().ok_or_else(no_train)?;
-    worker.models().check(&spec).map_err(|error| BadInput(error.to_string()))?;
+    worker.models().check(spec).map_err(|error| BadInput(error.to_string()))?;
     // A trial that has yet to begin has no code of its own.
     let has_begun = recorded.executions.iter().any(|execution| execution.attempts > 0);
-    let mut spec = if has_begun { spec.with_code(recorded.code.clone()) } else { spec.clone() };
+    let mut spec = if has_begun { spec.for_trial(&recorded).into_owned() } else { spec.clone() };
     // The trial may be older than a rule.
     spec.require.clear();
     let executions = executions(&spec, &recorded, &options)?;
@@ -112,7 +118,7 @@ fn executions(spec: &StudySpec, trial: &Trial, options: &Reproduce) -> Result<Ve
     let own: Vec<_> = match options.seeds {
         // The numbers repeat, since a script may take them for folds. The seeds are those of further executions.
         Some(count) => {
-            let seeds = (1..=count).map(|index| spec.seed_of(trial.number, spec.executions_per_trial + index));
+            let seeds = (1..=count).map(|index| spec.seed_of(trial.number, trial.executions.len() as u32 + index));
             wanted.map(|execution| execution.number).cycle().zip(seeds).collect()
         }
         None => wanted.map(|execution| (execution.number, execution.seed)).collect(),
