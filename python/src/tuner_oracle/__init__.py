@@ -10,7 +10,7 @@ from ._client import open as open
 from ._environment import Checkpoint, Execution, execution, params, restore
 from ._errors import NotFound, StudyFailed, TunerError
 from ._hyperparameters import HyperParameters
-from ._records import AttemptLog, ExecutionResult, Status, Step, Trial, Worker
+from ._records import Advice, AttemptLog, ExecutionResult, Lead, Status, Step, Trial, Worker
 from ._report import report
 from ._space import Bool, Choice, Fixed, Float, Int
 from ._stop import should_stop
@@ -19,6 +19,7 @@ from ._tune import tune
 
 # Without `open`, which would hide the built-in one after `import *`.
 __all__ = [
+    "Advice",
     "Assignment",
     "AttemptLog",
     "Bool",
@@ -31,6 +32,7 @@ __all__ = [
     "Float",
     "HyperParameters",
     "Int",
+    "Lead",
     "NotFound",
     "Status",
     "Step",

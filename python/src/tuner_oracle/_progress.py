@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import contextlib
 import html
 import re
 import shutil
 import sys
 from typing import Any
 
+from ._errors import TunerError
 from ._labels import label
 from ._records import Status, Trial
 from ._study import Study
@@ -50,8 +52,17 @@ class Progress:
     def end(self, status: Status | None) -> None:
         self._bar = ""
         self._write("")
-        if status and status.best and not self._is_notebook:
+        if not status or not status.best or not self._is_shown:
+            return
+        if "objectives" in status.spec:
+            front = [f"\n  trial {trial.number}: {_result(status, trial)}" for trial in self._study.front()]
+            self._tell("The Pareto front:" + "".join(front))
+        elif not self._is_notebook:
             self._tell(f"Best is trial {status.best.number}: {_result(status, status.best)}")
+        # An older oracle gives no advice.
+        with contextlib.suppress(TunerError):
+            for message in self._study.advice().messages:
+                self._tell(message.replace(" in the study file, and apply it again", ", and run the search again"))
 
     def warn(self, text: str) -> None:
         """Each is shown once, even without the progress."""
@@ -80,7 +91,8 @@ class Progress:
             self._write("\n".join([f"{heading}:", *trace, ""]))
 
     def _draw(self, status: Status) -> None:
-        planned = status.ended if status.state == "finished" else status.spec.get("max_trials")
+        budget = status.spec.get("max_trials")
+        planned = status.ended if status.state == "finished" else budget and budget + status.derived
         counts = [f"{status.ended}/{planned} trials" if planned else f"{status.ended} trials"]
         counts += [f"{n} {word}" for word in ("running", "pruned", "failed") if (n := getattr(status, word))]
         text = ", ".join(counts) + (f"; best {_result(status, status.best)}" if status.best else "")
@@ -123,7 +135,12 @@ def _result(status: Status, trial: Trial) -> str:
     if trial.score is None:
         return f"{trial.message}  {_settings(trial)}"
     spread = "" if trial.stddev is None else f" ± {trial.stddev:.2g}"
-    return f"{status.spec['objective']['metric']} {trial.score:.6g}{spread}  {_settings(trial)}"
+    further = zip(status.spec.get("objectives", [])[1:], trial.values[1:])
+    parts = [f"{status.spec['objective']['metric']} {trial.score:.6g}{spread}"]
+    parts += [f"{objective['metric']} {value:.6g}" for objective, value in further]
+    parts += [f"infeasible: {trial.infeasible}"] if trial.infeasible else []
+    parts += [f"confirms trial {trial.confirms}"] if trial.confirms else []
+    return f"{', '.join(parts)}  {_settings(trial)}"
 
 
 def _settings(trial: Trial) -> str:

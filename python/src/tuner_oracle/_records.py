@@ -13,6 +13,9 @@ from ._connection import Message
 TrialState = Literal["pending", "running", "paused", "completed", "pruned", "failed"]
 StudyState = Literal["running", "paused", "finished", "halted"]
 
+_ENDS = ("min", "max")
+_COUNTS = ("trials", "running", "paused", "completed", "pruned", "failed", "derived")
+
 
 @dataclass(frozen=True)
 class ExecutionResult:
@@ -45,6 +48,20 @@ class Trial:
     """Why it failed, was pruned or is paused."""
     executions: list[ExecutionResult] = field(repr=False)
     attributes: dict[str, Any] = field(repr=False)
+    values: list[float] = field(default_factory=list, repr=False)
+    """The mean of each objective, in a completed trial of a study with several."""
+    infeasible: str | None = field(default=None, repr=False)
+    """Why a completed trial is not ranked: the constraint that it breaks, or the metric that it lacks."""
+    set_aside: str | None = field(default=None, repr=False)
+    """Why it was hidden from the ranking and the sampler."""
+    confirms: int | None = field(default=None, repr=False)
+    """The leader whose point it trains again, on fresh seeds."""
+    parent: tuple[int, int] | None = field(default=None, repr=False)
+    """Under `pbt`, the trial and the step of the checkpoint that it went on from."""
+    max_steps: int | None = field(default=None, repr=False)
+    """Its last step, if that of the study has been raised since it began."""
+    note: str | None = field(default=None, repr=False)
+    tags: list[str] = field(default_factory=list, repr=False)
 
     @property
     def has_ended(self) -> bool:
@@ -118,6 +135,12 @@ class Status:
     warnings: list[str]
     spec: dict[str, Any] = field(repr=False)
     """The study file, with its defaults."""
+    set_aside: int = 0
+    """Each of these also counts in its state."""
+    derived: int = 0
+    """The confirmations and the copies, which do not count towards `max_trials`."""
+    note: str | None = None
+    tags: list[str] = field(default_factory=list)
 
     @property
     def ended(self) -> int:
@@ -126,6 +149,53 @@ class Status:
     @property
     def has_ended(self) -> bool:
         return self.state in ("finished", "halted")
+
+    def why_no_best(self) -> str:
+        name = self.spec["name"]
+        if self.completed:
+            return f"every completed trial of `{name}` is infeasible or set aside"
+        return f"no trial of `{name}` has completed"
+
+
+@dataclass(frozen=True)
+class Lead:
+    """The best trial against the runner-up."""
+
+    leader: int
+    runner_up: int
+    gap: float
+    margin: float
+    """The gap that noise explains, by a one-sided t-test at 95%."""
+    is_paired: bool
+    """Whether executions were compared in pairs, since they are folds."""
+    is_clear: bool
+    """The gap exceeds the margin, or the leader is ahead in each of five or more executions."""
+
+
+@dataclass(frozen=True)
+class Advice:
+    """What to know before trusting the best trial."""
+
+    lead: Lead | None
+    """Absent with one execution a trial, and with several objectives."""
+    wider_ranges: dict[str, Any]
+    """For `Study.change_space`: a wider range for each parameter whose best value lies at an edge."""
+    messages: list[str]
+
+
+def read_advice(message: Message, space: Message) -> Advice:
+    lead = message.get("lead")
+    wider = {}
+    for parameter in message.get("widerRanges", ()):
+        number, bounds = (int, parameter["int"]) if "int" in parameter else (float, parameter["float"])
+        wider[parameter["name"]] = {**space[parameter["name"]], **{end: number(bounds.get(end, 0)) for end in _ENDS}}
+    return Advice(_read_lead(lead) if lead else None, wider, message.get("messages", []))
+
+
+def _read_lead(message: Message) -> Lead:
+    gap, margin = (float(message.get(key, 0)) for key in ("gap", "margin"))
+    is_paired, is_clear = (message.get(key, False) for key in ("isPaired", "isClear"))
+    return Lead(message["leader"], message["runnerUp"], gap, margin, is_paired, is_clear)
 
 
 def read_params(message: Message, names: Iterable[str]) -> dict[str, Any]:
@@ -144,6 +214,14 @@ def read_trial(message: Message, names: Iterable[str]) -> Trial:
         message.get("message"),
         [_read_execution(execution) for execution in message.get("executions", ())],
         {name: json.loads(text) for name, text in sorted(message.get("attributes", {}).items())},
+        values=message.get("values", []),
+        infeasible=message.get("infeasible"),
+        set_aside=message.get("setAside"),
+        confirms=message.get("confirms"),
+        parent=(message["parent"]["trial"], int(message["parent"].get("step", 0))) if "parent" in message else None,
+        max_steps=message.get("maxSteps"),
+        note=message.get("note"),
+        tags=message.get("tags", []),
     )
 
 
@@ -189,8 +267,11 @@ def read_status(message: Message) -> Status:
     return Status(
         state=cast(StudyState, _wire.state(message["state"])),
         reason=message.get("reason"),
-        **{key: tally.get(key, 0) for key in ("trials", "running", "paused", "completed", "pruned", "failed")},
+        **{key: tally.get(key, 0) for key in _COUNTS},
         best=read_trial(message["best"], spec["space"]) if "best" in message else None,
         warnings=[warning["message"] for warning in message.get("warnings", ())],
         spec=spec,
+        set_aside=tally.get("setAside", 0),
+        note=message.get("note"),
+        tags=message.get("tags", []),
     )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import datetime
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from ._labels import Labels, label
@@ -28,6 +28,11 @@ def study_file(
     """The study as JSON values, and the objects of its choices. The oracle checks it."""
     keys = {key: value for key, value in keys.items() if value is not None}
     objective = {"metric": objective} if isinstance(objective, str) else dict(objective)
+    if "objectives" in keys:
+        if goal or objective != {"metric": "value"}:
+            raise TypeError("give `objectives`, or `objective` and `goal`, but not both")
+        keys["objectives"] = read_objectives(keys["objectives"])
+        objective = keys["objectives"][0]
     objective.update({key: value for key, value in [("goal", goal), ("score", keys.pop("score", None))] if value})
     if "goal" not in objective:
         raise TypeError(f'say which way `{objective.get("metric")}` improves, with goal="minimize" or goal="maximize"')
@@ -38,6 +43,16 @@ def study_file(
         keys["points"] = [labelled(point, choices) for point in keys["points"]]
     study = {"name": name, "objective": objective, "space": entries, **keys}
     return json.loads(json.dumps(study, default=_plain, allow_nan=False)), choices
+
+
+def read_objectives(objectives: Mapping[str, str] | Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    """From `{"accuracy": "maximize", "size": "minimize"}`, or from the list that a study file has."""
+    if isinstance(objectives, Mapping):
+        objectives = [{"metric": metric, "goal": goal} for metric, goal in objectives.items()]
+    listed = list(objectives)
+    if not listed or not all(isinstance(each, Mapping) for each in listed):
+        raise TypeError('expected `objectives` with their goals, as in `{"accuracy": "maximize", "size": "minimize"}`')
+    return [dict(each) for each in listed]
 
 
 def labelled(params: Mapping[str, Any], choices: Mapping[str, Labels]) -> dict[str, Any]:

@@ -11,6 +11,7 @@ import threading
 import time
 import urllib.parse
 import uuid
+import warnings
 import weakref
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -22,9 +23,9 @@ from ._connection import Connection, Message
 from ._endpoint import PathLike
 from ._errors import NotFound, StudyFailed
 from ._labels import Labels, originals
-from ._records import AttemptLog, Status, Step, Trial, TrialState, Worker
+from ._records import Advice, AttemptLog, Status, Step, Trial, TrialState, Worker
 from ._space import read_space
-from ._spec import labelled
+from ._spec import labelled, read_objectives
 
 if TYPE_CHECKING:
     import pandas
@@ -57,10 +58,23 @@ class Study:
         return self._read_status(self.call("GetStudy"))
 
     def best(self) -> Trial:
-        """The best completed trial. Raises `NotFound` while there is none."""
-        if best := self.status().best:
-            return best
-        raise NotFound(f"no trial of `{self.name}` has completed", "not_found")
+        """The best trial, by the first objective if there are several. Raises `NotFound` while there is none."""
+        status = self.status()
+        if not status.best:
+            raise NotFound(status.why_no_best(), "not_found")
+        return status.best
+
+    def front(self) -> list[Trial]:
+        """The feasible trials that no other is as good as in every objective, best first by the first."""
+        return [self._read_trial(trial) for trial in self.call("GetBestTrials", front=True).get("trials", ())]
+
+    def advice(self) -> Advice:
+        """Whether the best trial is really ahead of the next, and which ranges it presses against."""
+        return _records.read_advice(self.call("GetAdvice"), self.status().spec["space"])
+
+    def lineage(self, trial: int = 0) -> list[Trial]:
+        """Under `pbt`, the best trial or another after its ancestors. Each one's values held from its `parent` on."""
+        return [self._read_trial(each) for each in self.call("GetLineage", trial=int(trial))["trials"]]
 
     def trial(self, number: int) -> Trial:
         return self._read_trial(self.call("GetTrial", number=int(number))["trial"])
@@ -145,16 +159,58 @@ class Study:
         return self._read_status(self.call("RetryTrials", trials=[int(trial) for trial in trials]))
 
     def add(self, params: Mapping[str, Any] | None = None, /, **named: Any) -> Status:
-        """Makes a point the next new trial. It may leave parameters out."""
-        point = _wire.encode_params(labelled({**(params or {}), **named}, self._choices))
-        return self._read_status(self.call("AddPoints", points=[{"params": point}]))
+        """Makes a point the next new trial. It may leave parameters out. One that was tried gives a warning."""
+        answer = self._add({**(params or {}), **named}, again=False)
+        if tried := answer.get("triedBy", [0])[0]:
+            mend = "`add_again` trains its point with fresh seeds"
+            warnings.warn(f"trial {tried} has these values, so nothing is added; {mend}", stacklevel=2)
+        return self._read_status(answer)
 
-    def update(self, **keys: Any) -> Status:
-        """Replaces keys of its study file, as in `update(max_trials=100)`. `None` removes one."""
+    def add_again(self, params: Mapping[str, Any] | None = None, /, **named: Any) -> Status:
+        """As `add`, but a point that was tried is trained again with fresh seeds, even beyond the budget."""
+        return self._read_status(self._add({**(params or {}), **named}, again=True))
+
+    def stop(self, trial: int) -> Trial:
+        """Prunes a trial with the score that it has so far."""
+        return self._read_trial(self.call("StopTrial", trial=int(trial))["trial"])
+
+    def set_aside(self, *trials: int, reason: str = "") -> Status:
+        """Hides trials from the ranking and the sampler. Unfinished ones are stopped first."""
+        return self._read_status(self.call("SetTrialsAside", trials=[int(it) for it in trials], reason=reason))
+
+    def bring_back(self, *trials: int) -> Status:
+        """Undoes `set_aside` for these trials, or for all."""
+        return self._read_status(self.call("SetTrialsAside", trials=[int(it) for it in trials], undo=True))
+
+    def annotate(
+        self, note: str | None = None, *, trial: int = 0, tag: str | Iterable[str] = (), untag: str | Iterable[str] = ()
+    ) -> None:
+        """Replaces the note of the study or of a trial, and adds and removes tags. An empty note removes it."""
+        added, removed = ([tags] if isinstance(tags, str) else list(tags) for tags in (tag, untag))
+        self.call("Annotate", trial=int(trial), note=note, addTags=added, removeTags=removed)
+
+    def update(self, *, same_training: bool = False, **keys: Any) -> Status:
+        """Replaces keys of its study file, as in `update(max_trials=100)`. `None` removes one.
+
+        With `same_training`, a changed command or `env` is taken to train the same, so the stored trials stay.
+        """
         spec = {**self.status().spec, **keys}
         if "space" in keys:
             spec["space"], self._choices = read_space(keys["space"] or {})
-        return self._read_status(self._connection.call("UpdateStudy", {"spec": json.dumps(spec, allow_nan=False)}))
+        if keys.get("objectives"):
+            spec.update(objective=keys.get("objective"), objectives=read_objectives(keys["objectives"]))
+        # An older oracle refuses a field that it does not know.
+        request = {"spec": json.dumps(spec, allow_nan=False), **({"sameTraining": True} if same_training else {})}
+        return self._read_status(self._connection.call("UpdateStudy", request))
+
+    def change_space(self, parameters: Mapping[str, Any] | None = None, /, **named: Any) -> Status:
+        """Replaces or adds some parameters, as in `change_space(lr=Float(1e-5, 1, log=True))`, and keeps the rest."""
+        entries, choices = read_space({**(parameters or {}), **named})
+        spec = self.status().spec
+        spec["space"].update(entries)
+        status = self._read_status(self._connection.call("UpdateStudy", {"spec": json.dumps(spec, allow_nan=False)}))
+        self._choices = {**{name: it for name, it in self._choices.items() if name not in entries}, **choices}
+        return status
 
     def delete(self) -> None:
         """Removes it with all its trials and files."""
@@ -197,6 +253,10 @@ class Study:
     def call(self, method: str, **fields: Any) -> Message:
         """Any RPC about this study, with its messages as JSON."""
         return self._connection.call(method, {"study": self.name, **fields})
+
+    def _add(self, params: Mapping[str, Any], again: bool) -> Message:
+        point = _wire.encode_params(labelled(params, self._choices))
+        return self.call("AddPoints", points=[{"params": point}], **({"again": True} if again else {}))
 
     def _release_dead_workers(self) -> None:
         for worker in self.workers():

@@ -12,12 +12,14 @@ from ._records import Step, mean_metrics
 
 
 def of_trials(pages: Iterable[Message], parameters: Iterable[str]) -> Any:
-    """From the pages of ListTrialColumns: the columns of `tuner trials --csv`, and then the metrics."""
+    """From the pages of ListTrialColumns: the columns of `tuner trials --csv`, the metrics, and any remarks."""
     pandas = _pandas()
     own: dict[str, list[Any]] = {"trial": [], "state": [], "score": [], "stddev": []}
     params: list[dict[str, Any]] = []
     metrics: list[dict[str, float]] = []
+    details: dict[int, dict[str, Any]] = {}
     for page in pages:
+        details.update(enumerate(_parsed(page.get("details", ())), len(params)))
         own["trial"] += page.get("numbers", ())
         own["state"] += map(_wire.state, page.get("states", ()))
         own["score"] += map(float, page.get("scores", ()))
@@ -27,7 +29,10 @@ def of_trials(pages: Iterable[Message], parameters: Iterable[str]) -> Any:
     table = pandas.DataFrame(own)
     values = pandas.DataFrame(params, index=table.index)
     table = _joined(table, values.reindex(columns=list(dict.fromkeys([*parameters, *values.columns]))), "params.")
-    return _joined(table, pandas.DataFrame(metrics, index=table.index), "metrics.")
+    table = _joined(table, pandas.DataFrame(metrics, index=table.index), "metrics.")
+    # Each objective is among the metrics already.
+    rare = pandas.DataFrame(list(details.values()), index=list(details)).drop(columns="values", errors="ignore")
+    return _joined(table, rare, "trial.")
 
 
 def _parsed(texts: Iterable[str]) -> Any:

@@ -46,6 +46,7 @@ def tune(
     oracle: str | Client | None = None,
     token: str | None = None,
     progress: bool = True,
+    same_training: bool = False,
     **keys: Any,
 ) -> Study:
     """Searches for the parameters at which `function(params)` scores best, or goes on with the study of this name.
@@ -62,10 +63,11 @@ def tune(
         oracle: An oracle's address, or a client. Its workers then train, and `workers` and `devices` do not apply.
         token: That oracle's token.
         progress: Whether to show each trial. Failures and warnings are always shown.
-        keys: Any other keys of a study file or of its `train`, such as `max_trials`, `scheduler` or `patience`.
+        same_training: Keeps the stored trials although `env` or the version of Python has changed.
+        keys: Any other keys of a study file or of its `train`, such as `max_trials`, `objectives` or `patience`.
 
     Raises:
-        StudyFailed: The study has halted, or no trial has completed.
+        StudyFailed: The study has halted, or it has no best trial.
     """
     _check_signature(function)
     if workers is not None and workers < 1:
@@ -94,7 +96,7 @@ def tune(
             payload.write(file, [str(Path(entry).absolute()) for entry in sys.path], modules.script())
             env[server.VARIABLE] = f"/proc/{os.getpid()}/fd/{file.fileno()}"
             train.setdefault("workdir", str(Path.cwd()))
-        _apply(client, spec, None if server.VARIABLE in env else payload, shown)
+        _apply(client, spec, None if server.VARIABLE in env else payload, shown, same_training)
         if before:
             _go_on(study, before, payload.fingerprint, shown)
         options = {"--study": name, "--slots": workers, "--devices": devices}
@@ -105,7 +107,7 @@ def tune(
         reason = (status.reason or "").partition(". Its last output:")[0]
         raise StudyFailed(f"`{name}` has halted: {reason}", "failed_precondition")
     if not status.best:
-        raise StudyFailed(f"no trial of `{name}` has completed", "failed_precondition")
+        raise StudyFailed(status.why_no_best(), "failed_precondition")
     return study
 
 
@@ -144,7 +146,7 @@ def _absolute(paths: Any) -> Any:
     return list(map(_absolute, paths)) if isinstance(paths, list) else str(Path(paths).expanduser().resolve())
 
 
-def _apply(client: Client, spec: dict[str, Any], travelling: Payload | None, progress: Progress) -> None:
+def _apply(client: Client, spec: dict[str, Any], travelling: Payload | None, progress: Progress, is_same: bool) -> None:
     """`tuner create` checks the study, and sends its code and data."""
     with tempfile.TemporaryDirectory() as folder:
         file, token_file = Path(folder, "study.json"), Path(folder, "token")
@@ -153,11 +155,12 @@ def _apply(client: Client, spec: dict[str, Any], travelling: Payload | None, pro
         endpoint = client.connection.locate()
         token_file.write_text(endpoint.token or "", encoding="utf-8")
         place = {"--oracle": endpoint.url, "--token-file": endpoint.token and token_file, "--tls-ca": endpoint.tls_ca}
-        done = _programs.run(
-            "tuner", "create", file, *_words(function), *_words({"--dir": client.folder} if client.folder else place)
-        )
+        options = _words(function) + _words({"--dir": client.folder} if client.folder else place)
+        done = _programs.run("tuner", "create", file, *options, *["--same-training"] * is_same)
     # The user has never seen that file.
-    said = re.sub(rf"{re.escape(str(file))}: (line \d+: )?", "", done.stderr)
+    said = re.sub(rf"{re.escape(str(file))}: (line \d+: )?", "", done.stderr).replace(
+        "--same-training", "same_training=True"
+    )
     notes, _, error = f"\n{said}".partition("\nerror: ")
     for line in notes.splitlines():
         if line.startswith("warning: "):

@@ -8,6 +8,7 @@ import optuna
 import pytest
 from optuna.trial import TrialState
 
+import tuner_oracle
 from tuner_oracle.optuna import create_study, load_study
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*has these trials already", "ignore:The objective has changed")
@@ -135,9 +136,18 @@ def test_a_sampler_without_a_counterpart_chooses_for_itself(client):
     assert sorted(trial.params["x"] for trial in study.tuner.trials()) == [-1, 0.5, 1]
 
 
+def test_several_directions_have_the_same_front_here_and_in_a_later_run(client):
+    study = create_study(study_name="s", directions=["minimize", "maximize"])
+    study.optimize(lambda trial: (square(trial), trial.params["x"]), n_trials=12)
+    front = {trial.number - 1: trial.values for trial in study.tuner.front()}
+    for each in (study, load_study(study_name="s")):
+        assert {trial.number: trial.values for trial in each.best_trials} == front
+    assert 1 < len(front) < 12
+
+
 def test_what_cannot_be_done_is_said(client):
-    with pytest.raises(NotImplementedError, match="one objective"):
-        create_study(directions=["minimize", "maximize"])
+    with pytest.raises(tuner_oracle.TunerError, match="2 to 4 objectives"):
+        create_study(directions=["minimize"] * 5)
     with pytest.warns(UserWarning, match="tuner import"):
         study = create_study(study_name="s", storage="sqlite:///old.db")
     study.optimize(square, n_trials=1)

@@ -6,7 +6,7 @@ import datetime
 import json
 import math
 import warnings
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from optuna.distributions import (
@@ -42,7 +42,7 @@ _STATES = {
 }
 
 
-def to_report(trial: FrozenTrial, metric: str, message: str) -> Message:
+def to_report(trial: FrozenTrial, metrics: Sequence[str], message: str) -> Message:
     """The fields of a ReportExecutionRequest, but for its attributes. `message` says why it has failed, if it has."""
     params, parameters = {}, []
     for name, distribution in trial.distributions.items():
@@ -64,7 +64,7 @@ def to_report(trial: FrozenTrial, metric: str, message: str) -> Message:
         parameters.append({"name": name, **domain})
     report: Message = {"definition": {"params": _wire.encode_params(params), "parameters": parameters}}
     if trial.state == TrialState.COMPLETE:
-        report["metrics"] = _wire.encode_metrics({metric: trial.value})
+        report["metrics"] = _wire.encode_metrics(dict(zip(metrics, trial.values)))
     elif trial.state == TrialState.PRUNED:
         report["pruned"] = True
     elif trial.state != TrialState.WAITING:
@@ -120,11 +120,16 @@ def to_frozen(trial: Trial, curve: dict[int, float], space: Mapping[str, Any]) -
         distributions = {name: _distribution_of(space[name]) for name in trial.params if name in space}
     distributions = {name: each for name, each in distributions.items() if trial.has_ended and name in trial.params}
     last = curve[max(curve)] if curve and trial.state == "pruned" else math.nan
+    value = trial.score if math.isnan(last) else last
+    values = trial.values or (None if value is None else [value])
+    # Optuna has no trial that is complete and not ranked.
+    is_unranked = trial.state == "completed" and bool(trial.set_aside or trial.infeasible)
     return FrozenTrial(
         number=trial.number - 1,
         trial_id=trial.number - 1,
-        state=_STATES[trial.state],
-        value=trial.score if math.isnan(last) else last,
+        state=TrialState.FAIL if is_unranked else _STATES[trial.state],
+        value=None,
+        values=None if is_unranked else values,
         datetime_start=_local(own.get("started")),
         datetime_complete=_local(own.get("ended")),
         params={name: _typed(trial.params[name], each) for name, each in distributions.items()},

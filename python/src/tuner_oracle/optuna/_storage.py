@@ -26,6 +26,10 @@ from . import _convert
 from ._convert import ADDED, OWN
 
 
+def objectives(spec: dict[str, Any]) -> list[dict[str, str]]:
+    return list(spec.get("objectives") or [spec["objective"]])
+
+
 class Storage(BaseStorage):  # type: ignore[misc]
     """Keeps a copy of the trials, whose ids are their numbers from 0. Those of this process keep their own objects."""
 
@@ -46,6 +50,10 @@ class Storage(BaseStorage):  # type: ignore[misc]
     @property
     def _metric(self) -> str:
         return str(self.status.spec["objective"]["metric"])
+
+    @property
+    def _metrics(self) -> list[str]:
+        return [objective["metric"] for objective in objectives(self.status.spec)]
 
     def own_attribute(self) -> dict[str, Any]:
         return dict(self.status.spec.get("attributes", {}).get(OWN, {}))
@@ -129,7 +137,7 @@ class Storage(BaseStorage):  # type: ignore[misc]
                     del self._added[number]
                     self._trials[number].system_attrs.update(template.system_attrs)
                     return number
-            report = _convert.to_report(template, self._metric, "it had failed or was running when it was added")
+            report = _convert.to_report(template, self._metrics, "it had failed or was running when it was added")
             report["attributes"] = encode_attributes({**_convert.to_attributes(template), ADDED: fingerprint})
             if fixed := template.system_attrs.get("fixed_params"):
                 known_params = {name: label(it) for name, it in fixed.items() if name in self.status.spec["space"]}
@@ -192,7 +200,7 @@ class Storage(BaseStorage):  # type: ignore[misc]
             return True
         message = f"{type(error).__name__}: {error}" if error else "the objective gave no number"
         try:
-            assignment.end(_convert.to_report(trial, self._metric, message), _convert.to_attributes(trial))
+            assignment.end(_convert.to_report(trial, self._metrics, message), _convert.to_attributes(trial))
         except TunerError as refusal:
             # Another process has taken the trial over, after this one was silent for too long.
             if refusal.code != "aborted":
@@ -230,7 +238,7 @@ class Storage(BaseStorage):  # type: ignore[misc]
         return self.study.name
 
     def get_study_directions(self, study_id: int) -> list[StudyDirection]:
-        return [StudyDirection[self.status.spec["objective"]["goal"].upper()]]
+        return [StudyDirection[objective["goal"].upper()] for objective in objectives(self.status.spec)]
 
     def get_study_user_attrs(self, study_id: int) -> dict[str, Any]:
         attributes = self.study.status().spec.get("attributes", {})

@@ -24,7 +24,7 @@ from .._function.payload import fingerprint
 from .._spec import study_file
 from ._naming import default_name
 from ._sampler import Sampler, counterpart, seed_of
-from ._storage import Storage
+from ._storage import Storage, objectives
 
 _LOG = optuna.logging.get_logger("optuna.tuner_oracle")
 # Optuna tries no trial twice, and its `catch` decides whether a failure ends the search.
@@ -132,7 +132,7 @@ class Study(optuna.Study):  # type: ignore[misc]
         """A pickle is a copy in memory, which needs no oracle."""
         sampler = None if self._kind else self.sampler
         copy = optuna.create_study(
-            study_name=self.study_name, direction=self.direction, sampler=sampler, pruner=self.pruner
+            study_name=self.study_name, directions=self.directions, sampler=sampler, pruner=self.pruner
         )
         for trial in self.trials:
             copy._storage.create_new_trial(copy._study_id, trial)
@@ -155,21 +155,26 @@ def create_study(
     token: str | None = None,
 ) -> Study:
     """As `optuna.create_study`, but a study of the same name goes on. `dir`, `oracle` and `token` are as for `tune`."""
-    goals = [each for each in [direction, *(directions or [])] if each is not None]
-    if len(goals) > 1:
-        raise NotImplementedError(f"a study on an oracle has one objective, and this one has {len(goals)} directions")
-    goal = str(getattr(goals[0], "name", goals[0])).lower() if goals else None
+    if direction is not None and directions is not None:
+        raise ValueError("give `direction` or `directions`, not both")
+    goals = [str(getattr(each, "name", each)).lower() for each in [direction, *(directions or [])] if each is not None]
     client, name = _reach(oracle, dir, token, storage), study_name or default_name()
-    spec, _ = study_file(name, {}, "value", goal or "minimize", {"define_by_run": True, "seed": seed_of(sampler)})
+    keys: dict[str, Any] = {"define_by_run": True, "seed": seed_of(sampler)}
+    if len(goals) > 1:
+        several = {f"value_{index}": goal for index, goal in enumerate(goals)}
+        spec, _ = study_file(name, {}, "value", None, {**keys, "objectives": several})
+    else:
+        spec, _ = study_file(name, {}, "value", goals[0] if goals else "minimize", keys)
     try:
         client.call("CreateStudy", spec=json.dumps(spec))
     except TunerError as refusal:
         if refusal.code != "already_exists":
             raise
     study = client.study(name)
-    stored = study.status().spec["objective"]["goal"]
-    if stored != (goal or (stored if load_if_exists else "minimize")):
-        raise ValueError(f"there is a study `{name}` already, and its direction is {stored}; choose another name")
+    stored = [objective["goal"] for objective in objectives(study.status().spec)]
+    if stored != (goals or (stored if load_if_exists else ["minimize"])):
+        direction = " and ".join(stored)
+        raise ValueError(f"there is a study `{name}` already, and its direction is {direction}; choose another name")
     return Study(study, sampler, pruner, adds=load_if_exists and study_name is not None)
 
 
