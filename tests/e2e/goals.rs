@@ -26,8 +26,8 @@ space: {x: {type: int, min: 1, max: 5}}";
     rig.run("tuner run study.yaml")
         .expect(0, &["Pareto front", "infeasible: `latency_ms` is 25.0, and must be at most 20"]);
     assert_eq!(listed(&rig, "tuner best demo --json", "values"), [json!([6., 4.]), json!([8., 2.]), json!([9., 1.])]);
-    rig.run("tuner best demo --csv").expect(0, &["message,x,size,latency_ms\n4,completed,6.0,,1,,4,4.0,20.0\n"]);
-    rig.run("tuner status demo").expect(0, &["minimize loss and minimize size, with latency_ms at most 20"]);
+    rig.run("tuner best demo --csv").prints(&["message,x,size,latency_ms\n4,completed,6.0,,1,,4,4.0,20.0\n"]);
+    rig.run("tuner status demo").prints(&["minimize loss and minimize size, with latency_ms at most 20"]);
     rig.edit("study.yaml", "max: 20", "max: 1");
     rig.run("tuner run study.yaml").expect(1, &["every completed trial of `demo` is infeasible"]);
 }
@@ -36,8 +36,8 @@ space: {x: {type: int, min: 1, max: 5}}";
 fn a_run_ends_by_confirming_its_leaders() {
     let keys = "objective: {metric: loss, goal: minimize}\nspace: {x: [1, 2, 3]}\nsampler: grid\nconfirm: {top: 2}";
     let rig = with_script(keys, "echo loss=$((TUNER_TRIAL == 3 ? 0 : $1 * 100 + TUNER_SEED % 10))");
-    rig.run("tuner run study.yaml --workers 2").expect(0, &["Trial 5 is really ahead of trial 4"]);
-    rig.run("tuner status demo").expect(0, &["5 of 5 ended", "in trial 5, which confirms trial 1: x=1"]);
+    rig.run("tuner run study.yaml --workers 2").prints(&["Trial 5 is really ahead of trial 4"]);
+    rig.run("tuner status demo").prints(&["5 of 5 ended", "in trial 5, which confirms trial 1: x=1"]);
 }
 
 #[test]

@@ -7,7 +7,7 @@ const KEYS: &str = "objective: {metric: loss, goal: minimize}\nsampler: grid\nsp
 
 fn finished() -> Rig {
     let rig = with_script(KEYS, "echo loss=$((10 - $1))");
-    rig.run("tuner run study.yaml").expect(0, &["set `max: 7` for `x` in the study file"]);
+    rig.run("tuner run study.yaml").prints(&["set `max: 7` for `x` in the study file"]);
     rig
 }
 
@@ -20,21 +20,23 @@ fn a_range_and_a_command_change_and_every_trial_stays_what_it_was() {
     rig.run("tuner run study.yaml --same-training").expect(0, &["kept 5 finished trials", "7 completed"]);
     rig.edit("study.yaml", "{type: int, min: 1, max: 7}", "2");
     rig.run("tuner run study.yaml").expect(0, &["7 completed"]);
-    rig.run("tuner status demo").expect(0, &["in trial 7: x=7"]);
-    rig.run("tuner reproduce demo").expect(0, &["Every score is the same"]);
+    rig.run("tuner status demo").prints(&["in trial 7: x=7"]);
+    rig.run("tuner reproduce demo").prints(&["Every score is the same"]);
 }
 
 #[test]
 fn trials_are_set_aside_noted_and_trained_again() {
     let rig = finished();
     rig.run("tuner set-aside demo --trial 2,4-9999999").expect(2, &["no trial 6"]);
-    rig.run("tuner set-aside demo --trial 2,4-5 --reason leak").expect(0, &["Set 3 trials aside", "in trial 3"]);
-    rig.run("tuner trials demo").expect(0, &["set aside: leak"]);
-    rig.run("tuner set-aside demo --undo").expect(0, &["Brought 3 trials back", "in trial 5"]);
+    rig.run("tuner set-aside demo --trial 2,4-5 --reason leak")
+        .expect(0, &["Set 3 trials aside"])
+        .prints(&["in trial 3"]);
+    rig.run("tuner trials demo").prints(&["set aside: leak"]);
+    rig.run("tuner set-aside demo --undo").expect(0, &["Brought 3 trials back"]).prints(&["in trial 5"]);
 
     rig.run("tuner note demo --trial 5 overfits --tag keep").expect(0, &[]);
     rig.run("tuner note demo --tag baseline").expect(0, &[]);
-    rig.run("tuner trial demo 5").expect(0, &["tags        keep\nnote        overfits"]);
+    rig.run("tuner trial demo 5").prints(&["tags        keep\nnote        overfits"]);
     assert_eq!(rig.run("tuner status demo --json").json()["tags"][0], "baseline");
 
     rig.run("tuner add demo x=5").expect(0, &["trial 5 has these values, so nothing is added"]);

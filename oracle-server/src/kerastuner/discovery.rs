@@ -5,7 +5,7 @@
 
 use tuner_core::Value;
 use tuner_core::space::{Domain, Parameter, Space};
-use tuner_core::spec::StudySpec;
+use tuner_core::spec::{SpecError, StudySpec};
 
 use super::declaration::Declaration;
 
@@ -54,7 +54,14 @@ impl Growth {
         let mut first_problem = None;
         for form in &declaration.forms {
             parameter.domain = form.domain.clone();
-            match spec.with_parameters(vec![(own_name.clone(), parameter.clone())]) {
+            // KerasTuner's own searches can try the default, wherever it lies.
+            let grown = spec.with_parameters(vec![(own_name.clone(), parameter.clone())]).and_then(|grown| {
+                form.domain
+                    .admit(&declaration.default)
+                    .map(|_| grown)
+                    .map_err(|problem| SpecError::new(["space", &own_name, "default"], problem))
+            });
+            match grown {
                 Ok(grown) => {
                     if !form.is_exact {
                         let why = first_problem.unwrap_or_else(|| "a study has no such range".to_owned());

@@ -24,9 +24,11 @@ const STRANGERS: [&[&str]; 6] = [
 ];
 
 /// The RPCs that change nothing. Any other counts as a write, until it is listed here.
-const QUERIES: [&str; 17] = [
+const QUERIES: [&str; 19] = [
     "DownloadArtifact",
+    "GetAdvice",
     "GetBestTrials",
+    "GetLineage",
     "GetLogs",
     "GetModel",
     "GetOracle",

@@ -87,9 +87,7 @@ async fn a_refused_change_of_the_space_changes_nothing() {
     rig.run(1.0).await;
     for (parameter, code, part) in [
         (int("b", 2, None), Code::FailedPrecondition, "needs a `default`"),
-        (int("a", 3, None), Code::FailedPrecondition, "`space.a`"),
         (int("b", 0, Some(1)), Code::InvalidArgument, "swap them"),
-        (int("b", 2, Some(3)), Code::InvalidArgument, "`space.b.default`"),
         (int("", 2, Some(1)), Code::InvalidArgument, "expected a name"),
         (v1::Parameter { domain: None, ..int("b", 2, None) }, Code::InvalidArgument, "`float`"),
     ] {

@@ -50,12 +50,12 @@ async fn lowering_the_budget_lets_running_trials_finish() {
 }
 
 #[tokio::test]
-async fn a_changed_range_is_refused_and_named() {
+async fn a_removed_parameter_is_refused_and_named() {
     let rig = Rig::new(ENDLESS).await;
     rig.run(1.0).await;
     let before = rig.study().await;
-    let refusal = rig.update(file(STUDY, &ENDLESS.replace("max: 1", "max: 2"))).await;
-    let change = "`space.x`: it was a float from 0.0 to 1.0 and is now a float from 0.0 to 2.0";
+    let refusal = rig.update(file(STUDY, &ENDLESS.replace("{x:", "{y:"))).await;
+    let change = "`space.x`: the parameter was removed";
     assert_refused(refusal, Code::FailedPrecondition, change);
     assert_eq!(rig.study().await, before);
 }

@@ -144,6 +144,14 @@ impl Output {
         self
     }
 
+    /// Checks that it succeeded, and that its results hold these words.
+    #[track_caller]
+    pub fn prints(self, words: &[&str]) -> Self {
+        let output = self.expect(0, &[]);
+        words.iter().for_each(|word| assert!(output.stdout.contains(word), "expected `{word}` in:\n{}", output.stdout));
+        output
+    }
+
     #[track_caller]
     pub fn json(self) -> serde_json::Value {
         serde_json::from_str(&self.expect(0, &[]).stdout).unwrap()

@@ -39,7 +39,7 @@ impl Study {
         let member = waiting.max_by_key(|trial| ranked.iter().position(|ranked| ranked == trial))?;
 
         let mut rng = seed::for_sampling(self.spec.seed, tally.trials + 1);
-        let best = ranked[..share].iter().filter_map(|trial| self.checkpoint_of(*trial)).collect::<Vec<_>>();
+        let best = ranked.iter().take(share.max(1)).filter_map(|trial| self.checkpoint_of(*trial)).collect::<Vec<_>>();
         // Without a limit, copies that fail at once would be replaced for ever.
         if best.is_empty() || tally.derived as usize >= population * ladder.len() {
             return Some(self.unpause(member, false));

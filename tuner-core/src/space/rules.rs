@@ -90,7 +90,7 @@ impl Rules {
 
     /// A valid point with the values of a listed one, and with the defaults of those that it leaves out.
     pub fn complete(&self, space: &Space, listed: &Params, rng: &mut ChaCha8Rng) -> Result<Params, &Rule> {
-        let given = |name: &str, parameter: &Parameter| listed.get(name).or(parameter.default.as_ref()).cloned();
+        let given = |name: &str, parameter: &Parameter| listed.get(name).or(parameter.default_in_domain()).cloned();
         self.broken_by(&space.implied_by(listed)).map_or_else(|| self.draw(space, given, &mut { REDRAWS }, rng), Err)
     }
 

@@ -55,7 +55,7 @@ fn a_bad_range_names_its_mend() {
     assert_bad_parameter("{type: int, min: 0.5, max: 9}", "x.min", "a whole number");
     assert_bad_parameter("{type: float, min: 0, max: .inf}", "x.max", "a finite number");
     assert_bad_parameter("{type: float, min: -1e308, max: 1e308}", "x.max", "finite");
-    assert_bad_parameter("{type: int, min: 1, max: 3, default: 4}", "x.default", "an int from 1 to 3");
+    assert_bad_parameter("{type: int, min: 1, max: 3, default: many}", "x.default", "an int from 1 to 3");
 }
 
 #[test]
