@@ -88,7 +88,7 @@ pub async fn read(path: &Path, wanted: Option<&str>) -> Result<Past> {
     let mut source = Source { connection, study };
     let directions = source.rows::<(String,)>("SELECT direction FROM study_directions WHERE study_id = ?").await?;
     let [(direction,)] = &directions[..] else {
-        bail!("`{name}` has {} objectives, and a study here has one", directions.len())
+        bail!("`{name}` has {} objectives, and only a study with one can be brought in", directions.len())
     };
     let own =
         source.attributes("SELECT study_id, key, value_json FROM study_user_attributes WHERE study_id = ?").await?;

@@ -44,7 +44,7 @@ fn objective(study: &Node<'_>) -> Result<Json> {
     let list = study.required("metrics")?;
     let metrics = list.items()?;
     let (metric, others) = metrics.split_first().ok_or_else(|| list.error("expected a metric, found none"))?;
-    others.iter().for_each(|other| other.leave("a study has one objective, though it stores every metric"));
+    others.iter().for_each(|other| other.leave("it is stored, but ranks trials only if you list it in `objectives`"));
     let words: [(&[&str], _); 2] = [
         (&["LAST_MEASUREMENT", "1", "MEASUREMENT_SELECTION_TYPE_UNSPECIFIED", "0"], "last"),
         (&["BEST_MEASUREMENT", "2"], "best"),

@@ -44,7 +44,7 @@ pub fn read(sweep: &Node<'_>) -> Result<Draft> {
 fn read_metric(sweep: &Node<'_>, draft: &mut Draft) -> Result<()> {
     let mut metrics = sweep.optional("metrics", Node::items)?.unwrap_or_default().into_iter();
     let metric = sweep.get("metric").or_else(|| metrics.next());
-    metrics.for_each(|other| other.leave("a study has one objective, though it stores every metric"));
+    metrics.for_each(|other| other.leave("it is stored, but ranks trials only if you list it in `objectives`"));
     let Some(metric) = metric else {
         sweep.remark("the sweep names no `metric`; fill in `objective`");
         draft.objective = json!({"metric": UNKNOWN_METRIC, "goal": "minimize", "score": "last"});
