@@ -1,6 +1,10 @@
 //! Schedulers and steering, with real workers.
 
+use std::fmt::Debug;
+
 use serde_json::Value as Json;
+use tuner_core::work::{Answer, Request, SnapshotKind, Step, Worker};
+use tuner_proto::Client;
 
 use crate::support::{LONG_TTL, Rig, column, wait_until};
 
@@ -60,6 +64,96 @@ fn a_command_that_saves_no_checkpoint_is_promoted_by_starting_again() {
     let rig = looping("hyperband", "echo step=$step loss=$x");
     assert_eq!(column(&rig.trials(), "state"), ["pruned", "completed", "pruned", "pruned"]);
     assert_eq!(rig.read("finished").lines().last(), Some("1 from 0"));
+}
+
+/// A study of 27 steps whose script saves every second one, and notes each in the file `trained`.
+/// `extra` runs before each step.
+fn saving_every_second_step(extra: &str) -> Rig {
+    let script = format!(
+        r#"x=${{1#--x=}}
+        for step in $(seq $((${{TUNER_RESUME_STEP:-0}} + 1)) 27); do
+            {extra}
+            echo "$TUNER_TRIAL $step" >> trained
+            loss=$((x * 100 - step % 7 * step))
+            if [ $((step % 2)) = 0 ]; then save $step $loss; else say "{{\"step\": $step, \"loss\": $loss}}"; fi
+        done"#
+    );
+    let points = (1..=9).map(|trial| format!("{{x: {}}}", trial * 4 % 9 + 1)).collect::<Vec<_>>().join(", ");
+    Rig::shell(&format!("scheduler: hyperband, sampler: manual, points: [{points}]"), "max_steps: 27", &script)
+}
+
+/// Each trial's state and score, with the curves that a user sees.
+fn results(rig: &Rig) -> impl PartialEq + Debug + use<> {
+    let fields = ["state", "score", "best_step", "steps"].map(|field| rig.executions(field));
+    (fields, rig.run("tuner trace demo --csv").expect(0, &[]).stdout)
+}
+
+#[test]
+fn a_command_that_saves_every_second_step_is_promoted_from_the_checkpoint_after_its_rung() {
+    let rig = saving_every_second_step("");
+    rig.run("tuner run study.yaml").expect(0, &["1 completed, 8 pruned"]);
+    let _oracle = rig.oracle(LONG_TTL);
+    let attempts = rig.call(async |client| client.attempts("demo", None, 100).await);
+    let promoted = attempts.iter().filter(|attempt| attempt.attempt > 1);
+    assert!(promoted.clone().count() >= 5);
+    // A quick script trains further before it can be ended, so it is the checkpoints that tell what need be repeated.
+    for attempt in promoted {
+        assert_eq!(attempt.resumed_from, Some(3_u64.pow(attempt.attempt - 2) + 1), "{attempt:?}");
+    }
+}
+
+#[test]
+fn a_checkpoint_after_a_pause_is_held_only_with_its_steps_and_below_the_next_rung() {
+    let rig = saving_every_second_step("");
+    rig.edit("study.yaml", "sampler: manual,", "sampler: manual, max_trials: 1,");
+    let (oracle, file) = (rig.serve(LONG_TTL), rig.path("train.sh"));
+    let steps = [1, 2, 3].map(|step| Step { step: Some(step), metrics: [("loss", 0.5)].into(), erase: vec![] });
+    let claim = async |client: &Client| {
+        let worker = Worker { id: "own".into(), ..Worker::default() };
+        let answer = client.create_trial(Request { study: Some("demo".into()), worker, ..Request::default() }).await;
+        let Ok(Answer::Work(work)) = answer else { panic!("{answer:?}") };
+        work
+    };
+    rig.call(async |client| {
+        let lease = claim(&client).await.lease;
+        client.report_steps(&lease, &steps, None).await?;
+        for (steps, step, kept) in [(&[][..], 2, 0), (&steps[1..], 3, 0), (&steps[1..2], 2, 1)] {
+            client.upload_snapshot_after(steps, &lease, SnapshotKind::Checkpoint, step, &file).await?;
+            assert_eq!(rig.artifacts().len(), kept);
+        }
+        client.end_trial(&lease).await
+    });
+    let position = || ["steps", "checkpoint_step"].map(|field| rig.executions(field)[0].as_u64());
+    assert_eq!(position(), [Some(1), None]);
+    oracle.kill();
+    let _oracle = rig.oracle(LONG_TTL);
+    let resume = rig.call(async |client| Ok(claim(&client).await.resume)).unwrap();
+    assert_eq!((resume.checkpoint.step, resume.progress.last_step, position()), (2, Some(2), [Some(2); 2]));
+}
+
+#[test]
+fn neither_a_crash_after_the_rung_nor_the_pace_of_checkpoints_changes_the_answer() {
+    let unbroken = saving_every_second_step("");
+    let crashing = saving_every_second_step("case $step in 2|4|10) mkdir crashed-$x-$step && exit 1;; esac");
+    let saving_always = saving_every_second_step("");
+    saving_always.edit("train.sh", "step % 2", "0");
+    for rig in [&unbroken, &crashing, &saving_always] {
+        rig.run("tuner run study.yaml").expect(0, &["1 completed, 8 pruned"]);
+        assert_eq!(results(rig), results(&unbroken));
+    }
+}
+
+#[test]
+fn a_command_that_runs_on_is_ended_at_its_checkpoint_and_trains_no_step_twice() {
+    // After a checkpoint that follows a rung, only an attempt that began there goes on.
+    let wait = r#"case $step in 3|5|11) [ $step = $((${TUNER_RESUME_STEP:-0} + 1)) ] || sleep 1000;; esac"#;
+    let rig = saving_every_second_step(wait);
+    // The trial that goes to the top without a pause would wait too.
+    rig.edit("study.yaml", "sampler: manual,", "sampler: manual, max_trials: 3,");
+    rig.edit("study.yaml", "max_steps: 27", "max_steps: 5");
+    rig.edit("train.sh", ") 27)", ") 5)");
+    rig.run("tuner run study.yaml").expect(0, &["1 completed, 2 pruned"]);
+    assert_eq!(rig.read("trained"), "1 1\n1 2\n2 1\n2 2\n3 1\n3 2\n3 3\n3 4\n3 5\n");
 }
 
 #[test]

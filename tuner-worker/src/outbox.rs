@@ -13,7 +13,7 @@ use backon::{ExponentialBuilder, Retryable};
 use serde::{Deserialize, Serialize};
 use tokio::task::spawn_blocking;
 use tracing::{debug, warn};
-use tuner_core::work::{Assignment, Decision, LogChunk, Report, SnapshotKind};
+use tuner_core::work::{Assignment, Decision, LogChunk, Report, SnapshotKind, Step};
 use tuner_core::{Failure, FailureKind};
 use tuner_proto::{Error, archive};
 
@@ -38,16 +38,24 @@ pub struct LocalSnapshot {
     /// A folder that was made to hold it, and is removed with it.
     #[serde(skip)]
     pub folder: Option<PathBuf>,
+    /// For a checkpoint from after a pause, the steps between the two.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<Step>,
 }
 
 impl LocalSnapshot {
     pub fn checkpoint(step: u64, path: PathBuf) -> Self {
-        Self { kind: SnapshotKind::Checkpoint, step, path, folder: None }
+        Self { kind: SnapshotKind::Checkpoint, step, path, folder: None, steps: Vec::new() }
+    }
+
+    pub fn model(step: u64, path: PathBuf) -> Self {
+        Self { kind: SnapshotKind::Model, ..Self::checkpoint(step, path) }
     }
 
     /// Fails only if the lease is refused. Losing a file is better than losing the execution.
     pub async fn upload(&self, link: &Link, lease: &str) -> Result<(), Error> {
-        let upload = || link.persist(|client| client.upload_snapshot(lease, self.kind, self.step, &self.path));
+        let Self { kind, step, path, steps, .. } = self;
+        let upload = || link.persist(|client| client.upload_snapshot_after(steps, lease, *kind, *step, path));
         // There will be a later checkpoint, but no later model.
         let should_wait = |error: &Error| self.kind == SnapshotKind::Model && matches!(error, Error::NoRoom(_));
         let log = |error: &Error, _| warn!("cannot send the model yet: {error}");

@@ -86,6 +86,7 @@ impl State {
     /// Where an attempt at an execution that has just been rewound goes on from.
     pub(super) async fn resume(&mut self, study: StudyId, id: ExecutionId) -> Result<Option<Resume>> {
         let Some(checkpoint) = self.store.latest_checkpoint(study, id).await? else { return Ok(None) };
+        self.note_released(study, id, checkpoint.step).await?;
         let spec = self.study(study)?.spec().clone();
         let curve = self.store.curve(study, id, &spec.objective.metric).await?;
         Ok(Some(Resume { checkpoint, progress: Progress::of(&spec, &curve) }))

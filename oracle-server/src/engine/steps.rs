@@ -68,8 +68,10 @@ impl State {
             return Ok(());
         }
         for name in erase {
-            // The values up to a checkpoint stay, since an earlier attempt may have had no better source.
-            let kept = if lease.attempt.number == 1 { None } else { self.store.latest_checkpoint(study, id).await? };
+            // The values up to a checkpoint stay, since an earlier attempt may have had no better source. Under `pbt`
+            // that can be another trial's attempt.
+            let is_first = lease.attempt.number == 1 && !self.study(study)?.spec().is_population_based();
+            let kept = if is_first { None } else { self.store.latest_checkpoint(study, id).await? };
             self.store.erase_metric(study, id, &name, kept.map(|kept| kept.step)).await?;
         }
         self.store.add_metrics(study, id, step, &metrics);

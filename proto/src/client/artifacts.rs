@@ -5,12 +5,13 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use prost::Message;
 use tokio::sync::{mpsc, watch};
 use tokio::task::spawn_blocking;
 use tokio_stream::wrappers::ReceiverStream;
 use tokio_util::io::{StreamReader, SyncIoBridge};
 use tonic::Status;
-use tuner_core::work::{Resume, SnapshotKind};
+use tuner_core::work::{Resume, SnapshotKind, Step};
 use tuner_core::{Artifact, KeptModel};
 
 use super::{Client, Error, Result};
@@ -25,7 +26,26 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(300);
 
 impl Client {
     pub async fn upload_snapshot(&self, lease: &str, kind: SnapshotKind, step: u64, path: &Path) -> Result<Artifact> {
-        let owner = Owner { lease: lease.to_owned(), step: step.cast_signed(), steps_before: self.steps_before };
+        self.upload_snapshot_after(&[], lease, kind, step, path).await
+    }
+
+    /// As [`Self::upload_snapshot`], with the `steps` that lead from a pause to a later checkpoint.
+    #[doc(hidden)]
+    pub async fn upload_snapshot_after(
+        &self,
+        steps: &[Step],
+        lease: &str,
+        kind: SnapshotKind,
+        step: u64,
+        path: &Path,
+    ) -> Result<Artifact> {
+        let steps = v1::StepList { steps: steps.iter().cloned().map(Into::into).collect() };
+        let owner = Owner {
+            lease: lease.to_owned(),
+            step: step.cast_signed(),
+            steps_before: self.steps_before,
+            steps_after_pause: steps.encode_to_vec().into(),
+        };
         let purpose = match kind {
             SnapshotKind::Checkpoint => Part::Checkpoint(owner),
             SnapshotKind::Model => Part::Model(owner),

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use prost::Message;
 use tuner_core::lifecycle::Worker;
 use tuner_core::limits;
 use tuner_core::spec::StudySpec;
@@ -35,6 +36,15 @@ fn names(field: &'static str, names: Vec<String>, most: usize) -> Result<Vec<Str
 /// The steps of one report.
 pub fn steps(steps: Vec<v1::Step>) -> Result<Vec<Step>, Invalid> {
     each(at_most("steps", steps, limits::STEPS_PER_REPORT)?)
+}
+
+impl v1::upload_artifact_request::Owner {
+    /// The steps in `steps_after_pause`.
+    #[doc(hidden)]
+    pub fn later_steps(&self) -> Result<Vec<Step>, Invalid> {
+        let list = v1::StepList::decode(&*self.steps_after_pause);
+        steps(list.map_err(|error| Invalid::new("steps_after_pause", error))?.steps)
+    }
 }
 
 impl From<Request> for v1::CreateTrialRequest {

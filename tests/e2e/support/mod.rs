@@ -238,7 +238,7 @@ impl Rig {
         wait_until(words, || workers().into_iter().filter_map(|worker| worker.problem).any(|why| why.contains(words)));
     }
 
-    fn call<T>(&self, call: impl AsyncFnOnce(Client) -> Result<T, tuner_proto::Error>) -> T {
+    pub fn call<T>(&self, call: impl AsyncFnOnce(Client) -> Result<T, tuner_proto::Error>) -> T {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
         runtime.block_on(async { call(Client::new(&self.address().try_into().unwrap())).await }).unwrap()
     }

@@ -71,7 +71,8 @@ pub async fn run(slot: &Slot, assignment: &Assignment) -> Result<(PendingResult,
     }
     // With its checkpoints, the next attempt goes on from the last step that was saved, and not the last that was sent.
     let mut result = uploader.take_unsent();
-    let Finals { metrics, model, warnings, unclear, .. } = finals;
+    let Finals { metrics, model, after_pause, warnings, unclear, .. } = finals;
+    result.files.extend(after_pause);
     // The oracle shows them to the user, once for the whole study.
     warnings.iter().for_each(|warning| info!("warning: {warning}"));
     // A pause would rest on the doubtful number.

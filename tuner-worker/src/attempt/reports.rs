@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use tuner_core::spec::Command;
-use tuner_core::work::{SnapshotKind, Step};
+use tuner_core::work::Step;
 
 use super::ending::Ending;
 use super::output::visible;
@@ -19,6 +19,7 @@ use crate::collect::{Findings, MOST_RECORDS, Place, Record};
 use crate::disk_space;
 use crate::outbox::LocalSnapshot;
 use crate::reading::{Cut, Outcome, Reader};
+use crate::step_queue::next_batch;
 
 const FLOOD: &str = "metrics come faster than the oracle takes them, so some are dropped";
 /// In the order of [`Stream`].
@@ -41,6 +42,8 @@ pub(super) struct Reports<'a> {
     /// The step and objective of this attempt's best checkpoint.
     best_saved: Option<(u64, f64)>,
     last_saved: Option<u64>,
+    /// It waits for the end, when all the steps up to it have been read.
+    after_pause: Option<LocalSnapshot>,
     model: Option<LocalSnapshot>,
     outcome: Outcome,
 }
@@ -58,6 +61,7 @@ impl<'a> Reports<'a> {
             saved: Saved::new(&prepared.folder),
             best_saved: None,
             last_saved: None,
+            after_pause: None,
             model: None,
             outcome: Outcome::default(),
         })
@@ -111,23 +115,40 @@ impl<'a> Reports<'a> {
             let model = self.as_model(path, folder);
             return self.model.replace(model).into_iter().for_each(LocalSnapshot::discard);
         };
-        // A resumed command will not report these again. Once it has exited, they are in the outcome.
-        let mut metrics = self.reader.take_finals();
-        metrics.merge(self.outcome.finals.clone());
-        metrics.remove(&self.prepared.study.objective.metric);
-        if !metrics.is_empty() {
-            send(self.uploader, Step { metrics, ..Step::default() }, &mut self.findings);
+        let checkpoint = LocalSnapshot { folder, ..LocalSnapshot::checkpoint(step, path) };
+        if self.reader.stopping().is_after_pause(step) {
+            return self.after_pause.replace(checkpoint).into_iter().for_each(LocalSnapshot::discard);
+        }
+        if let Some(finals) = self.finals_so_far() {
+            send(self.uploader, finals, &mut self.findings);
         }
         let point = self.reader.objective_at(step).map(|value| (step, value));
         let best = self.prepared.study.objective.best_point(self.best_saved.into_iter().chain(point));
         let is_best = best != self.best_saved;
         (self.best_saved, self.last_saved) = (best, Some(step));
-        self.uploader.checkpoint(LocalSnapshot { kind: SnapshotKind::Checkpoint, step, path, folder }, is_best);
+        self.uploader.checkpoint(checkpoint, is_best);
+    }
+
+    /// A resumed command will not report these again, so they go with a checkpoint.
+    fn finals_so_far(&mut self) -> Option<Step> {
+        let mut metrics = self.reader.take_finals();
+        // Once it has exited, they are in the outcome.
+        metrics.merge(self.outcome.finals.clone());
+        metrics.remove(&self.prepared.study.objective.metric);
+        (!metrics.is_empty()).then(|| Step { metrics, ..Step::default() })
+    }
+
+    /// The checkpoint after the pause with its steps, if they are complete and fit in its upload.
+    fn take_after_pause(&mut self) -> Option<LocalSnapshot> {
+        let checkpoint = self.after_pause.take()?;
+        let mut all = self.reader.take_steps_after_pause(checkpoint.step)?.into_iter().chain(self.finals_so_far());
+        let steps = next_batch(&mut all);
+        all.next().is_none().then_some(LocalSnapshot { steps, ..checkpoint })
     }
 
     fn as_model(&self, path: PathBuf, folder: Option<PathBuf>) -> LocalSnapshot {
         let step = self.reader.stopping().progress.scored_step.unwrap_or(0);
-        LocalSnapshot { kind: SnapshotKind::Model, step, path, folder }
+        LocalSnapshot { folder, ..LocalSnapshot::model(step, path) }
     }
 }
 
@@ -198,11 +219,12 @@ impl Listener for Reports<'_> {
     }
 
     fn take_finals(&mut self) -> Finals {
+        let after_pause = self.take_after_pause();
         let Outcome { finals, unclear, origins } = std::mem::take(&mut self.outcome);
         let names_nothing = self.saved.count == 0 && self.prepared.resume.is_none();
         let leftovers = names_nothing.then(|| self.saved.leftovers()).flatten();
         let model = self.model.take().or_else(|| Some(self.as_model(leftovers?, None)));
         let warnings = self.findings.all_warnings.iter().map(|warning| visible(warning.as_bytes())).collect();
-        Finals { metrics: finals, model, warnings, unclear, origins, named_checkpoints: self.saved.count }
+        Finals { metrics: finals, model, after_pause, warnings, unclear, origins, named_checkpoints: self.saved.count }
     }
 }

@@ -35,6 +35,8 @@ const SIGNAL_SKEW: Duration = Duration::from_secs(1);
 pub struct Finals {
     pub metrics: Metrics,
     pub model: Option<LocalSnapshot>,
+    /// The checkpoint to which a paused command has run on.
+    pub after_pause: Option<LocalSnapshot>,
     /// See [`Report::warnings`](tuner_core::work::Report::warnings).
     pub warnings: Vec<String>,
     /// See [`Report::unclear`](tuner_core::work::Report::unclear).

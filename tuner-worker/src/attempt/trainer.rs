@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use tokio::process::Command;
-use tuner_core::work::{SnapshotKind, Step};
+use tuner_core::work::Step;
 use tuner_train::child::{Event, Job};
 
 use super::ending::Ending;
@@ -58,7 +58,7 @@ impl Listener for Events<'_> {
             // Each holds the best step too, so the latest is all that is needed.
             Event::Checkpoint { step, path } => self.uploader.checkpoint(LocalSnapshot::checkpoint(step, path), false),
             Event::Finished { metrics, model, step } => {
-                let model = Some(LocalSnapshot { kind: SnapshotKind::Model, step, path: model, folder: None });
+                let model = Some(LocalSnapshot::model(step, model));
                 (self.ending, self.finals) = (Some(Ending::Finished), Finals { metrics, model, ..Finals::default() });
             }
             Event::Failed(failure) => self.ending = Some(Ending::Failed(failure)),

@@ -2,7 +2,7 @@
 
 use tuner_core::spec::{Objective, StudySpec};
 use tuner_core::work::Step;
-use tuner_core::{Metrics, Progress};
+use tuner_core::{Metrics, Progress, limits};
 
 use super::curve::Curve;
 use super::finals::FinalObjective;
@@ -27,6 +27,8 @@ pub struct Merger<'a> {
     finals: Metrics,
     /// What the oracle should hear.
     pub steps: Vec<Step>,
+    /// Those after a pause, which it hears only along with a checkpoint that they lead to.
+    after_pause: Vec<Step>,
 }
 
 impl<'a> Merger<'a> {
@@ -42,6 +44,7 @@ impl<'a> Merger<'a> {
             folds: None,
             finals: Metrics::new(),
             steps: Vec::new(),
+            after_pause: Vec::new(),
         }
     }
 
@@ -64,9 +67,23 @@ impl<'a> Merger<'a> {
         if step.is_none() {
             self.finals.merge(std::mem::take(&mut record.metrics));
         }
-        if !record.metrics.is_empty() || !erase.is_empty() {
-            self.steps.push(Step { step, metrics: record.metrics, erase });
+        if record.metrics.is_empty() && erase.is_empty() {
+            return;
         }
+        if !step.is_some_and(|step| self.stopping.is_after_pause(step)) {
+            self.steps.push(Step { step, metrics: record.metrics, erase });
+        } else if erase.is_empty() && self.after_pause.len() < limits::STEPS_PER_REPORT {
+            self.after_pause.push(Step { step, metrics: record.metrics, erase });
+        } else {
+            self.stopping.give_up_running_on();
+        }
+    }
+
+    /// The steps between the pause and a later checkpoint, unless the objective's curve would have a hole after them.
+    pub fn take_steps_after_pause(&mut self, checkpoint: u64) -> Option<Vec<Step>> {
+        let mut steps = std::mem::take(&mut self.after_pause);
+        steps.retain(|each| each.step <= Some(checkpoint));
+        (self.stopping.counts(checkpoint) && self.stopping.progress.last_step >= Some(checkpoint)).then_some(steps)
     }
 
     fn add_other(
@@ -150,6 +167,7 @@ impl<'a> Merger<'a> {
     pub fn erase(&mut self, names: Vec<String>) {
         names.iter().for_each(|name| self.finals.remove(name));
         if !names.is_empty() {
+            self.stopping.give_up_running_on();
             self.steps.push(Step { erase: names, ..Step::default() });
         }
     }

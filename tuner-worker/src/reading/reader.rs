@@ -145,7 +145,10 @@ impl<'a> Reader<'a> {
             match numbered {
                 Numbered::StartOver => self.merger.withdraw(|source| source.place == place),
                 Numbered::Record(step, mut record) => {
-                    self.checkpoints.extend(record.checkpoint.take().map(|name| (step, name)));
+                    if let Some(name) = record.checkpoint.take() {
+                        self.checkpoints.push((step, name));
+                        step.into_iter().for_each(|step| self.merger.stopping.note_checkpoint(step));
+                    }
                     self.merger.merge(Source { form: record.form, place }, step, record, findings);
                 }
             }
@@ -229,6 +232,11 @@ impl<'a> Reader<'a> {
     /// What the oracle has yet to hear.
     pub fn take_steps(&mut self) -> impl Iterator<Item = Step> {
         self.merger.steps.drain(..)
+    }
+
+    /// See [`Merger::take_steps_after_pause`].
+    pub fn take_steps_after_pause(&mut self, checkpoint: u64) -> Option<Vec<Step>> {
+        self.merger.take_steps_after_pause(checkpoint)
     }
 
     /// The final metrics so far. The objective is not among them.

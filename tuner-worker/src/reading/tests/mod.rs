@@ -2,4 +2,5 @@ mod curves;
 mod files;
 mod forms;
 mod libraries;
+mod pauses;
 mod support;
