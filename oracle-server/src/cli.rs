@@ -11,7 +11,7 @@ use tuner_process::{Logging, Owner};
 use tuner_proto::Token;
 
 use crate::flags::{lease_ttl, listen};
-use crate::{Access, Config, Folder, KerasTuner, Oracle, StartError, Tls, Unusable};
+use crate::{Access, Config, Folder, KerasTuner, OnEnd, Oracle, StartError, Tls, Unusable};
 
 /// Serves hyperparameter studies over gRPC, and keeps them in SQLite.
 #[derive(Parser)]
@@ -50,6 +50,16 @@ struct Options {
     /// Serve other machines without a token. Whoever reaches the port can then read, change and delete every study
     #[arg(long, env = "TUNER_INSECURE", value_parser = BoolishValueParser::new())]
     insecure: bool,
+
+    /// Run studies' `on_end` commands, as this user. Whoever can write to the oracle can then run anything here
+    // Not the worker's variable, which may be set for a whole cluster.
+    #[arg(long, env = "TUNER_ORACLE_ALLOW_COMMANDS", value_parser = BoolishValueParser::new())]
+    allow_commands: bool,
+
+    /// How long such a command may run
+    #[arg(long, env = "TUNER_ON_END_TIMEOUT", default_value = "5m", value_name = "DURATION")]
+    #[arg(value_parser = humantime::parse_duration)]
+    on_end_timeout: Duration,
 
     /// The most connections to serve; a worker keeps one
     #[arg(long, env = "TUNER_MAX_CONNECTIONS", value_name = "N", default_value_t = Config::MAX_CONNECTIONS)]
@@ -118,6 +128,8 @@ async fn serve(options: Options) -> anyhow::Result<()> {
     config.tls = options.tls_cert.zip(options.tls_key).map(|(chain, key)| Tls::read(&chain, &key)).transpose()?;
     config.max_connections = options.max_connections;
     config.kerastuner = options.kerastuner.clone();
+    config.on_end = if options.allow_commands { OnEnd::Run } else { OnEnd::Refuse };
+    config.on_end_timeout = options.on_end_timeout;
     let oracle = Oracle::start(config).await?;
     for (port, address) in options.kerastuner.ports.iter().zip(oracle.kerastuner_addresses()) {
         tracing::info!(study = port.study, "serving KerasTuner workers on {address}");
@@ -126,6 +138,10 @@ async fn serve(options: Options) -> anyhow::Result<()> {
     tokio::select! {
         () = shutdown.cancelled() => {}
         () = oracle.broken() => anyhow::bail!("the writer has stopped; start the oracle again"),
+    }
+    // A daemon runs the command at its next start, but this oracle may have none.
+    if options.owner.exists() {
+        oracle.wait_for_on_end().await;
     }
     oracle.shut_down().await;
     tracing::info!("stopped");

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::{Access, Clock, Folder, KerasTuner, Tls, port};
+use crate::{Access, Clock, Folder, KerasTuner, OnEnd, Tls, port};
 
 /// How to run an oracle.
 #[derive(Debug, Clone)]
@@ -20,6 +20,9 @@ pub struct Config {
     /// The limit on open files may allow fewer.
     pub max_connections: usize,
     pub kerastuner: KerasTuner,
+    pub on_end: OnEnd,
+    /// How long the command of a study's `on_end` may run.
+    pub on_end_timeout: Duration,
     #[doc(hidden)]
     pub clock: Clock,
 }
@@ -38,6 +41,8 @@ impl Config {
             tls: None,
             max_connections: Self::MAX_CONNECTIONS,
             kerastuner: KerasTuner::default(),
+            on_end: OnEnd::default(),
+            on_end_timeout: Duration::from_secs(300),
             clock: Clock::default(),
         }
     }

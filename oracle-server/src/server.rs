@@ -1,6 +1,7 @@
 //! Starting and stopping an oracle.
 
 use std::net::SocketAddr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::task::{JoinHandle, JoinSet};
@@ -11,12 +12,12 @@ use tonic_health::server::{HealthReporter, HealthService};
 use tuner_proto::Token;
 use tuner_proto::v1::oracle_server::OracleServer;
 
-use crate::engine::Engine;
+use crate::engine::{Engine, OnEndRunner};
 use crate::folder::Lock;
 use crate::port::{KerasTunerPorts, Port, Site};
 use crate::rpc::Service;
 use crate::store::Store;
-use crate::{Config, Error, Reader, StartError, dashboard, health, metrics_page};
+use crate::{Config, Error, OnEnd, Reader, StartError, dashboard, health, metrics_page};
 
 /// How long calls in progress get to finish. One that is cut off is as good as never answered.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
@@ -31,6 +32,7 @@ pub struct Oracle {
     server: JoinHandle<()>,
     kerastuner_addresses: Vec<SocketAddr>,
     kerastuner: JoinSet<()>,
+    on_end: Arc<OnEndRunner>,
     writer: JoinHandle<Result<(), Error>>,
     lock: Lock,
 }
@@ -47,7 +49,7 @@ impl Oracle {
         let store = Store::open(&config.folder.database()).await?;
         let reader = Reader::open(&config.folder).await?;
         let shutdown = CancellationToken::new();
-        let (engine, writer) = Engine::start(
+        let (mut engine, writer) = Engine::start(
             store,
             reader,
             config.folder.artifacts(),
@@ -56,6 +58,7 @@ impl Oracle {
             shutdown.clone(),
         )
         .await?;
+        engine.takes_on_end = config.on_end != OnEnd::Refuse;
         let kerastuner_addresses = kerastuner.addresses.clone();
         let kerastuner = kerastuner.serve(&engine, config.lease_ttl).await?;
         let reporter = HealthReporter::new();
@@ -67,8 +70,9 @@ impl Oracle {
             .publish(&mut lock, port.address, owner.as_ref(), certificate)
             .map_err(|source| StartError::Folder { path: config.folder.path().to_owned(), source })?;
         tokio::spawn(health::follow(engine.clone(), reporter));
+        let on_end = OnEndRunner::start(engine.clone(), config.on_end, config.folder.path(), config.on_end_timeout);
         let (address, server) = (port.address, tokio::spawn(port.serve(site, shutdown)));
-        Ok(Self { address, engine, server, kerastuner_addresses, kerastuner, writer, lock })
+        Ok(Self { address, engine, server, kerastuner_addresses, kerastuner, on_end, writer, lock })
     }
 
     pub fn address(&self) -> SocketAddr {
@@ -90,6 +94,11 @@ impl Oracle {
         self.engine.set_aside(study.to_owned()).await
     }
 
+    /// Completes when no `on_end` that this oracle runs is due. [`Self::shut_down`] kills one, and leaves it due.
+    pub async fn wait_for_on_end(&self) {
+        self.on_end.run_all().await;
+    }
+
     /// Completes only if the oracle can no longer write, which is a bug in it.
     pub async fn broken(&self) {
         self.engine.writer_gone().await;
@@ -97,13 +106,13 @@ impl Oracle {
 
     /// Answers the calls in progress, closes the database and frees the folder.
     pub async fn shut_down(self) {
-        let Self { engine, mut server, kerastuner, writer, lock, .. } = self;
+        let Self { engine, mut server, kerastuner, on_end, writer, lock, .. } = self;
         engine.shutdown.cancel();
         let _ = tokio::time::timeout(SHUTDOWN_GRACE, async { tokio::join!(&mut server, kerastuner.join_all()) }).await;
         server.abort();
         // The last connection to close folds the log into the database, and only the writer may.
         engine.reader.close().await;
-        drop(engine);
+        drop((engine, on_end));
         if let Ok(Ok(Err(error))) = tokio::time::timeout(SHUTDOWN_GRACE, writer).await {
             tracing::warn!("{error}");
         }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use oracle_server::{Folder, Oracle};
+use oracle_server::{Folder, OnEnd, Oracle};
 use tokio_util::sync::CancellationToken;
 use tuner_core::sampler::Search;
 use tuner_core::spec::{SamplerKind, SpecError, StudySpec};
@@ -19,7 +19,7 @@ use super::reports::show_best;
 use crate::cli::{Format, Run};
 use crate::code::bound_trials;
 use crate::code::scripts::{self, Scripts};
-use crate::oracle::start_own;
+use crate::oracle::start_own_with;
 use crate::output::hints::{Hints, option};
 use crate::output::progress::Progress;
 use crate::output::warnings::Warned;
@@ -45,7 +45,10 @@ pub async fn run(options: Run, worker: &Worker, progress: &Progress) -> Result<(
     worker.models().check(&file.spec).map_err(|error| file.bad_input(error))?;
 
     let shutdown = tuner_process::shutdown_token()?;
-    let (oracle, address) = start_own(Folder::new(&options.dir)).await?;
+    let mut workdir = std::path::absolute(&options.file)?;
+    workdir.pop();
+    let on_end = OnEnd::Only { study: file.spec.name.clone(), command: file.spec.on_end.clone(), workdir };
+    let (oracle, address) = start_own_with(Folder::new(&options.dir), on_end).await?;
     let outcome = search(&options, &file, &oracle, address, worker, progress, &shutdown).await;
     oracle.shut_down().await;
     outcome
@@ -113,11 +116,17 @@ async fn search(
 
     note(format_args!("Trials: {}.", study::counts(after.status.tally)));
     if after.best.is_some() || options.format.json {
-        show_best(&Source::Oracle(client.into()), &after.spec, None, options.format).await?;
+        show_best(&Source::Oracle(client.clone().into()), &after.spec, None, options.format).await?;
     }
     if !has_ended(&after) {
         worked?;
         bail!("interrupted; run the same command to go on");
+    }
+    if !after.spec.on_end.is_empty() {
+        if shutdown.run_until_cancelled(oracle.wait_for_on_end()).await.is_none() {
+            bail!("interrupted before `on_end` had ended; run the same command to start it again");
+        }
+        warned.print_new(&client.study(name).await?.warnings);
     }
     let hints = Hints { place: option("dir", &options.dir.to_string_lossy()), ..Hints::default() };
     exit_status(&after, &hints)?;

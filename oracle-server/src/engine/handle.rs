@@ -25,6 +25,8 @@ pub struct Engine {
     pub clock: Clock,
     /// Ends the calls that wait.
     pub shutdown: CancellationToken,
+    /// Whether a study may have `on_end`.
+    pub takes_on_end: bool,
     pub(super) commands: mpsc::Sender<Box<dyn Command>>,
     pub(super) signals: Signals,
 }
@@ -47,6 +49,7 @@ impl Engine {
             oracle_id: state.oracle_id.clone(),
             clock,
             shutdown,
+            takes_on_end: false,
             commands,
             signals: Signals::default(),
         };

@@ -12,6 +12,12 @@ impl State {
         if self.entry(id)?.warnings.report(trial, messages) { self.save_warnings(id).await } else { Ok(()) }
     }
 
+    pub(super) async fn note_on_end(&mut self, id: StudyId, problem: Option<String>) -> Result<()> {
+        // The study may have been deleted while its command ran.
+        let has_changed = self.entry(id).is_ok_and(|entry| entry.warnings.note_on_end(problem));
+        if has_changed { self.save_warnings(id).await } else { Ok(()) }
+    }
+
     /// Compares the first trials again, of which `scored` have new scores.
     pub(super) async fn review(&mut self, id: StudyId, scored: Vec<Trial>) -> Result<()> {
         let spec = self.study(id)?.spec().clone();

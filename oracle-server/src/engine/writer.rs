@@ -131,7 +131,12 @@ impl Writer {
         for command in batch {
             command.run(&mut self.state).await?;
         }
-        self.state.commit(&self.signals).await
+        let may_be_due = self.state.may_make_on_end_due();
+        self.state.commit(&self.signals).await?;
+        if may_be_due {
+            self.signals.ended.send_replace(());
+        }
+        Ok(())
     }
 
     fn has_failed_by(&self, cause: fn(&sqlx::Error) -> bool) -> bool {

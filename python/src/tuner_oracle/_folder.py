@@ -13,6 +13,8 @@ from ._programs import Owned, find
 
 # An upgrade of a large database takes this long at most.
 _START_SECONDS = 600.0
+# Before it ends, the oracle waits for a study's `on_end`, whose time limit this is.
+_ON_END_SECONDS = 300.0
 
 _own: dict[Path, Owned] = {}
 _lock = threading.RLock()
@@ -25,7 +27,7 @@ def locate(folder: Path) -> Endpoint:
             return found
         # Its folder may have been deleted under it.
         stop(folder)
-        oracle = _own[folder] = Owned("oracle-server", "--dir", folder, "--listen", "127.0.0.1:0")
+        oracle = _own[folder] = Owned("oracle-server", "--dir", folder, "--listen", "127.0.0.1:0", "--allow-commands")
         deadline = time.monotonic() + _START_SECONDS
         while not (found := _running(folder)):
             if not oracle.is_running():
@@ -40,13 +42,13 @@ def stop(folder: Path) -> None:
     """Ends the folder's oracle, if this process has started it."""
     with _lock:
         if oracle := _own.pop(folder, None):
-            oracle.stop()
+            oracle.stop(_ON_END_SECONDS)
 
 
 @atexit.register
 def _stop_all() -> None:
     for oracle in list(_own.values()):
-        oracle.stop()
+        oracle.stop(_ON_END_SECONDS)
 
 
 def _running(folder: Path) -> Endpoint | None:

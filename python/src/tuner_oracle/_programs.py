@@ -85,12 +85,12 @@ class Owned:
         output = "".join(self._last_lines).rstrip()
         return TunerError(f"`{self._name}` ended with status {self._process.returncode}:\n{output}")
 
-    def stop(self) -> None:
+    def stop(self, more_seconds: float = 0.0) -> None:
         if self._pid != os.getpid():
             return
         try:
             self._process.terminate()
-            self._thread.join(_STOP_SECONDS)
+            self._thread.join(_STOP_SECONDS + more_seconds)
         finally:
             self._process.kill()
             self._thread.join(_STOP_SECONDS)

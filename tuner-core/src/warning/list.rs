@@ -52,6 +52,9 @@ pub struct Warnings {
     /// What the first trials show. A later one of them can take it back.
     found: Vec<String>,
     reported: Vec<Warning>,
+    /// What went wrong with the latest run of `on_end`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    on_end: Option<String>,
 }
 
 impl Warnings {
@@ -64,6 +67,12 @@ impl Warnings {
             }
         }
         self.reported.len() > before
+    }
+
+    /// Takes in how `on_end` has run. A success takes back an earlier problem.
+    pub fn note_on_end(&mut self, problem: Option<String>) -> bool {
+        let before = std::mem::replace(&mut self.on_end, limits::clip_warnings(problem.as_slice()).pop());
+        before != self.on_end
     }
 
     /// Forgets what a trial was the first to report, since it is judged or trained again.
@@ -81,7 +90,7 @@ impl Warnings {
 
     /// These warnings, after any about the study's file.
     pub fn with_those_of(self, spec: &StudySpec) -> Vec<Warning> {
-        let general = goal::against_name(&spec.objective).into_iter().chain(self.found);
+        let general = goal::against_name(&spec.objective).into_iter().chain(self.found).chain(self.on_end);
         general.map(|message| Warning::new(message, None)).chain(self.reported).collect()
     }
 }
