@@ -4,7 +4,7 @@ use std::env;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
-use oracle_server::{Access, Config, Folder, Oracle, Reader, StartError};
+use oracle_server::{Access, Config, Folder, OnEnd, Oracle, Reader, StartError};
 use tuner_proto::{Address, Client, Token};
 
 use crate::BadInput;
@@ -80,8 +80,14 @@ fn folder(dir: Option<PathBuf>) -> Folder {
 
 /// An oracle in this process, which others on the host may query but not write to.
 pub async fn start_own(folder: Folder) -> Result<(Oracle, Address)> {
+    start_own_with(folder, OnEnd::Defer).await
+}
+
+/// The same, with a say in which commands it runs.
+pub async fn start_own_with(folder: Folder, on_end: OnEnd) -> Result<(Oracle, Address)> {
     let (mut config, token) = (Config::new(folder), Token::from_bits(rand::random()));
     config.access = Access::ReadOnlyWithout(token.clone());
+    config.on_end = on_end;
     let oracle = Oracle::start(config).await?;
     let address = Address::try_from(oracle.address()).map_err(|problem| anyhow!(problem))?;
     Ok((oracle, address.with_token(Some(token))))

@@ -22,6 +22,7 @@ mod init;
 mod limits;
 mod models;
 mod older_programs;
+mod on_end;
 mod operation;
 mod parameters;
 mod proxy;

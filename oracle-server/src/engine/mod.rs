@@ -7,7 +7,9 @@ mod claim;
 mod define;
 mod handle;
 mod health;
+mod held;
 mod log;
+mod on_end;
 mod ranking;
 mod recent;
 mod report;
@@ -27,5 +29,6 @@ mod warnings;
 mod writer;
 
 pub use self::handle::Engine;
+pub use self::on_end::OnEndRunner;
 pub use self::steering::Steering;
 pub use self::studies::{Put, Training};

@@ -81,6 +81,7 @@ impl State {
     /// Drops whatever an execution did after its latest checkpoint, from which `attempt` goes on.
     pub async fn rewind(&mut self, study: StudyId, attempt: AttemptId) -> Result<()> {
         let (spec, id) = (self.study(study)?.spec().clone(), attempt.execution);
+        self.store.release_held_steps(study, id).await?;
         let step = self.store.latest_checkpoint(study, id).await?.map(|latest| latest.step);
         self.store.clear_metrics(study, id, step, &spec.objective).await?;
         self.store.set_resumed_from(study, attempt, step).await?;

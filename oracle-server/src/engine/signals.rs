@@ -14,6 +14,8 @@ pub(super) struct Signals {
     pub committed: watch::Sender<()>,
     /// A worker that was told to wait may now get another answer.
     pub work: watch::Sender<()>,
+    /// The `on_end` of some study may be due.
+    pub ended: watch::Sender<()>,
     pub status: watch::Sender<WriterStatus>,
     pub metrics: Arc<Metrics>,
 }

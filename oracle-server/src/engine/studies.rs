@@ -34,6 +34,7 @@ impl Engine {
     }
 
     pub async fn put_study_as(&self, spec: StudySpec, put: Put, training: Training) -> Result<Overview> {
+        self.check_on_end(&spec)?;
         let name = spec.name.clone();
         self.write(move |state| Box::pin(state.put_study(spec, put, training))).await?;
         self.reader.study(&name).await

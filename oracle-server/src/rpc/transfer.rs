@@ -12,7 +12,7 @@ use tonic::{Status, Streaming};
 use tuner_core::work::SnapshotKind;
 use tuner_core::{Artifact, Digest, limits};
 use tuner_proto::convert::{self, Invalid};
-use tuner_proto::v1::upload_artifact_request::{Owner, Part};
+use tuner_proto::v1::upload_artifact_request::Part;
 use tuner_proto::v1::{BackupResponse, DownloadArtifactResponse, UploadArtifactRequest};
 
 use crate::Error;
@@ -27,7 +27,7 @@ pub(super) type Chunks = Pin<Box<dyn Stream<Item = Result<DownloadArtifactRespon
 pub(super) type Pieces = Pin<Box<dyn Stream<Item = Result<BackupResponse, Status>> + Send>>;
 
 pub(super) async fn upload(engine: &Engine, mut parts: Streaming<UploadArtifactRequest>) -> Result<Artifact, Status> {
-    let (kind, Owner { lease, step, steps_before }) = match next(&mut parts).await? {
+    let (kind, owner) = match next(&mut parts).await? {
         Part::Checkpoint(owner) => (SnapshotKind::Checkpoint, owner),
         Part::Model(owner) => (SnapshotKind::Model, owner),
         Part::Data(_) => {
@@ -38,12 +38,17 @@ pub(super) async fn upload(engine: &Engine, mut parts: Streaming<UploadArtifactR
         }
         Part::Chunk(_) | Part::Sha256(_) => return Err(out_of_order()),
     };
-    let (lease, step) = (super::fields::lease(&lease, steps_before)?, convert::step(step)?);
+    let (lease, step) = (super::fields::lease(&owner.lease, owner.steps_before)?, convert::step(owner.step)?);
+    let later_steps = owner.later_steps()?;
     // A dead lease is refused before its bytes are taken.
     engine.report_steps(lease, Vec::new(), None).await?;
     let file = receive(engine, parts, limits::SNAPSHOT_BYTES).await?;
     let artifact = file.artifact.clone();
-    engine.add_snapshot(lease, kind, step, file).await?;
+    if kind == SnapshotKind::Checkpoint && !later_steps.is_empty() {
+        engine.hold_checkpoint(lease, step, file, later_steps).await?;
+    } else {
+        engine.add_snapshot(lease, kind, step, file).await?;
+    }
     Ok(artifact)
 }
 

@@ -74,7 +74,7 @@ impl Store {
 
     pub async fn latest_checkpoint(&mut self, study: StudyId, id: ExecutionId) -> Result<Option<Snapshot>> {
         let sql = "SELECT * FROM snapshots WHERE (study, trial, execution) = (?, ?, ?) AND kind = 'checkpoint'
-                   ORDER BY step DESC LIMIT 1";
+                   AND held_steps IS NULL ORDER BY step DESC LIMIT 1";
         at(sql, study, id).fetch_optional(self.reading().await?).await?.as_ref().map(snapshot).transpose()
     }
 

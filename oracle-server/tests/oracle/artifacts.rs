@@ -21,7 +21,7 @@ fn whole(purpose: Part, bytes: &'static str) -> Vec<Part> {
 }
 
 fn checkpoint(work: &Assignment, step: i64) -> Part {
-    Part::Checkpoint(Owner { steps_before: None, lease: work.lease.clone(), step })
+    Part::Checkpoint(Owner { lease: work.lease.clone(), step, ..Default::default() })
 }
 
 fn has(rig: &Rig, bytes: &str) -> bool {

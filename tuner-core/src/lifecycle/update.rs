@@ -24,7 +24,9 @@ impl Study {
     /// Halts the study under another name, so that a new one can take its own.
     pub fn set_aside(&mut self, name: String) {
         self.summary.halt = Some(format!("set aside for a fresh `{}`", self.spec.name));
-        Arc::make_mut(&mut self.spec).name = name;
+        // This halt is no end to tell anybody of.
+        let spec = Arc::make_mut(&mut self.spec);
+        (spec.name, spec.on_end) = (name, Vec::new());
     }
 
     /// Takes a new spec and lifts any halt, or refuses and changes nothing.
