@@ -133,13 +133,16 @@ fn a_checkpoint_after_a_pause_is_held_only_with_its_steps_and_below_the_next_run
 
 #[test]
 fn neither_a_crash_after_the_rung_nor_the_pace_of_checkpoints_changes_the_answer() {
-    let unbroken = saving_every_second_step("");
-    let crashing = saving_every_second_step("case $step in 2|4|10) mkdir crashed-$x-$step && exit 1;; esac");
-    let saving_always = saving_every_second_step("");
-    saving_always.edit("train.sh", "step % 2", "0");
-    for rig in [&unbroken, &crashing, &saving_always] {
-        rig.run("tuner run study.yaml").expect(0, &["1 completed, 8 pruned"]);
-        assert_eq!(results(rig), results(&unbroken));
+    for scheduler in ["hyperband", "{type: auto, min_steps: 3, factor: 3}"] {
+        let unbroken = saving_every_second_step("");
+        let crashing = saving_every_second_step("case $step in 2|4|10) mkdir crashed-$x-$step && exit 1;; esac");
+        let saving_always = saving_every_second_step("");
+        saving_always.edit("train.sh", "step % 2", "0");
+        for rig in [&unbroken, &crashing, &saving_always] {
+            rig.edit("study.yaml", "hyperband", scheduler);
+            rig.run("tuner run study.yaml").expect(0, &[]);
+            assert_eq!(results(rig), results(&unbroken), "{scheduler}");
+        }
     }
 }
 
@@ -154,6 +157,33 @@ fn a_command_that_runs_on_is_ended_at_its_checkpoint_and_trains_no_step_twice() 
     rig.edit("train.sh", ") 27)", ") 5)");
     rig.run("tuner run study.yaml").expect(0, &["1 completed, 2 pruned"]);
     assert_eq!(rig.read("trained"), "1 1\n1 2\n2 1\n2 2\n3 1\n3 2\n3 3\n3 4\n3 5\n");
+}
+
+/// A population whose loss falls by `x` at each step, so that it shows with which values a line of trials has trained.
+/// It saves every second step, and its rungs are at every third. `extra` runs before each step.
+fn population(extra: &str) -> Rig {
+    let script = format!(
+        r#"loss=$(cat "${{TUNER_RESUME_FROM:-none}}" 2>/dev/null || echo 0)
+        echo "$TUNER_ATTEMPT ${{TUNER_RESUME_STEP:-0}}" >> starts
+        for step in $(seq $((${{TUNER_RESUME_STEP:-0}} + 1)) 12); do
+            {extra}
+            loss=$((loss - ${{1#--x=}})) name=
+            [ $((step % 2)) = 0 ] && echo $loss > "$TUNER_CHECKPOINT_DIR/$step" && name=", \"checkpoint\": \"$step\""
+            say "{{\"step\": $step, \"loss\": $loss$name}}"
+        done"#
+    );
+    let settings = "scheduler: {type: pbt, population: 4, min_steps: 3}, mutate: [x], sampler: random, seed: 1";
+    let rig = Rig::shell(settings, "max_steps: 12", &script);
+    rig.run("tuner run study.yaml").expect(0, &[]);
+    rig
+}
+
+#[test]
+fn a_copy_begins_at_its_parents_checkpoint_whether_or_not_that_crashed_after_its_rung() {
+    let unbroken = population("");
+    assert!(unbroken.read("starts").lines().any(|start| start.starts_with("1 ") && start != "1 0"));
+    let crashing = population("case $step in 4|10) mkdir crashed-$TUNER_TRIAL-$step && exit 1;; esac");
+    assert_eq!(results(&crashing), results(&unbroken));
 }
 
 #[test]
