@@ -13,7 +13,7 @@ ALTER TABLE trials ADD COLUMN max_steps INTEGER;
 ALTER TABLE trials ADD COLUMN notes TEXT;
 ALTER TABLE studies ADD COLUMN notes TEXT;
 
-CREATE UNIQUE INDEX one_confirmation_per_trial ON trials (study, confirms) WHERE confirms IS NOT NULL;
+CREATE INDEX confirmations ON trials (study, confirms) WHERE confirms IS NOT NULL;
 
 ALTER TABLE studies ADD COLUMN set_aside INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE studies ADD COLUMN derived INTEGER NOT NULL DEFAULT 0;

@@ -47,7 +47,15 @@ pub fn sentences(spec: &StudySpec, best: &[Trial]) -> Vec<String> {
         let bound = bound.map(|bound| bound.to_string()).unwrap_or_default();
         format!("{advice} For that, set `{key}: {bound}` for `{name}` in the study file, and apply it again.")
     };
-    confirmed.iter().map(Lead::to_string).chain(advise(spec, best).into_iter().map(sentence)).collect()
+    let verdicts = confirmed.map(|lead| lead.to_string()).into_iter().chain(best.first().and_then(inherited_score));
+    verdicts.chain(advise(spec, best).into_iter().map(sentence)).collect()
+}
+
+fn inherited_score(trial: &Trial) -> Option<String> {
+    let (number, step) = (trial.number, trial.executions.first()?.best_step?);
+    trial.parent.filter(|parent| step <= parent.step).map(|_| {
+        format!("Trial {number} has its score and its model from step {step}, which had the values of an ancestor.")
+    })
 }
 
 /// A wider range for each parameter whose best value lies at an edge that can move.

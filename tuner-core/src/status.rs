@@ -60,7 +60,7 @@ fn is_zero<T: Default + PartialEq>(count: &T) -> bool {
 impl Tally {
     /// The trials that a study is to have, as far as that is known. Confirmations and copies count once they are made.
     pub fn planned(&self, spec: &StudySpec) -> Option<u64> {
-        Some(spec.planned_trials()?.saturating_add(self.derived.into()))
+        Some(spec.planned_trials()?.saturating_add(self.derived.into()).max(self.trials.into()))
     }
 
     /// The trials that have ended, in whatever way.

@@ -88,7 +88,8 @@ impl Value {
     }
 
     /// Equality as a user means it, where `1` and `1.0` are the same.
-    pub(crate) fn same_as(&self, other: &Self) -> bool {
+    #[doc(hidden)]
+    pub fn same_as(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::List(_), Self::List(_)) | (Self::Map(_), Self::Map(_)) => self.normalized() == other.normalized(),
             _ => self == other || (self.as_i64().is_some() && self.as_i64() == other.as_i64()),

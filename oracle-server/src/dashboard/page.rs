@@ -113,7 +113,7 @@ pub fn progress(spec: &StudySpec, tally: Tally) -> Markup {
         ("running", tally.running),
     ];
     let named = counts.iter().filter(|(_, count)| *count > 0).map(|(state, count)| format!("{count} {state}"));
-    let whole = tally.planned(spec).unwrap_or(0).max(tally.trials.into());
+    let whole = tally.planned(spec).unwrap_or(tally.trials.into());
     html! {
         (meter(&counts.map(|(state, count)| (state, count.into())), whole as f64))
         small { (named.collect::<Vec<_>>().join(", ")) }

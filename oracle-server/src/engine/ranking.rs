@@ -1,15 +1,35 @@
 //! Keeping up with changes in which trials are ranked, and confirming the leaders.
 
-use tuner_core::{ExecutionId, ExecutionState};
+use tuner_core::spec::{SpecError, StudySpec};
+use tuner_core::{ExecutionId, ExecutionState, hint};
 
 use super::searcher::Searcher;
 use super::state::State;
+use crate::Error;
 use crate::error::Result;
 use crate::store::StudyId;
 
 const TRIALS_PER_READ: u32 = 1_000;
 
 impl State {
+    /// Refuses a new objective or constraint that no trial has reported, since none would be ranked any more.
+    pub(super) async fn check_new_metrics(&mut self, id: StudyId, new: &StudySpec) -> Result<()> {
+        let study = self.study(id)?;
+        let (old, has_completed) = (study.spec().clone(), study.summary().tally.completed > 0);
+        let added = Vec::from_iter(new.further_metrics().filter(|name| old.further_metrics().all(|old| old != *name)));
+        if added.is_empty() || !has_completed {
+            return Ok(());
+        }
+        let reported = self.store.metric_names(id).await?;
+        let Some(name) = added.into_iter().find(|name| reported.iter().all(|known| known != name)) else {
+            return Ok(());
+        };
+        let key = if new.constraints.contains_key(name) { "constraints" } else { "objectives" };
+        let problem =
+            format!("no trial has reported `{name}`; {}", hint::alternatives(name, "reported metrics", reported));
+        Err(Error::BadChange(SpecError::new([key], problem)))
+    }
+
     /// Judges every completed trial again, after a change of the objectives or the constraints.
     pub(super) async fn regrade(&mut self, id: StudyId) -> Result<()> {
         let study = self.study(id)?;
@@ -49,7 +69,7 @@ impl State {
         let Some(top) = study.leaders_to_confirm() else { return Ok(false) };
         let (spec, mut has_added) = (study.spec().clone(), false);
         for leader in self.store.leaders(id, &spec, top).await? {
-            if self.store.confirmation(id, leader.number).await?.is_none() {
+            if !self.store.is_confirmed(id, leader.number).await? {
                 self.study(id)?.confirm(leader);
                 has_added = true;
             }

@@ -130,7 +130,6 @@ impl State {
         self.dirty.insert(id);
         self.store.save_spec(id, &spec).await?;
         self.store.set_data(id, spec.stored_data()).await?;
-        self.store.keep_best_models(id, &spec).await?;
         self.store.keep_failed_files(id, spec.failed_trial_bytes()).await?;
         self.save(id, None).await
     }

@@ -42,7 +42,8 @@ impl Engine {
         let implied = study.spec.implied_by(&points).map_err(Error::BadSpec)?;
         let tried = self.reader.trials_at(&study, &implied).await?;
         let repeated = tried.iter().flatten().copied().filter(|_| again).collect();
-        Ok((self.steer(name, Steering::AddPoints(points, repeated)).await?, tried))
+        let listed = points.into_iter().zip(&tried).filter(|(_, trial)| !again || trial.is_none());
+        Ok((self.steer(name, Steering::AddPoints(listed.map(|(point, _)| point).collect(), repeated)).await?, tried))
     }
 
     /// Changes the notes of a trial or, without one, of the study.
@@ -105,19 +106,17 @@ impl State {
         self.save_changes(id, None).await
     }
 
-    /// Without a reason, they come back. A confirmation ran the code of its leader, and so goes with it.
+    /// Without a reason, they come back. A confirmation ran the same code and a copy has its weights, so those go too.
     async fn set_trials_aside(&mut self, id: StudyId, numbers: Vec<u32>, reason: Option<String>) -> Result<()> {
         self.check_numbers(id, &numbers)?;
         let spec = self.study(id)?.spec().clone();
-        for leader in numbers {
-            for number in [leader].into_iter().chain(self.store.confirmation(id, leader).await?) {
-                if reason.is_some() {
-                    self.stop(id, number, "by hand").await?;
-                }
-                let trial = self.store.trial(id, &spec.space, number).await?;
-                self.study(id)?.set_trial_aside(trial, reason.clone());
-                self.save_changes(id, None).await?;
+        for number in self.store.with_derived(id, &numbers).await? {
+            if reason.is_some() {
+                self.stop(id, number, "by hand").await?;
             }
+            let trial = self.store.trial(id, &spec.space, number).await?;
+            self.study(id)?.set_trial_aside(trial, reason.clone());
+            self.save_changes(id, None).await?;
         }
         self.rerank(id).await
     }

@@ -76,6 +76,7 @@ impl State {
             (Ok(id), _) => {
                 let (known, names) = (self.study(id)?.spec().warm_start.clone(), spec.warm_start.clone());
                 let sources = self.new_sources(&spec, &known).await?;
+                self.check_new_metrics(id, &spec).await?;
                 if training == Training::Same {
                     self.study(id)?.accept_command(&spec).map_err(Error::BadChange)?;
                 }
@@ -126,8 +127,8 @@ impl State {
         let had_score = study.summary().tally.has_score();
         let trials: Vec<u32> = unscored.iter().map(|(execution, _)| execution.trial).collect();
         study.update(spec, unscored).map_err(Error::BadChange)?;
-        let new = study.spec();
-        let (can_resume, raised_top) = (old.resumes_as(new), old.top_raised_by(new));
+        let new = study.spec().clone();
+        let (can_resume, raised_top) = (old.resumes_as(&new), old.top_raised_by(&new));
         let ranks_alike = (&old.objectives, &old.constraints) == (&new.objectives, &new.constraints);
         self.save_changes(id, None).await?;
         self.forget_warnings(id, had_score, &trials).await?;
@@ -142,6 +143,10 @@ impl State {
         }
         if raised_top.is_some() || !ranks_alike {
             self.rerank(id).await?;
+        }
+        // Not after a new bound, which may yet be taken back.
+        if new.keep_models < old.keep_models {
+            self.store.keep_best_models(id, &new).await?;
         }
         if !can_resume {
             self.store.keep_failed_files(id, 0).await?;

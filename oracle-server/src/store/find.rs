@@ -58,7 +58,7 @@ async fn numbers(connection: &mut SqliteConnection, study: &StoredStudy, query: 
     let mut sql = Sql::select("number", study, query);
     sql.text.push(" ORDER BY ");
     if query.order.field == Field::Score && !study.ranks_by_score_alone() {
-        sql.text.push(format_args!("NOT ({}), confirms IS NULL, ", ranking::IS_RANKED));
+        sql.text.push(ranking::standing_first(&study.spec));
     }
     sql.field(&query.order.field);
     sql.text.push(if query.order.descending { " DESC" } else { "" });

@@ -1,10 +1,24 @@
-//! Trials that begin from another's checkpoint.
+//! Trials that come from others.
 
+use sqlx::types::Json;
 use tuner_core::{Parent, Trial};
 
 use super::{Reader, Result, Store, StudyId, studies, trials};
 
 impl Store {
+    /// These trials, with their confirmations and all that descend from them.
+    pub async fn with_derived(&mut self, study: StudyId, trials: &[u32]) -> Result<Vec<u32>> {
+        let query = sqlx::query_scalar(
+            "WITH RECURSIVE derived AS MATERIALIZED (
+                 SELECT number, coalesce(confirms, parent ->> 'trial') AS origin FROM trials
+                 WHERE study = ?1 AND origin IS NOT NULL
+             ), found (trial) AS (
+                 SELECT value FROM json_each(?2) UNION SELECT number FROM found JOIN derived ON origin = trial
+             ) SELECT trial FROM found ORDER BY trial",
+        );
+        query.bind(study).bind(Json(trials)).fetch_all(self.reading().await?).await
+    }
+
     /// Gives a new trial its parent's steps and checkpoints up to the one that it begins from. The files are shared.
     pub async fn inherit(&mut self, study: StudyId, trial: u32, parent: Parent) -> Result<()> {
         for sql in [

@@ -108,6 +108,12 @@ impl Store {
         Ok(())
     }
 
+    /// The names of all metrics that a study has, final ones too.
+    pub async fn metric_names(&mut self, study: StudyId) -> Result<Vec<String>> {
+        let query = sqlx::query_scalar("SELECT DISTINCT name FROM metrics WHERE study = ? ORDER BY 1");
+        query.bind(study).fetch_all(self.reading().await?).await
+    }
+
     /// An execution's steps, in order.
     pub async fn steps(&mut self, study: StudyId, id: ExecutionId) -> Result<Vec<u64>> {
         let sql =

@@ -70,7 +70,10 @@ impl Reader {
         while let Some((number, Json::<Params>(mut params))) = rows.try_next().await? {
             study.spec.space.complete(&mut params);
             for (point, found) in points.iter().zip(&mut found).filter(|(_, found)| found.is_none()) {
-                *found = point.iter().all(|(name, value)| params.get(name) == Some(value)).then_some(number);
+                *found = point
+                    .iter()
+                    .all(|(name, value)| params.get(name).is_some_and(|own| own.same_as(value)))
+                    .then_some(number);
             }
         }
         Ok(found)
@@ -130,6 +133,8 @@ impl Reader {
 
 async fn overview(connection: &mut SqliteConnection, study: StoredStudy) -> sqlx::Result<Overview> {
     let best = ranking::best(connection, &study, 1).await?.pop();
-    let StoredStudy { spec, status, summary, warnings, notes, .. } = study;
-    Ok(Overview { warnings: warnings.with_those_of(&spec), spec, status, elapsed: summary.elapsed, best, notes })
+    let mut warnings = ranking::unconfirmed(connection, &study).await?;
+    warnings.extend(study.warnings.with_those_of(&study.spec));
+    let StoredStudy { spec, status, summary, notes, .. } = study;
+    Ok(Overview { warnings, spec, status, elapsed: summary.elapsed, best, notes })
 }

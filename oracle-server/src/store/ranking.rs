@@ -2,18 +2,33 @@
 
 use sqlx::sqlite::SqliteRow;
 use sqlx::{QueryBuilder, Row, Sqlite, SqliteConnection};
-use tuner_core::Trial;
 use tuner_core::spec::{Goal, StudySpec};
+use tuner_core::{Trial, Warning};
 
 use super::{Reader, Result, Store, StoredStudy, StudyId, added_json, studies, trials};
 
 pub(super) const IS_RANKED: &str = "state = 'completed' AND infeasible IS NULL AND set_aside IS NULL";
-/// Whether a trial's confirmation has taken its place.
-const IS_CONFIRMED: &str = "EXISTS (
-    SELECT 1 FROM trials AS other INDEXED BY one_confirmation_per_trial
-    WHERE (other.study, other.confirms) = (trials.study, trials.number) AND other.confirms IS NOT NULL
-        AND other.state = 'completed' AND other.set_aside IS NULL
-)";
+
+/// Whether a trial has a confirmation that is not set aside, and meets a condition.
+fn has_confirmation(condition: &str) -> String {
+    format!(
+        "EXISTS (
+             SELECT 1 FROM trials AS other INDEXED BY confirmations
+             WHERE (other.study, other.confirms) = (trials.study, trials.number) AND other.confirms IS NOT NULL
+                 AND other.set_aside IS NULL AND other.{condition}
+         )"
+    )
+}
+
+/// Whether a trial is ranked, and no confirmation has taken its place.
+fn stands() -> String {
+    format!("{IS_RANKED} AND NOT {}", has_confirmation("state = 'completed'"))
+}
+
+/// The start of an order in which the best come first. Without `confirm`, earlier confirmations go by their scores.
+pub(super) fn standing_first(spec: &StudySpec) -> String {
+    format!("NOT ({}), {}", stands(), if spec.confirm.is_some() { "confirms IS NULL, " } else { "" })
+}
 
 /// Selects from a study's trials.
 fn select(columns: &str, index: &str, study: StudyId, condition: &str) -> QueryBuilder<Sqlite> {
@@ -47,15 +62,36 @@ pub(super) async fn best(connection: &mut SqliteConnection, study: &StoredStudy,
     let (id, spec) = (study.id, &study.spec);
     let rows = if study.ranks_by_score_alone() {
         best_first(connection, by_score("*", id, "state = 'completed'"), spec, limit).await?
+    } else if spec.confirm.is_none() {
+        best_first(connection, by_score("*", id, &stands()), spec, limit).await?
     } else {
-        let index = "INDEXED BY one_confirmation_per_trial";
-        let confirmations = select("*", index, id, &format!("{IS_RANKED} AND confirms IS NOT NULL"));
+        let confirmations =
+            select("*", "INDEXED BY confirmations", id, &format!("{IS_RANKED} AND confirms IS NOT NULL"));
         let mut rows = best_first(connection, confirmations, spec, limit).await?;
-        let others = by_score("*", id, &format!("{IS_RANKED} AND confirms IS NULL AND NOT {IS_CONFIRMED}"));
+        let others = by_score("*", id, &format!("{} AND confirms IS NULL", stands()));
         rows.extend(best_first(connection, others, spec, limit - rows.len() as u32).await?);
         rows
     };
     trials::with_executions(connection, id, &spec.space, &rows).await
+}
+
+/// A warning for each leader whose confirmation has ended without a score, since the confirmed ones now outrank it.
+pub(super) async fn unconfirmed(connection: &mut SqliteConnection, study: &StoredStudy) -> Result<Vec<Warning>> {
+    if study.spec.confirm.is_none() {
+        return Ok(Vec::new());
+    }
+    let query = sqlx::query_as(
+        "SELECT confirms, number FROM trials INDEXED BY confirmations
+         WHERE study = ? AND confirms IS NOT NULL AND state IN ('failed', 'pruned') AND set_aside IS NULL",
+    );
+    let warning = |(leader, number): (u32, u32)| {
+        let message = format!(
+            "trial {leader} was among the leaders and may be the best, but its confirmation has no score, so it ranks \
+             below the confirmed ones; set trial {number} aside to confirm it anew"
+        );
+        Warning::new(message, None)
+    };
+    Ok(query.bind(study.id).fetch_all(connection).await?.into_iter().map(warning).collect())
 }
 
 /// The numbers of those trials, among some that are sorted best first, which are on their front.
@@ -87,22 +123,23 @@ impl Reader {
 }
 
 impl Store {
-    /// The best that the search has found, without their confirmations.
+    /// The best that the search has found, but for those whose confirmation was infeasible.
     pub async fn leaders(&mut self, study: StudyId, spec: &StudySpec, limit: u32) -> Result<Vec<Trial>> {
-        let (connection, sql) =
-            (self.reading().await?, by_score("*", study, &format!("{IS_RANKED} AND confirms IS NULL")));
-        let rows = best_first(connection, sql, spec, limit).await?;
+        let is_leader =
+            format!("{IS_RANKED} AND confirms IS NULL AND NOT {}", has_confirmation("infeasible IS NOT NULL"));
+        let connection = self.reading().await?;
+        let rows = best_first(connection, by_score("*", study, &is_leader), spec, limit).await?;
         trials::with_executions(connection, study, &spec.space, &rows).await
     }
 
-    /// The number of a trial's confirmation, if it has one.
-    pub async fn confirmation(&mut self, study: StudyId, trial: u32) -> Result<Option<u32>> {
-        let query = sqlx::query_scalar("SELECT number FROM trials WHERE study = ? AND confirms = ?");
-        query.bind(study).bind(trial).fetch_optional(self.reading().await?).await
+    /// Whether a trial has a confirmation that is not set aside.
+    pub async fn is_confirmed(&mut self, study: StudyId, trial: u32) -> Result<bool> {
+        let sql = "SELECT EXISTS (SELECT 1 FROM trials WHERE study = ? AND confirms = ? AND set_aside IS NULL)";
+        sqlx::query_scalar(sql).bind(study).bind(trial).fetch_one(self.reading().await?).await
     }
 
     /// Drops the models of the completed trials that are neither among the best `keep_models` nor on the front.
-    /// Those that are set aside keep theirs, and infeasible ones take any places that are left.
+    /// Those that are set aside keep theirs, and those that are not ranked take any places that are left.
     pub async fn keep_best_models(&mut self, study: StudyId, spec: &StudySpec) -> Result<()> {
         // Starting from the few trials that have models keeps this quick in a study of any size.
         let has_model = format!(
@@ -113,7 +150,7 @@ impl Store {
             study.0
         );
         let mut sql = select("number, objective_values, infeasible IS NULL AS is_feasible", "", study, &has_model);
-        sql.push("NOT is_feasible, confirms IS NULL, ");
+        sql.push(standing_first(spec));
         let rows = best_first(self.reading().await?, sql, spec, u32::MAX).await?;
         let feasible = rows.partition_point(|row| row.try_get("is_feasible").unwrap_or(false));
         let has_front = !spec.objectives.is_empty() && spec.keep_models > 0;

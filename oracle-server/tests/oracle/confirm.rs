@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use tuner_proto::v1::create_trial_response::Answer;
-use tuner_proto::v1::{self, Assignment, StudyState};
+use tuner_proto::v1::{self, Assignment, FailureKind, StudyState};
 
 use crate::support::{Rig, STUDY, assert_mentions, file, place, request, seed, x};
 
@@ -56,6 +56,39 @@ async fn a_study_that_goes_on_confirms_only_its_new_leaders() {
     assert_eq!((study.status.tally.set_aside, study.status.state), (2, tuner_core::StudyState::Running));
     let (rig, seeds) = run(rig).await;
     assert_eq!((seeds.len(), rig.study().await.best.unwrap().confirms), (3, Some(2)));
+}
+
+#[tokio::test]
+async fn a_leader_whose_confirmation_has_no_score_is_warned_of_until_it_is_confirmed_anew() {
+    let rig = Rig::new(&format!("{STUDY_KEYS}\nmax_trials: 2")).await;
+    rig.run(1.0).await;
+    rig.run(2.0).await;
+    rig.fail(&rig.work("w").await, FailureKind::Diverged).await;
+    let (rig, _) = run(rig).await;
+    let study = rig.study().await;
+    assert_eq!(study.best.unwrap().confirms, Some(2));
+    assert_mentions(&study.warnings[0].message, &["trial 1 was among the leaders", "set trial 3 aside"]);
+    rig.client().set_trials_aside(STUDY, vec![3], String::new()).await.unwrap();
+    let study = run(rig).await.0.study().await;
+    assert_eq!((study.best.unwrap().confirms, study.warnings), (Some(1), Vec::new()));
+}
+
+#[tokio::test]
+async fn a_leader_that_proves_infeasible_gives_its_turn_to_the_next() {
+    let rig = Rig::new(&format!("{STUDY_KEYS}\nmax_trials: 3\nconstraints: {{size: {{max: 1}}}}")).await;
+    while let Answer::Assignment(work) = rig.ask(request("w")).await.unwrap() {
+        let size = if place(&work).0 > 3 && x(&work) < 3.0 { 2.0 } else { 1.0 };
+        rig.report(&work, &[("loss", x(&work)), ("size", size)]).await.unwrap();
+    }
+    assert_eq!((rig.best(9).await, rig.trial(6).await.confirms), (vec![6], Some(3)));
+}
+
+#[tokio::test]
+async fn without_the_key_a_confirmation_ranks_by_its_score() {
+    let (rig, _) = run(Rig::new(&format!("{STUDY_KEYS}\nmax_trials: 2")).await).await;
+    rig.update(file(STUDY, STUDY_KEYS.rsplit_once('\n').unwrap().0)).await.unwrap();
+    rig.run(1.5).await;
+    assert_eq!(rig.best(9).await, [3, 5, 4]);
 }
 
 #[tokio::test]

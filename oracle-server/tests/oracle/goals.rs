@@ -1,8 +1,9 @@
 //! Several objectives, and constraints.
 
+use tonic::Code;
 use tuner_proto::v1::{Decision, StudyState};
 
-use crate::support::{ENDLESS, Rig, STUDY, assert_mentions, file};
+use crate::support::{ENDLESS, Rig, STUDY, assert_mentions, assert_refused, file};
 
 const TWO: &str = "objectives: [{metric: loss, goal: minimize}, {metric: speed, goal: maximize}]";
 
@@ -22,6 +23,12 @@ async fn the_front_and_the_kept_models_are_the_feasible_trials_that_none_beats()
     // A released client gets the primary objective's order, in which a tie goes to the trial on the front.
     assert_eq!((rig.best(10).await, rig.study().await.best.unwrap().values), (vec![4, 1, 2, 7, 5, 6], vec![1.0, 2.0]));
     assert_eq!(rig.trial(3).await.infeasible, "`size` is 11.0, and must be at most 10");
+
+    let edit =
+        async |bound| rig.update(file(STUDY, &format!("{TWO}\nconstraints: {bound}\nkeep_models: 1\n{ENDLESS}"))).await;
+    assert_refused(edit("{sise: {max: 10}}").await, Code::FailedPrecondition, "did you mean `size`");
+    edit("{size: {max: 0}}").await.unwrap();
+    assert_eq!((front(&rig).await, rig.with_models().await), (Vec::new(), vec![2, 4, 6]));
 }
 
 #[tokio::test]

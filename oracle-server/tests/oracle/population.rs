@@ -56,6 +56,9 @@ async fn the_worst_members_go_on_from_the_best_with_changed_values_and_no_step_i
     let expected: f64 = last.iter().zip(ends).map(gain).sum();
     assert!((last.last().unwrap().score.unwrap() + expected).abs() < 1e-9);
     assert!(last.windows(2).all(|it| value(&it[0]) != value(&it[1]) && it[0].params["width"] == it[1].params["width"]));
+
+    rig.client().set_trials_aside(STUDY, vec![last[0].number], String::new()).await.unwrap();
+    assert_ne!(rig.trial(tally.trials as i32).await.set_aside, "");
 }
 
 #[tokio::test]
@@ -89,7 +92,7 @@ async fn training_that_saves_no_checkpoint_halts_the_study() {
     let rig = population().await;
     let work = rig.work("w").await;
     train(&rig, &work).await;
-    rig.report(&work, &[]).await.unwrap();
+    rig.end(&work).await.unwrap();
     let stopped = rig.stopped("w").await;
     assert_eq!(stopped.state(), StudyState::Halted);
     assert_mentions(&stopped.reason, &["`pbt` copies checkpoints"]);

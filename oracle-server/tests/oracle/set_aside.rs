@@ -89,6 +89,23 @@ async fn a_point_that_was_tried_is_named_or_trained_again_on_fresh_seeds() {
 }
 
 #[tokio::test]
+async fn a_point_is_trained_again_to_the_top_even_if_the_space_has_lost_it() {
+    let study =
+        |min| format!("{}\nscheduler: {{type: hyperband, min_steps: 1, max_steps: 3}}", GRID.replace("min: 1", min));
+    let rig = Rig::new(&study("min: 1")).await;
+    let first = rig.work("w").await;
+    rig.curve(&first, &[1.0]).await;
+    rig.end(&first).await.unwrap();
+    rig.update(file(STUDY, &study("min: 2"))).await.unwrap();
+    assert_mentions(&rig.trial(1).await.message, &["stopped by a change of the space"]);
+    let point = Params::from([("x".to_owned(), Value::Float(1.0))]);
+    rig.client().add_or_repeat_points(STUDY, vec![point], true).await.unwrap();
+    rig.update(file(STUDY, &study("min: 2"))).await.unwrap();
+    let again = rig.work("w").await;
+    assert_eq!((x(&again), again.pause_at), (1.0, None));
+}
+
+#[tokio::test]
 async fn notes_outlast_a_restart_an_edit_and_the_end_of_their_trial() {
     let rig = Rig::new(ENDLESS).await;
     let work = rig.work("w").await;

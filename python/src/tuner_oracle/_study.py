@@ -207,7 +207,10 @@ class Study:
         """Replaces or adds some parameters, as in `change_space(lr=Float(1e-5, 1, log=True))`, and keeps the rest."""
         entries, choices = read_space({**(parameters or {}), **named})
         spec = self.status().spec
-        spec["space"].update(entries)
+        for name, entry in entries.items():
+            # The stored trials rely on these.
+            kept = {key: value for key, value in spec["space"].get(name, {}).items() if key in ("when", "default")}
+            spec["space"][name] = {**kept, **entry}
         status = self._read_status(self._connection.call("UpdateStudy", {"spec": json.dumps(spec, allow_nan=False)}))
         self._choices = {**{name: it for name, it in self._choices.items() if name not in entries}, **choices}
         return status

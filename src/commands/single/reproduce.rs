@@ -33,7 +33,7 @@ pub async fn run(options: Reproduce, worker: &Worker) -> Result<()> {
         ))
         .into());
     }
-    spec.space.arrange(&mut recorded.params);
+    spec.for_trial(&recorded).space.arrange(&mut recorded.params);
     let params = params(&recorded, &options.without)?;
     let is_older_code = recorded.code.as_ref() != spec.code_snapshot();
     let no_train = || BadInput(format!("study `{name}` has no `train`, so only its own clients can train it"));

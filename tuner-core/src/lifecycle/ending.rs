@@ -27,7 +27,7 @@ impl Study {
         }
         let outcome = match (self.ruling(execution), ending) {
             (Some(ruling), ending) => {
-                if ruling.decision == Decision::Pause && matches!(ending, Ending::Finished(_)) {
+                if ruling.decision == Decision::Pause && matches!(ending, Ending::Finished(_) | Ending::HandedBack) {
                     self.check_for_checkpoints(ruling.step);
                 }
                 self.apply_ruling(execution, worker, ruling)

@@ -21,9 +21,12 @@ impl Study {
     }
 
     /// Adds a trial at a point that was tried, even beyond the budget, unless an unfinished trial is there already.
+    /// No rung stops it.
     pub fn repeat(&mut self, params: Params) {
         if self.open.values().all(|trial| trial.params != params) {
-            self.add_trial(Some(params));
+            let mut trial = self.next_trial(params, self.spec.executions_per_trial);
+            trial.executions.iter_mut().take(1).for_each(|first| first.climb.is_finalist = true);
+            self.add(trial);
         }
     }
 

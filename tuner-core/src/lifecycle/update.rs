@@ -104,7 +104,8 @@ impl Study {
         let admitted =
             |(name, value): (&String, &Value)| Some((name.clone(), spec.space.get(name)?.domain.admit(value).ok()?));
         let is_unfit = |trial: &&Trial| {
-            were_defined || (!spec.space.holds(&trial.params) && !trial.is_bound_to_code() && trial.confirms.is_none())
+            let is_repeat = trial.confirms.is_some() || trial.executions.iter().any(|it| it.climb.is_finalist);
+            were_defined || !(spec.space.holds(&trial.params) || trial.is_bound_to_code() || is_repeat)
         };
         for number in Vec::from_iter(self.open.values().filter(is_unfit).map(|trial| trial.number)) {
             self.edit_trial(number, |trial| {
@@ -117,9 +118,10 @@ impl Study {
         }
     }
 
-    /// The paused trials whose points the space no longer holds.
+    /// The paused trials whose points the space no longer holds. Members stay, since their copies move into it.
     pub fn paused_outside_space(&self) -> Vec<u32> {
-        let is_outside = |trial: &&Trial| !self.spec.define_by_run && !self.spec.space.holds(&trial.params);
+        let keeps_all = self.spec.define_by_run || self.spec.is_population_based();
+        let is_outside = |trial: &&Trial| !keeps_all && !self.spec.space.holds(&trial.params);
         let paused = self.open.values().filter(|trial| trial.state == TrialState::Paused);
         paused.filter(is_outside).map(|trial| trial.number).collect()
     }

@@ -28,12 +28,14 @@ impl StudySpec {
         Ok(spec)
     }
 
-    /// Points to add, each with the values that follow from it. Every trial that has those has tried it.
+    /// Points to add, each with the values that follow from it. Every trial that has those has tried it. One that
+    /// the space does not hold stays as it is, since a trial from before an edit may have it.
     #[doc(hidden)]
     pub fn implied_by(&self, points: &[Params]) -> Result<Vec<Params>, SpecError> {
         read::check_points(points.len())?;
-        let implied = |(index, point)| Ok(self.space.implied_by(&self.space.admit(index, point)?));
-        (self.points.len()..).zip(points).map(implied).collect()
+        let implied =
+            |point: &Params| self.space.admit(0, point).map_or(point.clone(), |it| self.space.implied_by(&it));
+        Ok(points.iter().map(implied).collect())
     }
 
     fn add_point(&mut self, point: &Params) -> Result<(), SpecError> {
@@ -76,7 +78,7 @@ impl StudySpec {
         }
         unchanged(&["seed"], self.seed, new.seed)?;
         // A mean over more seeds estimates the same score, but one over other folds does not.
-        if new.executions_per_trial < self.executions_per_trial || self.has_folds() {
+        if new.executions_per_trial < self.executions_per_trial || new.has_folds() {
             unchanged(&["executions_per_trial"], self.executions_per_trial, new.executions_per_trial)?;
         }
         // Such trials never relied on the space.
@@ -169,7 +171,8 @@ impl StudySpec {
             && old.rule == new.rule
             && new.min_steps == new.rule.default_min_steps(top)
         {
-            new.min_steps = old.min_steps;
+            // No default has ever been above a later one.
+            new.min_steps = old.min_steps.min(new.min_steps);
         }
     }
 }

@@ -83,6 +83,7 @@ fn a_space_may_change_in_any_way_that_leaves_each_stored_trial_its_parameters() 
 fn more_folds_are_another_score() {
     let folds = "executions_per_trial: 3\ntrain: {command: [fit, '--fold={execution}']}";
     assert_mentions(edit_after_a_score(folds, &folds.replace('3', "5")).unwrap_err(), &["`executions_per_trial`"]);
+    assert_mentions(edit_after_a_score(&folds.replace('3', "1"), folds).unwrap_err(), &["`executions_per_trial`"]);
     let named = folds.replace("--fold={execution}", "--out=run-{execution}");
     assert_eq!(edit_after_a_score(&named, &named.replace('3', "5")).unwrap().executions_per_trial, 5);
 }

@@ -89,7 +89,8 @@ impl Checker {
 
         let confirmation = |leader: &Trial| trials.iter().find(|trial| trial.confirms == Some(leader.number));
         let (confirmations, found): (Vec<&Trial>, Vec<_>) = ranked.iter().partition(|trial| trial.confirms.is_some());
-        for leader in found.iter().take(study.spec.confirm.map_or(0, |confirm| confirm.top as usize)) {
+        let leaders = found.iter().filter(|trial| confirmation(trial).is_none_or(|it| it.infeasible.is_none()));
+        for leader in leaders.take(study.spec.confirm.map_or(0, |confirm| confirm.top as usize)) {
             assert_eq!(confirmation(leader).map(|it| &it.params), Some(&leader.params), "trial {}", leader.number);
             self.counts.count("confirmations");
         }

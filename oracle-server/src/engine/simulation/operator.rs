@@ -29,8 +29,10 @@ pub fn act(spec: &StudySpec, rng: &mut ChaCha8Rng) -> Call {
             Call::Steer(Steering::AddPoints(vec![Params::from([("x".to_owned(), x)])], Vec::new()))
         }
         6 => Call::Steer(Steering::Stop(trial)),
-        // The checker could not tell which confirmation is stopped with it.
-        7 if spec.confirm.is_none() => Call::Steer(Steering::SetAside(vec![trial], "a bug".to_owned())),
+        // The checker could not tell which confirmations and copies are stopped with it.
+        7 if spec.confirm.is_none() && !spec.is_population_based() => {
+            Call::Steer(Steering::SetAside(vec![trial], "a bug".to_owned()))
+        }
         8 => Call::Steer(Steering::BringBack(vec![trial])),
         9 => Call::Tag(trial),
         _ => Call::Edit(edited(spec, rng).into()),

@@ -118,7 +118,7 @@ impl Worker {
                 Call::Claim(Request { study: Some(STUDY.to_owned()), worker, id, ..Default::default() })
             }
             Task::End(lease) => Call::End(*lease),
-            Task::Train { lease, .. } if rng.random_bool(0.02 * fault_rate) => Call::End(*lease),
+            Task::Train { lease, is_member: false, .. } if rng.random_bool(0.02 * fault_rate) => Call::End(*lease),
             Task::Train { lease, .. } if rng.random_bool(0.03 * fault_rate) => {
                 let kind = if rng.random_bool(0.2) { FailureKind::Diverged } else { FailureKind::Crash };
                 Call::Report(*lease, Failure::new(kind, "bad luck").into())
