@@ -6,8 +6,47 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 use super::field::{Field, Result};
-use super::{Objective, StudySpec};
+use crate::word::words;
 use crate::{hint, limits};
+
+/// The metric by which trials are ranked.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Objective {
+    pub metric: String,
+    pub goal: Goal,
+    pub score: ScoredStep,
+}
+
+words! {
+    /// Which way the objective improves.
+    pub enum Goal {
+        Minimize = "minimize" | "minimise" | "min",
+        Maximize = "maximize" | "maximise" | "max",
+    }
+}
+
+impl Goal {
+    /// `score` with the sign that makes lower better.
+    pub fn loss(self, score: f64) -> f64 {
+        match self {
+            Self::Minimize => score,
+            Self::Maximize => -score,
+        }
+    }
+}
+
+words! {
+    /// The step at which an execution is scored.
+    #[derive(Default)]
+    pub enum ScoredStep {
+        #[default]
+        Best = "best",
+        Last = "last",
+        /// The score is the mean of all steps, such as folds, and belongs to the last.
+        Mean = "mean",
+    }
+}
 
 /// The values that a constrained metric may have. Both ends are inclusive, and at least one is given.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -76,20 +115,6 @@ impl Confirm {
             (count, _) => Ok(count),
         })?;
         Ok(Self { top, executions: executions.or(folds).unwrap_or(5) })
-    }
-}
-
-impl StudySpec {
-    /// Every objective, with the primary one first.
-    pub fn all_objectives(&self) -> &[Objective] {
-        if self.objectives.is_empty() { std::slice::from_ref(&self.objective) } else { &self.objectives }
-    }
-
-    /// The metrics that the later objectives and the constraints name, each once.
-    pub fn further_metrics(&self) -> impl Iterator<Item = &str> {
-        let objectives = || self.objectives.iter().skip(1).map(|objective| &objective.metric);
-        let others = self.constraints.keys().filter(move |name| objectives().all(|objective| objective != *name));
-        objectives().chain(others).map(String::as_str)
     }
 }
 

@@ -2,7 +2,6 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::StudySpec;
 use super::field::{Field, Result};
 use crate::word::words;
 
@@ -94,21 +93,17 @@ impl Scheduler {
         let min_steps = count("min_steps", 1..=u32::MAX, rule.default_min_steps(top.or(max_steps)))?;
         Ok(Some(Self { rule, min_steps, max_steps, total_steps: field.optional("total_steps", Field::positive)? }))
     }
-}
 
-impl StudySpec {
-    /// The steps at which the scheduler compares trials, in order. A higher top only adds to them.
-    pub fn rung_steps(&self) -> impl Iterator<Item = u64> + use<> {
-        let (scheduler, top) = (self.scheduler, self.top_step().map_or(HIGHEST_STEP, u64::from));
-        let first = scheduler.map(|scheduler| u64::from(scheduler.min_steps));
-        let next = move |step: &u64| match scheduler?.rule {
+    pub(super) fn rung_steps(self, top: Option<u32>) -> impl Iterator<Item = u64> {
+        let (first, top) = (u64::from(self.min_steps), top.map_or(HIGHEST_STEP, u64::from));
+        let next = move |step: &u64| match self.rule {
             Rule::Asha { factor } | Rule::Hyperband { factor, .. } | Rule::Auto { factor } => {
                 step.checked_mul(factor.into())
             }
             Rule::Median { .. } => Some(step + step.div_ceil(4)),
-            Rule::Pbt => Some(step + first?),
+            Rule::Pbt => Some(step + first),
         };
-        std::iter::successors(first, next).take_while(move |step| *step < top).take(MOST_RUNGS as usize)
+        std::iter::successors(Some(first), next).take_while(move |step| *step < top).take(MOST_RUNGS as usize)
     }
 }
 

@@ -1,4 +1,4 @@
-//! A checked study, and its objective.
+//! A checked study.
 
 use std::ops::Not;
 use std::path::{Path, PathBuf};
@@ -7,7 +7,7 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
-use super::{Bounds, Code, Command, Confirm, PinnedCode, Program, Rule, Scheduler, Train};
+use super::{Bounds, Code, Command, Confirm, Objective, PinnedCode, Program, Rule, Scheduler, Train};
 use crate::space::{Domain, Parameter, Space};
 use crate::word::words;
 use crate::{Attributes, CodeSnapshot, Digest, Params};
@@ -91,6 +91,18 @@ impl StudySpec {
         serde_json::json!(self).to_string()
     }
 
+    /// Every objective, with the primary one first.
+    pub fn all_objectives(&self) -> &[Objective] {
+        if self.objectives.is_empty() { std::slice::from_ref(&self.objective) } else { &self.objectives }
+    }
+
+    /// The metrics that the later objectives and the constraints name, each once.
+    pub fn further_metrics(&self) -> impl Iterator<Item = &str> {
+        let objectives = || self.objectives.iter().skip(1).map(|objective| &objective.metric);
+        let others = self.constraints.keys().filter(move |name| objectives().all(|objective| objective != *name));
+        objectives().chain(others).map(String::as_str)
+    }
+
     /// The name of the model that the study trains, if it trains one.
     pub fn model(&self) -> Option<&str> {
         match &self.train.as_ref()?.program {
@@ -154,6 +166,12 @@ impl StudySpec {
         self.train.as_ref().and_then(|train| train.max_steps).or_else(|| self.scheduler?.max_steps)
     }
 
+    /// The steps at which the scheduler compares trials, in order. A higher top only adds to them.
+    pub fn rung_steps(&self) -> impl Iterator<Item = u64> + use<> {
+        let top = self.top_step();
+        self.scheduler.into_iter().flat_map(move |scheduler| scheduler.rung_steps(top))
+    }
+
     /// Whether training is about to end at `step`, so that a scheduler has nothing to decide there.
     pub fn is_top_step(&self, step: u64) -> bool {
         self.top_step().is_some_and(|top| step >= top.into())
@@ -208,45 +226,6 @@ impl StudySpec {
             _ => None,
         };
         [self.max_trials.map(u64::from), self.point_count(), points].into_iter().flatten().min()
-    }
-}
-
-/// The metric by which trials are ranked.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Objective {
-    pub metric: String,
-    pub goal: Goal,
-    pub score: ScoredStep,
-}
-
-words! {
-    /// Which way the objective improves.
-    pub enum Goal {
-        Minimize = "minimize" | "minimise" | "min",
-        Maximize = "maximize" | "maximise" | "max",
-    }
-}
-
-impl Goal {
-    /// `score` with the sign that makes lower better.
-    pub fn loss(self, score: f64) -> f64 {
-        match self {
-            Self::Minimize => score,
-            Self::Maximize => -score,
-        }
-    }
-}
-
-words! {
-    /// The step at which an execution is scored.
-    #[derive(Default)]
-    pub enum ScoredStep {
-        #[default]
-        Best = "best",
-        Last = "last",
-        /// The score is the mean of all steps, such as folds, and belongs to the last.
-        Mean = "mean",
     }
 }
 

@@ -17,6 +17,7 @@ impl Checker {
         self.audit_results(study, &trials, reader).await;
         self.audit_ranking(study, &trials);
         self.audit_copies(&trials);
+        assert!(reader.next_due(0).await.unwrap().is_some(), "the study has ended, and its `on_end` is not due");
     }
 
     fn audit_budget(&mut self, study: &Overview, trials: &[Trial]) {

@@ -99,7 +99,9 @@ impl Oracle {
         let reader = Reader::open(&folder).await.unwrap();
         let started =
             Engine::start(store, reader, folder.artifacts(), TTL, CLOCK.with(Clone::clone), CancellationToken::new());
-        self.running = Some(started.await.unwrap());
+        let (mut engine, writer) = started.await.unwrap();
+        engine.takes_on_end = true;
+        self.running = Some((engine, writer));
     }
 
     /// Answers calls that arrive together. The commit after the first `failing` ones fails, if it comes to that.

@@ -30,6 +30,7 @@ pub fn draw(seed: u64, rng: &mut ChaCha8Rng) -> StudySpec {
         "max_parallel_trials": rng.random_range(2..=16),
         "max_retries": rng.random_range(0..=2),
         "max_consecutive_failures": 1000,
+        "on_end": ["never run"],
         "max_duration": rng.random_bool(0.3).then(|| rng.random_range(20..400)),
     });
     if kind != "pbt" {
