@@ -3,7 +3,7 @@
 use rand_chacha::ChaCha8Rng;
 
 use super::gp::Gp;
-use super::sobol::Sobol;
+use super::opening::Opening;
 use super::tpe::Tpe;
 use super::{History, Sampler};
 use crate::Params;
@@ -20,8 +20,8 @@ pub(super) struct Auto {
 }
 
 impl Auto {
-    pub fn new(opening: Sobol) -> Self {
-        Self { gp: Gp::new(opening), tpe: Tpe::new(opening) }
+    pub fn new(opening: Opening) -> Self {
+        Self { gp: Gp::new(opening.clone()), tpe: Tpe::new(opening) }
     }
 }
 

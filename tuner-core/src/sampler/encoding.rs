@@ -6,8 +6,14 @@ use rand_chacha::ChaCha8Rng;
 use crate::space::{Axis, Domain, Space};
 use crate::{Params, Value, seed};
 
+/// How many widths of its range a number can be from it. Further ones are as good as unrelated.
+const FURTHEST: f64 = 10.0;
+
 /// A number's position in [0, 1] along its own scale, or a category's level, or NaN where the
 /// parameter does not exist.
+///
+/// A trial from before the space changed can have a number beyond [0, 1]. If it has values that no coordinate can
+/// express, one more level follows, which it shares with the trials that have the same such values.
 pub(super) type Point = Vec<f64>;
 
 #[derive(Clone, Copy)]
@@ -42,9 +48,22 @@ struct Dimension {
 impl Dimension {
     fn coordinate(&self, value: &Value) -> Option<f64> {
         match self.kind {
-            Kind::Number(axis) => value.as_f64().map(|number| axis.unit_of(number)),
+            Kind::Number(axis) => self.position(axis, value.as_f64()?),
             Kind::Category { .. } => self.domain.level_of(value).map(|level| level as f64),
         }
+    }
+
+    /// A number that is beyond the range, or between its steps, keeps its own place on the line.
+    fn position(&self, axis: Axis, number: f64) -> Option<f64> {
+        if self.domain.admit(&Value::Float(number)).is_ok() {
+            return Some(axis.unit_of(number));
+        }
+        let is_log = matches!(self.domain, Domain::Float { log: true, .. } | Domain::Int { log: true, .. });
+        let scaled = |number: f64| if is_log { number.ln() } else { number };
+        let (min, max) = (self.domain.at_unit(0.0).as_f64()?, self.domain.at_unit(1.0).as_f64()?);
+        let share = (scaled(number) - scaled(min)) / (scaled(max) - scaled(min));
+        let position = axis.unit_of(min) + share * (axis.unit_of(max) - axis.unit_of(min));
+        position.is_finite().then(|| position.clamp(-FURTHEST, 1.0 + FURTHEST))
     }
 
     fn value(&self, coordinate: f64) -> Value {
@@ -102,8 +121,16 @@ impl Encoding {
     }
 
     /// Whether a point has no value for a parameter that always exists.
-    pub fn lacks_unconditional(&self, point: &[f64]) -> bool {
-        self.0.values().zip(point).any(|(dimension, coordinate)| dimension.conditions.is_empty() && coordinate.is_nan())
+    pub fn lacks_unconditional(&self, params: &Params) -> bool {
+        self.0.iter().any(|(name, dimension)| dimension.conditions.is_empty() && !params.contains_key(name))
+    }
+
+    /// The values that [`Self::encode`] loses, such as a dropped choice, or another value of a parameter that is fixed.
+    pub fn unplaced<'a>(&self, space: &Space, params: &'a Params) -> impl Iterator<Item = (&'a String, &'a Value)> {
+        params.iter().filter(|(name, value)| match self.0.get(*name) {
+            Some(dimension) => dimension.coordinate(value).is_none(),
+            None => space.get(name).is_none_or(|parameter| parameter.domain.admit(value).is_err()),
+        })
     }
 
     pub fn decode(&self, space: &Space, point: &[f64]) -> Params {

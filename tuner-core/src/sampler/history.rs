@@ -1,22 +1,19 @@
-//! What a sampler is given: what its search knows of the trials so far, indexed so that no suggestion has to read them all.
+//! What a sampler is given: what its search knows of the trials so far, indexed so that few suggestions read them all.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::{BuildHasher, RandomState};
 
 use rand_chacha::ChaCha8Rng;
 
-use super::Outcome;
-use super::encoding::{Encoding, Point};
-use crate::Params;
+use super::encoding::Encoding;
+use super::leaders::leaders;
+use super::record::Record;
+use super::{Observation, Outcome};
 use crate::ladder::Loss;
 use crate::space::Space;
 use crate::space::rules::Rules;
-use crate::spec::{Goal, StudySpec};
-
-/// The trials that are spread over the space before any model is asked.
-const OPENING_TRIALS: usize = 10;
-/// With many workers, a model also waits until this many trials have ended.
-const OPENING_RESULTS: usize = 5;
+use crate::spec::{Bounds, StudySpec};
+use crate::{Params, Value};
 
 pub(super) trait Sampler: Send {
     /// A point that `history` is open to, or `None` if there is none left.
@@ -26,34 +23,21 @@ pub(super) trait Sampler: Send {
 pub(super) struct History {
     encoding: Encoding,
     rules: Rules,
-    goal: Goal,
+    constraints: Vec<Bounds>,
     /// The highest number of a trial, even of one that is ignored and so has no record.
     len: u32,
     records: BTreeMap<u32, Record>,
-    /// The trials that have a score, best first.
+    /// The trials that have a score and are inside the space, best first.
     ranking: BTreeSet<(Loss, u32)>,
+    /// Those that are outside it.
+    outside_ranking: BTreeSet<(Loss, u32)>,
     running: BTreeSet<u32>,
-    /// How many trials are at each point.
-    fingerprints: HashMap<u128, u32>,
-    hashers: [RandomState; 2],
     /// The scored trials that lack a parameter which always exists.
     partial: BTreeSet<u32>,
-}
-
-pub(super) struct Record {
-    pub number: u32,
-    pub point: Point,
-    pub outcome: Outcome,
-    /// The score, with the sign that makes lower better.
-    pub loss: Option<f64>,
-    fingerprint: u128,
-}
-
-impl Record {
-    /// A key that sorts as the loss does, and then by age.
-    fn rank(&self) -> Option<(Loss, u32)> {
-        Some((Loss::new(self.loss?), self.number))
-    }
+    fingerprints: HashMap<u32, u128>,
+    /// How many trials have each fingerprint.
+    trials_at: HashMap<u128, u32>,
+    hashers: [RandomState; 2],
 }
 
 impl History {
@@ -61,14 +45,16 @@ impl History {
         Self {
             rules,
             encoding: Encoding::new(&spec.space),
-            goal: spec.objective.goal,
+            constraints: spec.constraints.values().copied().collect(),
             len: 0,
             records: BTreeMap::new(),
             ranking: BTreeSet::new(),
+            outside_ranking: BTreeSet::new(),
             running: BTreeSet::new(),
-            fingerprints: HashMap::new(),
-            hashers: Default::default(),
             partial: BTreeSet::new(),
+            fingerprints: HashMap::new(),
+            trials_at: HashMap::new(),
+            hashers: Default::default(),
         }
     }
 
@@ -78,6 +64,10 @@ impl History {
 
     pub fn rules(&self) -> &Rules {
         &self.rules
+    }
+
+    pub fn constraints(&self) -> &[Bounds] {
+        &self.constraints
     }
 
     /// Whether a point is valid and untried.
@@ -94,55 +84,66 @@ impl History {
         self.len
     }
 
-    pub fn insert(&mut self, number: u32, params: &Params, outcome: Outcome) {
-        self.ignore(number);
-        let score = match outcome {
-            Outcome::Completed { mean: score, .. } | Outcome::Pruned { score, .. } => Some(score),
-            Outcome::Running | Outcome::Failed => None,
-        };
-        let loss = score.filter(|score| score.is_finite()).map(|score| self.goal.loss(score));
-        let (point, fingerprint) = (self.encoding.encode(params), self.fingerprint(params));
-        self.partial.extend((loss.is_some() && self.encoding.lacks_unconditional(&point)).then_some(number));
-        let record = Record { number, point, outcome, loss, fingerprint };
-        *self.fingerprints.entry(fingerprint).or_default() += 1;
-        self.ranking.extend(record.rank());
-        self.running.extend((outcome == Outcome::Running).then_some(number));
+    /// Inserts or replaces a trial.
+    pub fn insert(&mut self, spec: &StudySpec, trial: &Observation) {
+        let Observation { number, ref params, .. } = *trial;
+        self.len = self.len.max(number);
+        self.remove(number);
+        if trial.is_ignored {
+            return;
+        }
+        let mut record = Record::new(spec, trial, self.encoding.encode(params));
+        if !record.is_inside {
+            let mut unplaced = self.encoding.unplaced(&spec.space, params).peekable();
+            let level = unplaced.peek().is_some().then(|| (self.fingerprint(unplaced) >> 76) as f64);
+            record.point.extend(level);
+        }
+        if let Some(loss) = record.loss {
+            let ranking = if record.is_inside { &mut self.ranking } else { &mut self.outside_ranking };
+            ranking.insert((Loss::new(loss), number));
+            self.partial.extend(self.encoding.lacks_unconditional(params).then_some(number));
+        }
+        self.running.extend((record.outcome == Outcome::Running).then_some(number));
+        let fingerprint = self.fingerprint(params);
+        self.fingerprints.insert(number, fingerprint);
+        *self.trials_at.entry(fingerprint).or_default() += 1;
         self.records.insert(number, record);
     }
 
-    /// Forgets all about a trial, except that its number is taken.
-    pub fn ignore(&mut self, number: u32) {
-        self.len = self.len.max(number);
-        let Some(record) = self.records.remove(&number) else { return };
-        self.fingerprints.entry(record.fingerprint).and_modify(|trials| *trials -= 1);
+    fn remove(&mut self, number: u32) {
+        if let Some(fingerprint) = self.fingerprints.remove(&number) {
+            self.trials_at.entry(fingerprint).and_modify(|trials| *trials -= 1);
+        }
+        if let Some(loss) = self.records.remove(&number).and_then(|record| record.loss) {
+            self.ranking.remove(&(Loss::new(loss), number));
+            self.outside_ranking.remove(&(Loss::new(loss), number));
+        }
         self.running.remove(&number);
         self.partial.remove(&number);
-        if let Some(rank) = record.rank() {
-            self.ranking.remove(&rank);
-        }
     }
 
     pub fn contains(&self, params: &Params) -> bool {
-        self.fingerprints.get(&self.fingerprint(params)).is_some_and(|trials| *trials > 0)
+        self.trials_at.get(&self.fingerprint(params)).is_some_and(|trials| *trials > 0)
     }
 
-    /// Whether any trial has all of these values.
+    /// Whether any trial inside the space has all of these values.
     pub fn covers(&self, values: &Params) -> bool {
         let wanted = self.encoding.encode(values);
         let agrees = |(wanted, found): (&f64, &f64)| wanted.is_nan() || wanted == found;
-        self.records.values().any(|record| wanted.iter().zip(&record.point).all(agrees))
+        self.records.values().any(|record| record.is_inside && wanted.iter().zip(&record.point).all(agrees))
     }
 
     /// Whether trial `number` is known, and not with these values.
     pub fn has_other_point(&self, number: u32, params: &Params) -> bool {
-        self.records.get(&number).is_some_and(|record| record.fingerprint != self.fingerprint(params))
+        self.fingerprints.get(&number).is_some_and(|known| *known != self.fingerprint(params))
     }
 
-    /// Whether a model has anything to learn: enough trials have ended, and their scores are not all alike.
+    /// Whether a model has anything to learn: a trial inside the space has a score, and not all results are alike.
     pub fn is_informative(&self) -> bool {
-        let (Some((best, _)), Some((worst, _))) = (self.ranking.first(), self.ranking.last()) else { return false };
-        let has_opened = self.records.len() >= OPENING_TRIALS && self.ended() >= OPENING_RESULTS;
-        best != worst && has_opened && self.encoding.len() > 0
+        let Some((best, number)) = self.ranking.first() else { return false };
+        let mut ends = [self.ranking.last(), self.outside_ranking.first(), self.outside_ranking.last()].into_iter();
+        let has_further_metrics = !self.constraints.is_empty() || !self.records[number].later_losses.is_empty();
+        (has_further_metrics || ends.any(|end| end.is_some_and(|(loss, _)| loss != best))) && self.encoding.len() > 0
     }
 
     /// Whether a scored trial lacks a parameter for a reason that the space does not state, as with `define_by_run`.
@@ -160,13 +161,24 @@ impl History {
         self.records.len() - self.running.len()
     }
 
-    /// The trials that have a score, best first.
-    pub fn ranked(&self) -> impl ExactSizeIterator<Item = &Record> {
-        self.ranking.iter().map(|(_, number)| &self.records[number])
+    /// How many trials inside the space have a score.
+    pub fn scored(&self) -> usize {
+        self.ranking.len()
+    }
+
+    /// The best `count` of those, by all objectives and constraints, best first.
+    pub fn leaders(&self, count: usize) -> Vec<&Record> {
+        leaders(self.ranking.iter().map(|(_, number)| &self.records[number]), &self.constraints, count)
+    }
+
+    /// The best `share` of the scored trials outside the space, up to `limit`.
+    pub fn outside_leaders(&self, share: f64, limit: usize) -> Vec<&Record> {
+        let count = ((share * self.outside_ranking.len() as f64).ceil() as usize).min(limit);
+        leaders(self.outside_ranking.iter().map(|(_, number)| &self.records[number]), &self.constraints, count)
     }
 
     /// The running trials, newest first.
-    pub fn running(&self) -> impl Iterator<Item = &Record> {
+    pub fn running(&self) -> impl ExactSizeIterator<Item = &Record> {
         self.running.iter().rev().map(|number| &self.records[number])
     }
 
@@ -181,16 +193,16 @@ impl History {
         let newest = self.records.values().rev().filter(has_ended).take(share);
         let numbers = (1..=self.len()).step_by((self.len() as usize).div_ceil(share));
         let spread = numbers.filter_map(|number| self.records.get(&number)).filter(has_ended);
-        let mut chosen: Vec<_> = self.ranked().take(best).chain(newest).chain(spread).collect();
+        let mut chosen: Vec<_> = self.leaders(best).into_iter().chain(newest).chain(spread).collect();
         chosen.sort_by_key(|record| record.number);
         chosen.dedup_by_key(|record| record.number);
         chosen
     }
 
     /// A sum, so that the order of the parameters does not matter. At 128 bits, none collide.
-    fn fingerprint(&self, params: &Params) -> u128 {
+    fn fingerprint<'a>(&self, params: impl IntoIterator<Item = (&'a String, &'a Value)>) -> u128 {
         let [high, low] = &self.hashers;
         let hash = |entry| u128::from(high.hash_one(entry)) << 64 | u128::from(low.hash_one(entry));
-        params.iter().map(hash).fold(0, u128::wrapping_add)
+        params.into_iter().map(hash).fold(0, u128::wrapping_add)
     }
 }

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 
 use super::listed::Listed;
+use super::opening::Opening;
+use super::precedent::Precedent;
 use super::sobol::Sobol;
 use super::{Choice, History, Observation, Outcome, Sampler, Source, auto, gp, grid, random, tpe};
 use crate::space::Parameter;
@@ -14,6 +16,7 @@ use crate::{Params, seed};
 pub struct Search {
     spec: Arc<StudySpec>,
     history: History,
+    precedents: Vec<Arc<Precedent>>,
     listed: Listed,
     sampler: Option<Box<dyn Sampler>>,
 }
@@ -22,7 +25,8 @@ impl Search {
     pub fn new(spec: Arc<StudySpec>) -> Self {
         // Rules that a later release stored, and that this one cannot read, allow no point.
         let rules = spec.rules().unwrap_or_else(|_| Rules::unmet());
-        Self { history: History::new(&spec, rules), listed: Listed::new(&spec), sampler: sampler(&spec), spec }
+        let (history, listed) = (History::new(&spec, rules), Listed::new(&spec));
+        Self { history, precedents: Vec::new(), listed, sampler: sampler(&spec, &[]), spec }
     }
 
     /// How many trials the search knows of.
@@ -36,7 +40,13 @@ impl Search {
     }
 
     /// Takes in another study's trials, before the first suggestion.
-    pub fn warm_start(&mut self, _source: &Source) {}
+    pub fn warm_start(&mut self, source: &Source) {
+        // Trials count from 1, so this stream is no trial's.
+        let mut rng = seed::for_sampling(self.spec.seed, 0);
+        self.precedents
+            .extend(Precedent::new(source, &self.spec.space, self.history.encoding(), &mut rng).map(Arc::new));
+        self.sampler = sampler(&self.spec, &self.precedents);
+    }
 
     /// Like [`Self::suggest`], but under `scheduler: auto` it may choose a paused trial, which it then takes to be running.
     pub fn choose(&mut self, may_start: bool) -> Choice {
@@ -44,13 +54,13 @@ impl Search {
     }
 
     /// Like [`Self::observe`], with all that is known of the trial.
-    pub fn learn(&mut self, Observation { number, mut params, outcome, is_ignored, .. }: Observation) {
-        self.spec.space.complete(&mut params);
-        if is_ignored || self.history.has_other_point(number, &params) {
+    pub fn learn(&mut self, mut trial: Observation) {
+        self.spec.space.complete(&mut trial.params);
+        if trial.is_ignored || self.history.has_other_point(trial.number, &trial.params) {
             // Both have moved past the old point, which may be untried again.
-            (self.listed, self.sampler) = (Listed::new(&self.spec), sampler(&self.spec));
+            (self.listed, self.sampler) = (Listed::new(&self.spec), sampler(&self.spec, &self.precedents));
         }
-        if is_ignored { self.history.ignore(number) } else { self.history.insert(number, &params, outcome) }
+        self.history.insert(&self.spec, &trial);
     }
 
     /// The point for the next trial, which the search from now on takes to be running.
@@ -65,8 +75,9 @@ impl Search {
                 untried.or_else(|| self.spec.define_by_run.then(|| random::point(space, &mut rng)))?
             }
         };
-        self.history.insert(number, &params, Outcome::Running);
-        Some(params)
+        let trial = Observation::new(number, params, Outcome::Running);
+        self.history.insert(&self.spec, &trial);
+        Some(trial.params)
     }
 }
 
@@ -84,12 +95,13 @@ pub fn without_history(spec: &StudySpec, trial: u32) -> Option<Params> {
     is_blind.then(|| random::point(&spec.space, &mut seed::for_sampling(spec.seed, trial)))
 }
 
-fn sampler(spec: &StudySpec) -> Option<Box<dyn Sampler>> {
+fn sampler(spec: &StudySpec, precedents: &[Arc<Precedent>]) -> Option<Box<dyn Sampler>> {
     let sobol = Sobol::new(spec.seed);
+    let opening = Opening::new(sobol, precedents);
     Some(match spec.sampler {
-        SamplerKind::Auto => Box::new(auto::Auto::new(sobol)),
-        SamplerKind::Gp => Box::new(gp::Gp::new(sobol)),
-        SamplerKind::Tpe => Box::new(tpe::Tpe::new(sobol)),
+        SamplerKind::Auto => Box::new(auto::Auto::new(opening)),
+        SamplerKind::Gp => Box::new(gp::Gp::new(opening)),
+        SamplerKind::Tpe => Box::new(tpe::Tpe::new(opening)),
         SamplerKind::Sobol => Box::new(sobol),
         SamplerKind::Random => Box::new(random::Random),
         SamplerKind::Grid => Box::new(grid::Grid::default()),

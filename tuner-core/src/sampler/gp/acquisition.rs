@@ -1,43 +1,37 @@
-//! What a point is worth trying: the log of its expected improvement, times its chance not to fail.
+//! What a point is worth trying: the log of its expected gain, times its chances to be feasible and not to fail.
 
-use super::fit::{Targets, fit};
-use super::kernel::Points;
-use super::process::Process;
-use crate::sampler::encoding::Encoding;
-use crate::sampler::history::Record;
+use super::constraint::Constraint;
+use super::front::Front;
+use super::process::{Prediction, Process};
+use super::success::Success;
 use crate::sampler::normal;
 
-/// The variance of the labels, which lets a smooth process follow the sharp edge of a failing region.
-const LABEL_NOISE: f64 = 0.05;
-/// The power to which the chance of success is raised. The objective's process knows nothing of a
-/// failing region, and so expects orders of magnitude more of it than of the ground that it knows.
-const CAUTION: f64 = 10.0;
 /// The log of the improvement below which the model's certainty is no longer taken at its word.
 const TAIL: f64 = -4.0;
 
-pub(super) struct Acquisition<'a> {
-    pub objective: &'a Process,
-    /// The value to get below.
-    pub threshold: f64,
-    /// Positive where trials get a score. Absent while none has failed.
-    pub success: Option<&'a Process>,
+/// What a feasible result would bring.
+pub(super) enum Gain<'a> {
+    /// There is none yet, so any will do.
+    First,
+    /// As much as the objective's process gets below this value.
+    Below(f64),
+    Hypervolume(Front<'a>),
 }
 
-/// A process that is fitted to 1 for each trial with a score, and -1 for each without.
-pub(super) fn fit_success(encoding: &Encoding, ended: &[&Record]) -> Option<Process> {
-    let labels = |_| Targets {
-        values: ended.iter().map(|record| if record.loss.is_some() { 1.0 } else { -1.0 }).collect(),
-        noises: vec![LABEL_NOISE; ended.len()],
-        rough: vec![false; ended.len()],
-        log_slope: 0.0,
-    };
-    fit(Points::new(encoding, ended.iter().map(|record| &record.point[..])), labels)
+pub(super) struct Acquisition<'a> {
+    /// That of the primary objective.
+    pub objective: &'a Process,
+    pub gain: Gain<'a>,
+    pub constraints: &'a [Constraint],
+    /// Absent while no trial has failed.
+    pub success: Option<&'a Success>,
 }
 
 impl Acquisition<'_> {
     /// The worth of a point, which is nothing if it has been tried.
     pub fn rate(&self, point: &[f64]) -> f64 {
-        self.evaluate(point, None)
+        let worth = if self.objective.has_observed(point) { f64::NEG_INFINITY } else { self.evaluate(point, None) };
+        if worth.is_nan() { f64::NEG_INFINITY } else { worth }
     }
 
     /// The worth as a smooth function. Its gradient is added to `gradient`.
@@ -46,32 +40,26 @@ impl Acquisition<'_> {
     }
 
     fn evaluate(&self, point: &[f64], mut gradient: Option<&mut [f64]>) -> f64 {
-        let loss = self.objective.predict(point);
-        let stddev = loss.variance.sqrt();
-        let z = (self.threshold - loss.mean) / stddev;
-        let (log_shortfall, slope) = with_heavy_tail(normal::log_shortfall(z));
-        let mut worth = stddev.ln() + log_shortfall;
-        match &mut gradient {
-            Some(gradient) => loss.add_gradient(-slope / stddev, (1.0 - slope * z) / (2.0 * stddev * stddev), gradient),
-            None if loss.is_observed => return f64::NEG_INFINITY,
-            None => {}
+        let mut worth = match &self.gain {
+            Gain::First => 0.0,
+            Gain::Below(value) => log_improvement(self.objective.predict(point), *value, gradient.as_deref_mut()),
+            Gain::Hypervolume(front) => front.log_gain(point, gradient.as_deref_mut()),
+        };
+        for constraint in self.constraints {
+            worth += constraint.log_chance(point, gradient.as_deref_mut());
         }
-        if let Some(success) = &self.success {
-            let label = success.predict(point);
-            let variance = label.variance + LABEL_NOISE;
-            let z = label.mean / variance.sqrt();
-            let (log_chance, slope) = normal::log_cdf(z);
-            worth += CAUTION * log_chance;
-            if let Some(gradient) = gradient {
-                label.add_gradient(
-                    CAUTION * slope / variance.sqrt(),
-                    -CAUTION * slope * z / (2.0 * variance),
-                    gradient,
-                );
-            }
-        }
-        worth
+        worth + self.success.map_or(0.0, |success| success.log_chance(point, gradient))
     }
+}
+
+fn log_improvement(loss: Prediction, threshold: f64, gradient: Option<&mut [f64]>) -> f64 {
+    let stddev = loss.variance.sqrt();
+    let z = (threshold - loss.mean) / stddev;
+    let (log_shortfall, slope) = with_heavy_tail(normal::log_shortfall(z));
+    if let Some(gradient) = gradient {
+        loss.add_gradient(-slope / stddev, (1.0 - slope * z) / (2.0 * stddev * stddev), gradient);
+    }
+    stddev.ln() + log_shortfall
 }
 
 /// Makes a log and its derivative fall slowly below [`TAIL`]. Once the best trial is hard to beat, a

@@ -4,7 +4,6 @@ use rand_chacha::ChaCha8Rng;
 
 use super::acquisition::Acquisition;
 use super::lbfgs::Lbfgs;
-use super::model::Estimate;
 use super::region::Region;
 use crate::sampler::encoding::{Encoding, Kind, Point};
 use crate::sampler::normal;
@@ -37,11 +36,12 @@ pub(super) struct Rated {
 }
 
 impl Climber<'_> {
-    /// Points to try, best first. `leaders` are the best trials, and there is at least one.
-    pub fn peaks(mut self, leaders: &[Estimate]) -> Vec<Rated> {
+    /// Points to try, best first. `leaders` are the best trials.
+    pub fn peaks(mut self, leaders: &[&[f64]]) -> Vec<Rated> {
         let mut far: Vec<_> = (0..CANDIDATES).map(|_| self.anywhere()).collect();
-        let mut near: Vec<_> = leaders.iter().cycle().take(CANDIDATES).map(|leader| self.near(leader.point)).collect();
-        let mut peaks = vec![self.climb(Rated { worth: f64::NEG_INFINITY, point: leaders[0].point.to_vec() })];
+        let mut near: Vec<_> = leaders.iter().cycle().take(CANDIDATES).map(|leader| self.near(leader)).collect();
+        let first = leaders.first().map(|leader| Rated { worth: f64::NEG_INFINITY, point: leader.to_vec() });
+        let mut peaks = Vec::from_iter(first.map(|start| self.climb(start)));
         for candidates in [&mut far, &mut near] {
             sort(candidates);
             peaks.extend(candidates.iter().take(STARTS).map(|start| self.climb(start.clone())));

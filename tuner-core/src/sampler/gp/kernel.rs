@@ -1,4 +1,7 @@
-//! How alike two points are: a Matérn 5/2 kernel with a length scale for each dimension.
+//! How alike two points are: a Matérn 5/2 kernel with a length scale for each dimension, plus a first-order additive
+//! kernel as in Duvenaud et al., "Additive Gaussian Processes" (2011).
+//!
+//! Departure: the additive terms are Cauchy kernels, which need no exponential, and share their two settings.
 
 use super::vector::dot;
 use crate::sampler::encoding::{Encoding, Kind};
@@ -7,11 +10,13 @@ use crate::sampler::encoding::{Encoding, Kind};
 const CATEGORY_GAP: f64 = 0.5;
 
 /// Points by dimension, so that distances to all of them are computed in tight loops.
+#[derive(Clone)]
 pub(super) struct Points {
     columns: Vec<Column>,
     len: usize,
 }
 
+#[derive(Clone)]
 struct Column {
     is_category: bool,
     coordinates: Vec<f64>,
@@ -29,7 +34,7 @@ impl Column {
     }
 
     /// Updates `slots` with the squared distances from `coordinate` to as many of the last points.
-    fn squared_gaps(&self, coordinate: f64, slots: &mut [f64], update: impl Fn(&mut f64, f64)) {
+    fn squared_gaps<T>(&self, coordinate: f64, slots: &mut [T], update: impl Fn(&mut T, f64)) {
         let (own, others) = (self.placed(coordinate), &self.coordinates[self.coordinates.len() - slots.len()..]);
         let pairs = slots.iter_mut().zip(others);
         if self.is_category {
@@ -40,17 +45,25 @@ impl Column {
     }
 }
 
+fn padded(point: &[f64]) -> impl Iterator<Item = f64> {
+    point.iter().copied().chain([f64::NAN])
+}
+
 impl Points {
     pub fn new<'a>(encoding: &Encoding, points: impl IntoIterator<Item = &'a [f64]>) -> Self {
-        let column = |kind| Column { is_category: matches!(kind, Kind::Category { .. }), coordinates: Vec::new() };
-        let mut all = Self { columns: encoding.kinds().map(column).collect(), len: 0 };
+        let points: Vec<_> = points.into_iter().collect();
+        let kinds = encoding.kinds().map(|kind| matches!(kind, Kind::Category { .. }));
+        // How much it matters that a trial had values which the space has lost is then fitted like any length scale.
+        let lost_values = points.iter().any(|point| point.len() > encoding.len()).then_some(true);
+        let column = |is_category| Column { is_category, coordinates: Vec::new() };
+        let mut all = Self { columns: kinds.chain(lost_values).map(column).collect(), len: 0 };
         points.into_iter().for_each(|point| all.push(point));
         all
     }
 
     pub fn push(&mut self, point: &[f64]) {
-        for (column, coordinate) in self.columns.iter_mut().zip(point) {
-            column.coordinates.push(column.placed(*coordinate));
+        for (column, coordinate) in self.columns.iter_mut().zip(padded(point)) {
+            column.coordinates.push(column.placed(coordinate));
         }
         self.len += 1;
     }
@@ -61,6 +74,10 @@ impl Points {
 
     pub fn dimensions(&self) -> usize {
         self.columns.len()
+    }
+
+    pub fn is_constant(&self, dimension: usize) -> bool {
+        self.columns[dimension].coordinates.windows(2).all(|pair| pair[0] == pair[1])
     }
 
     pub fn get(&self, index: usize) -> Vec<f64> {
@@ -77,40 +94,92 @@ impl Points {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Kernel {
     pub variance: f64,
     /// One over the square of each length scale.
     pub relevances: Vec<f64>,
+    pub additive: Additive,
+}
+
+/// The effect that each parameter has whatever the others are. It carries what one trial shows of a parameter to all
+/// of the space.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Additive {
+    /// Of each parameter's effect.
+    pub variance: f64,
+    /// One over the square of the length scale.
+    pub relevance: f64,
+}
+
+impl Additive {
+    fn correlation(self, squared_gap: f64) -> f64 {
+        1.0 / (1.0 + self.relevance * squared_gap)
+    }
+
+    /// The derivatives, by the logs of both settings, of a weighted sum of the covariances with the last points.
+    pub fn slopes(self, point: &[f64], points: &Points, weights: &[f64]) -> (f64, f64) {
+        let mut sums = vec![(0.0, 0.0); weights.len()];
+        for (column, coordinate) in points.columns.iter().zip(point) {
+            column.squared_gaps(*coordinate, &mut sums, |(plain, squared), gap| {
+                let correlation = self.correlation(gap);
+                *plain += correlation;
+                *squared += correlation * correlation;
+            });
+        }
+        let (plain, squared): (Vec<_>, Vec<_>) = sums.into_iter().unzip();
+        let by_variance = self.variance * dot(weights, &plain);
+        (by_variance, self.variance * dot(weights, &squared) - by_variance)
+    }
 }
 
 impl Kernel {
+    /// The covariance of a point with itself.
+    pub fn total_variance(&self) -> f64 {
+        self.variance + self.additive.variance * self.relevances.len() as f64
+    }
+
     /// The squared distances, in length scales, from `point` to the points from `first` on.
     pub fn squared_distances(&self, point: &[f64], points: &Points, first: usize) -> Vec<f64> {
         let mut distances = vec![0.0; points.len - first];
-        for ((column, coordinate), relevance) in points.columns.iter().zip(point).zip(&self.relevances) {
-            column.squared_gaps(*coordinate, &mut distances, |distance, gap| *distance += relevance * gap);
+        for ((column, coordinate), relevance) in points.columns.iter().zip(padded(point)).zip(&self.relevances) {
+            column.squared_gaps(coordinate, &mut distances, |distance, gap| *distance += relevance * gap);
         }
         distances
     }
 
-    /// The covariances at these squared distances, and their derivatives by them.
-    pub fn covariances(&self, squared_distances: &[f64]) -> (Vec<f64>, Vec<f64>) {
+    /// The covariances with the points from `first` on, and their derivatives by the squared distances.
+    pub fn covariances(&self, point: &[f64], points: &Points, first: usize) -> (Vec<f64>, Vec<f64>) {
         let matern = |squared: &f64| {
             let reach = (5.0 * squared).sqrt();
             let decay = self.variance * (-reach).exp();
             (decay * (1.0 + reach + 5.0 / 3.0 * squared), -5.0 / 6.0 * decay * (1.0 + reach))
         };
-        squared_distances.iter().map(matern).unzip()
+        let (mut covariances, slopes): (Vec<_>, _) =
+            self.squared_distances(point, points, first).iter().map(matern).unzip();
+        let additive = self.additive;
+        for (column, coordinate) in points.columns.iter().zip(padded(point)).filter(|_| additive.variance > 0.0) {
+            column.squared_gaps(coordinate, &mut covariances, |sum, gap| {
+                *sum += additive.variance * additive.correlation(gap)
+            });
+        }
+        (covariances, slopes)
     }
 
-    /// Adds the gradient, by `point`, of a weighted sum of its squared distances to `points`.
-    pub fn add_gradient(&self, point: &[f64], points: &Points, weights: &[f64], gradient: &mut [f64]) {
-        let total: f64 = weights.iter().sum();
+    /// Adds the gradient, by `point`, of a weighted sum of its covariances with `points`, which have these `slopes`.
+    pub fn add_gradient(&self, point: &[f64], points: &Points, weights: &[f64], slopes: &[f64], gradient: &mut [f64]) {
+        let (additive, mut pulls) = (self.additive, vec![0.0; weights.len()]);
         for (index, column) in points.columns.iter().enumerate() {
-            if !column.is_category && !point[index].is_nan() {
-                let pull = total * point[index] - dot(weights, &column.coordinates);
-                gradient[index] += 2.0 * self.relevances[index] * pull;
+            if column.is_category || point[index].is_nan() {
+                continue;
             }
+            let (own, relevance) = (point[index], self.relevances[index]);
+            for ((pull, other), slope) in pulls.iter_mut().zip(&column.coordinates).zip(slopes) {
+                let correlation = additive.correlation((own - other).powi(2));
+                let additive_slope = -additive.variance * additive.relevance * correlation * correlation;
+                *pull = 2.0 * (own - other) * (relevance * slope + additive_slope);
+            }
+            gradient[index] += dot(weights, &pulls);
         }
     }
 }

@@ -1,21 +1,25 @@
-//! All that is inferred from a history: what points score, where they fail, and where the valleys are.
+//! All that is inferred from a history: what points score, which are feasible, where they fail, and where the valleys
+//! are.
 
-use super::acquisition::{Acquisition, fit_success};
-use super::fit::fit;
+use std::sync::Arc;
+
+use rand_chacha::ChaCha8Rng;
+
+use super::acquisition::{Acquisition, Gain};
+use super::constraint::Constraint;
 use super::kernel::Points;
+use super::metric::Metric;
 use super::process::Process;
 use super::region::Region;
-use super::scores::Scores;
+use super::success::Success;
 use crate::sampler::History;
 use crate::sampler::encoding::{Encoding, Kind};
-use crate::sampler::history::Record;
+use crate::sampler::record::Record;
 
 const MOST_ENDED: usize = 250;
 /// How many of those are the best ones, once there are too many for all.
 const BEST_ENDED: usize = 100;
 const MOST_RUNNING: usize = 128;
-/// The variance of a value that is only believed.
-const BELIEF_NOISE: f64 = 1e-6;
 /// The trials that set the size of the region round a valley's floor.
 const NEIGHBOURS: usize = 6;
 /// How far that region reaches, as a share of the way to the last of them.
@@ -32,55 +36,76 @@ pub(super) struct Estimate<'a> {
 
 pub(super) struct Model<'a> {
     pub encoding: &'a Encoding,
-    /// The trials with a score, best first by the model and not by their luck. There is at least one.
+    /// The feasible trials inside the space, best first by the model and not by their luck.
     pub standings: Vec<Estimate<'a>>,
-    /// The running and the failed trials.
-    beliefs: Vec<Estimate<'a>>,
-    objective: Process,
-    success: Option<Process>,
+    /// The running trials that are expected to be feasible.
+    pub pending: Vec<Estimate<'a>>,
+    /// The primary one, and those of the others that a trial has reported.
+    pub objectives: Vec<Metric>,
+    constraints: Vec<Constraint>,
+    success: Option<Success>,
 }
 
 impl<'a> Model<'a> {
-    pub fn fit(history: &'a History) -> Option<Self> {
+    pub fn fit(history: &'a History, sources: &[Arc<Process>], rng: &mut ChaCha8Rng) -> Option<Self> {
         let encoding = history.encoding();
         let ended = history.summary(MOST_ENDED, BEST_ENDED);
-        let (scored, failed): (Vec<&Record>, Vec<_>) = ended.iter().partition(|record| record.loss.is_some());
-        let scores = Scores::new(&scored);
-        let points = || scored.iter().map(|record| &record.point[..]);
-        let objective = fit(Points::new(encoding, points()), |offset| scores.warped(offset))?;
+        let running: Vec<_> = history.running().filter(|record| record.is_inside).take(MOST_RUNNING).collect();
+        let mut beliefs: Vec<_> = running.iter().map(|record| (&record.point[..], f64::MIN)).collect();
 
-        let mut standings: Vec<_> =
-            points().zip(objective.smoothed()).map(|(point, value)| Estimate { point, value }).collect();
-        standings.sort_by(|a, b| a.value.total_cmp(&b.value));
-        let best = standings.first()?.value;
-
-        // Believing the process's own forecast removes the doubt that would draw another worker there.
-        let believed = |record: &'a Record, at_best: f64| Estimate {
-            point: &record.point,
-            value: objective.predict(&record.point).mean.max(at_best),
+        let further =
+            |value: &dyn Fn(&Record) -> Option<f64>| Metric::of_further(encoding, &ended, value)?.believing(&beliefs);
+        let later_objective = |index: usize| further(&|record| record.later_losses[index]);
+        let mut objectives: Vec<_> = (0..ended.first()?.later_losses.len()).filter_map(later_objective).collect();
+        let constraint = |(index, bounds): (usize, &_)| {
+            Some(Constraint::new(index, further(&|record| record.constrained[index])?, *bounds))
         };
-        let running = history.running().take(MOST_RUNNING).map(|record| believed(record, f64::MIN));
-        let beliefs: Vec<_> = running.chain(failed.iter().map(|record| believed(record, best))).collect();
-        let objective = objective.with(beliefs.iter().map(|belief| (belief.point, belief.value)), BELIEF_NOISE)?;
-        let success = if failed.is_empty() { None } else { Some(fit_success(encoding, &ended)?) };
-        Some(Self { encoding, standings, beliefs, objective, success })
+        let constraints: Vec<_> = history.constraints().iter().enumerate().filter_map(constraint).collect();
+
+        let score = Metric::of_score(encoding, &ended, sources)?;
+        let estimate = |record: &'a Record| {
+            let may_hold =
+                |it: &Constraint| record.constrained[it.index].is_some() || it.is_expected_to_hold(&record.point);
+            let estimate = Estimate { point: &record.point, value: score.process.mean_at(&record.point) };
+            constraints.iter().all(may_hold).then_some(estimate)
+        };
+        let feasible = ended.iter().filter(|record| record.is_inside && record.is_feasible(history.constraints()));
+        let mut standings: Vec<_> = feasible.copied().filter_map(estimate).collect();
+        standings.sort_by(|a, b| a.value.total_cmp(&b.value));
+        let pending = running.into_iter().filter_map(estimate).collect();
+
+        // A failed trial is believed to be no better than the best, or its promise would never fade.
+        let best = standings.first().map_or(f64::MIN, |best| best.value);
+        let failed = ended.iter().filter(|record| record.loss.is_none());
+        beliefs.extend(failed.map(|record| (&record.point[..], best)));
+        objectives.insert(0, score.believing(&beliefs)?);
+        let has_failures = !ended.iter().all(|record| record.has_succeeded());
+        let success = if has_failures { Some(Success::fit(encoding, &ended, rng)?) } else { None };
+        Some(Self { encoding, standings, pending, objectives, constraints, success })
     }
 
-    /// Rates points by how far they may get below both `value` and the region's running trials, beyond a `margin`.
-    pub fn acquisition(&self, region: &Region, value: f64, margin: f64) -> Acquisition<'_> {
-        let rivals = self.beliefs.iter().filter(|belief| region.contains(belief.point));
-        let threshold = rivals.map(|belief| belief.value).fold(value, f64::min) - margin;
-        Acquisition { objective: &self.objective, success: self.success.as_ref(), threshold }
+    pub fn acquisition<'m>(&'m self, gain: Gain<'m>) -> Acquisition<'m> {
+        Acquisition { objective: self.score(), gain, constraints: &self.constraints, success: self.success.as_ref() }
+    }
+
+    /// Getting below both `value` and the region's running trials, beyond a `margin`.
+    pub fn improvement(&self, region: &Region, value: f64, margin: f64) -> Gain<'_> {
+        let rivals = self.pending.iter().filter(|trial| region.contains(trial.point));
+        Gain::Below(rivals.map(|trial| trial.value).fold(value, f64::min) - margin)
+    }
+
+    fn score(&self) -> &Process {
+        &self.objectives[0].process
     }
 
     /// The best trial of each valley, deepest first, with a region round it that shrinks as trials close in.
     ///
     /// A trial is the best of a valley if something parts it from the nearest better one.
     pub fn valleys(&self) -> impl Iterator<Item = (Estimate<'a>, Region)> {
-        let kernel = &self.objective.kernel;
+        let kernel = &self.score().kernel;
         let ranked = Points::new(self.encoding, self.standings.iter().map(|trial| trial.point));
         self.standings.iter().enumerate().filter_map(move |(rank, &trial)| {
-            let mut distances = kernel.squared_distances(trial.point, &self.objective.points, 0);
+            let mut distances = kernel.squared_distances(trial.point, &self.score().points, 0);
             let neighbour = NEIGHBOURS.min(distances.len() - 1);
             let mut reach = *distances.select_nth_unstable_by(neighbour, f64::total_cmp).1;
 
@@ -88,7 +113,8 @@ impl<'a> Model<'a> {
             if let Some((nearest, distance)) = better.min_by(|a, b| a.1.total_cmp(&b.1))
                 && let Some(halfway) = self.halfway(trial.point, nearest.point)
             {
-                if self.objective.predict(&halfway).mean < trial.value + RIDGE {
+                let is_feasible = self.constraints.iter().all(|constraint| constraint.is_expected_to_hold(&halfway));
+                if is_feasible && self.score().mean_at(&halfway) < trial.value + RIDGE {
                     return None;
                 }
                 reach = reach.min(distance / 2.0);

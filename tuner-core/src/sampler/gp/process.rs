@@ -1,5 +1,7 @@
 //! A Gaussian process with given settings, conditioned on observations.
 
+use std::sync::Arc;
+
 use faer::linalg::solvers::{DenseSolveCore, Llt};
 use faer::{Mat, Side};
 
@@ -21,12 +23,12 @@ pub(super) struct Covariance {
 
 impl Covariance {
     pub fn new(kernel: &Kernel, points: &Points, noises: &[f64]) -> Option<Self> {
-        let column = |index| kernel.covariances(&kernel.squared_distances(&points.get(index), points, index));
+        let column = |index| kernel.covariances(&points.get(index), points, index);
         let columns: Vec<_> = (0..points.len()).map(column).collect();
         let mut matrix = Mat::zeros(points.len(), points.len());
         for (index, (covariances, _)) in columns.iter().enumerate() {
             matrix.col_as_slice_mut(index)[index..].copy_from_slice(covariances);
-            matrix[(index, index)] += noises[index] + JITTER * kernel.variance;
+            matrix[(index, index)] += noises[index] + JITTER * kernel.total_variance();
         }
         let llt = matrix.llt(Side::Lower).ok()?;
         Some(Self { lower: llt.L().to_owned(), llt, columns })
@@ -69,9 +71,29 @@ impl Covariance {
     }
 }
 
+/// A weighted sum of the means of other processes.
+#[derive(Default)]
+pub(super) struct Trend(pub Vec<(f64, Arc<Process>)>);
+
+impl Trend {
+    fn at(&self, point: &[f64]) -> f64 {
+        self.0.iter().map(|(weight, process)| weight * process.mean_at(point)).sum()
+    }
+
+    fn add_gradient(&self, point: &[f64], scale: f64, gradient: &mut [f64]) {
+        for (weight, process) in &self.0 {
+            let Process { kernel, points, weights, .. } = &**process;
+            let weights: Vec<_> = weights.iter().map(|own| scale * weight * own).collect();
+            kernel.add_gradient(point, points, &weights, &kernel.covariances(point, points, 0).1, gradient);
+        }
+    }
+}
+
 pub(super) struct Process {
     pub kernel: Kernel,
     pub points: Points,
+    trend: Trend,
+    /// What is left of each value beside the trend.
     values: Vec<f64>,
     /// The variance of each value.
     noises: Vec<f64>,
@@ -84,8 +106,6 @@ pub(super) struct Process {
 pub(super) struct Prediction<'a> {
     pub mean: f64,
     pub variance: f64,
-    /// Whether the point is one of the process's own.
-    pub is_observed: bool,
     process: &'a Process,
     point: &'a [f64],
     whitened: Vec<f64>,
@@ -93,52 +113,69 @@ pub(super) struct Prediction<'a> {
 }
 
 impl Process {
-    pub fn new(kernel: Kernel, points: Points, values: Vec<f64>, noises: Vec<f64>) -> Option<Self> {
+    /// The `trend` has been taken off the `values`.
+    pub fn new(kernel: Kernel, points: Points, values: Vec<f64>, noises: Vec<f64>, trend: Trend) -> Option<Self> {
         let covariance = Covariance::new(&kernel, &points, &noises)?;
         let (mean, weights) = covariance.regress(&values);
-        Some(Self { kernel, points, values, noises, covariance, mean, weights })
+        Some(Self { kernel, points, trend, values, noises, covariance, mean, weights })
     }
 
     /// This process after further observations, each with the variance `noise`.
     pub fn with<'a>(mut self, observations: impl Iterator<Item = (&'a [f64], f64)>, noise: f64) -> Option<Self> {
         for (point, value) in observations {
             self.points.push(point);
-            self.values.push(value);
+            self.values.push(value - self.trend.at(point));
             self.noises.push(noise);
         }
-        Self::new(self.kernel, self.points, self.values, self.noises)
+        Self::new(self.kernel, self.points, self.values, self.noises, self.trend)
     }
 
-    /// The mean at each observed point, which is its value less the noise.
-    pub fn smoothed(&self) -> impl Iterator<Item = f64> {
-        self.values.iter().zip(&self.noises).zip(&self.weights).map(|((value, noise), weight)| value - noise * weight)
+    /// Makes the mean the same all along each dimension in which the observations do not differ.
+    pub fn ignore_constant_dimensions(&mut self) {
+        for dimension in (0..self.points.dimensions()).filter(|dimension| self.points.is_constant(*dimension)) {
+            self.kernel.relevances[dimension] = 0.0;
+        }
+    }
+
+    /// The mean and the variance at each observed point from the other observations, without trend or noise.
+    pub fn left_out(&self) -> Vec<(f64, f64)> {
+        let inverse = self.covariance.inverse();
+        let forecast = |index: usize| {
+            let variance = 1.0 / inverse[(index, index)];
+            (self.values[index] - self.weights[index] * variance, (variance - self.noises[index]).max(JITTER))
+        };
+        (0..self.values.len()).map(forecast).collect()
+    }
+
+    pub fn has_observed(&self, point: &[f64]) -> bool {
+        self.kernel.squared_distances(point, &self.points, 0).iter().any(|distance| *distance < SAME_POINT)
     }
 
     /// The mean of a prediction, without the cost of its variance.
     pub fn mean_at(&self, point: &[f64]) -> f64 {
-        let (covariances, _) = self.kernel.covariances(&self.kernel.squared_distances(point, &self.points, 0));
-        self.mean + dot(&covariances, &self.weights)
+        let (covariances, _) = self.kernel.covariances(point, &self.points, 0);
+        self.mean + self.trend.at(point) + dot(&covariances, &self.weights)
     }
 
     pub fn predict<'a>(&'a self, point: &'a [f64]) -> Prediction<'a> {
-        let distances = self.kernel.squared_distances(point, &self.points, 0);
-        let (covariances, slopes) = self.kernel.covariances(&distances);
-        let mean = self.mean + dot(&covariances, &self.weights);
+        let (covariances, slopes) = self.kernel.covariances(point, &self.points, 0);
+        let mean = self.mean + self.trend.at(point) + dot(&covariances, &self.weights);
         let whitened = self.covariance.whiten(covariances);
-        let variance = (self.kernel.variance - dot(&whitened, &whitened)).max(0.01 * JITTER * self.kernel.variance);
-        let is_observed = distances.iter().any(|distance| *distance < SAME_POINT);
-        Prediction { mean, variance, is_observed, process: self, point, whitened, slopes }
+        let prior = self.kernel.total_variance();
+        let variance = (prior - dot(&whitened, &whitened)).max(0.01 * JITTER * prior);
+        Prediction { mean, variance, process: self, point, whitened, slopes }
     }
 }
 
 impl Prediction<'_> {
     /// Adds the gradient, by the point, of a function that has these derivatives by the mean and the variance.
     pub fn add_gradient(self, by_mean: f64, by_variance: f64, gradient: &mut [f64]) {
-        let Process { kernel, points, covariance, weights, .. } = self.process;
-        let mut by_distance = covariance.finish_solving(self.whitened);
-        for ((term, weight), slope) in by_distance.iter_mut().zip(weights).zip(self.slopes) {
-            *term = slope * (by_mean * weight - 2.0 * by_variance * *term);
+        let Process { kernel, points, trend, covariance, weights, .. } = self.process;
+        trend.add_gradient(self.point, by_mean, gradient);
+        let mut by_covariance = covariance.finish_solving(self.whitened);
+        for (term, weight) in by_covariance.iter_mut().zip(weights) {
+            *term = by_mean * weight - 2.0 * by_variance * *term;
         }
-        kernel.add_gradient(self.point, points, &by_distance, gradient);
+        kernel.add_gradient(self.point, points, &by_covariance, &self.slopes, gradient);
     }
 }

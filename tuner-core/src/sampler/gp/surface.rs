@@ -20,13 +20,8 @@ impl Surface {
     pub fn fit(space: &Space, trials: &[(&Params, f64)]) -> Option<Self> {
         let encoding = Encoding::new(space);
         let points: Vec<_> = trials.iter().map(|(params, _)| encoding.encode(params)).collect();
-        let targets = |_| Targets {
-            values: trials.iter().map(|(_, value)| *value).collect(),
-            noises: vec![0.0; trials.len()],
-            rough: vec![false; trials.len()],
-            log_slope: 0.0,
-        };
-        let process = fit(Points::new(&encoding, points.iter().map(Vec::as_slice)), targets)?;
+        let targets = Targets::plain(trials.iter().map(|(_, value)| *value).collect(), 0.0);
+        let process = fit(Points::new(&encoding, points.iter().map(Vec::as_slice)), &targets)?;
         Some(Self { encoding, process })
     }
 

@@ -4,6 +4,8 @@
 //! Departures:
 //! - One density covers all branches of a conditional space, so a parent and its children are drawn together.
 //! - Good trials are weighted by rank. A pruned trial ranks by the score that it reached.
+//! - With several objectives or constraints, the good trials are the leaders by all of them.
+//! - The best trials outside the space count as good until there are enough inside it. The others are left out.
 //! - Failed and running trials count as bad, which steers away from failures and spreads the workers.
 //! - The bad density is built from a bounded summary, so a suggestion's cost does not grow with the study.
 
@@ -12,14 +14,16 @@ mod parzen;
 use rand_chacha::ChaCha8Rng;
 
 use self::parzen::Parzen;
-use super::history::Record;
-use super::sobol::Sobol;
+use super::opening::Opening;
+use super::record::Record;
 use super::{History, Sampler};
 use crate::Params;
 use crate::space::Space;
 
 const GOOD_SHARE: f64 = 0.15;
 const MOST_GOOD: usize = 25;
+/// Trials outside the space fill the good ones up to this many.
+const ENOUGH_GOOD: usize = 6;
 const MOST_ENDED: usize = 256;
 const MOST_RUNNING: usize = 64;
 const CANDIDATES: usize = 24;
@@ -27,18 +31,18 @@ const CANDIDATES: usize = 24;
 const MOST_DRAWS: usize = 100 * CANDIDATES;
 
 pub(super) struct Tpe {
-    opening: Sobol,
+    opening: Opening,
 }
 
 impl Tpe {
-    pub fn new(opening: Sobol) -> Self {
+    pub fn new(opening: Opening) -> Self {
         Self { opening }
     }
 }
 
 impl Sampler for Tpe {
     fn suggest(&mut self, space: &Space, history: &History, rng: &mut ChaCha8Rng) -> Option<Params> {
-        if !history.is_informative() {
+        if !self.opening.is_over(history) {
             return self.opening.suggest(space, history, rng);
         }
         let encoding = history.encoding();
@@ -55,9 +59,10 @@ impl Sampler for Tpe {
 
 /// The densities of the good trials and of the others.
 fn densities(history: &History) -> (Parzen, Parzen) {
-    let count = ((GOOD_SHARE * history.ranked().len() as f64).ceil() as usize).min(MOST_GOOD);
-    let good: Vec<_> = history.ranked().take(count).collect();
-    let is_bad = |record: &&Record| good.iter().all(|good| good.number != record.number);
+    let mut good = history.leaders(((GOOD_SHARE * history.scored() as f64).ceil() as usize).min(MOST_GOOD));
+    good.extend(history.outside_leaders(GOOD_SHARE, ENOUGH_GOOD.saturating_sub(good.len())));
+    let count = good.len();
+    let is_bad = |record: &&Record| record.is_inside && good.iter().all(|good| good.number != record.number);
     let ended = history.summary(MOST_ENDED, 0).into_iter().filter(is_bad);
     let bad: Vec<_> = ended.chain(history.running().take(MOST_RUNNING)).collect();
     let by_rank = |rank: usize| 2.0 * (count - rank) as f64 / (count + 1) as f64;

@@ -3,8 +3,8 @@
 use rand_chacha::ChaCha8Rng;
 
 use crate::sampler::encoding::{Encoding, Kind, Point};
-use crate::sampler::history::Record;
 use crate::sampler::normal;
+use crate::sampler::record::Record;
 use crate::seed;
 
 pub(super) struct Parzen {
@@ -14,7 +14,7 @@ pub(super) struct Parzen {
 }
 
 /// All the kernels along one dimension. One whose centre is NaN is uniform there: so is the prior, and
-/// a trial in which the parameter did not exist.
+/// a trial in which the parameter did not exist or was beyond today's range.
 struct Factor {
     centres: Vec<f64>,
     shape: Shape,
@@ -36,7 +36,11 @@ impl Parzen {
         // Scott's rule, narrowed because the trials gather in more than one place.
         let shrinkage = 0.6 * (weights.len() as f64).powf(-1.0 / (encoding.len() + 4) as f64);
         let factor = |(index, kind)| {
-            let centres: Vec<f64> = records.iter().map(|record| record.point[index]).chain([f64::NAN]).collect();
+            let centre = |record: &&Record| match (kind, record.point[index]) {
+                (Kind::Number(_), position) if !(0.0..=1.0).contains(&position) => f64::NAN,
+                (_, coordinate) => coordinate,
+            };
+            let centres: Vec<f64> = records.iter().map(centre).chain([f64::NAN]).collect();
             let shape = match kind {
                 Kind::Number(axis) => {
                     let half_step = (axis.stepped(0.5, 1.0) - axis.stepped(0.5, -1.0)) / 4.0;
