@@ -1,18 +1,19 @@
 //! What a sampler is given: what its search knows of the trials so far, indexed so that few suggestions read them all.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::hash::{BuildHasher, RandomState};
 
 use rand_chacha::ChaCha8Rng;
 
 use super::encoding::Encoding;
+use super::forecast::Forecasts;
 use super::leaders::leaders;
-use super::record::Record;
+use super::record::{Rank, Record, Stage};
 use super::{Observation, Outcome};
-use crate::ladder::Loss;
 use crate::space::Space;
 use crate::space::rules::Rules;
-use crate::spec::{Bounds, StudySpec};
+use crate::spec::{Bounds, ScoredStep, StudySpec};
 use crate::{Params, Value};
 
 pub(super) trait Sampler: Send {
@@ -24,13 +25,15 @@ pub(super) struct History {
     encoding: Encoding,
     rules: Rules,
     constraints: Vec<Bounds>,
+    top: Option<u64>,
+    scored_step: ScoredStep,
     /// The highest number of a trial, even of one that is ignored and so has no record.
     len: u32,
     records: BTreeMap<u32, Record>,
     /// The trials that have a score and are inside the space, best first.
-    ranking: BTreeSet<(Loss, u32)>,
+    ranking: BTreeSet<Rank>,
     /// Those that are outside it.
-    outside_ranking: BTreeSet<(Loss, u32)>,
+    outside_ranking: BTreeSet<Rank>,
     running: BTreeSet<u32>,
     /// The scored trials that lack a parameter which always exists.
     partial: BTreeSet<u32>,
@@ -38,6 +41,8 @@ pub(super) struct History {
     /// How many trials have each fingerprint.
     trials_at: HashMap<u128, u32>,
     hashers: [RandomState; 2],
+    /// Kept until a trial changes, since the scheduler and the sampler both ask for them.
+    pub forecasts: OnceCell<Forecasts>,
 }
 
 impl History {
@@ -46,6 +51,8 @@ impl History {
             rules,
             encoding: Encoding::new(&spec.space),
             constraints: spec.constraints.values().copied().collect(),
+            top: spec.top_step().map(u64::from),
+            scored_step: spec.objective.score,
             len: 0,
             records: BTreeMap::new(),
             ranking: BTreeSet::new(),
@@ -55,6 +62,7 @@ impl History {
             fingerprints: HashMap::new(),
             trials_at: HashMap::new(),
             hashers: Default::default(),
+            forecasts: OnceCell::new(),
         }
     }
 
@@ -68,6 +76,15 @@ impl History {
 
     pub fn constraints(&self) -> &[Bounds] {
         &self.constraints
+    }
+
+    pub fn top(&self) -> Option<u64> {
+        self.top
+    }
+
+    /// Whether more steps can never make a score worse.
+    pub fn keeps_best_step(&self) -> bool {
+        self.scored_step == ScoredStep::Best
     }
 
     /// Whether a point is valid and untried.
@@ -88,6 +105,7 @@ impl History {
     pub fn insert(&mut self, spec: &StudySpec, trial: &Observation) {
         let Observation { number, ref params, .. } = *trial;
         self.len = self.len.max(number);
+        self.forecasts.take();
         self.remove(number);
         if trial.is_ignored {
             return;
@@ -98,9 +116,9 @@ impl History {
             let level = unplaced.peek().is_some().then(|| (self.fingerprint(unplaced) >> 76) as f64);
             record.point.extend(level);
         }
-        if let Some(loss) = record.loss {
+        if let Some(rank) = record.rank() {
             let ranking = if record.is_inside { &mut self.ranking } else { &mut self.outside_ranking };
-            ranking.insert((Loss::new(loss), number));
+            ranking.insert(rank);
             self.partial.extend(self.encoding.lacks_unconditional(params).then_some(number));
         }
         self.running.extend((record.outcome == Outcome::Running).then_some(number));
@@ -110,13 +128,18 @@ impl History {
         self.records.insert(number, record);
     }
 
+    /// Takes a paused trial to be running.
+    pub fn resume(&mut self, number: u32) {
+        self.records.entry(number).and_modify(|record| record.stage = Stage::Running);
+    }
+
     fn remove(&mut self, number: u32) {
         if let Some(fingerprint) = self.fingerprints.remove(&number) {
             self.trials_at.entry(fingerprint).and_modify(|trials| *trials -= 1);
         }
-        if let Some(loss) = self.records.remove(&number).and_then(|record| record.loss) {
-            self.ranking.remove(&(Loss::new(loss), number));
-            self.outside_ranking.remove(&(Loss::new(loss), number));
+        if let Some(rank) = self.records.remove(&number).and_then(|record| record.rank()) {
+            self.ranking.remove(&rank);
+            self.outside_ranking.remove(&rank);
         }
         self.running.remove(&number);
         self.partial.remove(&number);
@@ -140,10 +163,10 @@ impl History {
 
     /// Whether a model has anything to learn: a trial inside the space has a score, and not all results are alike.
     pub fn is_informative(&self) -> bool {
-        let Some((best, number)) = self.ranking.first() else { return false };
+        let Some((_, best, number)) = self.ranking.first() else { return false };
         let mut ends = [self.ranking.last(), self.outside_ranking.first(), self.outside_ranking.last()].into_iter();
         let has_further_metrics = !self.constraints.is_empty() || !self.records[number].later_losses.is_empty();
-        (has_further_metrics || ends.any(|end| end.is_some_and(|(loss, _)| loss != best))) && self.encoding.len() > 0
+        (has_further_metrics || ends.any(|end| end.is_some_and(|(_, loss, _)| loss != best))) && self.encoding.len() > 0
     }
 
     /// Whether a scored trial lacks a parameter for a reason that the space does not state, as with `define_by_run`.
@@ -157,6 +180,10 @@ impl History {
         ended.take(count).filter(|record| record.outcome == Outcome::Failed).count() == count
     }
 
+    pub fn records(&self) -> impl ExactSizeIterator<Item = &Record> {
+        self.records.values()
+    }
+
     pub fn ended(&self) -> usize {
         self.records.len() - self.running.len()
     }
@@ -168,16 +195,16 @@ impl History {
 
     /// The best `count` of those, by all objectives and constraints, best first.
     pub fn leaders(&self, count: usize) -> Vec<&Record> {
-        leaders(self.ranking.iter().map(|(_, number)| &self.records[number]), &self.constraints, count)
+        leaders(self.ranking.iter().map(|(.., number)| &self.records[number]), &self.constraints, count)
     }
 
     /// The best `share` of the scored trials outside the space, up to `limit`.
     pub fn outside_leaders(&self, share: f64, limit: usize) -> Vec<&Record> {
         let count = ((share * self.outside_ranking.len() as f64).ceil() as usize).min(limit);
-        leaders(self.outside_ranking.iter().map(|(_, number)| &self.records[number]), &self.constraints, count)
+        leaders(self.outside_ranking.iter().map(|(.., number)| &self.records[number]), &self.constraints, count)
     }
 
-    /// The running trials, newest first.
+    /// The running trials that have reached no rung, newest first.
     pub fn running(&self) -> impl ExactSizeIterator<Item = &Record> {
         self.running.iter().rev().map(|number| &self.records[number])
     }

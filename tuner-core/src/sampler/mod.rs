@@ -5,6 +5,7 @@
 
 mod auto;
 mod encoding;
+mod forecast;
 mod gp;
 mod grid;
 mod history;
@@ -14,6 +15,7 @@ mod normal;
 mod observation;
 mod opening;
 mod precedent;
+mod promotion;
 mod random;
 mod record;
 mod search;

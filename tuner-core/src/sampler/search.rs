@@ -6,10 +6,10 @@ use super::listed::Listed;
 use super::opening::Opening;
 use super::precedent::Precedent;
 use super::sobol::Sobol;
-use super::{Choice, History, Observation, Outcome, Sampler, Source, auto, gp, grid, random, tpe};
+use super::{Choice, History, Observation, Outcome, Sampler, Source, auto, gp, grid, promotion, random, tpe};
 use crate::space::Parameter;
 use crate::space::rules::Rules;
-use crate::spec::{Rule, SamplerKind, StudySpec};
+use crate::spec::{SamplerKind, StudySpec};
 use crate::{Params, seed};
 
 /// A study's search: its listed points first, then its sampler's.
@@ -50,6 +50,12 @@ impl Search {
 
     /// Like [`Self::suggest`], but under `scheduler: auto` it may choose a paused trial, which it then takes to be running.
     pub fn choose(&mut self, may_start: bool) -> Choice {
+        if self.spec.is_scheduled_by_search()
+            && let Some(number) = promotion::next(&self.spec, &self.history, may_start)
+        {
+            self.history.resume(number);
+            return Choice::Continue(number);
+        }
         if may_start { self.suggest().map_or(Choice::Exhausted, Choice::Start) } else { Choice::Nothing }
     }
 
@@ -88,7 +94,7 @@ pub fn without_history(spec: &StudySpec, trial: u32) -> Option<Params> {
     let is_continuous =
         |(_, parameter): (_, &Parameter)| parameter.when.is_empty() && parameter.domain.levels().is_none();
     let is_blind = spec.sampler == SamplerKind::Random
-        && !spec.scheduler.is_some_and(|scheduler| matches!(scheduler.rule, Rule::Auto { .. }))
+        && !spec.is_scheduled_by_search()
         && spec.points.is_empty()
         && spec.require.is_empty()
         && spec.space.iter().any(is_continuous);

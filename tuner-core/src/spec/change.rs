@@ -164,14 +164,14 @@ impl StudySpec {
         self.scheduler.map(|scheduler| Scheduler { total_steps: None, ..scheduler })
     }
 
-    /// The default of the first rung depends on the top, and on the release. A study keeps the one that it began with.
+    /// The default of the first rung depends on the top. A study keeps the one that it began with.
     fn keep_first_rung(&self, file: &mut Self) {
         let top = file.top_step();
         if let Some((old, new)) = self.scheduler.zip(file.scheduler.as_mut())
             && old.rule == new.rule
             && new.min_steps == new.rule.default_min_steps(top)
         {
-            // No default has ever been above a later one.
+            // A higher top has no lower default.
             new.min_steps = old.min_steps.min(new.min_steps);
         }
     }

@@ -58,7 +58,7 @@ impl Rule {
     /// The first rung of a study whose file names none.
     pub(super) fn default_min_steps(self, top: Option<u32>) -> u32 {
         let share = match self {
-            Self::Auto { .. } => 16,
+            Self::Auto { .. } => 12,
             Self::Pbt => 10,
             Self::Asha { .. } | Self::Hyperband { .. } | Self::Median { .. } => return 1,
         };
@@ -77,7 +77,7 @@ impl Scheduler {
         let factor = |default| count("factor", 2..=100, default);
         let rule = match kind(field)? {
             Kind::None => return only(&[]).map(|()| None),
-            Kind::Auto => only(&["factor"]).and(factor(2)).map(|factor| Rule::Auto { factor })?,
+            Kind::Auto => only(&["factor"]).and(factor(4)).map(|factor| Rule::Auto { factor })?,
             Kind::Asha => only(&["factor"]).and(factor(3)).map(|factor| Rule::Asha { factor })?,
             Kind::Hyperband => {
                 only(&["factor", "brackets"])?;

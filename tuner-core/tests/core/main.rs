@@ -6,6 +6,7 @@ mod arguments;
 mod bad_files;
 mod bench;
 mod config_files;
+mod curves;
 mod edits;
 mod goals;
 mod importance;

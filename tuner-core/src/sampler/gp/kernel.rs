@@ -61,6 +61,12 @@ impl Points {
         all
     }
 
+    /// These points with a number as their last coordinate.
+    pub fn with_dimension(mut self, coordinates: impl Iterator<Item = f64>) -> Self {
+        self.columns.push(Column { is_category: false, coordinates: coordinates.collect() });
+        self
+    }
+
     pub fn push(&mut self, point: &[f64]) {
         for (column, coordinate) in self.columns.iter_mut().zip(padded(point)) {
             column.coordinates.push(column.placed(coordinate));

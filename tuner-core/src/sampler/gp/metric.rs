@@ -7,6 +7,7 @@ use super::kernel::Points;
 use super::process::Process;
 use super::scores::{Reading, Scores, Warp};
 use crate::sampler::encoding::Encoding;
+use crate::sampler::forecast::Forecasts;
 use crate::sampler::precedent::Precedent;
 use crate::sampler::record::Record;
 
@@ -19,9 +20,20 @@ pub(super) struct Metric {
 }
 
 impl Metric {
-    /// Of the primary objective's loss, which may follow those of the `sources`.
-    pub fn of_score(encoding: &Encoding, records: &[&Record], sources: &[Arc<Process>]) -> Option<Self> {
-        let read = |record| Reading::of_score(record).map(|reading| (&record.point[..], reading));
+    /// Of the primary objective's loss at the top, which may follow those of the `sources`.
+    pub fn of_score<'a>(
+        encoding: &Encoding,
+        records: &[&'a Record],
+        forecasts: &Forecasts,
+        sources: &[Arc<Process>],
+    ) -> Option<Self> {
+        let read = |record: &'a Record| {
+            let reading = match forecasts.get(&record.number) {
+                Some(forecast) => Reading::of_forecast(record, forecast),
+                None => Reading::of_score(record),
+            };
+            Some((&record.point[..], reading?))
+        };
         let (points, readings): (Vec<&[f64]>, Vec<_>) = records.iter().copied().filter_map(read).unzip();
         Self::fit(Points::new(encoding, points), &Scores::of_losses(&readings), sources)
     }
@@ -47,7 +59,7 @@ impl Metric {
         Some(metric)
     }
 
-    fn fit(points: Points, scores: &Scores, sources: &[Arc<Process>]) -> Option<Self> {
+    pub fn fit(points: Points, scores: &Scores, sources: &[Arc<Process>]) -> Option<Self> {
         if points.len() == 0 {
             return None;
         }

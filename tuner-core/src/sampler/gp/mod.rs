@@ -6,9 +6,10 @@
 //! - The settings are the most probable ones, not samples. Among them is a warp of the scores.
 //! - A running trial is believed to score what the process expects, instead of being integrated out.
 //! - A classifier learns where trials fail, and two failures in a row are followed by a safe point.
-//! - A pruned trial counts with the score that it reached, and with more noise.
+//! - A trial that has not reached the top counts with a forecast of its score there: see [`curves`].
 //! - The improvement has heavier tails than a normal distribution gives it.
-//! - Suggestions take turns between the whole space and the deepest valley that still has room.
+//! - Suggestions take turns between the whole space and the deepest valley that still has room. Where trials are
+//!   pruned, all look at the whole space, for a gain of random size.
 //! - Each further objective and each constraint has a process of its own: see [`front`] and [`constraint`].
 //! - After a warm start, the score's prior mean is a weighted sum of the sources' own models. The weights are fitted.
 //! - A long history is cut down to a summary of bounded size.
@@ -16,6 +17,7 @@
 mod acquisition;
 mod boxes;
 mod constraint;
+mod curves;
 mod fit;
 mod front;
 mod hill_climbing;
@@ -35,6 +37,7 @@ use std::sync::Arc;
 
 use rand_chacha::ChaCha8Rng;
 
+pub(super) use self::curves::forecasts;
 use self::metric::Metric;
 use self::model::Model;
 use self::process::Process;

@@ -7,6 +7,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::acquisition::{Acquisition, Gain};
 use super::constraint::Constraint;
+use super::curves;
 use super::kernel::Points;
 use super::metric::Metric;
 use super::process::Process;
@@ -42,6 +43,8 @@ pub(super) struct Model<'a> {
     pub pending: Vec<Estimate<'a>>,
     /// The primary one, and those of the others that a trial has reported.
     pub objectives: Vec<Metric>,
+    /// Whether trials end early, so that a poor point costs few steps.
+    pub has_pruned: bool,
     constraints: Vec<Constraint>,
     success: Option<Success>,
 }
@@ -49,7 +52,7 @@ pub(super) struct Model<'a> {
 impl<'a> Model<'a> {
     pub fn fit(history: &'a History, sources: &[Arc<Process>], rng: &mut ChaCha8Rng) -> Option<Self> {
         let encoding = history.encoding();
-        let ended = history.summary(MOST_ENDED, BEST_ENDED);
+        let ended = curves::trials(history).unwrap_or_else(|| history.summary(MOST_ENDED, BEST_ENDED));
         let running: Vec<_> = history.running().filter(|record| record.is_inside).take(MOST_RUNNING).collect();
         let mut beliefs: Vec<_> = running.iter().map(|record| (&record.point[..], f64::MIN)).collect();
 
@@ -62,7 +65,7 @@ impl<'a> Model<'a> {
         };
         let constraints: Vec<_> = history.constraints().iter().enumerate().filter_map(constraint).collect();
 
-        let score = Metric::of_score(encoding, &ended, sources)?;
+        let score = Metric::of_score(encoding, &ended, curves::forecasts(history), sources)?;
         let estimate = |record: &'a Record| {
             let may_hold =
                 |it: &Constraint| record.constrained[it.index].is_some() || it.is_expected_to_hold(&record.point);
@@ -81,7 +84,8 @@ impl<'a> Model<'a> {
         objectives.insert(0, score.believing(&beliefs)?);
         let has_failures = !ended.iter().all(|record| record.has_succeeded());
         let success = if has_failures { Some(Success::fit(encoding, &ended, rng)?) } else { None };
-        Some(Self { encoding, standings, pending, objectives, constraints, success })
+        let has_pruned = ended.iter().any(|record| record.is_pruned());
+        Some(Self { encoding, standings, pending, objectives, has_pruned, constraints, success })
     }
 
     pub fn acquisition<'m>(&'m self, gain: Gain<'m>) -> Acquisition<'m> {

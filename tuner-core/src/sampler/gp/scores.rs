@@ -3,6 +3,7 @@
 use super::fit::Targets;
 use super::vector::median;
 use crate::sampler::Outcome;
+use crate::sampler::forecast::Forecast;
 use crate::sampler::record::Record;
 
 /// No value counts as further from the best than this many times the median one.
@@ -18,12 +19,14 @@ pub(super) struct Reading {
     value: f64,
     /// The standard deviation of the executions, and their number, if there are several.
     executions: Option<(Option<f64>, u32)>,
+    /// The standard deviation of a forecast's error.
+    error: f64,
     is_rough: bool,
 }
 
 impl Reading {
     pub fn new(value: f64, is_rough: bool) -> Self {
-        Self { value, executions: None, is_rough }
+        Self { value, executions: None, error: 0.0, is_rough }
     }
 
     pub fn of_score(record: &Record) -> Option<Self> {
@@ -31,7 +34,13 @@ impl Reading {
             Outcome::Completed { stddev, count, .. } if count > 1 => Some((stddev, count)),
             _ => None,
         };
-        Some(Self { executions, ..Self::new(record.loss?, record.is_pruned()) })
+        Some(Self { executions, ..Self::new(record.loss?, false) })
+    }
+
+    /// Of the score that a trial would have at the top.
+    pub fn of_forecast(record: &Record, forecast: &Forecast) -> Option<Self> {
+        let (value, error, is_rough) = (forecast.loss, forecast.stddev, record.is_pruned());
+        Some(Self { value, error, is_rough, ..Self::of_score(record)? })
     }
 }
 
@@ -81,6 +90,13 @@ impl Warp {
         let ratio = self.scale.gap(value) / self.offset;
         let beyond = (ratio + 0.9).min(0.0);
         ((ratio - beyond).ln_1p() + 10.0 * beyond - self.mean) / self.spread
+    }
+
+    /// The finite value that a warped one stands for.
+    pub fn undo(&self, warped: f64) -> f64 {
+        let Scale { sign, end, unit } = self.scale;
+        let gap = (self.offset * self.log(warped).exp_m1()).min(WORST_GAP);
+        (sign * HEADROOM * (end + unit * gap)).clamp(f64::MIN, f64::MAX)
     }
 
     /// The log that a warped value stands for. Its exponential is linear in the metric.
@@ -153,5 +169,5 @@ fn noises(readings: &[Reading], variance_of: impl Fn(f64) -> f64) -> Vec<f64> {
         let squares = own.unwrap_or(pooled) * (count - 1.0) + pooled * POOLED_EXECUTIONS;
         squares / (count - 1.0 + POOLED_EXECUTIONS) / count
     };
-    readings.iter().map(measured).map(noise).collect()
+    readings.iter().map(|reading| noise(measured(reading)) + variance_of(reading.error)).collect()
 }

@@ -8,12 +8,15 @@ use super::hill_climbing::{Allows, Climber, Rated};
 use super::model::Model;
 use super::region::Region;
 use crate::sampler::History;
+use crate::seed;
 
 /// The trials round which candidates from the whole space are drawn.
 const LEADERS: usize = 4;
 /// What a suggestion from the whole space has to gain, in standard deviations of the scores. It keeps
 /// those from polishing the best trial too.
 const MARGIN: f64 = 0.03;
+/// The same at most, where a poor point costs few steps.
+const BOLDEST_MARGIN: f64 = 1.0;
 /// The valleys that one suggestion looks into.
 const MOST_VALLEYS: usize = 5;
 /// A valley is spent once it promises less than this many standard deviations of the scores.
@@ -45,14 +48,24 @@ impl Turn<'_> {
             let (front, members) = Front::new(&model.objectives, &feasible, is_wide);
             return self.climb(Gain::Hypervolume(front), &whole, &members);
         }
-        let local = if self.history.len() % 2 == 1 { self.in_valleys() } else { None };
+        let local = if self.history.len() % 2 == 1 && !model.has_pruned { self.in_valleys() } else { None };
         local.unwrap_or_else(|| {
             let best = model.standings.first().map_or(f64::INFINITY, |best| best.value);
-            // A small region follows a constraint's edge only slowly, so some of these turns polish too.
-            let polishes = !self.history.constraints().is_empty() && self.history.len() % 4 == 2;
-            let margin = if polishes { 0.0 } else { MARGIN };
+            let margin = self.margin();
             self.climb(model.improvement(&whole, best, margin), &whole, &feasible[..LEADERS.min(feasible.len())])
         })
+    }
+
+    fn margin(&mut self) -> f64 {
+        if self.model.has_pruned {
+            // Forecasts are too rough for polishing, and a bold guess is cheap.
+            BOLDEST_MARGIN * seed::unit(self.rng)
+        } else if !self.history.constraints().is_empty() && self.history.len() % 4 == 2 {
+            // A small region follows a constraint's edge only slowly, so some of these turns polish too.
+            0.0
+        } else {
+            MARGIN
+        }
     }
 
     /// The peaks of the deepest valley that is not spent.

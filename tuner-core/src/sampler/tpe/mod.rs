@@ -3,7 +3,7 @@
 //!
 //! Departures:
 //! - One density covers all branches of a conditional space, so a parent and its children are drawn together.
-//! - Good trials are weighted by rank. A pruned trial ranks by the score that it reached.
+//! - Good trials are weighted by rank. A pruned trial ranks after all that went further.
 //! - With several objectives or constraints, the good trials are the leaders by all of them.
 //! - The best trials outside the space count as good until there are enough inside it. The others are left out.
 //! - Failed and running trials count as bad, which steers away from failures and spreads the workers.
