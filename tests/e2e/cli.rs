@@ -52,12 +52,12 @@ fn raising_the_budget_runs_only_the_extra_trials() {
 }
 
 #[test]
-fn a_changed_range_is_refused_by_name_until_fresh_sets_the_old_study_aside() {
+fn a_changed_goal_is_refused_by_name_until_fresh_sets_the_old_study_aside() {
     let rig = Rig::scripted("max_trials: 2", "", "");
     rig.run("tuner run study.yaml").expect(0, &[]);
     let old = rig.trials();
-    rig.edit("study.yaml", "max: 99", "max: 9");
-    rig.run("tuner run study.yaml").expect(2, &["line 2: `space.x`", "from 1 to 99", "--fresh"]);
+    rig.edit("study.yaml", "minimize", "maximize");
+    rig.run("tuner run study.yaml").expect(2, &["line 1: `objective.goal`", "minimize", "--fresh"]);
     rig.run("tuner run study.yaml --fresh").expect(0, &["kept as `demo.old1`"]);
     assert_eq!(rig.run("tuner trials demo.old1 --json").json(), json!(old));
     assert_eq!(rig.journal("start").len(), 4);

@@ -126,7 +126,7 @@ fn a_missing_metric_makes_a_completed_trial_infeasible_but_not_a_pruned_one() {
         let lacking = |outcome: fn(f64) -> Outcome| {
             let report = |_, [x, y]: [f64; 2]| {
                 let loss = (x - 0.9).powi(2) + (y - 0.5).powi(2);
-                if x > 0.6 { (outcome(loss), Vec::new()) } else { completed(loss, &[("size", y)]) }
+                (outcome(loss), if x > 0.6 { Vec::new() } else { vec![("size", y)] })
             };
             let trials = run(&study(sampler, &format!("{ONE}\nconstraints: {{size: {{max: 2}}}}")), 35, 1, report);
             positions(&trials[15..]).filter(|[x, _]| *x > 0.6).count()

@@ -140,7 +140,9 @@ fn the_time_left_is_shared_by_the_busy_workers_and_capped_by_the_clock() {
     let workers = [busy_since(980.0), busy_since(940.0), WorkerView { is_silent: true, ..busy_since(0.0) }];
     let left = |settings| time_left(&study(StudyState::Running, settings), &workers, 1000.0).map(|it| it.as_secs());
     assert_eq!(left("max_trials: 10"), Some((12 * 100 - 20 - 60) / 2));
-    assert_eq!(left("max_trials: 5"), Some(80));
+    assert_eq!(left("max_trials: 5"), Some((2 * 100 + 80 + 40) / 2), "all six trials that have begun will finish");
+    let many = [980.0, 940.0, 940.0, 940.0].map(busy_since);
+    assert_eq!(time_left(&study(StudyState::Running, "max_trials: 6"), &many, 1000.0), Some(Duration::from_secs(80)));
     assert_eq!(left("max_trials: 10\nmax_duration: 10m"), Some(200));
     assert_eq!(left(""), None);
 }
