@@ -27,7 +27,7 @@ fn main() {
     }
     if wants("curves") {
         for scheduler in ["auto", "hyperband", "median"] {
-            let time = median((0..ROUNDS).map(|seed| milliseconds_with_curves(scheduler, seed)).collect());
+            let time = median((0..ROUNDS).map(|seed| milliseconds_with_curves(scheduler, seed)));
             println!("gp with {CURVES} curves under {scheduler}: {time:.0} ms");
         }
     }
