@@ -118,7 +118,11 @@ pub fn counts(tally: Tally) -> String {
 
 /// As in "30 trials of 3 executions each, to maximize val_accuracy".
 pub fn plan(spec: &StudySpec) -> String {
-    let trials = spec.planned_trials().map_or("trials without a limit,".to_owned(), |count| counted(count, "trial"));
+    let trials = match (spec.planned_trials(), spec.scheduler.and_then(|scheduler| scheduler.total_steps)) {
+        (Some(count), _) => counted(count, "trial"),
+        (None, Some(steps)) => format!("trials for {} in all,", counted(steps, "step")),
+        (None, None) => "trials without a limit,".to_owned(),
+    };
     let executions = counted(spec.executions_per_trial, "execution");
     format!("{trials} of {executions} each, to {}", goals(spec))
 }

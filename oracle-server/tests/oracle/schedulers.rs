@@ -298,3 +298,26 @@ async fn a_budget_of_steps_ends_a_study_with_a_winner() {
         assert!(study.best.is_some() && (40..40 + TOP).contains(&steps), "{scheduler}: {steps}");
     }
 }
+
+#[tokio::test]
+async fn past_a_limit_only_a_trial_that_may_be_feasible_goes_to_the_top() {
+    // The best at the first rung is trial 1, and a trial's size is its number.
+    for (size, finalist, best) in [(3, 3, vec![3]), (99, 1, vec![])] {
+        let rig =
+            scheduled("auto, total_steps: 4", &format!("constraints: {{size: {{min: {size}, max: {size}}}}}")).await;
+        let mut attempts = Vec::new();
+        for trial in 1..=4 {
+            attempts.push((trial, rig.work(&format!("w{trial}")).await));
+        }
+        for (trial, work) in attempts {
+            rig.step(&work, Some(1), &[("loss", loss(trial, 1)), ("size", trial.into())]).await.unwrap();
+            rig.report(&work, &[]).await.unwrap();
+        }
+        let work = rig.work("w1").await;
+        assert_eq!(place(&work).0, finalist);
+        rig.step(&work, Some(TOP), &[("loss", 0.0), ("size", finalist.into())]).await.unwrap();
+        rig.report(&work, &[]).await.unwrap();
+        let (rig, events) = run(rig, false).await;
+        assert_eq!((events, rig.best(1).await), (vec![], best));
+    }
+}

@@ -54,8 +54,8 @@ impl Study {
                 return Offer::Work(attempt);
             }
         }
-        // Without a completed trial, the best paused one still goes to the top.
-        if self.summary.best.is_some() && (self.cut_short().is_some() || self.has_given_up_on_paused()) {
+        let is_over = self.cut_short().is_some() && !self.needs_finalist();
+        if is_over || (self.summary.best.is_some() && self.has_given_up_on_paused()) {
             self.prune_paused();
         }
         if self.is_pruning {

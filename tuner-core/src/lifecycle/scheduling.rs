@@ -1,13 +1,15 @@
 //! Schedulers at work. Only a trial's first execution is compared at the rungs, and the others run only if it
 //! reaches the top. So nothing waits while it holds a slot, and no trial counts twice in a rung.
 
+use std::cmp::Reverse;
+
 use super::study::Pause;
 use super::{Change, Measured, Outcome, Study};
 use crate::hint::brief;
 use crate::ladder::{Loss, Mark};
 use crate::score::Verdict;
 use crate::work::Decision;
-use crate::{Execution, ExecutionId, ExecutionState, Metrics, Progress, Ruling, RungProgress};
+use crate::{Execution, ExecutionId, ExecutionState, Metrics, Progress, Ruling, RungProgress, Trial};
 
 pub(super) fn first_execution_of(trial: u32) -> ExecutionId {
     ExecutionId { trial, execution: 1 }
@@ -185,16 +187,34 @@ impl Study {
     /// When nothing new can start and no first execution is still on its way, lets the best paused trial go to the top.
     /// The rest wait until its trial has ended, so that another can go if it fails.
     pub(super) fn choose_finalist(&mut self) -> Option<ExecutionId> {
-        let (.., trial) = self.leaders().next()?;
+        let leader = self.leaders().next()?;
         let is_below_top = |trial: u32| {
             let first = self.open.get(&trial).and_then(|trial| trial.executions.first());
             first.is_some_and(|first| first.climb.is_finalist || first.state != ExecutionState::Completed)
         };
         let mut active =
             self.leases.deadlines().map(|(_, id)| id.trial).chain(self.queue.iter().map(|(_, trial)| *trial));
-        let is_last = !active.any(is_below_top);
+        if active.any(is_below_top) {
+            return None;
+        }
         drop(active);
-        is_last.then(|| self.unpause(trial, true))
+        let feasible = self.feasible_pauses().min_by_key(|&(rung, loss, trial)| (Reverse(rung), loss, trial));
+        let (.., trial) = feasible.unwrap_or(leader);
+        Some(self.unpause(trial, true))
+    }
+
+    /// Whether a study that has reached a limit should still take a paused trial to the top, to have a winner.
+    pub(super) fn needs_finalist(&self) -> bool {
+        self.summary.best.is_none() && (self.summary.tally.completed == 0 || self.feasible_pauses().next().is_some())
+    }
+
+    /// The paused trials that meet every constraint so far.
+    fn feasible_pauses(&self) -> impl Iterator<Item = Pause> {
+        let is_feasible = |trial: &Trial| {
+            let mut constraints = self.spec.constraints.iter();
+            constraints.all(|(name, bounds)| trial.mean_of(name).is_some_and(|value| bounds.contains(value)))
+        };
+        self.paused.iter().copied().filter(move |(.., trial)| self.open.get(trial).is_some_and(is_feasible))
     }
 
     pub(super) fn unpause(&mut self, trial: u32, is_finalist: bool) -> ExecutionId {

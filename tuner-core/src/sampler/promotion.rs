@@ -8,7 +8,8 @@
 
 use super::forecast::Warped;
 use super::record::{Record, Stage};
-use super::{History, gp, normal};
+use super::{History, Outcome, gp, normal};
+use crate::ladder::Loss;
 use crate::spec::StudySpec;
 
 /// The trials that reach the first rung before any goes on.
@@ -34,7 +35,9 @@ pub(super) fn next(spec: &StudySpec, history: &History, may_start: bool) -> Opti
     }
 
     let rivals = rivals(history);
-    let &(leader, Warped { mean: best, .. }) = rivals.iter().min_by(|a, b| a.1.mean.total_cmp(&b.1.mean))?;
+    let standing =
+        |(trial, prospect): &&(&Record, Warped)| (!trial.is_feasible(history.constraints()), Loss::new(prospect.mean));
+    let &(leader, Warped { mean: best, .. }) = rivals.iter().min_by_key(standing)?;
     if needs_winner && leader.is_paused() {
         return Some(leader.number);
     }
@@ -51,15 +54,17 @@ pub(super) fn next(spec: &StudySpec, history: &History, may_start: bool) -> Opti
 /// The trials that can still win, each with what it would win with.
 fn rivals(history: &History) -> Vec<(&Record, Warped)> {
     let is_feasible = |trial: &Record| trial.is_feasible(history.constraints());
-    // Some constraints, such as one on accuracy, are met only late in training.
-    let holds_early = history.records().any(|trial| trial.stage != Stage::Completed && is_feasible(trial));
+    // Some constraints, such as one on accuracy, are met only late in training. They count from where one trial has.
+    let waiting = history.records().filter(|trial| matches!(trial.stage, Stage::Paused | Stage::Dropped));
+    let first_met = waiting.filter(|trial| is_feasible(trial)).filter_map(|trial| trial.step).min();
+    let is_too_early = |trial: &Record| first_met.is_none() || trial.step < first_met;
     let forecasts = gp::forecasts(history);
     let prospect = |trial: &Record| {
         let forecast = forecasts.get(&trial.number).filter(|_| trial.is_inside)?.warped;
         match trial.stage {
             // It trains no further, even if the top has been raised since.
             Stage::Completed if is_feasible(trial) => Some(Warped { mean: forecast.so_far, ..forecast }),
-            Stage::Paused | Stage::Running if is_feasible(trial) || !holds_early => Some(forecast),
+            Stage::Paused | Stage::Running if is_feasible(trial) || is_too_early(trial) => Some(forecast),
             _ => None,
         }
     };
@@ -73,6 +78,8 @@ struct Budget {
     /// What would be spent if every rung, and the top, cost as much as the first.
     balanced: f64,
     top: f64,
+    /// What a trial costs with all its executions.
+    whole_trial: f64,
     total: f64,
 }
 
@@ -84,10 +91,15 @@ impl Budget {
             (Stage::Completed, reached) => reached.unwrap_or(top),
             (Stage::Paused | Stage::Dropped, reached) => reached.unwrap_or(0),
         };
+        let executions = |trial: &Record| match trial.outcome {
+            Outcome::Completed { count, .. } => count as f64,
+            _ => 1.0,
+        };
         Some(Self {
-            spent: history.records().map(|trial| steps(trial) as f64).sum(),
+            spent: history.records().map(|trial| steps(trial) as f64 * executions(trial)).sum(),
             balanced: *rungs.first()? as f64 * (history.records().len() * (rungs.len() + 1)) as f64,
             top: top as f64,
+            whole_trial: top as f64 * f64::from(spec.executions_per_trial),
             total: spec.scheduler?.total_steps.map_or(f64::INFINITY, f64::from),
         })
     }
@@ -98,7 +110,7 @@ impl Budget {
 
     /// Whether it is the last chance to take a trial to the top.
     fn is_closing(&self) -> bool {
-        self.spent + self.top >= self.total
+        self.spent + self.whole_trial >= self.total
     }
 
     fn is_spent(&self) -> bool {

@@ -74,13 +74,16 @@ fn from_root(root: &Field<'_>) -> Result<StudySpec> {
         "attributes",
         "train",
     ];
+    if let Some(field) = root.get("total_steps") {
+        return Err(field.error("this is a key of the scheduler, as in `scheduler: {type: auto, total_steps: 1000}`"));
+    }
     // The added points are among `points` too, and the oracle knows which they are. The valid ones are counted anew.
     root.only_and(&keys, &["added_points", "valid_points"])?;
     let name = root.required("name", "my-study")?.name()?;
     let (objective, objectives) = goals::objectives(root)?;
     let space = root.optional("space", read_space::space)?.unwrap_or_default();
     let points = root.optional("points", |field| field.list(point))?.unwrap_or_default();
-    let train = root.optional("train", Train::read)?;
+    let train = root.optional("train", |field| Train::read(field, scheduler::top_for_train(root)?))?;
     let top = train.as_ref().and_then(|train| train.max_steps);
     let mut spec = StudySpec {
         name,
@@ -157,6 +160,9 @@ fn check_scheduler(spec: &StudySpec) -> Result<()> {
     match spec.scheduler.zip(spec.top_step()) {
         Some((Scheduler { max_steps: Some(own), .. }, top)) if own != top => {
             Err(SpecError::new(["scheduler", "max_steps"], format!("`train.max_steps` is {top}; leave this out")))
+        }
+        Some((Scheduler { min_steps: 1, .. }, 1)) => {
+            Err(SpecError::new(["scheduler"], "`max_steps` is 1, which leaves no earlier step to compare trials at"))
         }
         Some((Scheduler { min_steps, .. }, top)) if min_steps >= top => Err(SpecError::new(
             ["scheduler", "min_steps"],

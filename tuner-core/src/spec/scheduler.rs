@@ -33,7 +33,7 @@ pub struct Scheduler {
     /// The step of the top, for a study whose `train` does not give it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub max_steps: Option<u32>,
-    /// No more trials start once the first executions have trained this many steps together.
+    /// No more trials start once all executions have trained this many steps together.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub total_steps: Option<u32>,
 }
@@ -124,4 +124,13 @@ pub(super) fn max_trials(root: &Field<'_>) -> Result<Option<u32>> {
         (size, _) => Ok(size),
     })?;
     Ok(population.or(max_trials).or(Some(DEFAULT_POPULATION)))
+}
+
+/// The scheduler's `max_steps`, where it is also that of `train`. Under a released scheduler it is not, since a stored
+/// study would then differ from its file.
+pub(super) fn top_for_train(root: &Field<'_>) -> Result<Option<u32>> {
+    match root.get("scheduler") {
+        Some(field) if matches!(kind(&field)?, Kind::Auto | Kind::Pbt) => field.optional("max_steps", Field::positive),
+        _ => Ok(None),
+    }
 }

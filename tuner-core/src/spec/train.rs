@@ -93,14 +93,15 @@ impl Program {
 }
 
 impl Train {
-    pub(super) fn read(field: &Field<'_>) -> Result<Self> {
+    /// `top` is the default of `max_steps`.
+    pub(super) fn read(field: &Field<'_>, top: Option<u32>) -> Result<Self> {
         let own = ["model", "data", "code", "max_steps", "patience", "min_delta", "checkpoint_every"];
         field.only_and(
             &[own.as_slice(), &["timeout", "stall_timeout", "grace"], &Command::KEYS].concat(),
             &["pinned"],
         )?;
         let program = Program::read(field)?;
-        if matches!(program, Program::Model(_)) {
+        if matches!(program, Program::Model(_)) && top.is_none() {
             field.required("max_steps", "30")?;
         }
         Ok(Self {
@@ -108,7 +109,7 @@ impl Train {
             data: field.optional("data", Data::read)?,
             code: field.optional("code", Code::read)?,
             scripts: BTreeMap::new(),
-            max_steps: field.optional("max_steps", Field::positive)?,
+            max_steps: field.optional("max_steps", Field::positive)?.or(top),
             pinned: field.optional("pinned", pinned)?.unwrap_or_default(),
             patience: field.optional("patience", Field::positive)?,
             min_delta: field.optional("min_delta", min_delta)?.unwrap_or(0.0),

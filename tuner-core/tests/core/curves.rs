@@ -6,7 +6,7 @@ use tuner_core::Params;
 use tuner_core::sampler::{Choice, Observation, Outcome, Search};
 use tuner_core::spec::StudySpec;
 
-use crate::support::spec;
+use crate::support::{assert_mentions, file, spec};
 
 const TOP: u64 = 48;
 const SPACE: &str = "space: {size: {type: float, min: 0, max: 1}, rate: {type: float, min: 0, max: 1}}";
@@ -41,12 +41,13 @@ impl Run {
         let (point, step) = self.trials[index].clone();
         let score = loss(&point, step);
         let outcome = match step {
-            TOP => Outcome::Completed { mean: score, stddev: None, count: 1 },
+            TOP => Outcome::Completed { mean: score, stddev: None, count: self.spec.executions_per_trial as _ },
             _ => Outcome::Pruned { step, score },
         };
         let marks = self.spec.rung_steps().filter(|rung| *rung <= step).map(|rung| (rung, loss(&point, rung)));
         let mut trial = Observation::new(index as u32 + 1, point.clone(), outcome);
         (trial.marks, trial.is_paused) = (marks.collect(), step < TOP);
+        trial.metrics = [("recall", step as f64 / (step + 4) as f64)].into_iter().collect();
         self.search.learn(trial);
     }
 
@@ -68,7 +69,8 @@ impl Run {
     }
 
     fn spent(&self) -> u64 {
-        self.trials.iter().map(|(_, step)| step).sum()
+        let executions = |step: u64| if step == TOP { self.spec.executions_per_trial.into() } else { 1 };
+        self.trials.iter().map(|(_, step)| step * executions(*step)).sum()
     }
 
     fn spend(mut self, steps: u64) -> Self {
@@ -83,6 +85,23 @@ impl Run {
         let completed = self.trials.iter().filter(|(_, step)| *step == TOP);
         let least = 0.5 + 2.0 / (TOP as f64).sqrt();
         completed.map(|(point, _)| loss(point, TOP) - least).fold(f64::INFINITY, f64::min)
+    }
+}
+
+#[test]
+fn the_schedulers_top_is_that_of_the_training() {
+    for train in ["{command: [train]}", "{model: mlp, data: {path: a.csv, target: y}}"] {
+        let spec = spec(&format!("scheduler: {{type: auto, max_steps: 50}}\ntrain: {train}"));
+        assert_eq!(spec.train.unwrap().max_steps, Some(50), "{train}");
+    }
+}
+
+#[test]
+fn a_misplaced_budget_and_a_top_without_rungs_are_named() {
+    for (keys, cause) in
+        [("total_steps: 50", "a key of the scheduler"), ("scheduler: {type: auto, max_steps: 1}", "`max_steps` is 1")]
+    {
+        assert_mentions(StudySpec::parse(&file(keys)).unwrap_err(), &["line 3", cause]);
     }
 }
 
@@ -106,6 +125,23 @@ fn even_a_small_budget_of_steps_ends_with_a_completed_trial() {
     for total in [TOP, TOP + 20, 2 * TOP, 3 * TOP] {
         let run = Run::new(auto(0, &format!("total_steps: {total}"))).spend(total);
         assert!(run.regret().is_finite(), "{total} steps went to {:?}", run.trials);
+    }
+}
+
+#[test]
+fn the_last_steps_go_to_a_later_trial_though_each_has_several_executions() {
+    let keys =
+        format!("executions_per_trial: 3\nscheduler: {{type: auto, max_steps: {TOP}, total_steps: {}}}", 6 * TOP);
+    let run = Run::new(study(0, &keys)).spend(6 * TOP);
+    assert_eq!(run.trials.iter().filter(|(_, step)| *step == TOP).count(), 2, "{:?}", run.trials);
+}
+
+#[test]
+fn a_constraint_that_no_first_rung_can_meet_stops_no_promotion() {
+    let keys = format!("constraints: {{recall: {{min: 0.7}}}}\nscheduler: {{type: auto, max_steps: {TOP}}}");
+    for seed in 0..3 {
+        let run = Run::new(study(seed, &keys)).spend(8 * TOP);
+        assert!(run.trials[10..].iter().any(|(_, step)| *step == TOP), "seed {seed}: {:?}", run.trials);
     }
 }
 
