@@ -11,7 +11,7 @@ from scipy import optimize
 
 # The reference point is this far beyond the true front's worst values, in widths of that front.
 _MARGIN = 0.1
-_GENERATIONS = 60
+_GENERATIONS = 150
 _CHILDREN = 4000
 
 
@@ -51,7 +51,6 @@ def _true_front(problem: Problem) -> tuple[Array, Array, float]:
     points = rng.random((_CHILDREN, problem.dimensions))
     for _ in range(_GENERATIONS):
         points = points[moocore.is_nondominated(np.array(problem.function(points.T)).T)]
-        points = points[rng.permutation(len(points))[: 2 * _CHILDREN]]
         parents = points[rng.integers(len(points), size=_CHILDREN)]
         steps = rng.normal(size=parents.shape) * 10 ** rng.uniform(-3, -0.5, (_CHILDREN, 1))
         points = np.vstack([points, np.clip(parents + steps * (rng.random(parents.shape) < 0.5), 0, 1)])
