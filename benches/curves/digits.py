@@ -75,4 +75,4 @@ def train(params: Params, seed: int) -> Iterator[float]:
 
 
 # The least loss that any search has found.
-LEAST_LOSS = 0.05
+LEAST_LOSS = 0.059
