@@ -1,4 +1,4 @@
-//! What training costs. An argument picks one part: `mlp`, `cnn`, `overhead`, `slots` or `digits`.
+//! What training costs. An argument picks one part: `mlp`, `cnn`, `text`, `overhead`, `slots` or `digits`.
 
 #![allow(clippy::unwrap_used, reason = "a benchmark fails by panicking")]
 
@@ -10,6 +10,7 @@ use std::time::Instant;
 
 use common::support::Rig;
 use common::{FASHION, median, peer, wants};
+use serde_json::Value as Json;
 use tuner_core::sampler::Search;
 use tuner_core::spec::StudySpec;
 use tuner_train::child::{Event, Job};
@@ -23,6 +24,9 @@ fn main() {
     if wants("cnn") {
         epochs("cnn", "convolutions: 2, channels: 16, layers: 0", 4);
     }
+    if wants("text") {
+        text();
+    }
     if wants("overhead") {
         overhead();
     }
@@ -34,36 +38,78 @@ fn main() {
     }
 }
 
-/// Each round runs both sides, so that a busy machine slows them alike. First epochs are left out.
+/// It saves nothing, and validates on 60 rows.
 fn epochs(model: &str, space: &str, epochs: usize) {
+    let train = format!(
+        "model: {model}, data: {{limit: 10000, validation: 0.001,
+           path: {FASHION}/train-images-idx3-ubyte.gz, labels: {FASHION}/train-labels-idx1-ubyte.gz}}"
+    );
+    let theirs = || peer("epochs.py", [model, FASHION, &epochs.to_string()]);
+    compare(&format!("{model} epoch"), ROUNDS, || step_times(space, &train, epochs, 1), theirs);
+}
+
+/// Sentences as they come, and passages that all fill their length, in which PyTorch loses nothing to padding.
+fn text() {
+    const EPOCHS: usize = 3;
+    let rig = Rig::example("reviews");
+    let lines = Vec::from_iter(rig.read("reviews.csv").lines().map(str::to_owned));
+    let words = |line: &String| line.rsplit_once(',').unwrap().0.replace('"', "");
+    let passages = lines[1..]
+        .chunks(30)
+        .zip(0..)
+        .map(|(lines, row)| format!("\"{}\",{row}.5", Vec::from_iter(lines.iter().map(words)).join(" ")));
+    let passages = Vec::from_iter(lines[..1].iter().cloned().chain(passages));
+    rig.spawn(rig.command("tuner check study.yaml").env("XDG_CACHE_HOME", rig.path(""))).finish().expect(0, &[]);
+    let model = rig.path("tuner/models").read_dir().unwrap().next().unwrap().unwrap().path();
+
+    for (name, lines, rows, length) in
+        [("sentences", &lines, 160, 128), ("passages", &passages, 48, 128), ("passages", &passages, 96, 16)]
+    {
+        // Ours holds out one more row, and validates on it.
+        rig.write("ours.csv", &lines[..rows + 2].join("\n"));
+        rig.write("theirs.csv", &lines[..rows + 1].join("\n"));
+        let (table, share) = (rig.path("ours.csv"), 1.0 / (rows + 1) as f64);
+        let train = format!(
+            "model: text, pretrained: {model:?}, data: {{path: {table:?}, target: sentiment, validation: {share}}}"
+        );
+        for threads in [1, 2] {
+            let numbers = [length, EPOCHS, threads].map(|number| number.to_string().into());
+            let theirs = || peer("text.py", [model.clone(), rig.path("theirs.csv")].iter().chain(&numbers));
+            let ours = || step_times(&format!("max_length: {length}"), &train, EPOCHS, threads);
+            compare(&format!("MiniLM, {rows} {name} of up to {length} tokens, {threads} thread(s)"), 2, ours, theirs);
+        }
+    }
+}
+
+/// Each round runs both sides, so that a busy machine slows them alike. First epochs are left out.
+fn compare(name: &str, rounds: usize, step_times: impl Fn() -> Vec<Instant>, peer: impl Fn() -> Option<Json>) {
     let (mut ours, mut theirs) = (Vec::new(), Vec::new());
-    for _ in 0..ROUNDS {
-        ours.extend(step_times(model, space, epochs).windows(2).map(|pair| (pair[1] - pair[0]).as_secs_f64()));
-        if let Some(seconds) = peer("epochs.py", [model, FASHION, &epochs.to_string()]) {
+    for _ in 0..rounds {
+        ours.extend(step_times().windows(2).map(|pair| (pair[1] - pair[0]).as_secs_f64()));
+        if let Some(seconds) = peer() {
             theirs.extend(seconds.as_array().unwrap()[1..].iter().map(|seconds| seconds.as_f64().unwrap()));
         }
     }
     let ours = median(ours);
-    println!("{model} epoch: {:.0} ms", ours * 1e3);
+    println!("{name}: {:.0} ms", ours * 1e3);
     if !theirs.is_empty() {
         let theirs = median(theirs);
         println!("  PyTorch: {:.0} ms; ours takes {:.2} of that", theirs * 1e3, ours / theirs);
     }
 }
 
-/// When a child on one thread reports each step. It saves nothing, and validates on 60 rows.
-fn step_times(model: &str, space: &str, epochs: usize) -> Vec<Instant> {
+/// When a child reports each step.
+fn step_times(space: &str, train: &str, epochs: usize, threads: usize) -> Vec<Instant> {
     let study = StudySpec::parse(&format!(
         "{{name: bench, objective: {{metric: loss, goal: minimize, score: last}}, space: {{{space}}},
-          train: {{model: {model}, max_steps: {epochs}, checkpoint_every: 1000, data: {{limit: 10000, validation: 0.001,
-            path: {FASHION}/train-images-idx3-ubyte.gz, labels: {FASHION}/train-labels-idx1-ubyte.gz}}}}}}"
+          train: {{max_steps: {epochs}, checkpoint_every: 1000, {train}}}}}"
     ))
     .unwrap();
     let (rig, params) = (Rig::new(), Search::new(study.clone().into()).suggest().unwrap());
     let job = Job { study, params, seed: 1, gpu: false, folder: rig.path(""), resume: None, pause_at: None };
     rig.write("job.json", &serde_json::to_string(&job).unwrap());
     let mut command = rig.command("tuner-worker --role=trainer job.json");
-    let mut child = command.env("RAYON_NUM_THREADS", "1").stdout(Stdio::piped()).spawn().unwrap();
+    let mut child = command.env("RAYON_NUM_THREADS", threads.to_string()).stdout(Stdio::piped()).spawn().unwrap();
     let mut times = Vec::new();
     for line in BufReader::new(child.stdout.take().unwrap()).lines() {
         match serde_json::from_str(&line.unwrap()).unwrap() {

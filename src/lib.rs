@@ -12,6 +12,7 @@ mod import;
 mod init;
 mod oracle;
 mod output;
+mod pretrained;
 mod source;
 mod study_file;
 mod yaml;

@@ -14,6 +14,7 @@ use tuner_train::Inspection;
 use crate::BadInput;
 use crate::code::{Packed, describe_change, scripts};
 use crate::output::note;
+use crate::pretrained::Pretrained;
 
 /// A study file that has passed every check that can be made without training.
 pub struct StudyFile {
@@ -22,6 +23,7 @@ pub struct StudyFile {
     pub spec: StudySpec,
     /// How a built-in model reads the data.
     pub inspection: Option<Inspection>,
+    pretrained: Option<Pretrained>,
     /// A pickled function, which is to travel with the code.
     pub function: Option<PathBuf>,
     /// Its user says that a changed command trains the same.
@@ -31,7 +33,7 @@ pub struct StudyFile {
 /// A study with its data and code known by their hashes.
 pub struct Pinned {
     pub spec: StudySpec,
-    /// The data that is small enough for the oracle to store.
+    /// The pretrained model, and the data that is small enough for the oracle to store.
     uploads: Vec<PathBuf>,
     code: Option<Packed>,
 }
@@ -51,9 +53,15 @@ impl StudyFile {
             return Err(BadInput(format!("the path {} is not UTF-8; rename the folder", folder.display())).into());
         }
         spec.resolve_paths(&folder);
-        let inspection = tuner_train::inspect(&spec).map_err(|error| bad_input(path, &document.locate(error)))?;
         let mut data = spec.train.as_ref().and_then(|train| train.data.clone());
-        let file = Self { path: path.to_owned(), document, spec, inspection, function: None, is_same_training: false };
+        let (inspection, pretrained, function, is_same_training) = Default::default();
+        let mut file =
+            Self { path: path.to_owned(), document, spec, inspection, pretrained, function, is_same_training };
+        if let Some(source) = file.spec.train.as_ref().and_then(|train| train.pretrained.as_ref()) {
+            let found = Pretrained::find(source, &folder).map_err(|error| file.unusable_model(&error))?;
+            file.pretrained = Some(found);
+        }
+        file.inspection = tuner_train::inspect(&file.local_spec()).map_err(|error| file.bad_input(error))?;
         for (key, path) in data.iter_mut().flat_map(Data::files_mut) {
             path.metadata().map_err(|error| file.unreadable(key, path, &error))?;
         }
@@ -64,6 +72,17 @@ impl StudyFile {
             note(format_args!("warning: {}", file.bad_input(warning)));
         }
         Ok(file)
+    }
+
+    /// The study with its pretrained model as a folder on this machine, for as long as this file lives.
+    pub fn local_spec(&self) -> StudySpec {
+        let mut spec = self.spec.clone();
+        spec.train.iter_mut().for_each(|train| train.pretrained = self.pretrained.as_ref().map(Pretrained::folder));
+        spec
+    }
+
+    fn unusable_model(&self, error: &anyhow::Error) -> BadInput {
+        self.bad_input(SpecError::new(["train", Train::PRETRAINED], format!("{error:#}")))
     }
 
     /// Refuses a `train.config` in which the parameters cannot be set, and gives the warnings about it.
@@ -87,7 +106,7 @@ impl StudyFile {
         bad_input(&self.path, &self.document.locate(error))
     }
 
-    /// Reads the study's data and code as they are now. `token_file` never counts as code.
+    /// Reads the study's data, pretrained model and code as they are now. `token_file` never counts as code.
     pub fn pin(&self, token_file: Option<&Path>) -> Result<Pinned> {
         let (mut spec, mut uploads) = (self.spec.clone(), Vec::new());
         if let Some(Train { data: Some(data), pinned, .. }) = &mut spec.train {
@@ -97,6 +116,11 @@ impl StudyFile {
                 uploads.extend(artifact.is_stored_data().then(|| path.clone()));
                 pinned.insert(key.to_owned(), artifact);
             }
+        }
+        if let Some((train, folder)) = spec.train.as_mut().zip(self.pretrained.as_ref().map(Pretrained::folder)) {
+            let artifact = archive::measure_data(&folder).map_err(|error| self.unusable_model(&error.into()))?;
+            train.pinned.insert(Train::PRETRAINED.to_owned(), artifact);
+            uploads.push(folder);
         }
         spec.train.iter_mut().for_each(|train| train.scripts = scripts::measure(&self.spec));
         let code = self.pin_code(&mut spec, token_file)?;

@@ -14,6 +14,7 @@ mod engine;
 mod error;
 mod flags;
 mod folder;
+mod gang;
 mod health;
 mod json;
 mod kerastuner;

@@ -69,6 +69,7 @@ async fn search(
     settings.study = Some(name.clone());
     settings.devices = options.devices.clone();
     settings.slots = options.workers;
+    settings.stand_for_cluster(&file.spec);
     match file.spec.command() {
         // A script tends to use every core by itself.
         Some(command) => settings.commands = Commands::Only(command.clone()),

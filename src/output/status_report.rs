@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 use tuner_core::Overview;
 use tuner_core::activity::{TrainingTime, WorkerView};
 use tuner_core::hint::list;
-use tuner_core::study_activity::{Presence, Standstill, standstill, time_left};
+use tuner_core::study_activity::{Presence, Standstill, missing_workers, standstill, time_left};
 use tuner_proto::Address;
 
 use super::hints::Hints;
@@ -95,6 +95,20 @@ impl StatusReport {
 
     /// Why nothing is running, in a word and in sentences.
     fn standstill(&self, hints: &Hints) -> Option<(&'static str, String)> {
+        let (cause, words) = self.too_few_workers(hints).or_else(|| self.other_standstill(hints))?;
+        let refusals = self.by_reason(|worker| worker.refusal.as_deref()).filter(|_| self.oracle.is_some());
+        Some((cause, refusals.fold(words, |words, line| format!("{words}\nnot given to {line}"))))
+    }
+
+    fn too_few_workers(&self, hints: &Hints) -> Option<(&'static str, String)> {
+        let (missing, spec) = (missing_workers(&self.study, &self.workers)?, &self.study.spec);
+        let (missing, start) = (counted(missing, "more worker"), hints.worker(self.oracle.as_ref()?, spec));
+        let words =
+            format!("for {missing}, since each execution needs {} at once; start one with {start}", spec.nodes());
+        Some(("too_few_workers", words))
+    }
+
+    fn other_standstill(&self, hints: &Hints) -> Option<(&'static str, String)> {
         let (cause, spec) = (standstill(&self.study, &self.workers)?, &self.study.spec);
         let resume = hints.about("resume", &spec.name);
         let is_able = |worker: &WorkerView| worker.refusal.is_none() && worker.problem.is_none();
@@ -120,8 +134,7 @@ impl StatusReport {
                 format!("for a worker; start one with {}", hints.worker(oracle, spec))
             }
         };
-        let refusals = self.by_reason(|worker| worker.refusal.as_deref());
-        Some((cause.as_str(), refusals.fold(words, |words, line| format!("{words}\nnot given to {line}"))))
+        Some((cause.as_str(), words))
     }
 
     /// A line for each reason, with the slots that it applies to.

@@ -6,7 +6,8 @@ use std::time::{Duration, SystemTime};
 
 use serde_json::json;
 use tuner_core::Trial;
-use tuner_core::activity::AttemptView;
+use tuner_core::activity::{AttemptView, OutcomeKind};
+use tuner_core::gang::Member;
 use tuner_core::spec::StudySpec;
 
 use super::{Table, counted, print_json, seconds, study, trials};
@@ -22,13 +23,23 @@ pub fn print(spec: &StudySpec, mut trial: Trial, attempts: &[AttemptView], json:
     if !attempts.is_empty() {
         parts.push(table_of(attempts).to_text());
     }
-    for AttemptView { execution, attempt, failure, .. } in attempts {
+    for AttemptView { execution, attempt, failure, members, .. } in attempts {
+        if !members.is_empty() {
+            let members: Vec<_> = members.iter().map(member).collect();
+            parts.push(format!("Execution {execution}, attempt {attempt} ran on {}.", members.join(", ")));
+        }
         parts.extend(failure.iter().map(|failure| {
             let message = failure.message.trim_end().replace('\n', "\n  ");
             format!("Execution {execution}, attempt {attempt} failed:\n  {message}")
         }));
     }
     super::print(parts.join("\n\n"))
+}
+
+fn member(member: &Member) -> String {
+    let mishap = member.outcome.filter(|outcome| *outcome != OutcomeKind::Completed);
+    let mishap = mishap.map(|outcome| format!(" ({})", outcome.as_str().replace('_', " "))).unwrap_or_default();
+    format!("{} {}{mishap}", member.host, member.device)
 }
 
 fn summary(spec: &StudySpec, trial: &Trial) -> String {

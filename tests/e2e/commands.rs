@@ -2,8 +2,8 @@
 
 use serde_json::json;
 
+use crate::gpus::with_two_gpus;
 use crate::support::{LONG_TTL, Rig, Signal, column, is_alive, signal, wait_until};
-use crate::worker::with_two_gpus;
 
 #[test]
 fn a_command_gets_its_arguments_environment_and_folder_and_never_the_token() {

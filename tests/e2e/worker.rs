@@ -1,6 +1,4 @@
-//! The worker as a daemon: signals, devices and waiting.
-
-use std::os::unix::fs::PermissionsExt;
+//! The worker as a daemon: signals, slots and waiting.
 
 use crate::support::{LONG_TTL, Rig, Signal, column, is_alive, signal, wait_until};
 
@@ -83,33 +81,6 @@ fn idle_slots_share_the_last_trials_executions() {
     wait_until("three trainers at once", || rig.journal("start").len() == 3);
     assert_eq!(rig.executions("state"), ["running"; 3]);
     assert_eq!(column(&rig.journal("start"), "gpus"), [""; 3]);
-}
-
-#[test]
-fn a_missing_gpu_ends_the_worker_at_once() {
-    let rig = Rig::scripted("max_trials: 1", "", "");
-    rig.run("tuner-worker --oracle ORACLE --dir node --devices cuda:0").expect(1, &["no GPU is visible"]);
-    rig.run("tuner run study.yaml --devices cuda:0").expect(1, &["no GPU is visible"]);
-    assert!(rig.journal("start").is_empty());
-}
-
-/// Makes `command` see two GPUs.
-pub fn with_two_gpus<'a>(rig: &Rig, command: &'a mut std::process::Command) -> &'a mut std::process::Command {
-    rig.write("bin/nvidia-smi", "#!/bin/sh\necho 'GPU 0: A (UUID: GPU-a)'\necho 'GPU 1: B (UUID: GPU-b)'\n");
-    std::fs::set_permissions(rig.path("bin/nvidia-smi"), PermissionsExt::from_mode(0o755)).unwrap();
-    let path = format!("{}:{}", rig.path("bin").display(), std::env::var("PATH").unwrap());
-    command.env("PATH", path).env("CUDA_VISIBLE_DEVICES", "GPU-b,GPU-a")
-}
-
-#[test]
-fn a_build_without_cuda_warns_of_unused_gpus_and_refuses_to_pretend() {
-    if tuner_train::HAS_CUDA {
-        return;
-    }
-    let rig = Rig::scripted("max_trials: 1", "", "");
-    let run = |line| rig.spawn(with_two_gpus(&rig, &mut rig.command(line))).finish();
-    run("tuner run study.yaml --devices cuda:1").expect(1, &["--features cuda"]);
-    run("tuner run study.yaml").expect(0, &["leaving 2 GPU(s) unused"]);
 }
 
 #[test]

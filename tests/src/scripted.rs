@@ -68,6 +68,7 @@ impl Trainable for Scripted {
         match std::env::var("TEST_FAULT").as_deref() {
             Ok("setup") => return Err(SetupError::new("the data is not on this node").into()),
             Ok("crash") => anyhow::bail!("this device is broken"),
+            Ok("driver") => anyhow::bail!("DriverError(CUDA_ERROR_UNSUPPORTED_PTX_VERSION)"),
             _ => {}
         }
         if model.x >= context.float("crash_from", f64::INFINITY)? {

@@ -5,6 +5,7 @@
 use serde::Serialize;
 
 use crate::Failure;
+use crate::gang::Member;
 use crate::word::words;
 
 /// Seconds of training, over the attempts that have ended.
@@ -59,6 +60,9 @@ pub struct AttemptView {
     /// The seconds before `seen_at` whose training was lost.
     #[serde(rename = "lost_seconds")]
     pub lost: f64,
+    /// Those of its gang, by rank.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub members: Vec<Member>,
 }
 
 /// One slot of a worker, or an outside client, as it is shown.
@@ -80,9 +84,12 @@ pub struct WorkerView {
     pub problem: Option<String>,
     /// Why it is not given the study that was asked about.
     pub refusal: Option<String>,
+    /// The same for all the slots of one worker. Absent for one that cannot join a gang.
+    #[serde(skip)]
+    pub node: Option<String>,
 }
 
-/// The attempt that a worker holds.
+/// The attempt that a worker holds, or in whose gang it is.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Work {
     pub study: String,

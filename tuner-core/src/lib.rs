@@ -10,6 +10,8 @@ mod artifact;
 pub mod config;
 mod failure;
 #[doc(hidden)]
+pub mod gang;
+#[doc(hidden)]
 pub mod hint;
 #[doc(hidden)]
 pub mod importance;

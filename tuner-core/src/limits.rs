@@ -16,6 +16,8 @@ pub const RULE_BYTES: usize = 1_000;
 pub const POINTS: usize = 10_000;
 /// Executions of one trial.
 pub const EXECUTIONS: u32 = 1_000;
+/// The `nodes` of one execution.
+pub const NODES: u32 = 256;
 /// The `objectives` of a study.
 pub const OBJECTIVES: usize = 4;
 /// The `constraints` of a study, each of which the sampler models by itself.
@@ -54,6 +56,8 @@ pub const SPEC_VALUES: usize = 250_000;
 pub const NESTING: usize = 64;
 /// Bytes of a data file or folder that travel through the oracle. Larger data is read from its path.
 pub const STORED_DATA_BYTES: u64 = 256 << 20;
+/// Bytes in the files of `train.pretrained`, which always travel through the oracle.
+pub const PRETRAINED_BYTES: u64 = 8 << 30;
 /// Bytes in the files of `train.code`, of which every attempt gets a copy.
 pub const CODE_BYTES: u64 = 100 << 20;
 /// Files and folders in `train.code`.

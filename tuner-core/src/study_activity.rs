@@ -1,5 +1,6 @@
 //! How long a study has to go, or why it is not going.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use crate::activity::{Work, WorkerView};
@@ -55,6 +56,15 @@ pub fn standstill(study: &Overview, workers: &[WorkerView]) -> Option<Standstill
     }
 }
 
+/// How many more workers a running study needs before its next gang can start, if any are missing and some are there.
+pub fn missing_workers(study: &Overview, workers: &[WorkerView]) -> Option<u32> {
+    let is_there = |worker: &&WorkerView| matches!(Presence::of(worker), Presence::Busy | Presence::Idle);
+    let able = workers.iter().filter(is_there).filter(|worker| worker.refusal.is_none() && worker.problem.is_none());
+    let nodes: HashSet<&String> = able.flat_map(|worker| &worker.node).collect();
+    let missing = study.spec.nodes().saturating_sub(nodes.len() as u32);
+    (study.status.state == StudyState::Running && !nodes.is_empty() && missing > 0).then_some(missing)
+}
+
 /// The time until a running study ends, if its busy workers stay and trials cost what they have so far.
 /// `now` is in Unix seconds.
 pub fn time_left(study: &Overview, workers: &[WorkerView], now: f64) -> Option<Duration> {
@@ -62,7 +72,12 @@ pub fn time_left(study: &Overview, workers: &[WorkerView], now: f64) -> Option<D
         return None;
     }
     let busy = workers.iter().filter(|worker| Presence::of(worker) == Presence::Busy);
-    let works: Vec<&Work> = busy.filter_map(|worker| worker.work.as_ref()).collect();
+    let mut works: Vec<&Work> = busy.filter_map(|worker| worker.work.as_ref()).collect();
+    if study.spec.nodes() > 1 {
+        // The members of a gang share one.
+        let mut seen = HashSet::new();
+        works.retain(|work| seen.insert((work.trial, work.execution)));
+    }
     let by_clock = study.spec.max_duration.map(|limit| limit.saturating_sub(study.elapsed));
     by_clock.into_iter().chain(by_budget(study, &works, now)).min()
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::gang::{Membership, Node};
 #[doc(inline)]
 pub use crate::lifecycle::Worker;
 use crate::space::Domain;
@@ -26,6 +27,8 @@ pub struct Request {
     pub abilities: Option<Abilities>,
     /// How long to wait for work before the answer is [`Answer::Idle`].
     pub wait: Duration,
+    /// Needed for a study with `train.nodes`.
+    pub node: Option<Node>,
 }
 
 /// What a worker can train.
@@ -89,6 +92,18 @@ pub struct Assignment {
     pub resume: Option<Resume>,
     /// The scheduler will pause it at the first report of the objective from this step on.
     pub pause_at: Option<u64>,
+    /// Set in a study with `train.nodes`, unless the attempt has already ended.
+    pub gang: Option<Membership>,
+    /// The execution's last failure was a lack of memory, so this attempt should share its GPU with no other.
+    pub needs_whole_gpu: bool,
+}
+
+impl Assignment {
+    /// Whether it is for a member of a gang other than the first, who reports nothing.
+    #[doc(hidden)]
+    pub fn is_follower(&self) -> bool {
+        self.gang.as_ref().is_some_and(|gang| gang.rank > 0)
+    }
 }
 
 /// Where an attempt goes on from.
@@ -156,6 +171,9 @@ pub struct Report {
     /// The trial has ended itself early, and is not to be ranked.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub is_pruned: bool,
+    /// Another attempt ran on the same GPU, so running out of memory spends no retry.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub shared_gpu: bool,
 }
 
 /// The parameters that a trial really had.

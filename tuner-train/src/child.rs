@@ -18,7 +18,7 @@ use tuner_core::{Failure, FailureKind};
 
 pub use crate::protocol::{Event, Job};
 use crate::training::Worker;
-use crate::{Context, HAS_CUDA, Models, SetupError};
+use crate::{Context, Models, SetupError, gpu};
 
 /// Trains the job in `job_file`. It takes over the process's stdout for good.
 pub fn run(models: &Models, job_file: &Path) -> ExitCode {
@@ -27,7 +27,11 @@ pub fn run(models: &Models, job_file: &Path) -> ExitCode {
         keep_freed_memory();
         let ending = read_job(job_file).map_or_else(failed, |job| attempt(models, &job, &mut parent));
         parent.send(&ending)?;
-        anyhow::Ok(if matches!(ending, Event::Failed(_)) { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+        anyhow::Ok(if matches!(ending, Event::Failed(_) | Event::Unfit(_)) {
+            ExitCode::FAILURE
+        } else {
+            ExitCode::SUCCESS
+        })
     };
     report().unwrap_or_else(|error| {
         eprintln!("cannot report to the worker: {error:#}");
@@ -91,31 +95,23 @@ pub(crate) fn attempt(models: &Models, job: &Job, worker: &mut dyn Worker) -> Ev
 }
 
 fn train(models: &Models, job: &Job, worker: &mut dyn Worker) -> anyhow::Result<Event> {
-    let Job { study, params, seed, gpu, .. } = job.clone();
+    let Job { study, params, seed, .. } = job.clone();
     let train = study.train.clone().ok_or_else(|| SetupError::new("the study has no `train` section"))?;
     let model = models.get(study.model().unwrap_or_default()).map_err(SetupError::new)?;
     (model.check)(&study).map_err(SetupError::new)?;
-    let device = if gpu { open_gpu(seed)? } else { Device::Cpu };
+    let device = if job.gpu { gpu::open(seed)? } else { Device::Cpu };
     (model.train)(&Context { study, train, params, seed, device }, job, worker)
 }
 
-fn open_gpu(seed: u32) -> anyhow::Result<Device> {
-    let advice = if HAS_CUDA { "check the driver and `--devices`" } else { "build with `--features cuda`" };
-    let device =
-        Device::new_cuda(0).map_err(|error| SetupError::new(format!("cannot open the GPU: {error}; {advice}")))?;
-    // Otherwise a model that uses the device's own generator would start alike in every execution.
-    device.set_seed(seed.into())?;
-    Ok(device)
-}
-
 fn failed(error: anyhow::Error) -> Event {
-    // candle has no variant for these, only the driver's words.
-    const OUT_OF_MEMORY: [&str; 2] = ["CUDA_ERROR_OUT_OF_MEMORY", "CUBLAS_STATUS_ALLOC_FAILED"];
     let message = format!("{error:#}");
-    let kind = if error.is::<SetupError>() || error.chain().any(|cause| cause.is::<SetupError>()) {
-        FailureKind::Setup
-    } else if OUT_OF_MEMORY.iter().any(|code| message.contains(code)) {
+    if let Some(problem) = gpu::unfit(&message) {
+        return Event::Unfit(problem);
+    }
+    let kind = if gpu::is_out_of_memory(&message) {
         FailureKind::OutOfMemory
+    } else if error.is::<SetupError>() || error.chain().any(|cause| cause.is::<SetupError>()) {
+        FailureKind::Setup
     } else {
         FailureKind::Crash
     };
@@ -130,9 +126,9 @@ mod tests {
     use tuner_core::Metrics;
 
     use super::*;
-    use crate::Trainable;
-    use crate::built_in::BuiltIn;
+    use crate::built_in::Numeric;
     use crate::testing::{Attempt, example, job, study};
+    use crate::{HAS_CUDA, Trainable};
 
     /// Reports one step, then fails as its parameter `fault` says.
     struct Faulty {
@@ -150,6 +146,7 @@ mod tests {
                 _ if !std::mem::replace(&mut self.has_stepped, true) => Ok([("loss", 1.0)].into()),
                 "wrapped" => Err(anyhow!(SetupError::new("no such file")).context("loading")),
                 "memory" => bail!(r#"DriverError(CUDA_ERROR_OUT_OF_MEMORY, "out of memory")"#),
+                "driver" => bail!("DriverError(CUDA_ERROR_UNSUPPORTED_PTX_VERSION, ...)"),
                 _ => bail!("broken"),
             }
         }
@@ -165,13 +162,13 @@ mod tests {
 
     /// An MLP that prints, and whose process is asked to stop during its second step.
     struct Chatty {
-        mlp: BuiltIn,
+        mlp: Numeric,
         steps: u32,
     }
 
     impl Trainable for Chatty {
         fn setup(context: &Context) -> anyhow::Result<Self> {
-            Ok(Self { mlp: BuiltIn::setup(context)?, steps: 0 })
+            Ok(Self { mlp: Numeric::setup(context)?, steps: 0 })
         }
 
         fn step(&mut self) -> anyhow::Result<Metrics> {
@@ -210,6 +207,12 @@ mod tests {
             assert_eq!(failure.kind, kind);
             assert!(failure.message.contains(words), "{failure:?}");
         }
+    }
+
+    #[test]
+    fn a_driver_that_is_too_old_is_no_failure_of_the_trial() {
+        let events = events(job(study("loss", "{fault: driver}", "model: faulty")));
+        assert!(matches!(events.last(), Some(Event::Unfit(problem)) if problem.contains("upgrade the driver")));
     }
 
     #[test]

@@ -6,27 +6,39 @@ use serde::Serialize;
 use tuner_core::spec::{SpecError, StudySpec};
 
 use crate::Trainable;
-use crate::built_in::{self, BuiltIn, Kind};
-use crate::data::Summary;
+use crate::built_in::{self, Kind, Numeric, Text};
+use crate::data::{InputKind, Summary};
 
 /// How a built-in model reads a study's data, and what it will report.
 #[derive(Debug, Clone, Serialize)]
 pub struct Inspection {
     model: &'static str,
     metrics: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pretrained: Option<String>,
     #[serde(flatten)]
     data: Summary,
 }
 
-/// Checks a study's settings, data and objective against its built-in model.
+/// Checks a study's settings, data and objective against its built-in model. `train.pretrained` must be a folder.
 ///
 /// Gives `None` for a study that trains nothing or names another model, which only its worker knows.
 pub fn inspect(study: &StudySpec) -> Result<Option<Inspection>, SpecError> {
-    let Ok(kind) = Kind::of(study) else { return Ok(None) };
-    BuiltIn::check(study)?;
-    let data = built_in::load(study)?.summary;
+    let (model, data, pretrained) = match Kind::of(study) {
+        Ok(kind) => {
+            Numeric::check(study)?;
+            (kind.name(), built_in::load(study, InputKind::Numbers)?.summary, None)
+        }
+        Err(_) if study.model() == Some(Text::NAME) => {
+            Text::check(study)?;
+            let dataset = built_in::load(study, InputKind::Text)?;
+            let pretrained = Text::describe(study, &dataset)?;
+            (Text::NAME, dataset.summary, Some(pretrained))
+        }
+        Err(_) => return Ok(None),
+    };
     let metrics = built_in::metric_names(data.target.task, data.test.is_some());
-    Ok(Some(Inspection { model: kind.name(), metrics, data }))
+    Ok(Some(Inspection { model, metrics, pretrained, data }))
 }
 
 impl Inspection {
@@ -46,7 +58,9 @@ impl Inspection {
 /// Several lines, with no line break after the last.
 impl fmt::Display for Inspection {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "model    {}, which reports {}\n{}", self.model, self.metrics.join(", "), self.data)
+        writeln!(f, "model    {}, which reports {}", self.model, self.metrics.join(", "))?;
+        self.pretrained.iter().try_for_each(|pretrained| writeln!(f, "encoder  {pretrained}"))?;
+        self.data.fmt(f)
     }
 }
 

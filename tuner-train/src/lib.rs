@@ -5,6 +5,7 @@ mod built_in;
 pub mod child;
 mod context;
 mod data;
+mod gpu;
 mod inspection;
 mod models;
 mod nn;
@@ -17,9 +18,13 @@ mod testing;
 mod trainable;
 mod training;
 
+#[doc(hidden)]
+pub use built_in::PRETRAINED_FILES;
 pub use built_in::{Predictions, Predictor};
 pub use candle_core;
 pub use context::{Context, SetupError};
+#[doc(hidden)]
+pub use gpu::HAS_CUDA;
 #[doc(hidden)]
 pub use inspection::{Inspection, inspect};
 #[doc(hidden)]
@@ -30,7 +35,3 @@ pub use state::{State, Weights};
 pub use trainable::Trainable;
 pub use tuner_core::spec::{SpecError, StudySpec};
 pub use tuner_core::{Metrics, Params, Value};
-
-/// Whether this build can train on a GPU.
-#[doc(hidden)]
-pub const HAS_CUDA: bool = cfg!(feature = "cuda");

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use tuner_core::hint;
 use tuner_core::spec::{SpecError, StudySpec};
 
-use crate::built_in::{BuiltIn, Kind};
+use crate::built_in::{Kind, Numeric, Text};
 use crate::protocol::{Event, Job};
 use crate::training::{Worker, train};
 use crate::{Context, Trainable};
@@ -17,7 +17,8 @@ pub struct Models(BTreeMap<String, Model>);
 impl Models {
     /// The models that come with the tuner.
     pub fn built_in() -> Self {
-        Kind::ALL.into_iter().fold(Self(BTreeMap::new()), |models, kind| models.with::<BuiltIn>(kind.name()))
+        let text = Self(BTreeMap::new()).with::<Text>(Text::NAME);
+        Kind::ALL.into_iter().fold(text, |models, kind| models.with::<Numeric>(kind.name()))
     }
 
     /// Adds a model, in place of any other of that name.

@@ -46,4 +46,6 @@ pub enum Event {
     /// The step of [`Job::pause_at`] is trained and checkpointed.
     Paused,
     Failed(Failure),
+    /// Why no trial can be trained on this node's GPU, and how to mend it.
+    Unfit(String),
 }

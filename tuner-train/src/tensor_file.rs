@@ -32,6 +32,15 @@ impl TensorFile {
         if self.0.contains_key(name) { self.take_number(name) } else { Ok(default) }
     }
 
+    /// A tensor of any type of float under the first of `names` that the file has, as `f32`.
+    pub fn take_floats(&mut self, names: &[String], dims: &[usize]) -> Result<Option<Tensor>> {
+        let Some((name, saved)) = names.iter().find_map(|name| Some((name, self.0.get(name)?))) else {
+            return Ok(None);
+        };
+        let dtype = Some(saved.dtype()).filter(DType::is_float).unwrap_or(DType::F32);
+        Ok(Some(self.take_as(name, dtype, dims)?.to_dtype(DType::F32)?))
+    }
+
     /// Those of the tensors that have not been taken.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.0.keys().map(String::as_str)

@@ -13,7 +13,7 @@ use tuner_core::{Metrics, Params};
 
 use crate::child::{self, Event, Job};
 use crate::context::data_of;
-use crate::data::Dataset;
+use crate::data::{Dataset, InputKind};
 use crate::training::Worker;
 use crate::{Context, Generator, Models};
 
@@ -45,7 +45,7 @@ pub fn dataset(content: impl AsRef<[u8]>, keys: &str) -> Result<Dataset, SpecErr
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, content).unwrap();
     let study = study("loss", "{}", &format!("model: mlp, data: {{path: {:?}, {keys}}}", file.path()));
-    Dataset::load(data_of(&study)?, study.seed)
+    Dataset::load(data_of(&study)?, InputKind::Numbers, study.seed)
 }
 
 pub fn idx(kind: u8, dims: &[u32], values: &[u8]) -> Vec<u8> {

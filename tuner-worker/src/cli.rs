@@ -1,6 +1,7 @@
 //! The command line of `tuner-worker`, and of every worker that users build.
 
 use std::env;
+use std::net::IpAddr;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
@@ -45,6 +46,10 @@ pub struct Options {
     #[arg(long, env = "TUNER_WORKDIR", value_name = "FOLDER", value_parser = folder)]
     workdir: Option<PathBuf>,
 
+    /// The name or IP address by which other workers reach this one, for `train.nodes` [default: the one that reaches the oracle]
+    #[arg(long, env = "TUNER_ADDRESS", value_name = "HOST", value_parser = host)]
+    address: Option<String>,
+
     /// The exit status after SIGTERM or Ctrl-C, by which a scheduler can tell a stopped worker from one that is done
     #[arg(long, env = "TUNER_STOP_STATUS", value_name = "N", default_value_t = 0)]
     pub stop_status: u8,
@@ -73,6 +78,7 @@ impl Options {
             slots: self.slots,
             commands: if self.allow_commands { Commands::Any } else { Commands::None },
             workdir: self.workdir,
+            address: self.address,
             ..Settings::new(self.oracle.with_options(self.token_file, self.tls_ca), dir)
         })
     }
@@ -80,6 +86,14 @@ impl Options {
 
 fn name(text: &str) -> Result<String, String> {
     tuner_core::limits::check_name(text).map(|()| text.to_owned())
+}
+
+fn host(text: &str) -> Result<String, String> {
+    let is_name = text.chars().all(|it| it.is_ascii_alphanumeric() || "._-".contains(it));
+    if !is_name && text.parse::<IpAddr>().is_err() {
+        return Err("expected a name or an IP address, without a port".to_owned());
+    }
+    name(text)
 }
 
 fn folder(text: &str) -> Result<PathBuf, &'static str> {

@@ -1,4 +1,4 @@
-//! A study's data and code, as the very bytes that its file pinned.
+//! A study's data, weights and code, as the very bytes that its file pinned.
 
 use std::collections::HashMap;
 use std::fs::{self, File};
@@ -10,7 +10,7 @@ use anyhow::{Context, Result, bail};
 use tokio::sync::Mutex;
 use tokio::task::spawn_blocking;
 use tuner_core::Artifact;
-use tuner_core::spec::Train;
+use tuner_core::spec::{Data, Train};
 use tuner_proto::archive;
 
 use crate::link::Link;
@@ -42,17 +42,20 @@ impl DataCache {
 
     /// Points each pinned path at the right bytes on this node. `scratch` is for downloads.
     pub async fn provide(&self, train: &mut Train, link: &Link, scratch: &Path) -> Result<()> {
-        let Train { data: Some(data), pinned, .. } = train else { return Ok(()) };
-        let mut checked = self.checked.lock().await;
-        for (key, path) in data.files_mut() {
+        let stored: Vec<Artifact> = train.stored().cloned().collect();
+        let Train { data, pretrained, pinned, .. } = train;
+        let weights = pretrained.iter_mut().map(|path| (Train::PRETRAINED, path));
+        for (key, path) in data.iter_mut().flat_map(Data::files_mut).chain(weights) {
             let Some(artifact) = pinned.get(key) else { continue };
-            if artifact.is_stored_data() {
+            let mut checked = self.checked.lock().await;
+            if stored.contains(artifact) {
                 let folder = self.root.join(artifact.sha256.as_str());
                 *path = folder.join(path.file_name().unwrap_or(archive::DATA.as_ref()));
                 if !measure(&mut checked, path).await.is_ok_and(|found| found == *artifact) {
+                    let section = if key == Train::PRETRAINED { "train" } else { "train.data" };
                     let fetched = fetch(link, artifact, scratch, path).await;
                     fetched
-                        .with_context(|| format!("cannot fetch `train.data.{key}`; `tuner create` sends it again"))?;
+                        .with_context(|| format!("cannot fetch `{section}.{key}`; `tuner create` sends it again"))?;
                 }
                 mark_used(&folder);
             } else {

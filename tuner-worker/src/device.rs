@@ -1,10 +1,11 @@
 //! The devices that slots train on.
 
 use std::fmt;
-use std::process::Command;
 use std::str::FromStr;
 
 use anyhow::{Result, bail};
+
+use crate::gpu;
 
 /// The value of `--devices`: `auto`, or a slot for each entry of a list such as `cuda:0,cuda:1+2,cpu`.
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -36,7 +37,11 @@ impl Devices {
     /// gives without a GPU.
     pub(crate) fn resolve(&self, count: Option<usize>, cpu_slots: usize, can_use_gpus: bool) -> Result<Vec<Device>> {
         let wants_gpus = self.0.as_ref().is_none_or(|slots| slots.iter().any(|slot| !slot.is_empty()));
-        let gpus = if wants_gpus { visible_gpus() } else { Vec::new() };
+        let gpus = match wants_gpus.then(gpu::visible).transpose() {
+            // It would train on the CPU whatever the driver said.
+            Err(_) if self.0.is_none() && !can_use_gpus => Vec::new(),
+            gpus => gpus?.unwrap_or_default(),
+        };
         let slots = match &self.0 {
             Some(slots) => slots.clone(),
             None if can_use_gpus && !gpus.is_empty() => (0..gpus.len()).map(|ordinal| vec![ordinal]).collect(),
@@ -83,6 +88,10 @@ impl Device {
         !self.ids.is_empty()
     }
 
+    pub fn ids(&self) -> &[String] {
+        &self.ids
+    }
+
     /// The value of `CUDA_VISIBLE_DEVICES` that hides all other GPUs.
     pub fn visible(&self) -> String {
         self.ids.join(",")
@@ -96,42 +105,9 @@ impl fmt::Display for Device {
     }
 }
 
-/// Asks `nvidia-smi`, which comes with the driver, so that the worker itself never opens a GPU.
-fn visible_gpus() -> Vec<String> {
-    let listing = Command::new("nvidia-smi").arg("-L").output().ok();
-    let listing = listing.map(|output| String::from_utf8_lossy(&output.stdout).into_owned());
-    select_gpus(std::env::var("CUDA_VISIBLE_DEVICES").ok().as_deref(), listing.as_deref())
-}
-
-/// As in CUDA itself, the list in `mask` ends at its first entry that names no GPU. Without a
-/// `listing` to check it against, a scheduler's mask is taken on trust.
-fn select_gpus(mask: Option<&str>, listing: Option<&str>) -> Vec<String> {
-    let count = listing.map(|listing| listing.lines().filter(|line| line.starts_with("GPU ")).count());
-    let Some(mask) = mask else { return (0..count.unwrap_or(0)).map(|index| index.to_string()).collect() };
-    let exists = |entry: &&str| match entry.parse::<usize>() {
-        Ok(index) => count.is_none_or(|count| index < count),
-        Err(_) if entry.starts_with("MIG-") => count != Some(0),
-        Err(_) => entry.starts_with("GPU-") && listing.is_none_or(|listing| listing.contains(entry)),
-    };
-    mask.split(',').map(str::trim).take_while(exists).map(str::to_owned).collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    const LISTING: &str = "GPU 0: NVIDIA A100 (UUID: GPU-aaaa-1)\nGPU 1: NVIDIA A100 (UUID: GPU-bbbb-2)\n";
-
-    #[test]
-    fn a_schedulers_mask_decides_which_gpus_are_seen() {
-        assert_eq!(select_gpus(None, Some(LISTING)), ["0", "1"]);
-        assert_eq!(select_gpus(Some("1"), Some(LISTING)), ["1"]);
-        assert_eq!(select_gpus(Some("GPU-bbbb, 0"), Some(LISTING)), ["GPU-bbbb", "0"]);
-        assert_eq!(select_gpus(Some("0,7,1"), Some(LISTING)), ["0"]);
-        for nothing in ["", "-1", "NoDevFiles"] {
-            assert!(select_gpus(Some(nothing), Some(LISTING)).is_empty());
-        }
-    }
 
     #[test]
     fn a_slot_counts_gpus_within_the_mask() {
@@ -145,7 +121,6 @@ mod tests {
             bytes in crate::damage::damaged(&[b"cpu,cuda:0+1,cuda", b"auto"], "cpu cuda: auto + GPU- MIG-"),
         ) {
             let text = String::from_utf8_lossy(&bytes);
-            assert!(select_gpus(Some(&text), Some(LISTING)).len() <= text.split(',').count());
             if let Ok(Devices(Some(slots))) = text.parse() {
                 assert_eq!(slots.len(), text.split(',').count());
             }

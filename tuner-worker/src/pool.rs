@@ -2,13 +2,14 @@
 
 use std::num::NonZeroUsize;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 use tracing::{Instrument, error_span, info, warn};
+use tuner_core::gang::{Node, Rendezvous};
 use tuner_core::lifecycle;
 use tuner_core::work::{Abilities, Request};
 use tuner_proto::Client;
@@ -17,8 +18,10 @@ use crate::data::DataCache;
 use crate::device::Device;
 use crate::disk_space;
 use crate::folder::SlotFolder;
+use crate::gpu::SlotGpus;
 use crate::hooks::{HookRunner, Hooks};
 use crate::link::Link;
+use crate::rendezvous::{self, ReservedPort};
 use crate::serve::{self, Stop};
 use crate::settings::{Commands, NO_MODELS, Settings};
 use crate::slot::Slot;
@@ -47,7 +50,10 @@ impl Pool {
         }
         let slots = settings.slots.map(NonZeroUsize::get);
         let can_use_gpus = HAS_CUDA || settings.commands != Commands::None;
-        let devices = settings.devices.resolve(slots, settings.cpu_slots.get(), can_use_gpus)?;
+        let mut devices = settings.devices.resolve(slots, settings.cpu_slots.get(), can_use_gpus)?;
+        if let Some(nodes) = settings.nodes {
+            devices = devices.iter().cycle().take(devices.len().max(nodes)).cloned().collect();
+        }
         if settings.commands == Commands::Any && !HAS_CUDA && !models.is_empty() && devices.iter().any(Device::is_gpu) {
             warn!("this program was built without CUDA, so its GPU slots run commands but train no models");
         }
@@ -104,34 +110,52 @@ impl Pool {
         let data = Arc::new(DataCache::open(root.join("data")));
         let host = rustix::system::uname().nodename().to_string_lossy().into_owned();
         let threads = (std::thread::available_parallelism().map_or(1, NonZeroUsize::get) / self.devices.len()).max(1);
-        let slot = |(folder, device): (SlotFolder, &Device)| Slot {
-            request: Request {
-                study: self.settings.study.clone(),
-                worker: lifecycle::Worker {
-                    id: folder.id().to_owned(),
-                    host: host.clone(),
-                    device: device.to_string(),
-                },
-                id: None,
-                abilities: Some(Abilities {
-                    features: tuner_core::spec::features(),
-                    models: if device.is_gpu() && !HAS_CUDA { Vec::new() } else { self.models.clone() },
-                    commands: self.settings.commands != Commands::None,
-                }),
-                wait: WAIT_FOR_WORK,
-            },
-            folder,
-            device: device.clone(),
-            threads,
-            oracle: oracle.clone(),
-            link: link.clone(),
-            settings: self.settings.clone(),
-            data: data.clone(),
-            fork_server: Default::default(),
-            hooks: self.hooks.clone(),
-            shutdown: shutdown.clone(),
+        let address = match &self.settings.address {
+            Some(address) => address.clone(),
+            None => rendezvous::own_address(&self.settings.oracle).await.map_or(host.clone(), |it| it.to_string()),
         };
-        Ok(folders.into_iter().zip(&self.devices).map(slot).collect())
+        let first_id = folders.first().map(|folder| folder.id().to_owned()).unwrap_or_default();
+        let slot = |((folder, device), gpus): ((SlotFolder, &Device), SlotGpus)| {
+            let port = ReservedPort::new().context("cannot reserve a port")?;
+            let worker =
+                lifecycle::Worker { id: folder.id().to_owned(), host: host.clone(), device: device.to_string() };
+            let node = Node {
+                id: if self.settings.nodes.is_some() { worker.id.clone() } else { first_id.clone() },
+                rendezvous: Rendezvous { host: address.clone(), port: port.number() },
+            };
+            Ok(Slot {
+                request: self.request(worker, node, device),
+                folder,
+                device: device.clone(),
+                gpus,
+                unfit: OnceLock::new(),
+                port,
+                threads,
+                oracle: oracle.clone(),
+                link: link.clone(),
+                settings: self.settings.clone(),
+                data: data.clone(),
+                fork_server: Default::default(),
+                hooks: self.hooks.clone(),
+                shutdown: shutdown.clone(),
+            })
+        };
+        folders
+            .into_iter()
+            .zip(&self.devices)
+            .zip(SlotGpus::of(self.devices.iter().map(Device::ids)))
+            .map(slot)
+            .collect()
+    }
+
+    fn request(&self, worker: lifecycle::Worker, node: Node, device: &Device) -> Request {
+        let abilities = Abilities {
+            features: tuner_core::spec::features(),
+            models: if device.is_gpu() && !HAS_CUDA { Vec::new() } else { self.models.clone() },
+            commands: self.settings.commands != Commands::None,
+        };
+        let (study, node) = (self.settings.study.clone(), abilities.commands.then_some(node));
+        Request { study, worker, id: None, abilities: Some(abilities), wait: WAIT_FOR_WORK, node }
     }
 
     async fn conclude(&self) -> Result<()> {

@@ -5,17 +5,18 @@ use std::time::{Duration, UNIX_EPOCH};
 use anyhow::Result;
 use tokio::time::{Instant, sleep, timeout};
 use tokio_util::sync::CancellationToken;
-use tracing::{Instrument, error, error_span, info, warn};
+use tracing::{Instrument, Span, error, error_span, info, warn};
 use tuner_core::StudyState;
 use tuner_core::work::{Answer, Assignment, Request};
 use tuner_proto::Error;
 
+use crate::attempt::{self, Obstacle};
+use crate::disk_space;
 use crate::folder::SlotFolder;
 use crate::hooks::Work;
 use crate::link::Link;
 use crate::outbox::{self, PendingResult};
 use crate::slot::Slot;
-use crate::{attempt, disk_space};
 
 const MISSING_STUDY_PAUSE: Duration = Duration::from_millis(500);
 const REPORT_BLOCKED_EVERY: Duration = Duration::from_secs(2);
@@ -40,7 +41,9 @@ impl Slot {
         self.fork_server.stop(self.folder.strays()).await;
         if outbox::is_empty(&self.folder) {
             // Covers an assignment whose answer was still on its way.
-            let _ = timeout(BRIEFLY, self.link.persist(|client| client.release_worker(self.folder.id()))).await;
+            let problem = self.unfit.get().map_or("", String::as_str);
+            let _ =
+                timeout(BRIEFLY, self.link.persist(|client| client.report_blocked(self.folder.id(), problem))).await;
             self.folder.clear_attempt().await;
         }
         stop
@@ -51,6 +54,9 @@ impl Slot {
         // The first request does not wait, so that a new worker can say at once why it has no work.
         let mut wait = Duration::ZERO;
         while !self.link.is_replaced() {
+            if let Some(problem) = self.unfit.get() {
+                return Ok(Stop::Dismissed(problem.clone()));
+            }
             if let Some(hooks) =
                 self.hooks.as_ref().filter(|_| self.request.study.is_none() && !self.shutdown.is_cancelled())
             {
@@ -60,8 +66,7 @@ impl Slot {
             if strays.may_remain() {
                 self.wait_blocked(&strays.to_string(), strays.kill()).await;
             }
-            let id = Some(request_id());
-            let request = Request { id, wait: std::mem::replace(&mut wait, self.request.wait), ..self.request.clone() };
+            let request = self.new_request(std::mem::replace(&mut wait, self.request.wait));
             let ask = self.link.ask(|client| client.create_trial(request.clone()));
             let Some(answer) = self.shutdown.run_until_cancelled(ask).await else { return Ok(Stop::Shutdown) };
             has_met_study |= answer.is_ok();
@@ -69,7 +74,7 @@ impl Slot {
                 Ok(Answer::Work(assignment)) if assignment.oracle != self.oracle => break,
                 Ok(Answer::Work(assignment)) => {
                     waiting_for = None;
-                    self.train_trial(*assignment).await;
+                    self.work_on(*assignment).await;
                     continue;
                 }
                 Ok(Answer::Stopped { study: StudyState::Finished, .. }) => return Ok(Stop::Finished),
@@ -99,13 +104,30 @@ impl Slot {
         Ok(Stop::OtherOracle)
     }
 
+    fn new_request(&self, wait: Duration) -> Request {
+        let mut request = Request { id: Some(request_id()), wait, ..self.request.clone() };
+        request.node.iter_mut().for_each(|node| node.rendezvous.port = self.port.number());
+        request
+    }
+
+    async fn work_on(&self, assignment: Assignment) {
+        let Some(gang) = &assignment.gang else { return self.train_trial(assignment).await };
+        if gang.rank == 0 {
+            self.train_trial(assignment).await;
+            return self.port.change();
+        }
+        let follow = async {
+            info!(attempt = assignment.attempt, rank = gang.rank, "training");
+            self.get_past(attempt::follow(self, &assignment, self.out_of_time()).await).await;
+        };
+        follow.instrument(span_of(&assignment)).await;
+    }
+
     /// Trains executions of one trial for as long as the oracle hands them out.
     async fn train_trial(&self, first: Assignment) {
         let (mut next, mut is_first) = (Some(first), true);
         while let Some(assignment) = next.take() {
-            let Assignment { study, trial, execution, .. } = &assignment;
-            // A span at the error level passes every log filter, so every line keeps these fields.
-            let span = error_span!("attempt", study = study.name, trial, execution);
+            let span = span_of(&assignment);
             let hooks = self.hooks.as_ref().map(|hooks| (hooks, Work::new(&assignment, self.device.to_string())));
             if let Some((hooks, work)) = &hooks {
                 let begin = hooks.begin(work, std::mem::take(&mut is_first));
@@ -128,17 +150,25 @@ impl Slot {
     /// Gives the next assignment, if there is one.
     async fn attempt(&self, assignment: &Assignment) -> Result<Option<Assignment>, Error> {
         info!(attempt = assignment.attempt, "training");
-        let (result, shortage) = attempt::run(self, assignment).await?;
+        let (result, obstacle) = attempt::run(self, assignment).await?;
         let Some(next) = self.with_heartbeats(Some(assignment), self.deliver(&result)).await.transpose()? else {
             return Ok(None);
         };
         outbox::clear(&self.folder);
-        if let Some(shortage) = shortage {
-            self.fork_server.stop(self.folder.strays()).await;
-            self.folder.clear_attempt().await;
-            self.wait_blocked(&shortage.to_string(), shortage.end()).await;
-        }
+        self.get_past(obstacle).await;
         Ok(next)
+    }
+
+    async fn get_past(&self, obstacle: Option<Obstacle>) {
+        match obstacle {
+            Some(Obstacle::Shortage(shortage)) => {
+                self.fork_server.stop(self.folder.strays()).await;
+                self.folder.clear_attempt().await;
+                self.wait_blocked(&shortage.to_string(), shortage.end()).await;
+            }
+            Some(Obstacle::Unfit(problem)) => _ = self.unfit.set(problem),
+            None => {}
+        }
     }
 
     /// Puts a result in the outbox while sending it, so that it is safe as soon as either has worked.
@@ -232,6 +262,11 @@ pub async fn recover(folder: &SlotFolder, link: &Link) -> Result<(), Error> {
     folder.clear_attempt().await;
     // Only now: releasing first would end the lease that the result needs.
     link.persist(|client| client.release_worker(folder.id())).await
+}
+
+/// A span at the error level passes every log filter, so every line keeps these fields.
+fn span_of(Assignment { study, trial, execution, .. }: &Assignment) -> Span {
+    error_span!("attempt", study = study.name, trial, execution)
 }
 
 /// The oracle stores rising ids faster than random ones. The random part keeps them unique when the clock jumps back.

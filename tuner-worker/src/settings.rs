@@ -26,6 +26,10 @@ pub struct Settings {
     pub slots: Option<NonZeroUsize>,
     /// The number of slots that `auto` gives without a GPU.
     pub cpu_slots: NonZeroUsize,
+    /// For a worker that stands for a whole cluster: it has at least this many slots, which can form a gang together.
+    pub(crate) nodes: Option<usize>,
+    /// The name or address by which the other members of a gang reach this machine.
+    pub address: Option<String>,
     pub commands: Commands,
     /// The snapshots of code in which [`Commands::Only`] may run.
     pub snapshots: Vec<Digest>,
@@ -36,6 +40,7 @@ pub struct Settings {
 
 /// The commands that a worker may run.
 #[derive(Debug, Clone, PartialEq)]
+#[expect(clippy::large_enum_variant, reason = "each slot has only one")]
 pub enum Commands {
     None,
     Only(Command),
@@ -51,11 +56,18 @@ impl Settings {
             devices: Devices::default(),
             slots: None,
             cpu_slots: NonZeroUsize::MIN,
+            nodes: None,
+            address: None,
             commands: Commands::None,
             snapshots: Vec::new(),
             workdir: None,
             stand_in: None,
         }
+    }
+
+    /// For the only worker of a study: lets its slots form the study's gangs among themselves.
+    pub fn stand_for_cluster(&mut self, study: &StudySpec) {
+        self.nodes = Some(study.nodes() as usize).filter(|nodes| *nodes > 1);
     }
 
     pub(crate) fn check_allowed(&self, study: &StudySpec) -> Result<()> {

@@ -6,12 +6,14 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 use tuner_core::lifecycle::{Attempt, Claim, Offer, Worker};
+use tuner_core::spec::StudySpec;
 use tuner_core::work::{Answer, Assignment, Request};
 use tuner_core::{StudyState, sampler};
 
 use super::Engine;
+use super::gangs::Gathering;
 use super::searcher::Waiter;
-use super::state::State;
+use super::state::{Entry, State};
 use crate::Error;
 use crate::error::Result;
 use crate::lease::Lease;
@@ -62,18 +64,31 @@ impl State {
 
     async fn claim(&mut self, request: &Request) -> Result<Claimed> {
         let named = request.study.as_deref().map(|name| self.id_of(name)).transpose()?;
-        self.see_worker(&request.worker, request.abilities.as_ref(), named).await?;
+        self.see_worker(&request.worker, Some(request), named).await?;
         if let Some(id) = &request.id
             && self.may_be_repeat(&request.worker.id, id).await?
             && let Some(first) = self.store.attempt_for_request(named, &request.worker.id, id).await?
         {
             return self.work(first.study, &first.attempt).await;
         }
-        let Some(id) = named else { return self.claim_any(request).await };
-        if let Some(abilities) = &request.abilities {
-            abilities.check(self.study(id)?.spec()).map_err(Error::Unable)?;
+        if let Some(id) = named {
+            check_ability(request, self.study(id)?.spec()).map_err(Error::Unable)?;
         }
-        self.claim_in(id, request).await
+        if request.node.is_some() && self.studies.values().any(|entry| entry.study.spec().nodes() > 1) {
+            self.roster.enter(request, named, self.now + self.lease_ttl);
+            if let Some((id, part)) = self.take_part(request, named).await? {
+                return self.work(id, &part).await;
+            }
+        }
+        let claimed = match named {
+            Some(id) => self.claim_in(id, request).await?,
+            None => self.claim_any(request).await?,
+        };
+        match claimed {
+            Claimed::Idle { .. } => self.roster.set_waiting(&request.worker.id),
+            Claimed::Answer(_) | Claimed::NeedsTrial(_) => self.roster.set_busy(&request.worker.id),
+        }
+        Ok(claimed)
     }
 
     /// A worker whose request ids rise is spared the search for a first answer.
@@ -89,7 +104,7 @@ impl State {
     async fn claim_any(&mut self, request: &Request) -> Result<Claimed> {
         let mut candidates = Vec::new();
         for (id, entry) in &self.studies {
-            let is_able = || request.abilities.as_ref().is_none_or(|able| able.check(entry.study.spec()).is_ok());
+            let is_able = || check_ability(request, entry.study.spec()).is_ok();
             if matches!(entry.study.status().state, StudyState::Running | StudyState::Paused) && is_able() {
                 candidates.push((!entry.study.employs(&request.worker.id), entry.served, *id));
             }
@@ -104,6 +119,9 @@ impl State {
             };
             reasons.push(format!("`{}`: {reason}", self.study(id)?.spec().name));
             soonest = soonest.min(wait);
+            if self.roster.is_held(&request.worker.id) {
+                break;
+            }
         }
         if reasons.is_empty() {
             reasons.push("no study that this worker can train is running".to_owned());
@@ -115,7 +133,35 @@ impl State {
     }
 
     async fn claim_in(&mut self, id: StudyId, request: &Request) -> Result<Claimed> {
-        let claim = self.claim_by(&request.worker);
+        let (claim, nodes) = (self.claim_by(&request.worker), self.study(id)?.spec().nodes());
+        let Some(node) = request.node.as_ref().filter(|_| nodes > 1) else {
+            let offer = self.offer(id, request, claim).await?;
+            return self.answer(id, request, offer).await;
+        };
+        let offer = match self.gather(id, node, claim)? {
+            Gathering::Complete(others) => {
+                let offer = self.offer(id, request, claim).await?;
+                if let Offer::Work(attempt) = &offer {
+                    self.form_gang(id, attempt, node, others).await?;
+                }
+                offer
+            }
+            Gathering::Incomplete(offer) => {
+                self.save(id, None).await?;
+                // That may have ended the search, and so begun its confirmations.
+                match (offer, self.study(id)?) {
+                    (Offer::Stopped { .. }, study) if study.status().state == StudyState::Running => {
+                        study.idle("the leaders are about to be confirmed", claim.now)
+                    }
+                    (offer, _) => offer,
+                }
+            }
+        };
+        self.answer(id, request, offer).await
+    }
+
+    /// Claims work in a study, and saves what that changes.
+    async fn offer(&mut self, id: StudyId, request: &Request, claim: Claim<'_>) -> Result<Offer> {
         let study = self.study(id)?;
         let mut offer = study.claim(claim);
         // Such a point takes microseconds, and far less than leaving the transaction for it.
@@ -131,12 +177,16 @@ impl State {
             offer = self.study(id)?.claim(claim);
             self.save(id, request.id.as_deref()).await?;
         }
+        Ok(offer)
+    }
+
+    async fn answer(&mut self, id: StudyId, request: &Request, offer: Offer) -> Result<Claimed> {
         if let Offer::Dismissed { reason } = &offer {
             let reason = format!("study `{}` has dismissed it: {reason}", self.study(id)?.spec().name);
             self.store.see_dismissal(&request.worker.id, &reason).await?;
         }
         self.turn += 1;
-        let turn = self.turn;
+        let (turn, now) = (self.turn, self.now);
         let entry = self.entry(id)?;
         Ok(match offer {
             Offer::Work(attempt) => {
@@ -147,7 +197,7 @@ impl State {
             Offer::NeedsTrial => Claimed::NeedsTrial(entry.searcher.add_waiter(&entry.study)),
             Offer::Idle { reason, until } => {
                 entry.is_awaited = true;
-                Claimed::Idle { reason, wait: until - claim.now }
+                Claimed::Idle { reason, wait: until - now }
             }
             Offer::Stopped { reason } | Offer::Dismissed { reason } => {
                 Claimed::Answer(Answer::Stopped { reason, study: entry.study.status().state })
@@ -160,8 +210,10 @@ impl State {
     }
 
     pub(super) async fn assignment(&mut self, id: StudyId, attempt: &Attempt) -> Result<Assignment> {
-        let (study, execution) = (self.study(id)?, attempt.id.execution);
+        let (Entry { study, gangs, .. }, execution) = (self.entry(id)?, attempt.id.execution);
         let (spec, pause_at) = (study.spec().clone(), study.pause_step(execution));
+        let gang = gangs.get(&execution).and_then(|gang| gang.membership(attempt.secret));
+        let needs_whole_gpu = study.needs_whole_gpu(execution);
         let trial = match study.open_trial(execution.trial) {
             Some(trial) => trial.clone(),
             // A late repeat can ask for an assignment in a trial that has ended since.
@@ -186,6 +238,8 @@ impl State {
             attempt: attempt.id.number,
             resume,
             pause_at,
+            gang,
+            needs_whole_gpu,
         })
     }
 
@@ -198,7 +252,17 @@ impl State {
             self.has_news |= is_awaited;
             self.save(id, None).await?;
         }
+        self.leave_gang(&worker).await?;
         self.recent.calls.remove(&worker);
         Ok(self.store.see_worker_stop(&worker, problem.as_deref(), self.lease_ttl).await?)
     }
+}
+
+/// Says why a study cannot be given to the sender of a request, if it cannot.
+fn check_ability(request: &Request, study: &StudySpec) -> std::result::Result<(), String> {
+    request.abilities.iter().try_for_each(|abilities| abilities.check(study))?;
+    if study.nodes() > 1 && request.node.is_none() {
+        return Err(format!("study `{}` has `train.nodes`, so the request needs a `node`", study.name));
+    }
+    Ok(())
 }

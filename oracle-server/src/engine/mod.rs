@@ -5,6 +5,7 @@
 
 mod claim;
 mod define;
+mod gangs;
 mod handle;
 mod health;
 mod held;
@@ -13,6 +14,7 @@ mod on_end;
 mod ranking;
 mod recent;
 mod report;
+mod roster;
 mod save;
 mod search;
 mod searcher;

@@ -9,9 +9,10 @@ use tuner_core::work::{Assignment, Report};
 use tuner_core::{ExecutionId, Metrics, Trial};
 
 use super::Engine;
-use super::state::State;
+use super::state::{Entry, State};
 use crate::Error;
 use crate::error::Result;
+use crate::gang::Gang;
 use crate::lease::{CountedLease, Lease};
 use crate::store::{StepCount, StudyId};
 
@@ -159,15 +160,22 @@ impl State {
         let is_unable = spec.features().next().is_some()
             && self.store.abilities(&attempt.worker.id).await?.is_some_and(|able| able.check(&spec).is_err());
         let claim = self.claim_by(&attempt.worker);
-        let study = self.study(id)?;
+        let Entry { study, gangs, .. } = self.entry(id)?;
         study.renew(execution, claim.now);
         study.define(execution.trial, &report);
-        match ending {
-            Judged::Pruned(measured) => study.end_pruned(execution, measured),
-            Judged::Ending(ending) => study.end_with_warnings(execution, ending, &report.warnings),
-            Judged::Unclear(reason) => study.end_unclear(execution, &reason),
+        match (ending, gangs.get(&execution).and_then(Gang::unable_member)) {
+            (Judged::Ending(Ending::Failed(failure)), Some(member)) => {
+                study.end_by_member(execution, &member.worker, failure);
+            }
+            (Judged::Ending(Ending::Failed(failure)), _) if report.shared_gpu => {
+                study.end_on_shared_gpu(execution, failure);
+            }
+            (Judged::Ending(ending), _) => study.end_with_warnings(execution, ending, &report.warnings),
+            (Judged::Pruned(measured), _) => study.end_pruned(execution, measured),
+            (Judged::Unclear(reason), _) => study.end_unclear(execution, &reason),
         }
-        let next = if leaving || is_unable { None } else { study.carry_on(execution.trial, claim) };
+        // Each attempt of a gang waits for its own members.
+        let next = if leaving || is_unable || spec.nodes() > 1 { None } else { study.carry_on(execution.trial, claim) };
         let completed = study.just_completed(execution.trial).map(|trial| (lease, trial.clone().into()));
         self.see_worker(&attempt.worker, None, Some(id)).await?.completed = completed;
         self.save(id, None).await?;
@@ -233,10 +241,11 @@ impl State {
             LeaseState::Reported { next, .. } => next,
             LeaseState::HandedBack => None,
         };
-        let study = self.study(lease.study)?;
+        let Entry { study, gangs, .. } = self.entry(lease.study)?;
         let spec = study.spec().clone();
         if let Some(attempt) = unfinished.filter(|attempt| study.live(*attempt).is_some()) {
-            study.end(attempt.execution, Ending::HandedBack);
+            let is_lost = gangs.get(&attempt.execution).is_some_and(Gang::has_lost_a_member);
+            study.end(attempt.execution, if is_lost { Ending::Lost } else { Ending::HandedBack });
             self.save(lease.study, None).await?;
         }
         Ok(self.store.trial(lease.study, &spec.space, lease.execution().trial).await?)

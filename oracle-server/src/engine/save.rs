@@ -66,7 +66,9 @@ impl State {
                     }
                 }
                 Change::Ended(attempt, outcome) => {
-                    self.entry(id)?.steps.remove(&attempt.id.execution);
+                    let entry = self.entry(id)?;
+                    entry.steps.remove(&attempt.id.execution);
+                    entry.gangs.remove(&attempt.id.execution);
                     self.ended.push(outcome.kind());
                     self.store.end_attempt(id, attempt, outcome);
                 }

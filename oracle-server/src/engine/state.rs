@@ -8,12 +8,14 @@ use tuner_core::ExecutionId;
 use tuner_core::activity::OutcomeKind;
 use tuner_core::lifecycle::{Study, StudySummary, Worker};
 use tuner_core::warning::{Sample, Warnings};
-use tuner_core::work::Abilities;
+use tuner_core::work::Request;
 
 use super::recent::{self, Calls, Recent};
+use super::roster::Roster;
 use super::searcher::Searcher;
 use crate::artifacts::Artifacts;
 use crate::error::Result;
+use crate::gang::Gang;
 use crate::sqlite_error::is_unreadable_row;
 use crate::store::{StepCount, Store, StoredStudy, StudyId};
 use crate::{Clock, Error};
@@ -29,6 +31,7 @@ pub(super) struct Entry {
     pub has_snapshots: bool,
     /// Those of the live attempts.
     pub steps: HashMap<ExecutionId, StepCount>,
+    pub gangs: BTreeMap<ExecutionId, Gang>,
     pub revision: i64,
     /// The summary as last written, to tell when it needs writing again.
     pub saved: StudySummary,
@@ -47,6 +50,7 @@ impl Entry {
             is_awaited: false,
             has_snapshots: false,
             steps: HashMap::new(),
+            gangs: BTreeMap::new(),
             revision: 0,
             saved,
             warnings: Warnings::default(),
@@ -69,6 +73,7 @@ pub(super) struct State {
     unreadable: HashMap<StudyId, Error>,
     pub names: BTreeMap<String, StudyId>,
     pub recent: Recent,
+    pub roster: Roster,
     /// The studies whose rows this batch must write.
     pub dirty: HashSet<StudyId>,
     /// How the attempts of this batch have ended.
@@ -92,6 +97,7 @@ impl State {
             unreadable: HashMap::new(),
             names: BTreeMap::new(),
             recent: Recent::default(),
+            roster: Roster::default(),
             dirty: HashSet::new(),
             ended: Vec::new(),
             has_news: false,
@@ -103,7 +109,7 @@ impl State {
     /// Replaces all that is in memory with what is on disk.
     pub async fn load(&mut self) -> Result<()> {
         (self.studies, self.unreadable, self.names, self.recent, self.dirty, self.ended) = Default::default();
-        self.has_news = true;
+        (self.roster, self.has_news) = (Roster::default(), true);
         for (id, name, stored) in self.store.studies().await? {
             self.names.insert(name.clone(), id);
             match async { self.load_study(stored?).await }.await {
@@ -131,6 +137,10 @@ impl State {
                 entry.study.restore_failed(&stored.attempt);
             } else {
                 entry.steps.insert(stored.attempt.id.execution, stored.steps);
+                if let Some(mut gang) = stored.gang {
+                    gang.renew_all(self.clock.now() + self.lease_ttl);
+                    entry.gangs.insert(stored.attempt.id.execution, gang);
+                }
                 entry.study.restore_live(stored.attempt, self.clock.now());
             }
         }
@@ -146,17 +156,20 @@ impl State {
     }
 
     /// Notes that a worker has called, for people to see, and gives what is remembered of its calls.
+    /// `request` is the call, if it asks for work.
     pub async fn see_worker(
         &mut self,
         worker: &Worker,
-        abilities: Option<&Abilities>,
+        request: Option<&Request>,
         study: Option<StudyId>,
     ) -> Result<&mut Calls> {
         if self.recent.expire(self.now) {
+            self.roster.expire(self.now);
             self.store.forget_old_workers().await?;
         }
+        self.roster.renew(&worker.id, self.now + self.lease_ttl);
         if self.recent.calls.get(&worker.id).is_none_or(|calls| calls.study != study) {
-            self.store.see_worker(worker, abilities, study, self.lease_ttl + recent::PERIOD);
+            self.store.see_worker(worker, request, study, self.lease_ttl + recent::PERIOD);
         }
         let calls = self.recent.calls.entry(worker.id.clone()).or_default();
         calls.study = study;

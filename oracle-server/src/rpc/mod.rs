@@ -75,6 +75,11 @@ impl v1::oracle_server::Oracle for Service {
         })
     }
 
+    async fn sync_gang(&self, request: Request<v1::SyncGangRequest>) -> Reply<v1::SyncGangResponse> {
+        let request = request.into_inner();
+        reply(self.engine.sync_gang(lease(&request.lease, None)?.lease, request.ending.map(Into::into)).await?.into())
+    }
+
     async fn release_worker(&self, request: Request<v1::ReleaseWorkerRequest>) -> Reply<v1::ReleaseWorkerResponse> {
         let v1::ReleaseWorkerRequest { worker_id, problem } = request.into_inner();
         let problem = convert::present(limits::clip(&problem));

@@ -31,7 +31,7 @@ pub(super) async fn upload(engine: &Engine, mut parts: Streaming<UploadArtifactR
         Part::Checkpoint(owner) => (SnapshotKind::Checkpoint, owner),
         Part::Model(owner) => (SnapshotKind::Model, owner),
         Part::Data(_) => {
-            let file = receive(engine, parts, limits::STORED_DATA_BYTES).await?;
+            let file = receive(engine, parts, limits::PRETRAINED_BYTES).await?;
             let artifact = file.artifact.clone();
             engine.add_data(file).await?;
             return Ok(artifact);

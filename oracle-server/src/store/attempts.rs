@@ -1,13 +1,15 @@
 //! The `attempts` table, which also holds the first answer to every write that may be repeated.
 
 use sqlx::sqlite::SqliteRow;
+use sqlx::types::Json;
 use sqlx::{FromRow, Row, SqliteConnection};
 use tuner_core::activity::{AttemptView, OutcomeKind};
 use tuner_core::lifecycle::{Attempt, AttemptId, Outcome, Worker};
 use tuner_core::{ExecutionId, Failure};
 
 use super::rows::{AttemptRow, Sighting};
-use super::{Reader, Result, Store, StudyId, added, at, studies, word};
+use super::{Reader, Result, Store, StudyId, added, added_json, at, studies, word};
+use crate::gang::Gang;
 
 /// A row of `attempts`.
 #[derive(Debug)]
@@ -19,6 +21,7 @@ pub struct StoredAttempt {
     /// The attempt that its report was answered with.
     pub next: Option<AttemptId>,
     pub steps: StepCount,
+    pub gang: Option<Gang>,
 }
 
 /// How many steps the oracle has received from an attempt.
@@ -48,6 +51,7 @@ impl FromRow<'_, SqliteRow> for StoredAttempt {
             outcome: outcome(row)?,
             next: next.map(|(execution, number)| id(execution, number)),
             steps: StepCount { received: added(row, "steps_received")?, is_restored: added(row, "is_restored")? },
+            gang: added_json(row, "gang")?,
         })
     }
 }
@@ -77,6 +81,7 @@ fn view(row: &SqliteRow) -> Result<AttemptView> {
         failure: failure(row)?,
         resumed_from: row.try_get("resumed_from")?,
         lost: row.try_get("lost_seconds")?,
+        members: added_json::<Gang>(row, "gang")?.iter().flat_map(Gang::members).cloned().collect(),
     })
 }
 
@@ -177,6 +182,11 @@ impl Store {
         let sql = "UPDATE attempts SET resumed_from = ?5 WHERE (study, trial, execution, number) = (?1, ?2, ?3, ?4)";
         let query = at(sql, study, id.execution).bind(id.number).bind(step.map(u64::cast_signed));
         query.execute(self.writing().await?).await.map(drop)
+    }
+
+    pub async fn save_gang(&mut self, study: StudyId, id: ExecutionId, gang: &Gang) -> Result<()> {
+        let sql = "UPDATE attempts SET gang = ?5 WHERE (study, trial, execution, number) = (?1, ?2, ?3, ?4)";
+        at(sql, study, id).bind(gang.attempt).bind(Json(gang)).execute(self.writing().await?).await.map(drop)
     }
 
     pub async fn link_attempts(&mut self, study: StudyId, id: AttemptId, next: AttemptId) -> Result<()> {

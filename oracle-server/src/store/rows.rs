@@ -171,25 +171,27 @@ impl Upsert for MetricRow {
 #[derive(Debug)]
 pub(super) struct WorkerRow {
     pub worker: Worker,
-    /// Known only when it asks for work.
+    /// These two are known only when it asks for work.
     pub abilities: Option<Abilities>,
+    pub node: Option<String>,
     pub study: Option<StudyId>,
     pub due: Duration,
 }
 
 impl Upsert for WorkerRow {
     const SQL: [&str; 2] = [
-        "INSERT INTO workers (id, host, device, abilities, study, seen_at, due_at)
-         SELECT column1, column2, column3, column4, column5, unixepoch('subsec'), unixepoch('subsec') + column6 FROM (",
+        "INSERT INTO workers (id, host, device, abilities, node, study, seen_at, due_at)
+         SELECT column1, column2, column3, column4, column5, column6, unixepoch('subsec'),
+             unixepoch('subsec') + column7 FROM (",
         ") WHERE true
          ON CONFLICT DO UPDATE SET host = excluded.host, device = excluded.device, study = excluded.study,
              abilities = coalesce(excluded.abilities, abilities), seen_at = excluded.seen_at, due_at = excluded.due_at,
-             problem = NULL, dismissal = NULL",
+             node = coalesce(excluded.node, node), problem = NULL, dismissal = NULL",
     ];
 
     fn bind(self, cells: &mut Cells<'_>) {
-        let Self { worker: Worker { id, host, device }, abilities, study, due } = self;
-        cells.push_bind(id).push_bind(host).push_bind(device).push_bind(abilities.map(Json));
+        let Self { worker: Worker { id, host, device }, abilities, node, study, due } = self;
+        cells.push_bind(id).push_bind(host).push_bind(device).push_bind(abilities.map(Json)).push_bind(node);
         cells.push_bind(study).push_bind(due.as_secs_f64());
     }
 }

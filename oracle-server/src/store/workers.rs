@@ -2,14 +2,15 @@
 
 use std::time::Duration;
 
-use sqlx::Row;
 use sqlx::sqlite::SqliteRow;
 use sqlx::types::Json;
+use sqlx::{Row, SqliteConnection};
 use tuner_core::activity::{Work, WorkerView};
 use tuner_core::lifecycle::Worker;
 use tuner_core::spec::StudySpec;
-use tuner_core::work::Abilities;
+use tuner_core::work::{Abilities, Request};
 
+use super::attempts::StoredAttempt;
 use super::rows::WorkerRow;
 use super::{Reader, Result, Store, StudyId, added, studies};
 
@@ -18,14 +19,10 @@ const MOST_SHOWN: u32 = 20_000;
 
 impl Store {
     /// Notes that a worker has called about a study, or about any, and will again within `due`.
-    pub fn see_worker(
-        &mut self,
-        worker: &Worker,
-        abilities: Option<&Abilities>,
-        study: Option<StudyId>,
-        due: Duration,
-    ) {
-        self.pending.workers.push(WorkerRow { worker: worker.clone(), abilities: abilities.cloned(), study, due });
+    pub fn see_worker(&mut self, worker: &Worker, request: Option<&Request>, study: Option<StudyId>, due: Duration) {
+        let abilities = request.and_then(|request| request.abilities.clone());
+        let node = request.and_then(|request| Some(request.node.as_ref()?.id.clone()));
+        self.pending.workers.push(WorkerRow { worker: worker.clone(), abilities, node, study, due });
     }
 
     /// Notes that a worker has left or, with a problem, that it stays without work and will call again within `due`.
@@ -80,8 +77,25 @@ impl Reader {
              FROM recent LEFT JOIN live ON worker = id ORDER BY host, device, id",
         );
         let rows = query.bind(study.as_ref().map(|study| study.id)).bind(MOST_SHOWN).fetch_all(&mut *snapshot).await?;
-        Ok(rows.iter().map(|row| view(row, study.as_ref().map(|study| &study.spec))).collect::<Result<_>>()?)
+        let views = rows.iter().map(|row| view(row, study.as_ref().map(|study| &study.spec)));
+        let mut workers = views.collect::<Result<Vec<_>>>()?;
+        share_work_in_gangs(&mut snapshot, &mut workers).await?;
+        Ok(workers)
     }
+}
+
+/// Shows the members of each live gang at the work of its first.
+async fn share_work_in_gangs(connection: &mut SqliteConnection, workers: &mut [WorkerView]) -> Result<()> {
+    let query = sqlx::query_as(
+        "SELECT attempts.* FROM studies CROSS JOIN attempts INDEXED BY one_owner_per_execution ON study = studies.id
+         WHERE instr(spec, '\"nodes\":') AND outcome IS NULL",
+    );
+    for StoredAttempt { attempt, gang, .. } in query.fetch_all(connection).await? {
+        let work = workers.iter().find(|worker| worker.id == attempt.worker.id).and_then(|first| first.work.clone());
+        let is_member = |worker: &&mut WorkerView| gang.iter().any(|gang| gang.open_rank_of(&worker.id).is_some());
+        workers.iter_mut().filter(is_member).for_each(|member| member.work.clone_from(&work));
+    }
+    Ok(())
 }
 
 fn abilities(row: &SqliteRow) -> Result<Option<Abilities>> {
@@ -110,5 +124,6 @@ fn view(row: &SqliteRow, study: Option<&StudySpec>) -> Result<WorkerView> {
         work: row.try_get::<Option<String>, _>("name")?.map(work).transpose()?,
         problem: added(row, "problem")?,
         refusal: inability.or(added(row, "dismissal")?),
+        node: added(row, "node")?,
     })
 }

@@ -167,3 +167,15 @@ async fn a_node_that_breaks_fails_no_trial_however_often_it_returns_and_is_liste
     rig.client().resume_study(STUDY).await.unwrap();
     assert_eq!(place(&rig.work("w").await), (2, 1, 10), "resuming takes dismissed workers back");
 }
+
+#[tokio::test]
+async fn running_out_of_memory_on_a_shared_gpu_spends_no_retry_but_only_once() {
+    let rig = Rig::new(&format!("{ENDLESS}\nmax_retries: 0")).await;
+    let failure = tuner_core::Failure::new(tuner_core::FailureKind::OutOfMemory, "no room");
+    for needs_whole_gpu in [false, true] {
+        let work = rig.work("w").await;
+        assert_eq!((place(&work).0, work.needs_whole_gpu), (1, needs_whole_gpu));
+        rig.send(&work, tuner_core::work::Report { shared_gpu: true, ..failure.clone().into() }).await;
+    }
+    assert_eq!(place(&rig.work("w").await).0, 2);
+}

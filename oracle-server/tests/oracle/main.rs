@@ -12,6 +12,7 @@ mod defined;
 mod durability;
 mod edits;
 mod failures;
+mod gangs;
 mod goals;
 mod json;
 mod kerastuner;

@@ -43,7 +43,7 @@ impl Address {
     /// Takes a user's `--token-file` and `--tls-ca`, and warns if the network would see the token.
     pub fn with_options(self, token: Option<Token>, trust: Option<Trust>) -> Self {
         let address = self.with_token(token).with_trust(trust);
-        let host = host(&address.uri);
+        let host = address.host();
         let is_local = host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.to_canonical().is_loopback());
         if address.trust.is_some() && !address.is_tls() {
             tracing::warn!("`--tls-ca` has no effect on {address}; use `https://`");
@@ -57,6 +57,12 @@ impl Address {
     #[doc(hidden)]
     pub fn has_token(&self) -> bool {
         self.token.is_some()
+    }
+
+    /// A name, or an IP address without brackets.
+    #[doc(hidden)]
+    pub fn host(&self) -> &str {
+        host(&self.uri)
     }
 
     fn is_tls(&self) -> bool {

@@ -1,5 +1,6 @@
 //! The calls that a worker makes.
 
+use tuner_core::gang::{GangStatus, PartEnding};
 use tuner_core::limits;
 use tuner_core::work::{Answer, Assignment, Decision, LogChunk, Report, Request, Step};
 
@@ -55,6 +56,12 @@ impl Client {
     pub async fn end_trial(&self, lease: &str) -> Result<tuner_core::Trial> {
         let response = self.call(self.grpc().end_trial(v1::EndTrialRequest { lease: lease.to_owned() })).await?;
         Ok(required("trial", response.trial)?)
+    }
+
+    #[doc(hidden)]
+    pub async fn sync_gang(&self, lease: &str, ending: Option<PartEnding>) -> Result<GangStatus> {
+        let request = v1::SyncGangRequest { lease: lease.to_owned(), ending: ending.map(Into::into) };
+        Ok(self.call(self.grpc().sync_gang(request)).await?.try_into()?)
     }
 
     pub async fn release_worker(&self, worker: &str) -> Result<()> {

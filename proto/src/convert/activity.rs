@@ -4,21 +4,22 @@ use tuner_core::ExecutionId;
 use tuner_core::activity::{AttemptView, Work, WorkerView};
 use tuner_core::trace::{StepId, TracedStep};
 
-use super::{Invalid, present};
+use super::{Invalid, each, outcome, present};
 use crate::v1;
 
 impl From<WorkerView> for v1::WorkerView {
-    fn from(WorkerView { id, host, device, seen_at, has_left, is_silent, work, problem, refusal }: WorkerView) -> Self {
-        let (problem, refusal) = (problem.unwrap_or_default(), refusal.unwrap_or_default());
-        Self { id, host, device, seen_at, has_left, is_silent, work: work.map(Into::into), problem, refusal }
+    fn from(view: WorkerView) -> Self {
+        let WorkerView { id, host, device, seen_at, has_left, is_silent, work, problem, refusal, node } = view;
+        let [problem, refusal, node] = [problem, refusal, node].map(Option::unwrap_or_default);
+        Self { id, host, device, seen_at, has_left, is_silent, work: work.map(Into::into), problem, refusal, node }
     }
 }
 
 impl From<v1::WorkerView> for WorkerView {
     fn from(view: v1::WorkerView) -> Self {
-        let v1::WorkerView { id, host, device, seen_at, has_left, is_silent, work, problem, refusal } = view;
-        let (problem, refusal) = (present(problem), present(refusal));
-        Self { id, host, device, seen_at, has_left, is_silent, work: work.map(Into::into), problem, refusal }
+        let v1::WorkerView { id, host, device, seen_at, has_left, is_silent, work, problem, refusal, node } = view;
+        let [problem, refusal, node] = [problem, refusal, node].map(present);
+        Self { id, host, device, seen_at, has_left, is_silent, work: work.map(Into::into), problem, refusal, node }
     }
 }
 
@@ -50,6 +51,7 @@ impl From<AttemptView> for v1::AttemptView {
             failure: view.failure.map(Into::into),
             resumed_from: view.resumed_from,
             lost_seconds: view.lost,
+            members: view.members.into_iter().map(Into::into).collect(),
         }
     }
 }
@@ -58,7 +60,6 @@ impl TryFrom<v1::AttemptView> for AttemptView {
     type Error = Invalid;
 
     fn try_from(view: v1::AttemptView) -> Result<Self, Invalid> {
-        let outcome = present(view.outcome).map(|word| word.parse());
         Ok(Self {
             trial: view.trial,
             execution: view.execution,
@@ -69,10 +70,11 @@ impl TryFrom<v1::AttemptView> for AttemptView {
             started_at: view.started_at,
             seen_at: view.seen_at,
             ended_at: view.ended_at,
-            outcome: outcome.transpose().map_err(|error| Invalid::new("outcome", error))?,
+            outcome: outcome(view.outcome)?,
             failure: view.failure.map(Into::into),
             resumed_from: view.resumed_from,
             lost: view.lost_seconds,
+            members: each(view.members)?,
         })
     }
 }

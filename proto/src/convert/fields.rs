@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use tuner_core::activity::OutcomeKind;
 use tuner_core::{Metrics, limits};
 
 /// A message that breaks the rules of the interface.
@@ -37,6 +38,10 @@ pub fn step(step: i64) -> Result<u64, Invalid> {
 
 pub(super) fn optional_name(field: &'static str, text: String) -> Result<Option<String>, Invalid> {
     present(text).map(|text| name(field, text)).transpose()
+}
+
+pub(super) fn outcome(word: String) -> Result<Option<OutcomeKind>, Invalid> {
+    present(word).map(|word| word.parse()).transpose().map_err(|error| Invalid::new("outcome", error))
 }
 
 /// proto3 has no absent string, only an empty one.

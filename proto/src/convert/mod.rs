@@ -3,6 +3,7 @@
 mod activity;
 mod artifact;
 mod fields;
+mod gang;
 mod report;
 mod space;
 mod study;
@@ -11,7 +12,7 @@ mod work;
 
 pub use self::artifact::digest;
 pub use self::fields::{Invalid, name, present, step};
-use self::fields::{checked_metrics, optional_name, twin_enum};
+use self::fields::{checked_metrics, optional_name, outcome, twin_enum};
 pub(crate) use self::fields::{each, required};
 pub use self::space::{parameter, parameters};
 pub use self::study::{scripts, with_scripts};

@@ -21,6 +21,7 @@ impl From<Report> for v1::ReportExecutionRequest {
             definition: report.definition.map(Into::into),
             attributes: encode_attributes(report.attributes),
             pruned: report.is_pruned,
+            shared_gpu: report.shared_gpu,
             ..Self::default()
         }
     }
@@ -45,6 +46,7 @@ impl TryFrom<v1::ReportExecutionRequest> for Report {
             definition: request.definition.map(TryInto::try_into).transpose()?,
             attributes,
             is_pruned: request.pruned,
+            shared_gpu: request.shared_gpu,
         })
     }
 }

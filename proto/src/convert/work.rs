@@ -61,6 +61,7 @@ impl From<Request> for v1::CreateTrialRequest {
             }),
             host: request.worker.host,
             device: request.worker.device,
+            node: request.node.map(Into::into),
         }
     }
 }
@@ -82,6 +83,7 @@ impl TryFrom<v1::CreateTrialRequest> for Request {
             id: optional_name("request_id", request.request_id)?,
             abilities: request.abilities.map(TryInto::try_into).transpose()?,
             wait: seconds("wait_seconds", request.wait_seconds.clamp(f64::MIN, LONGEST_WAIT_SECONDS))?,
+            node: request.node.map(TryInto::try_into).transpose()?,
         })
     }
 }
@@ -144,6 +146,8 @@ impl From<Assignment> for v1::Assignment {
             oracle_id: assignment.oracle,
             resume: assignment.resume.map(Into::into),
             pause_at: assignment.pause_at.map(u64::cast_signed),
+            gang: assignment.gang.map(Into::into),
+            needs_whole_gpu: assignment.needs_whole_gpu,
         }
     }
 }
@@ -168,6 +172,8 @@ impl TryFrom<v1::Assignment> for Assignment {
             attempt: execution.attempts,
             resume: assignment.resume.map(TryInto::try_into).transpose()?,
             pause_at: assignment.pause_at.map(super::step).transpose()?,
+            gang: assignment.gang.map(TryInto::try_into).transpose()?,
+            needs_whole_gpu: assignment.needs_whole_gpu,
         })
     }
 }

@@ -35,8 +35,8 @@ def report(
     Outside the tuner, and in every process of a launcher but the first, nothing happens.
     """
     path = metrics_file()
-    # An execution stays on one node, whereas `RANK` may be inherited from whatever started the worker.
-    if path is None or os.environ.get("LOCAL_RANK", "0") not in ("", "0"):
+    # Not `RANK`, which may be inherited from whatever started the worker.
+    if path is None or any(os.environ.get(name, "0") not in ("", "0") for name in ("LOCAL_RANK", "TUNER_NODE_RANK")):
         return
     line: dict[str, object] = {}
     if step is not None:

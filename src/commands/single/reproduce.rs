@@ -49,7 +49,7 @@ pub async fn run(options: Reproduce, worker: &Worker) -> Result<()> {
 
     let trained = Scratch::with(async |scratch| {
         let code = spec.code_snapshot().map(|snapshot| &snapshot.artifact);
-        for artifact in train.pinned.values().filter(|artifact| artifact.is_stored_data()).chain(code) {
+        for artifact in train.stored().chain(code) {
             let file = scratch.path().join("archive");
             source.fetch_archive(artifact, &file).await.context("cannot fetch the study's code or data")?;
             scratch.client.upload_archive(&file).await?;

@@ -84,6 +84,7 @@ impl Scratch {
         let mut settings = Settings::new(self.client.address().clone(), self.path().join("worker"));
         (settings.study, settings.workdir) = (Some(name.clone()), workdir);
         (settings.devices, settings.slots) = (training.devices.clone(), Some(NonZeroUsize::MIN));
+        settings.stand_for_cluster(&spec);
         // Only this process can write to its oracle.
         settings.commands = if spec.command().is_some() { Commands::Any } else { Commands::None };
         settings.stand_in = Some(StandIn { trial, params: params.clone(), executions_per_trial, executions, observer });

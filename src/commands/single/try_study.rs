@@ -36,7 +36,7 @@ pub async fn run(options: Try, worker: &Worker) -> Result<()> {
     let params = file.spec.point_with(&first, options.values.iter().cloned().collect()).map_err(BadInput)?;
 
     let report = Scratch::with(async |scratch| {
-        let mut spec = file.spec.clone();
+        let mut spec = file.local_spec();
         if let Some(log) = &options.log {
             replay(&mut spec, log, &scratch.path().join("log"))?;
         } else if let Some(code) = file.pin_code(&mut spec, None)? {
@@ -84,6 +84,7 @@ fn replay(spec: &mut StudySpec, log: &Path, folder: &Path) -> Result<()> {
     };
     command.words = words.into_iter().map(str::to_owned).collect();
     (command.workdir, command.append_params, command.config) = (Some(folder.to_owned()), false, None);
+    command.nodes = None;
     command.env.clear();
     (train.code, train.data) = (None, None);
     Ok(())

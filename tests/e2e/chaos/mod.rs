@@ -21,7 +21,7 @@ fn run(faults: usize, most_per_study: usize) {
     println!("CHAOS_SEED={seed}");
     let (mut seeds, start) = (ChaCha8Rng::seed_from_u64(seed), Instant::now());
     let mut findings = Findings::default();
-    for study in Study::series().skip(seeds.random_range(0..10)) {
+    for study in Study::series().skip(seeds.random_range(0..15)) {
         let left = faults - findings.faults.values().sum::<usize>();
         if left == 0 {
             break;

@@ -8,9 +8,14 @@ pub const TRIALS: usize = 12;
 pub const EXECUTIONS: usize = 2;
 pub const STEPS: u64 = 8;
 
-/// Its loss is lowest at `best_step`, so a hole in a resumed curve changes the score.
+/// Its loss is lowest at `best_step`, so a hole in a resumed curve changes the score. So would a report
+/// of any rank but the first, of which the others run until they are stopped.
 const COMMAND: &str = r#"
     set -e
+    if [ "${RANK:-0}" != 0 ]; then
+        setsid sleep 600 &
+        while sleep 0.03; do save 1 -1; done
+    fi
     for argument; do export "${argument#--}"; done
     record() {
         echo "{\"event\": \"$1\", \"seed\": $TUNER_SEED, \"attempt\": $TUNER_ATTEMPT, \"step\": $step}" >> journal
@@ -31,6 +36,7 @@ const COMMAND: &str = r#"
 pub enum Trainer {
     Model,
     Command,
+    Gang,
 }
 
 /// How a study ends its worse trials early.
@@ -74,7 +80,7 @@ impl Study {
     /// Every trainer with every kind of pruning, over and over. Any five in a row have each kind once.
     pub fn series() -> impl Iterator<Item = Self> {
         let kinds = [Pruning::None, Pruning::Hyperband, Pruning::Racing, Pruning::Median, Pruning::Asha];
-        let trainers = [Trainer::Model, Trainer::Command].into_iter().cycle();
+        let trainers = [Trainer::Model, Trainer::Command, Trainer::Gang].into_iter().cycle();
         trainers.zip(kinds.into_iter().cycle()).map(|(trainer, pruning)| Self { trainer, pruning })
     }
 
@@ -87,6 +93,7 @@ impl Study {
         let rig = match self.trainer {
             Trainer::Model => Rig::scripted(&settings, "pause_ms: 30, daemon: true", "checkpoint_every: 1"),
             Trainer::Command => Rig::shell(&settings, "max_steps: 4", COMMAND),
+            Trainer::Gang => Rig::shell(&settings, "max_steps: 4, nodes: 2", COMMAND),
         };
         rig.edit("study.yaml", "max_steps: 4", &format!("max_steps: {STEPS}"));
         rig.edit("study.yaml", "space: {", &format!("space: {{best_step: {{type: int, min: 1, max: {STEPS}}}, "));
@@ -99,7 +106,7 @@ impl Study {
         let (noise, step) = ((execution["seed"].as_u64().unwrap() % 1000) as f64, best_step.min(steps as f64));
         match self.trainer {
             Trainer::Model => x + noise / 1e4 + 1.0 / step,
-            Trainer::Command => x + noise + (step - best_step).powi(2),
+            Trainer::Command | Trainer::Gang => x + noise + (step - best_step).powi(2),
         }
     }
 }

@@ -54,30 +54,53 @@ impl Study {
                 return Offer::Work(attempt);
             }
         }
+        self.wind_down(claim).unwrap_or_else(|| self.find_work(claim))
+    }
+
+    /// Answers a worker that cannot start yet, since its gang is not complete. Gives `None` if there may be work for
+    /// it. Nothing is drawn or promoted, so that the choice can use every result that comes before the gang is.
+    pub fn inquire(&mut self, claim: Claim<'_>) -> Option<Offer> {
+        self.tick(claim.now);
+        if let Some(own) = self.leases.held_by(&claim.worker.id) {
+            self.end(own, Ending::Lost);
+        }
+        self.refusal(claim).or_else(|| self.wind_down(claim)).or_else(|| {
+            let may_begin = self.parallel_trials_left() > 0 && (self.trials_left() > 0 || !self.paused.is_empty());
+            let may_have_work = may_begin || self.expired_for(claim).is_some() || self.next_queued(claim).is_some();
+            (!may_have_work).then(|| self.all_held(claim.now))
+        })
+    }
+
+    /// Prunes the paused trials once none is needed. Gives the answer, if the study then has no work to hand out.
+    fn wind_down(&mut self, claim: Claim<'_>) -> Option<Offer> {
         let is_over = self.cut_short().is_some() && !self.needs_finalist();
         if is_over || (self.summary.best.is_some() && self.has_given_up_on_paused()) {
             self.prune_paused();
         }
         if self.is_pruning {
-            return self.idle("the paused trials are being pruned", now);
+            return Some(self.idle("the paused trials are being pruned", claim.now));
         }
         // Taking over a lease, or pruning, may have ended the last trial, and with it the study.
-        self.refusal(claim).unwrap_or_else(|| self.find_work(claim))
+        self.refusal(claim)
     }
 
-    fn find_work(&mut self, claim: Claim<'_>) -> Offer {
+    fn next_queued(&self, claim: Claim<'_>) -> Option<(Urgency, ExecutionId)> {
         let may_start = self.parallel_trials_left() > 0;
         let may_run =
             |trial: &u32| may_start || self.open.get(trial).is_some_and(|trial| trial.state == TrialState::Running);
         let mut queue = self.queue.iter().filter(|(_, trial)| may_run(trial));
-        let next = queue.find_map(|&(urgency, trial)| Some((urgency, self.next_for(trial, claim)?)));
+        queue.find_map(|&(urgency, trial)| Some((urgency, self.next_for(trial, claim)?)))
+    }
+
+    fn find_work(&mut self, claim: Claim<'_>) -> Offer {
+        let next = self.next_queued(claim);
         let queued = |wanted| next.filter(|(urgency, _)| *urgency == wanted).map(|(_, execution)| execution);
 
         let mut execution = queued(Urgency::Interrupted);
         if execution.is_none() && self.workers.is_in_doubt(&claim.worker.id) {
             return self.idle("other slots are checking the executions that failed on this one", claim.now);
         }
-        if may_start {
+        if self.parallel_trials_left() > 0 {
             execution = execution.or_else(|| self.promote()).or(queued(Urgency::New));
             if execution.is_none() && (self.trials_left() > 0 || self.awaits_choice()) {
                 return Offer::NeedsTrial;
@@ -86,8 +109,14 @@ impl Study {
         }
         match execution.or(queued(Urgency::Shared)).and_then(|execution| self.grant(execution, claim)) {
             Some(attempt) => Offer::Work(attempt),
-            None if may_start => self.idle("other workers hold all the remaining work", claim.now),
-            None => self.idle("as many trials are running as `max_parallel_trials` allows", claim.now),
+            None => self.all_held(claim.now),
+        }
+    }
+
+    fn all_held(&self, now: Instant) -> Offer {
+        match self.parallel_trials_left() {
+            0 => self.idle("as many trials are running as `max_parallel_trials` allows", now),
+            _ => self.idle("other workers hold all the remaining work", now),
         }
     }
 
@@ -119,6 +148,15 @@ impl Study {
     /// Whether the worker holds an attempt here.
     pub fn employs(&self, worker: &str) -> bool {
         self.leases.held_by(worker).is_some()
+    }
+
+    /// Whether the lease of a live attempt has expired.
+    pub fn has_expired(&self, execution: ExecutionId, now: Instant) -> bool {
+        self.leases.deadlines().take_while(|(deadline, _)| *deadline <= now).any(|(_, expired)| expired == execution)
+    }
+
+    pub fn has_dismissed(&self, worker: &str) -> bool {
+        self.workers.dismissal(worker).is_some()
     }
 
     /// Forgets a worker that has left or is starting anew. An attempt that it still holds is lost.
@@ -161,7 +199,8 @@ impl Study {
         (!self.workers.is_for_another(execution, &claim.worker.id)).then_some(execution)
     }
 
-    fn idle(&self, reason: &str, now: Instant) -> Offer {
+    /// Tells a worker to wait.
+    pub fn idle(&self, reason: &str, now: Instant) -> Offer {
         // A waiting worker asks again within the TTL, so that it still counts as present.
         let soon = now + self.lease_ttl / 2;
         let expiry = self.leases.deadlines().map(|(deadline, _)| deadline).find(|deadline| *deadline > now);

@@ -46,6 +46,34 @@ impl Study {
         self.changes.push(Change::Ended(attempt, outcome));
     }
 
+    /// Ends an attempt that `worker`, a member of its gang, has made fail.
+    pub fn end_by_member(&mut self, id: ExecutionId, worker: &str, failure: Failure) {
+        if self.ruling(id).is_some() {
+            return self.end(id, Ending::Failed(failure));
+        }
+        let Some(attempt) = self.leases.remove(id) else { return };
+        let outcome = self.fail(id, worker, failure);
+        self.changes.push(Change::Ended(attempt, outcome));
+    }
+
+    /// Ends an attempt that failed beside another on its GPU. If it was the first to run out of memory, it spends no
+    /// retry, and the next has the GPU to itself.
+    pub fn end_on_shared_gpu(&mut self, id: ExecutionId, failure: Failure) {
+        if failure.kind != FailureKind::OutOfMemory || self.needs_whole_gpu(id) || self.ruling(id).is_some() {
+            return self.end(id, Ending::Failed(failure));
+        }
+        let Some(attempt) = self.leases.remove(id) else { return };
+        self.edit(id, |it| (it.state, it.failure) = (ExecutionState::Pending, Some(failure.clone())));
+        self.changes.push(Change::Ended(attempt, Outcome::Failed(failure)));
+    }
+
+    /// Whether the last failure of an unfinished execution was a lack of memory.
+    pub fn needs_whole_gpu(&self, id: ExecutionId) -> bool {
+        let executions = self.open.get(&id.trial).into_iter().flat_map(|trial| &trial.executions);
+        let mut failures = executions.filter(|it| it.number == id.execution).flat_map(|it| &it.failure);
+        failures.any(|failure| failure.kind == FailureKind::OutOfMemory)
+    }
+
     /// Ends an attempt whose objective cannot be read without a guess, and halts the study. A scheduler's ruling is
     /// void, since it rests on the same doubtful numbers. The caller drops them, so that [`Self::update`] trains again.
     pub fn end_unclear(&mut self, id: ExecutionId, reason: &str) {
@@ -161,8 +189,8 @@ impl Study {
             FailureKind::Diverged => true,
             // The fault may be this point's alone. Another node may still have the program.
             FailureKind::Setup if self.spec.command().is_some_and(|it| it.has_searched_program(&self.spec.space)) => {
-                self.workers.failed(id, worker);
-                !self.workers.has_untried_worker(id)
+                self.count_against(id, worker);
+                self.spec.nodes() > 1 || !self.workers.has_untried_worker(id)
             }
             FailureKind::Setup if self.has_score() => {
                 let reason = format!("other workers have trained this study, but this one cannot: {}", failure.message);
@@ -174,7 +202,7 @@ impl Study {
                 false
             }
             FailureKind::Crash | FailureKind::OutOfMemory | FailureKind::TimeLimit => {
-                self.workers.failed(id, worker);
+                self.count_against(id, worker);
                 // Without any retry, a broken slot could never be told from bad settings. But a client that defines
                 // its trials has already shown this one to its user as failed.
                 let needs_check = self.workers.is_suspect(worker) && !self.spec.define_by_run;

@@ -100,7 +100,14 @@ impl Study {
 
     /// Takes note of a stored attempt that failed at an unfinished execution.
     pub fn restore_failed(&mut self, attempt: &Attempt) {
-        self.workers.failed(attempt.id.execution, &attempt.worker.id);
+        self.count_against(attempt.id.execution, &attempt.worker.id);
+    }
+
+    /// When one member of a gang fails, they all do, so such a failure says nothing about any of them.
+    pub(super) fn count_against(&mut self, execution: ExecutionId, worker: &str) {
+        if self.spec.nodes() == 1 {
+            self.workers.failed(execution, worker);
+        }
     }
 
     pub fn spec(&self) -> &Arc<StudySpec> {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::{Change, Ending, Measured, Study};
 use crate::score::Verdict;
-use crate::spec::{Command, SpecError, StudySpec};
+use crate::spec::{SpecError, StudySpec, Train};
 use crate::{Execution, ExecutionId, ExecutionState, Metrics, Params, RungProgress, Trial, TrialState, Value, seed};
 
 impl Study {
@@ -85,11 +85,11 @@ impl Study {
 
     /// Leaves the old last step to the open trials whose work so far is bound to it.
     fn keep_top(&mut self, top: u32) {
-        let is_named = self.spec.command().is_some_and(Command::names_max_steps);
+        let depends_on_top = self.spec.train.as_ref().is_some_and(Train::depends_on_max_steps);
         let is_bound = |trial: &&Trial| {
             let states = || trial.executions.iter().map(|execution| execution.state);
             states().any(|state| matches!(state, ExecutionState::Running | ExecutionState::Completed))
-                || (is_named && trial.is_bound_to_code())
+                || (depends_on_top && trial.is_bound_to_code())
         };
         for trial in Vec::from_iter(self.open.values().filter(is_bound).cloned()) {
             self.amend(trial, |trial| trial.max_steps = trial.max_steps.or(Some(top)));

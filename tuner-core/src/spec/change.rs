@@ -249,6 +249,11 @@ fn check_train(old: Option<&Train>, new: Option<&Train>) -> Result<(), SpecError
 /// A file is known by its content where both studies pin it, so it may move but not change.
 fn forget_pinned_paths(old: &mut Train, new: &mut Train) -> Result<(), SpecError> {
     let (old_pins, new_pins) = (std::mem::take(&mut old.pinned), std::mem::take(&mut new.pinned));
+    match old_pins.get(Train::PRETRAINED).zip(new_pins.get(Train::PRETRAINED)) {
+        Some((old, new)) if old != new => return Err(refusal(&["train", "pretrained"], "its content has changed")),
+        Some(_) => (old.pretrained, new.pretrained) = (None, None),
+        None => {}
+    }
     for (key, path) in [old, new].into_iter().filter_map(|train| train.data.as_mut()).flat_map(Data::files_mut) {
         match old_pins.get(key).zip(new_pins.get(key)) {
             Some((old, new)) if old != new => return Err(refusal(&["train", "data", key], "its content has changed")),

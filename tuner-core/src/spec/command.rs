@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::field::{Field, Result};
 use super::{MetricSource, placeholder};
+use crate::limits;
 use crate::space::Space;
 use crate::word::words;
 
@@ -62,11 +63,25 @@ pub struct Command {
     /// Whether it is started once for each slot, and forks a process for each attempt.
     #[serde(default, skip_serializing_if = "Not::not")]
     pub forks: bool,
+    /// On how many workers it runs at once, if on several.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub nodes: Option<u32>,
 }
 
 impl Command {
-    pub(super) const KEYS: [&str; 10] =
-        ["command", "workdir", "env", "append_params", "bare_flags", "style", "null_as", "config", "metrics", "forks"];
+    pub(super) const KEYS: [&str; 11] = [
+        "command",
+        "workdir",
+        "env",
+        "append_params",
+        "bare_flags",
+        "style",
+        "null_as",
+        "config",
+        "metrics",
+        "forks",
+        "nodes",
+    ];
 
     /// Reads its keys from the `train` section.
     pub(super) fn read(train: &Field<'_>, command: &Field<'_>) -> Result<Self> {
@@ -92,6 +107,7 @@ impl Command {
             config: train.optional("config", word)?.map(PathBuf::from),
             metrics: train.optional("metrics", MetricSource::read)?,
             forks: train.optional("forks", Field::flag)?.unwrap_or(false),
+            nodes: train.optional("nodes", |nodes| nodes.count(1..=limits::NODES))?.filter(|nodes| *nodes > 1),
         })
     }
 
@@ -125,7 +141,7 @@ impl Command {
     }
 
     /// Whether the last step is filled in anywhere, so that all the steps before it may depend on it.
-    pub(crate) fn names_max_steps(&self) -> bool {
+    pub(super) fn names_max_steps(&self) -> bool {
         self.texts().any(|text| !placeholder::names(text, |name| name == "max_steps").is_empty())
     }
 

@@ -6,6 +6,9 @@ use crate::space::Space;
 use crate::{Value, hint};
 
 const SHELLS: [&str; 6] = ["sh", "bash", "dash", "zsh", "ksh", "ash"];
+/// The options of torchrun that override what a gang's variables tell it.
+const RENDEZVOUS_OPTIONS: [&str; 7] =
+    ["--standalone", "--nnodes", "--node-rank", "--master-addr", "--master-port", "--rdzv-backend", "--rdzv-endpoint"];
 
 impl Command {
     /// Braces around an unknown name are text, as in a line of Python. Where they are a whole value, they are a
@@ -30,7 +33,7 @@ impl StudySpec {
     #[doc(hidden)]
     pub fn command_warnings(&self) -> Vec<SpecError> {
         let (Some(train), Some(command), space) = (&self.train, self.command(), &self.space) else { return Vec::new() };
-        let others = [forgotten, swallowed, unused_config, omitted_null, shared_folder, unfilled_value];
+        let others = [forgotten, swallowed, unused_config, omitted_null, shared_folder, unfilled_value, own_rendezvous];
         unfilled(train, command, space).into_iter().chain(others.iter().flat_map(|it| it(command, space))).collect()
     }
 }
@@ -162,4 +165,15 @@ fn unfilled_value(command: &Command, space: &Space) -> Option<SpecError> {
     let (name, _) = space.iter().find(|(_, parameter)| parameter.domain.listed().iter().any(is_folder))?;
     let problem = "a placeholder in a value is filled in only for `train.config`; put this option in `train.command`";
     command.config.is_none().then(|| SpecError::new(["space", name], problem))
+}
+
+fn own_rendezvous(command: &Command, _: &Space) -> Option<SpecError> {
+    command.nodes?;
+    command.words.iter().enumerate().find_map(|(index, word)| {
+        // A shell script may pass the variables on by itself.
+        let dashed = Some(word.replace('_', "-")).filter(|_| !word.contains('$'))?;
+        let option = dashed.split([' ', '=']).find(|part| RENDEZVOUS_OPTIONS.contains(part))?;
+        let problem = format!("`{option}` overrides how the worker tells torchrun of the other nodes; take it out");
+        Some(at_word(index, problem))
+    })
 }

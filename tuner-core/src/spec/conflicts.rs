@@ -42,6 +42,11 @@ pub(super) fn check(spec: &StudySpec) -> Result<()> {
             is_auto && spec.objective.score == ScoredStep::Mean,
             "`auto` predicts where a learning curve ends, and folds make no such curve; use `median` or `asha`",
         ),
+        (
+            "train.nodes",
+            spec.command().is_some_and(|it| it.forks && it.nodes.is_some()),
+            "a command that `forks` runs on one node; take one of the two out",
+        ),
         ("mutate", !spec.mutate.is_empty() && !spec.is_population_based(), "this key goes only with `scheduler: pbt`"),
         (
             "warm_start",

@@ -34,6 +34,9 @@ pub struct Data {
     /// The labels of `test`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub test_labels: Option<PathBuf>,
+    /// The column that the model `text` reads. Told from the table when absent.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
     /// The column to predict.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub target: Option<String>,
@@ -82,7 +85,7 @@ impl Data {
         if !field.is_mapping() {
             return Err(field.expected("a mapping, such as `{path: data.csv, target: label}`"));
         }
-        let roles = ["target", "task", "ignore", "categorical", "dates"];
+        let roles = ["text", "target", "task", "ignore", "categorical", "dates"];
         let others = ["missing", "header", "decimal_comma", "encoding", "shape", "limit", "validation"];
         field.only(&[Self::FILE_KEYS.as_slice(), &roles, &others].concat())?;
         let file = |key| field.optional(key, |field| field.text().map(PathBuf::from));
@@ -92,6 +95,7 @@ impl Data {
             labels: file("labels")?,
             test: file("test")?,
             test_labels: file("test_labels")?,
+            text: field.optional("text", Field::text)?,
             target: field.optional("target", Field::text)?,
             task: field.optional("task", Field::word)?,
             ignore: columns("ignore")?,

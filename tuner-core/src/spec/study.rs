@@ -119,6 +119,11 @@ impl StudySpec {
         }
     }
 
+    /// How many workers train each execution together.
+    pub fn nodes(&self) -> u32 {
+        self.command().and_then(|command| command.nodes).unwrap_or(1)
+    }
+
     pub fn code(&self) -> Option<&Code> {
         self.train.as_ref()?.code.as_ref()
     }
@@ -203,9 +208,8 @@ impl StudySpec {
 
     /// The pinned code and data that the oracle holds, as opposed to the data that workers read from its path.
     pub fn stored_data(&self) -> impl Iterator<Item = &Digest> {
-        let pinned = self.train.iter().flat_map(|train| train.pinned.values());
         let code = self.code_snapshot().map(|snapshot| &snapshot.artifact);
-        pinned.filter(|artifact| artifact.is_stored_data()).chain(code).map(|artifact| &artifact.sha256)
+        self.train.iter().flat_map(Train::stored).chain(code).map(|artifact| &artifact.sha256)
     }
 
     /// The bytes of checkpoints and models that the failed trials may keep together.

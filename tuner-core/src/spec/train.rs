@@ -1,6 +1,7 @@
 //! The `train` section: what a worker runs for each execution.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
@@ -20,7 +21,10 @@ pub struct Train {
     pub program: Program,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub data: Option<Data>,
-    /// The content of the data's files, by their keys in `data`, so that every worker trains on the same bytes.
+    /// The weights that the model `text` starts from: a folder, or the name of a model on Hugging Face.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pretrained: Option<PathBuf>,
+    /// The content of `pretrained` and of the data's files, by their keys, so that every worker has the same bytes.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub pinned: BTreeMap<String, Artifact>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -85,7 +89,10 @@ impl Program {
                 Some(stray) => Err(stray.error("this key goes only with `command`")),
                 None => model.name().map(Self::Model),
             },
-            (None, Some(command)) => Command::read(train, &command).map(Self::Command),
+            (None, Some(command)) => match train.get("pretrained") {
+                Some(stray) => Err(stray.error("this key goes only with `model: text`")),
+                None => Command::read(train, &command).map(Self::Command),
+            },
             (Some(_), Some(command)) => Err(command.error("give `model` or `command`, not both")),
             (None, None) => Err(train.error("add what to train, as in `model: mlp` or `command: [python, train.py]`")),
         }
@@ -93,9 +100,24 @@ impl Program {
 }
 
 impl Train {
+    /// The key of `pretrained` in [`Self::pinned`].
+    pub const PRETRAINED: &str = "pretrained";
+
+    /// The pinned files that the oracle holds, as opposed to the data that workers read from its path.
+    #[doc(hidden)]
+    pub fn stored(&self) -> impl Iterator<Item = &Artifact> {
+        let stored = self.pinned.iter().filter(|(key, artifact)| *key == Self::PRETRAINED || artifact.is_stored_data());
+        stored.map(|(_, artifact)| artifact)
+    }
+
+    /// Whether the steps before the last depend on where that is, as under a schedule of the learning rate.
+    pub(crate) fn depends_on_max_steps(&self) -> bool {
+        self.pretrained.is_some() || matches!(&self.program, Program::Command(command) if command.names_max_steps())
+    }
+
     /// `top` is the default of `max_steps`.
     pub(super) fn read(field: &Field<'_>, top: Option<u32>) -> Result<Self> {
-        let own = ["model", "data", "code", "max_steps", "patience", "min_delta", "checkpoint_every"];
+        let own = ["model", "pretrained", "data", "code", "max_steps", "patience", "min_delta", "checkpoint_every"];
         field.only_and(
             &[own.as_slice(), &["timeout", "stall_timeout", "grace"], &Command::KEYS].concat(),
             &["pinned"],
@@ -107,6 +129,7 @@ impl Train {
         Ok(Self {
             program,
             data: field.optional("data", Data::read)?,
+            pretrained: field.optional("pretrained", Field::text)?.map(PathBuf::from),
             code: field.optional("code", Code::read)?,
             scripts: BTreeMap::new(),
             max_steps: field.optional("max_steps", Field::positive)?.or(top),
@@ -126,6 +149,6 @@ fn min_delta(field: &Field<'_>) -> Result<f64> {
 }
 
 fn pinned(field: &Field<'_>) -> Result<BTreeMap<String, Artifact>> {
-    field.only(&Data::FILE_KEYS)?;
+    field.only(&[Data::FILE_KEYS.as_slice(), &[Train::PRETRAINED]].concat())?;
     field.deserialize()
 }

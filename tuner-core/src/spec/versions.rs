@@ -26,6 +26,9 @@ const FEATURES: &[Feature] = &[
     Feature { name: "null, lists or maps as values", is_used: |spec| !spec.space.has_only_scalars() },
     Feature { name: "train.code", is_used: |spec| spec.code().is_some() },
     Feature { name: "train.forks", is_used: |spec| spec.command().is_some_and(|it| it.forks) },
+    Feature { name: "train.nodes", is_used: |spec| spec.nodes() > 1 },
+    Feature { name: "train.pretrained", is_used: |spec| spec.train.iter().any(|train| train.pretrained.is_some()) },
+    Feature { name: "train.data.text", is_used: |spec| has_data(spec, |data| data.text.is_some()) },
     Feature { name: "scheduler: auto", is_used: StudySpec::is_scheduled_by_search },
     Feature { name: "scheduler: pbt", is_used: StudySpec::is_population_based },
     Feature { name: "unchecked train.command", is_used: has_faulty_command },
@@ -87,13 +90,16 @@ impl StudySpec {
             self.train = None;
         }
         if let Some(Train { program: Program::Command(command), .. }) = &mut self.train {
-            command.metrics = None;
+            (command.metrics, command.nodes) = (None, None);
             (command.style, command.null_as, command.config, command.forks) = Default::default();
         }
         for data in self.train.iter_mut().flat_map(|train| &mut train.data) {
-            (data.encoding, data.header, data.missing) = (None, None, None);
+            (data.encoding, data.header, data.missing, data.text) = Default::default();
             data.dates.clear();
         }
-        self.train.iter_mut().for_each(|train| train.code = None);
+        if let Some(train) = &mut self.train {
+            (train.code, train.pretrained) = (None, None);
+            train.pinned.remove(Train::PRETRAINED);
+        }
     }
 }

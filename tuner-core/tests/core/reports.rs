@@ -132,6 +132,7 @@ fn busy_since(started_at: f64) -> WorkerView {
         work,
         problem: None,
         refusal: None,
+        node: None,
     }
 }
 

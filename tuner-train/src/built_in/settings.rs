@@ -1,18 +1,15 @@
-//! The built-in models' settings, their defaults and the values that each can take.
+//! The settings of the MLP and the CNN, their defaults and the values that each can take.
 
-use std::f64::consts::PI;
 use std::fmt;
-use std::ops::RangeInclusive;
 
-use serde::{Deserialize, Serialize};
-use tuner_core::space::{Domain, Space};
+use tuner_core::space::Space;
 use tuner_core::spec::{SpecError, StudySpec};
 use tuner_core::{Params, Value, hint};
 
+use super::setting::{self, count, name_of, not_negative, number, positive, share, word};
 use crate::nn::{Activation, Rule, Tuning};
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Kind {
     Mlp,
     Cnn,
@@ -22,8 +19,11 @@ impl Kind {
     pub const ALL: [Self; 2] = [Self::Mlp, Self::Cnn];
 
     pub fn of(study: &StudySpec) -> Result<Self, SpecError> {
-        let kind = Self::ALL.into_iter().find(|kind| study.model() == Some(kind.name()));
-        kind.ok_or_else(|| SpecError::new(["train", "model"], "expected `mlp` or `cnn`"))
+        study.model().and_then(Self::named).ok_or_else(|| SpecError::new(["train", "model"], "expected `mlp` or `cnn`"))
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|kind| kind.name() == name)
     }
 
     pub fn name(self) -> &'static str {
@@ -76,10 +76,7 @@ impl Settings {
 
     pub fn read(kind: Kind, params: &Params) -> Result<Self, SpecError> {
         let mut settings = Self::default_of(kind);
-        for (name, value) in params {
-            settings.set(kind, name, value).map_err(|problem| SpecError::new(["space", name], problem))?;
-        }
-        Ok(settings)
+        setting::read(params, |name, value| settings.set(kind, name, value)).map(|()| settings)
     }
 
     /// Every setting of `kind`, so that an exported model does not depend on the defaults.
@@ -109,29 +106,10 @@ impl Settings {
 
     /// Checks that every point of `space` can be read.
     pub fn check(kind: Kind, space: &Space) -> Result<(), SpecError> {
-        space.iter().try_for_each(|(name, parameter)| {
-            Self::check_domain(kind, name, &parameter.domain)
-                .map_err(|problem| SpecError::new(["space", name], problem))
-        })
-    }
-
-    fn check_domain(kind: Kind, name: &str, domain: &Domain) -> Result<(), String> {
-        let admit = |value: &Value| Self::default_of(kind).set(kind, name, value);
-        domain.extremes().iter().try_for_each(admit)?;
-        match *domain {
-            // Whole numbers at both ends do not make those between them whole.
-            Domain::Float { min, max, step, .. } if domain.levels() != Some(1) => {
-                admit(&Value::Float(min + step.unwrap_or((max - min) / PI)))
-                    .map_err(|_| "expected whole numbers, found a range with fractions; use `type: int`".to_owned())
-            }
-            // Nor do odd ones make them odd.
-            Domain::Int { min, step, .. } if domain.levels() != Some(1) => admit(&Value::Int(min.saturating_add(step))),
-            _ => Ok(()),
-        }
+        setting::check(space, |name, value| Self::default_of(kind).set(kind, name, value))
     }
 
     fn set(&mut self, kind: Kind, name: &str, value: &Value) -> Result<(), String> {
-        let share = || number(value, "of 0 or more and below 1", |number| (0.0..1.0).contains(&number));
         match name {
             "convolutions" if kind == Kind::Cnn => self.convolutions = count(value, 1..=6)?,
             "channels" if kind == Kind::Cnn => self.channels = count(value, 1..=512)?,
@@ -139,12 +117,12 @@ impl Settings {
             "layers" => self.layers = count(value, 0..=100)?,
             "units" => self.units = count(value, 1..=65_536)?,
             "activation" => self.activation = word(value, Activation::NAMED)?,
-            "dropout" => self.dropout = share()?,
+            "dropout" => self.dropout = share(value)?,
             "optimizer" => self.optimizer.rule = word(value, Rule::NAMED)?,
-            "lr" => self.optimizer.lr = number(value, "above 0", |number| number > 0.0)?,
+            "lr" => self.optimizer.lr = positive(value)?,
             "lr_decay" => self.lr_decay = number(value, "above 0, up to 1", |number| number > 0.0 && number <= 1.0)?,
-            "weight_decay" => self.optimizer.weight_decay = number(value, "of 0 or more", |number| number >= 0.0)?,
-            "momentum" => self.optimizer.momentum = share()?,
+            "weight_decay" => self.optimizer.weight_decay = not_negative(value)?,
+            "momentum" => self.optimizer.momentum = share(value)?,
             "batch_size" => self.batch_size = count(value, 1..=1_000_000_000)?,
             _ => {
                 let known = hint::alternatives(name, "settings", self.params(kind).keys());
@@ -157,32 +135,6 @@ impl Settings {
 
 fn odd(size: usize) -> Result<usize, String> {
     if size.is_multiple_of(2) { Err(format!("expected an odd size, found `{size}`")) } else { Ok(size) }
-}
-
-fn name_of<T: PartialEq>(meaning: T, named: &[(&str, T)]) -> Value {
-    Value::Text(named.iter().filter(|(_, known)| *known == meaning).map(|(name, _)| *name).collect())
-}
-
-fn number(value: &Value, bounds: &str, is_within: impl Fn(f64) -> bool) -> Result<f64, String> {
-    let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
-    number
-        .filter(|number| number.is_finite() && is_within(*number))
-        .ok_or_else(|| format!("expected a number {bounds}, found `{value}`"))
-}
-
-fn count(value: &Value, range: RangeInclusive<usize>) -> Result<usize, String> {
-    let count = value.as_i64().or_else(|| value.as_str()?.trim().parse().ok());
-    count
-        .and_then(|count| usize::try_from(count).ok())
-        .filter(|count| range.contains(count))
-        .ok_or_else(|| format!("expected a whole number from {} to {}, found `{value}`", range.start(), range.end()))
-}
-
-fn word<T: Copy>(value: &Value, named: &[(&str, T)]) -> Result<T, String> {
-    let word = value.to_string();
-    named.iter().find(|(name, _)| name.eq_ignore_ascii_case(&word)).map(|(_, meaning)| *meaning).ok_or_else(|| {
-        format!("unknown value `{word}`; {}", hint::alternatives(&word, "values", named.iter().map(|(name, _)| name)))
-    })
 }
 
 #[cfg(test)]

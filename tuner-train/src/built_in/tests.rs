@@ -1,19 +1,23 @@
-//! What the built-in models learn and report.
+//! What the MLP and the CNN learn and report.
 
+use anyhow::Result;
 use candle_core::{Device, Tensor};
+use tuner_core::Metrics;
+use tuner_core::spec::Task;
 
 use super::*;
+use crate::Trainable;
 use crate::testing::{Stripes, context, example, study};
 
-fn model(train: &str, space: &str, seed: u32) -> BuiltIn {
-    BuiltIn::setup(&context(&study("loss", space, train), seed)).unwrap()
+fn model(train: &str, space: &str, seed: u32) -> Numeric {
+    Numeric::setup(&context(&study("loss", space, train), seed)).unwrap()
 }
 
-fn mlp(name: &str, target: &str, space: &str, seed: u32) -> BuiltIn {
+fn mlp(name: &str, target: &str, space: &str, seed: u32) -> Numeric {
     model(&example(name, target), space, seed)
 }
 
-fn after(steps: usize, model: &mut BuiltIn) -> Metrics {
+fn after(steps: usize, model: &mut Numeric) -> Metrics {
     (0..steps).map(|_| model.step().unwrap()).last().unwrap()
 }
 
@@ -76,7 +80,7 @@ fn the_learning_rate_decays_after_each_epoch() {
 }
 
 /// A model with the settings in `space` that has loaded the state of one with those in `parent`, two epochs in.
-fn inheriting(parent: &str, space: &str) -> Result<BuiltIn> {
+fn inheriting(parent: &str, space: &str) -> Result<Numeric> {
     let (mut saved, folder) = (mlp("penguins", "species", parent, 1), tempfile::tempdir().unwrap());
     after(2, &mut saved);
     saved.save(folder.path()).unwrap();

@@ -9,8 +9,7 @@ use super::fault::{fault, fault_in, target_name};
 use super::file::{Content, read_labels};
 use super::idx::Idx;
 use super::images::Images;
-use super::inputs::{Examples, Fitted, Inputs};
-use super::missing;
+use super::inputs::{Examples, Fitted, InputKind, Inputs};
 use super::numbers::NumberReader;
 use super::roles::Roles;
 use super::sample::Sample;
@@ -19,6 +18,7 @@ use super::split::{Plan, Split};
 use super::summary::{Summary, TargetSummary, TestSummary};
 use super::table::{ONE_COLUMN, Table};
 use super::target::{Target, Values};
+use super::{missing, prose};
 
 /// The rows of a data file that have a target, ready to be trained on.
 pub struct Dataset {
@@ -31,7 +31,19 @@ pub struct Dataset {
 }
 
 /// What can be said of `data` without reading a file.
-pub fn check(data: &Data) -> Result<(), SpecError> {
+pub fn check(data: &Data, kind: InputKind) -> Result<(), SpecError> {
+    let of_numbers =
+        [("labels", data.labels.is_some()), ("shape", data.shape.is_some()), ("dates", !data.dates.is_empty())];
+    let stray = match kind {
+        InputKind::Numbers => data.text.as_ref().map(|_| ("text", "this key goes only with `model: text`")),
+        InputKind::Text => of_numbers
+            .iter()
+            .find(|(_, is_set)| *is_set)
+            .map(|(key, _)| (*key, "`model: text` reads one column of text; take this out")),
+    };
+    if let Some((key, problem)) = stray {
+        return Err(SpecError::new(["train", "data", key], problem));
+    }
     if data.test.is_none() && data.test_labels.is_some() {
         return Err(SpecError::new(["train", "data"], "`test` is missing; name the images that `test_labels` label"));
     }
@@ -70,10 +82,13 @@ impl Labelled {
 }
 
 impl Dataset {
-    pub fn load(data: &Data, study_seed: u64) -> Result<Self, SpecError> {
+    pub fn load(data: &Data, kind: InputKind, study_seed: u64) -> Result<Self, SpecError> {
         let content = Content::read(&data.path, data.encoding.as_deref(), data.header != Some(false));
         let mut dataset = match content.map_err(|problem| fault(data, "path", problem))? {
-            Content::Table(table) => Self::from_table(table, data, study_seed)?,
+            Content::Table(table) => Self::from_table(table, data, kind, study_seed)?,
+            Content::Idx(_) if kind == InputKind::Text => {
+                return Err(fault(data, "path", "expected a table, found an IDX file"));
+            }
             Content::Idx(idx) => Self::from_idx(idx, data, study_seed)?,
         };
         dataset.check_size().map_err(|problem| fault(data, "path", problem))?;
@@ -86,7 +101,7 @@ impl Dataset {
         Ok(dataset)
     }
 
-    fn from_table(mut table: Table, data: &Data, seed: u64) -> Result<Self, SpecError> {
+    fn from_table(mut table: Table, data: &Data, kind: InputKind, seed: u64) -> Result<Self, SpecError> {
         let unreadable = |table: &Table, problem: String| match doubts::about_header(table, data) {
             Some(doubt) => fault(data, "path", format!("{problem}. Besides, {}", doubt.message)),
             None => fault(data, "path", problem),
@@ -108,8 +123,12 @@ impl Dataset {
 
         let guess = values.task();
         let labelled = Labelled::new(&table.names[roles.target], values, guess, data, seed)?;
-        let fitted =
-            roles.inputs(&table, data, &labelled.split.training).map_err(|problem| unreadable(&table, problem))?;
+        let fitted = match kind {
+            InputKind::Numbers => {
+                roles.inputs(&table, data, &labelled.split.training).map_err(|problem| unreadable(&table, problem))?
+            }
+            InputKind::Text => prose::fit(&table, &roles, data)?,
+        };
         let (target_name, target) = (&table.names[roles.target], &labelled.target);
         let doubts = Reading { table: &table, data, target_name, target, fitted: &fitted }.doubts();
         let mut dataset = Self::new(data, Some(&table), labelled, fitted);
@@ -166,7 +185,8 @@ impl Dataset {
         match self.schema.inputs.width() {
             0 => {
                 let cause = self.summary.doubts.iter().find(|doubt| ["dates", "header"].contains(&doubt.key));
-                let why = cause.map_or("expected numbers, or text whose values repeat", |doubt| &doubt.message);
+                let usual = "expected numbers, or text whose values repeat. For free text, use `model: text`";
+                let why = cause.map_or(usual, |doubt| &doubt.message);
                 Err(format!("no column is left to predict from; {why}"))
             }
             width if width.saturating_mul(rows) > MOST_VALUES => Err(format!(
@@ -186,13 +206,18 @@ impl Dataset {
     }
 
     fn examples(&self, rows: &[usize]) -> Examples {
-        Examples { inputs: self.inputs.encode(rows), targets: self.target.encode(rows), unknown: 0 }
+        Examples {
+            inputs: self.inputs.encode(rows),
+            texts: self.inputs.texts(rows),
+            targets: self.target.encode(rows),
+            unknown: 0,
+        }
     }
 }
 
 fn read_test(file: &Path, data: &Data, schema: &Schema) -> Result<Sample, SpecError> {
     let at_test = |problem: String| fault_in(file, "test", problem);
-    let content = Content::read(file, data.encoding.as_deref(), schema.has_header()).map_err(at_test)?;
+    let content = Content::read_like(file, data.encoding.as_deref(), schema).map_err(at_test)?;
     match (&content, &data.test_labels) {
         (Content::Idx(_), None) => Err("IDX images need their labels; name that file as `test_labels`"),
         (Content::Table(_), Some(_)) => Err("a table holds its own labels; take `test_labels` out"),

@@ -8,6 +8,7 @@ use flate2::read::MultiGzDecoder;
 use tuner_core::hint;
 
 use super::idx::Idx;
+use super::schema::Schema;
 use super::table::Table;
 use super::text::Text;
 
@@ -25,13 +26,29 @@ pub enum Content {
 impl Content {
     /// `encoding` is that of a table, if it is known.
     pub fn read(path: &Path, encoding: Option<&str>, has_header: bool) -> Result<Self, String> {
+        Self::read_by(path, encoding, |text| Table::parse(text, has_header))
+    }
+
+    /// Reads a file for a model that has been trained.
+    pub fn read_like(path: &Path, encoding: Option<&str>, schema: &Schema) -> Result<Self, String> {
+        Self::read_by(path, encoding, |text| {
+            let alone = schema.inputs.text_column().map_or(Ok(None), |name| Table::of_one_column(&text, name))?;
+            alone.map_or_else(|| Table::parse(text, schema.has_header()), Ok)
+        })
+    }
+
+    fn read_by(
+        path: &Path,
+        encoding: Option<&str>,
+        parse: impl FnOnce(Text) -> Result<Table, String>,
+    ) -> Result<Self, String> {
         let bytes = unpack(path)?;
         if Idx::is_format_of(&bytes) {
             return Idx::parse(bytes).map(Self::Idx);
         }
         let text = Text::decode(&bytes, encoding)?;
         drop(bytes);
-        Table::parse(text, has_header).map(Self::Table)
+        parse(text).map(Self::Table)
     }
 }
 

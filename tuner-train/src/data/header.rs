@@ -29,7 +29,7 @@ pub fn make_up(rows: &mut Vec<Row>, width: usize) -> Row {
     let titles = rows.iter().take_while(|row| width > 1 && row.cells.len() == 1 && !row.has_numbers()).count();
     rows.drain(..titles);
     let line = rows.iter().find(|row| row.cells.len() == width).map_or(1, |row| row.line);
-    Row { line, cells: (0..width).map(numbered).collect() }
+    Row { line, start: 0, cells: (0..width).map(numbered).collect() }
 }
 
 pub fn numbered(column: usize) -> String {

@@ -7,10 +7,19 @@ use super::schema::InputSchema;
 use super::summary::ColumnSummary;
 use super::target::Targets;
 
+/// What a model reads from a row.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum InputKind {
+    Numbers,
+    Text,
+}
+
 /// Rows as a network meets them.
 #[derive(Debug, PartialEq)]
 pub struct Examples {
+    /// Of these two, the one of the other [`InputKind`] is empty.
     pub inputs: Vec<f32>,
+    pub texts: Vec<String>,
     pub targets: Targets,
     /// How many rows are left out because their class is none of the model's.
     pub unknown: usize,
@@ -20,14 +29,21 @@ pub struct Examples {
 pub enum Inputs {
     Columns(Vec<Feature>),
     Images(Images, Scale),
+    Texts(Vec<String>),
 }
 
 impl Inputs {
-    /// The inputs of `rows`, one row after another.
+    pub fn texts(&self, rows: &[usize]) -> Vec<String> {
+        let Self::Texts(texts) = self else { return Vec::new() };
+        rows.iter().map(|&row| texts[row].clone()).collect()
+    }
+
+    /// The numbers of `rows`, one row after another.
     pub fn encode(&self, rows: &[usize]) -> Vec<f32> {
         let features = match self {
             Self::Columns(features) => features,
             Self::Images(images, scale) => return images.encode(rows, *scale),
+            Self::Texts(_) => return Vec::new(),
         };
         let width = features.iter().map(Feature::width).sum();
         let mut inputs = vec![0.0; rows.len() * width];

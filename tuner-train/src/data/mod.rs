@@ -2,7 +2,7 @@
 //!
 //! A [`file`] holds [`idx`] values or [`text`], which becomes a [`table`] of cells. In a training
 //! file, the [`target`] decides the [`split`], and the other columns become [`images`] or a
-//! [`feature`] each. What was fitted is the [`schema`], by which any other file is read as a [`sample`].
+//! [`feature`] each, or one of them is read as [`prose`]. What was fitted is the [`schema`], by which any other file is read as a [`sample`].
 //! What may be meant otherwise is among the [`doubts`].
 
 mod cell;
@@ -21,6 +21,7 @@ mod missing;
 mod numbers;
 #[cfg(test)]
 mod properties;
+mod prose;
 mod roles;
 mod rows;
 mod sample;
@@ -36,8 +37,7 @@ mod text;
 
 pub use self::dataset::{Dataset, check};
 pub use self::images::Shape;
-pub use self::inputs::{Examples, Inputs};
-pub use self::sample::Sample;
+pub use self::inputs::{Examples, InputKind, Inputs};
+pub use self::sample::{Sample, Truth};
 pub use self::schema::{OutputSchema, Schema};
 pub use self::summary::Summary;
-pub use self::target::Targets;

@@ -49,6 +49,10 @@ impl Roles {
         Ok(roles)
     }
 
+    pub fn is_input(&self, column: usize) -> bool {
+        column != self.target && !self.ignored.contains(&column)
+    }
+
     pub fn read(&self, table: &Table, reader: &NumberReader<'_>, column: usize) -> Result<Values, String> {
         let is_absent = if column == self.target { cell::is_missing } else { cell::is_blank };
         let labels = || Labels::new(table.cells(column).map(|cell| (!is_absent(cell)).then_some(cell)));
@@ -67,8 +71,7 @@ impl Roles {
     pub fn inputs(&self, table: &Table, data: &Data, training: &[usize]) -> Result<Fitted, String> {
         let reader = NumberReader::new(table, data.decimal_comma);
         let Some(shape) = data.shape else { return self.features(table, &reader, training) };
-        let is_pixel = |column: &usize| *column != self.target && !self.ignored.contains(column);
-        let pixels: Vec<usize> = table.named_columns().filter(is_pixel).collect();
+        let pixels: Vec<usize> = table.named_columns().filter(|column| self.is_input(*column)).collect();
         let images = Images::from_table(table, &reader, &pixels, shape.into())
             .map_err(|problem| format!("{problem}; list any column that is no pixel in `train.data.ignore`"))?;
         let names = pixels.iter().map(|&column| table.names[column].clone()).collect();

@@ -13,12 +13,19 @@ pub const SAMPLE: usize = 50;
 
 pub struct Row {
     pub line: u64,
+    /// Where it begins in the file's text.
+    pub start: usize,
     pub cells: StringRecord,
 }
 
 impl Row {
     pub fn cell(&self, column: usize) -> &str {
         self.cells.get(column).map_or("", bare)
+    }
+
+    /// Like [`Self::cell`], but a text that is a quotation keeps its marks.
+    pub fn text(&self, column: usize) -> &str {
+        self.cells.get(column).filter(|cell| cell.starts_with('"')).map_or_else(|| self.cell(column), str::trim_end)
     }
 
     pub fn filled(&self) -> impl Iterator<Item = &str> {
@@ -49,16 +56,20 @@ fn bare(cell: &str) -> &str {
 
 /// The rows that have any content.
 pub fn read(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
+    read_all(text, delimiter).filter(|row| row.filled().next().is_some())
+}
+
+/// Every row but blank lines.
+pub fn read_all(text: &str, delimiter: u8) -> impl Iterator<Item = Row> {
     let reader =
         csv::ReaderBuilder::new().delimiter(delimiter).has_headers(false).flexible(true).from_reader(text.as_bytes());
     // A flexible reader of text in memory meets no errors.
-    let rows = reader.into_records().flatten().filter_map(|cells| {
+    reader.into_records().flatten().filter_map(|cells| {
         // The position lies before any blank lines that the reader passed over.
         let position = cells.position()?;
         let blank = text.as_bytes().iter().skip(position.byte() as usize).take_while(|byte| **byte == b'\n').count();
-        Some(Row { line: position.line() + blank as u64, cells })
-    });
-    rows.filter(|row| row.filled().next().is_some())
+        Some(Row { line: position.line() + blank as u64, start: position.byte() as usize, cells })
+    })
 }
 
 /// The delimiter in an opening line such as `sep=;`, which Excel understands.
@@ -84,8 +95,26 @@ pub fn usual_width(widths: impl Iterator<Item = usize>) -> Option<(usize, usize)
     counts.into_iter().max_by_key(|(_, count)| *count)
 }
 
-/// A quote that is never closed swallows the rest of the file, and the parser does not object.
-pub fn check_last_quote(text: &str, rows: &[Row]) -> Result<(), String> {
+/// A stray quote at the start of a cell swallows the lines up to the next one, and the parser does not object.
+pub fn check_quotes(text: &str, rows: &[Row]) -> Result<(), String> {
+    check_last_quote(text, rows)?;
+    let ends = rows.iter().skip(1).map(|next| next.start).chain([text.len()]);
+    for (row, end) in rows.iter().zip(ends).filter(|(row, _)| row.cells.as_slice().contains('\n')) {
+        let is_quoted = |cell: &str| {
+            let (source, opened) = (text.get(row.start..end), format!("\"{}", cell.trim_end().replace('"', "\"\"")));
+            source.and_then(|it| it.split_once(&opened)).is_some_and(|(_, rest)| rest.trim_start().starts_with('"'))
+        };
+        if !row.cells.iter().filter(|cell| cell.contains('\n')).all(is_quoted) {
+            return Err(format!(
+                "a quote on line {} runs on into the next lines; put quotes around that cell, and double those within it",
+                row.line
+            ));
+        }
+    }
+    Ok(())
+}
+
+fn check_last_quote(text: &str, rows: &[Row]) -> Result<(), String> {
     match rows.last() {
         Some(row)
             if row.cells.iter().next_back().is_some_and(|cell| cell.contains('\n'))

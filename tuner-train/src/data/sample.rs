@@ -15,7 +15,7 @@ use super::numbers::NumberReader;
 use super::schema::{Column, InputSchema, OutputSchema, Schema};
 use super::table::Table;
 use super::target::{Targets, number_class};
-use super::{Examples, Inputs, missing, sentinel};
+use super::{Examples, Inputs, missing, prose, sentinel};
 
 const MEND: &str = "mend or empty the cell";
 
@@ -28,16 +28,16 @@ pub struct Sample {
 }
 
 /// The targets that a file has.
-struct Truth {
-    rows: Vec<usize>,
-    targets: Targets,
+pub struct Truth {
+    pub rows: Vec<usize>,
+    pub targets: Targets,
     /// How many other rows have a class that the model lacks.
-    unknown: usize,
+    pub unknown: usize,
 }
 
 impl Sample {
     pub fn read(path: &Path, encoding: Option<&str>, schema: &Schema) -> Result<Self, String> {
-        Self::new(Content::read(path, encoding, schema.has_header())?, schema)
+        Self::new(Content::read_like(path, encoding, schema)?, schema)
     }
 
     pub(super) fn new(content: Content, schema: &Schema) -> Result<Self, String> {
@@ -52,7 +52,7 @@ impl Sample {
                     truth: None,
                 })
             }
-            (Content::Idx(_), InputSchema::Columns(_)) => {
+            (Content::Idx(_), InputSchema::Columns(_) | InputSchema::Text { .. }) => {
                 Err("expected a table like the one that the model trained on, found an IDX file".to_owned())
             }
         }
@@ -64,6 +64,7 @@ impl Sample {
             InputSchema::Columns(columns) => find_all(table, columns.iter().map(|column| &column.name))?,
             InputSchema::Image { columns, .. } if !columns.is_empty() => find_all(table, columns)?,
             InputSchema::Image { .. } => table.named_columns().filter(|column| Some(*column) != target).collect(),
+            InputSchema::Text { column } => find_all(table, [column])?,
         };
         // `Price` may be an input where `price` was the target.
         let target = target.filter(|target| !places.contains(target));
@@ -72,6 +73,7 @@ impl Sample {
                 matches!(columns[*index], Column { encoder: Encoder::Number { .. }, date: None, .. })
             }
             InputSchema::Image { .. } => true,
+            InputSchema::Text { .. } => false,
         });
         let reader = NumberReader::guided(table, numeric.map(|(_, column)| *column), schema.decimal_mark);
 
@@ -89,6 +91,7 @@ impl Sample {
             InputSchema::Image { shape, scale, .. } => {
                 Inputs::Images(Images::from_table(table, &reader, &places, *shape)?, *scale)
             }
+            InputSchema::Text { .. } => Inputs::Texts(prose::read(table, places[0])),
         };
         warnings.dedup();
         let mut sample = Self { rows: table.rows.len(), inputs, warnings, truth: None };
@@ -147,11 +150,20 @@ impl Sample {
         self.truth.as_ref().map_or(0, |truth| truth.rows.len())
     }
 
+    /// The targets, if any row has one.
+    pub fn truth(&self) -> Option<&Truth> {
+        self.truth.as_ref().filter(|truth| truth.rows.len() + truth.unknown > 0)
+    }
+
     /// The rows that have a target, if any has.
     pub fn examples(&self) -> Option<Examples> {
-        let Truth { rows, targets, unknown } =
-            self.truth.as_ref().filter(|truth| truth.rows.len() + truth.unknown > 0)?;
-        Some(Examples { inputs: self.inputs.encode(rows), targets: targets.clone(), unknown: *unknown })
+        let Truth { rows, targets, unknown } = self.truth()?;
+        Some(Examples {
+            inputs: self.inputs.encode(rows),
+            texts: self.inputs.texts(rows),
+            targets: targets.clone(),
+            unknown: *unknown,
+        })
     }
 }
 

@@ -38,6 +38,9 @@ pub enum InputSchema {
         scale: Scale,
         columns: Vec<String>,
     },
+    Text {
+        column: String,
+    },
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -67,7 +70,7 @@ impl Schema {
     /// Whether release 0.1.0 would read another file by this schema as it is meant.
     pub fn suits_first_release(&self) -> bool {
         let has_dates = matches!(&self.inputs, InputSchema::Columns(all) if all.iter().any(|it| it.date.is_some()));
-        self.has_header() && self.missing.is_none() && !has_dates
+        self.has_header() && self.missing.is_none() && !has_dates && self.inputs.text_column().is_none()
     }
 
     /// Refuses what no training could have produced.
@@ -80,19 +83,24 @@ impl Schema {
 }
 
 impl InputSchema {
-    /// How many inputs a row has.
+    /// How many inputs a row has. A text is one.
     pub fn width(&self) -> usize {
         match self {
             Self::Columns(columns) => columns.iter().map(|column| column.encoder.width()).sum(),
             Self::Image { shape, .. } => shape.values(),
+            Self::Text { .. } => 1,
         }
     }
 
     pub fn shape(&self) -> Option<Shape> {
         match self {
-            Self::Columns(_) => None,
+            Self::Columns(_) | Self::Text { .. } => None,
             Self::Image { shape, .. } => Some(*shape),
         }
+    }
+
+    pub fn text_column(&self) -> Option<&str> {
+        if let Self::Text { column } = self { Some(column) } else { None }
     }
 }
 

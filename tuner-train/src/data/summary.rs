@@ -85,6 +85,7 @@ pub enum Kind {
     Number,
     Text { values: usize },
     Date { format: String },
+    Prose,
     Ignored,
     Empty,
     Index,
@@ -138,6 +139,7 @@ impl fmt::Display for ColumnSummary {
             }
             (Kind::Text { values }, _) => write!(f, "text, {values} values"),
             (Kind::Date { format }, inputs) => write!(f, "date ({format}), as {}", counted(inputs as u64, "input")),
+            (Kind::Prose, _) => write!(f, "the text to read"),
             (Kind::Ignored, _) => write!(f, "ignored"),
             (Kind::Empty, _) => write!(f, "empty, left out"),
             (Kind::Index, _) => write!(f, "index, left out"),
@@ -205,7 +207,7 @@ impl Summary {
         }
 
         let inputs: usize = self.columns.iter().map(|column| column.inputs).sum();
-        write!(f, "columns  {} besides the target, as {inputs} inputs", self.columns.len())?;
+        write!(f, "columns  {} besides the target, as {}", self.columns.len(), counted(inputs as u64, "input"))?;
         let width = lines.iter().map(|(title, _)| title.chars().count()).max().unwrap_or(0).min(40);
         lines.iter().try_for_each(|(title, account)| write!(f, "\n  {title:width$}  {account}"))
     }

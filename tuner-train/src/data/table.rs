@@ -48,7 +48,7 @@ impl Table {
         let delimiter = declared.unwrap_or_else(|| rows::guess_delimiter(text));
         let mut rows: Vec<Row> = rows::read(text, delimiter).collect();
         rows.drain(..usize::from(declared.is_some()).min(rows.len()));
-        rows::check_last_quote(text, &rows)?;
+        rows::check_quotes(text, &rows)?;
 
         let widths = rows.iter().take(SAMPLE).map(|row| row.cells.len());
         let (width, _) = rows::usual_width(widths).ok_or("it is empty; expected a header and rows")?;
@@ -63,6 +63,17 @@ impl Table {
         let header_line = has_header.then_some(header.line);
         let layout = Layout { encoding, warning, delimiter: delimiter.into(), header_line };
         Ok(Self { layout, alike: alike(&names), names, rows })
+    }
+
+    /// The table, if its first line is `name` alone. Every other line is then one cell, whatever marks it holds.
+    pub fn of_one_column(Text { content, encoding, warning }: &Text, name: &str) -> Result<Option<Self>, String> {
+        const NO_DELIMITER: u8 = 0;
+        let mut rows = rows::read_all(content, NO_DELIMITER);
+        let Some(header) = rows.next().filter(|header| folded(header.cell(0)) == folded(name)) else { return Ok(None) };
+        let (names, rows) = (vec![name.to_owned()], Vec::from_iter(rows));
+        rows::check_quotes(content, &rows)?;
+        let layout = Layout { encoding, warning: warning.clone(), delimiter: ',', header_line: Some(header.line) };
+        Ok((!rows.is_empty()).then(|| Self { layout, alike: alike(&names), names, rows }))
     }
 
     /// Numbers the columns of a table without a header as if `absent` were among them.

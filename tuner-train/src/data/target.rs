@@ -1,5 +1,6 @@
 //! The column to predict: classes or numbers, and which rows resemble each other in it.
 
+use candle_core::{Device, Tensor};
 use tuner_core::Value;
 use tuner_core::hint::quoted;
 use tuner_core::spec::Task;
@@ -26,6 +27,15 @@ pub enum Target {
 pub enum Targets {
     Classes(Vec<u32>),
     Numbers(Vec<f32>),
+}
+
+impl Targets {
+    pub fn to_tensor(&self, device: &Device) -> candle_core::Result<Tensor> {
+        match self {
+            Self::Classes(labels) => Tensor::new(&labels[..], device),
+            Self::Numbers(values) => Tensor::new(&values[..], device),
+        }
+    }
 }
 
 /// A number as the name of a class, in which `3` and `3.0` are one.

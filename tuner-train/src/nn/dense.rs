@@ -57,15 +57,12 @@ impl Dense {
         })
     }
 
+    /// A layer of these tensors, without an activation.
+    pub fn linear(weights: Tensor, bias: Tensor) -> Self {
+        Self { weights, bias, activation: None }
+    }
+
     pub fn forward(&self, inputs: &Tensor) -> Result<Tensor> {
-        if inputs.device().is_cpu() { self.fused(inputs) } else { self.plain(inputs) }
-    }
-
-    fn plain(&self, inputs: &Tensor) -> Result<Tensor> {
-        self.activate(inputs.matmul(&self.weights)?.broadcast_add(&self.bias)?)
-    }
-
-    fn fused(&self, inputs: &Tensor) -> Result<Tensor> {
         let relu = self.activation == Some(Activation::Relu);
         let outputs = inputs.apply_op3(&self.weights, &self.bias, Fused { relu })?;
         if relu { Ok(outputs) } else { self.activate(outputs) }
@@ -80,9 +77,24 @@ impl Dense {
 }
 
 /// Product, bias and ReLU as one node of the graph, which spares their temporaries and the gradient
-/// of the first layer's inputs.
+/// of whatever is not trained.
 struct Fused {
     relu: bool,
+}
+
+impl Fused {
+    /// The product of inputs and weights, and its shape.
+    fn product<S: BackendStorage>(inputs: (&S, &Layout), weights: (&S, &Layout)) -> Result<(S, Shape)> {
+        let ((rows, width), (expected, units)) = (inputs.1.shape().dims2()?, weights.1.shape().dims2()?);
+        if width != expected {
+            bail!("a dense layer expected {expected} inputs, found {width}");
+        }
+        Ok((inputs.0.matmul(weights.0, (1, rows, units, width), inputs.1, weights.1)?, (rows, units).into()))
+    }
+
+    fn floor(&self) -> f32 {
+        if self.relu { 0.0 } else { f32::NEG_INFINITY }
+    }
 }
 
 impl CustomOp3 for Fused {
@@ -99,39 +111,49 @@ impl CustomOp3 for Fused {
         bias: &CpuStorage,
         bias_layout: &Layout,
     ) -> Result<(CpuStorage, Shape)> {
-        let (rows, width) = inputs_layout.shape().dims2()?;
-        let (expected, units) = weights_layout.shape().dims2()?;
-        if width != expected {
-            bail!("a dense layer expected {expected} inputs, found {width}");
-        }
-        let mut product = inputs.matmul(weights, (1, rows, units, width), inputs_layout, weights_layout)?;
+        let (mut product, shape) = Self::product((inputs, inputs_layout), (weights, weights_layout))?;
         let CpuStorage::F32(outputs) = &mut product else { bail!("a dense layer needs `f32` inputs") };
-        let bias = floats(bias, bias_layout)?;
-        let floor = if self.relu { 0.0 } else { f32::NEG_INFINITY };
-        for row in outputs.chunks_exact_mut(units) {
+        let (bias, floor) = (floats(bias, bias_layout)?, self.floor());
+        for row in outputs.chunks_exact_mut(bias.len()) {
             for (output, bias) in row.iter_mut().zip(bias) {
                 // Unlike `max`, a comparison lets NaN through.
                 let sum = *output + bias;
                 *output = if sum < floor { floor } else { sum };
             }
         }
-        Ok((product, (rows, units).into()))
+        Ok((product, shape))
+    }
+
+    #[cfg(feature = "cuda")]
+    fn cuda_fwd(
+        &self,
+        inputs: &candle_core::CudaStorage,
+        inputs_layout: &Layout,
+        weights: &candle_core::CudaStorage,
+        weights_layout: &Layout,
+        bias: &candle_core::CudaStorage,
+        bias_layout: &Layout,
+    ) -> Result<(candle_core::CudaStorage, Shape)> {
+        let (product, shape) = Self::product((inputs, inputs_layout), (weights, weights_layout))?;
+        super::cuda::add_bias((&product, &Layout::contiguous(&shape)), (bias, bias_layout), self.floor())?;
+        Ok((product, shape))
     }
 
     fn bwd(
         &self,
         inputs: &Tensor,
         weights: &Tensor,
-        _bias: &Tensor,
+        bias: &Tensor,
         outputs: &Tensor,
         gradient: &Tensor,
     ) -> Result<(Option<Tensor>, Option<Tensor>, Option<Tensor>)> {
         let gradient = if self.relu { (gradient * outputs.detach().sign()?)? } else { gradient.clone() };
-        let of_inputs = inputs.track_op().then(|| gradient.matmul(&weights.t()?)).transpose()?;
-        let of_weights = inputs.t()?.matmul(&gradient)?;
+        let of_inputs = inputs.track_op().then(|| gradient.matmul(&weights.detach().t()?));
+        let of_weights = weights.track_op().then(|| inputs.detach().t()?.matmul(&gradient));
         // A product with ones sums the rows many times faster than `sum` does.
-        let of_bias = Tensor::ones((1, gradient.dim(0)?), DType::F32, gradient.device())?.matmul(&gradient)?;
-        Ok((of_inputs, Some(of_weights), Some(of_bias.squeeze(0)?)))
+        let ones = || Tensor::ones((1, gradient.dim(0)?), DType::F32, gradient.device());
+        let of_bias = bias.track_op().then(|| ones()?.matmul(&gradient)?.squeeze(0));
+        Ok((of_inputs.transpose()?, of_weights.transpose()?, of_bias.transpose()?))
     }
 }
 
@@ -141,6 +163,10 @@ mod tests {
 
     use super::*;
     use crate::nn::gradient_check::{assert_close, assert_gradients, values, variable};
+
+    fn plain(layer: &Dense, inputs: &Tensor) -> Result<Tensor> {
+        layer.activate(inputs.matmul(&layer.weights)?.broadcast_add(&layer.bias)?)
+    }
 
     fn layers() -> impl Iterator<Item = Dense> {
         let activations = Activation::NAMED.iter().map(|(_, activation)| Some(*activation)).chain([None]);
@@ -155,7 +181,7 @@ mod tests {
     fn both_versions_have_the_gradient_of_finite_differences() {
         let (inputs, blend) = (variable((5, 3), 3), variable((5, 4), 4));
         for layer in layers() {
-            for forward in [Dense::plain, Dense::fused] {
+            for forward in [plain, Dense::forward] {
                 let loss = || (forward(&layer, &inputs)? * blend.as_tensor())?.sum_all();
                 let [weights, bias] = [&layer.weights, &layer.bias].map(|tensor| Var::from_tensor(tensor).unwrap());
                 assert_gradients(&[&inputs, &weights, &bias], loss);
@@ -167,7 +193,7 @@ mod tests {
     fn the_fused_layer_gives_the_values_of_the_plain_one() {
         let inputs = variable((7, 3), 3).narrow(0, 2, 5).unwrap();
         for layer in layers() {
-            assert_close(&values(&layer.fused(&inputs).unwrap()), &values(&layer.plain(&inputs).unwrap()), 1e-6);
+            assert_close(&values(&layer.forward(&inputs).unwrap()), &values(&plain(&layer, &inputs).unwrap()), 1e-6);
         }
     }
 }

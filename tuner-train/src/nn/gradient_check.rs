@@ -39,3 +39,16 @@ pub fn assert_gradients(variables: &[&Var], loss: impl Fn() -> Result<Tensor>) {
         assert_close(&values(gradients.get(variable).unwrap()), &slopes, steepest / 100.0);
     }
 }
+
+/// Checks that two ways to compute a tensor give the same values, and the same gradients of a blend of those.
+#[track_caller]
+pub fn assert_alike(variables: &[&Var], one: impl Fn() -> Result<Tensor>, other: impl Fn() -> Result<Tensor>) {
+    let [one, other] = [one(), other()].map(|outputs| {
+        let outputs = outputs.unwrap();
+        let blend = (&outputs * variable(outputs.shape(), 9).as_detached_tensor()).unwrap();
+        let gradients = blend.sum_all().unwrap().backward().unwrap();
+        let gradients = variables.iter().map(|variable| gradients.get(variable).unwrap());
+        gradients.chain([&outputs]).flat_map(values).collect::<Vec<_>>()
+    });
+    assert_close(&one, &other, 1e-4);
+}

@@ -4,9 +4,10 @@
 //! candle's own hide their state, have no momentum for SGD, and allocate a dozen temporaries for
 //! each variable. The state here is a count of updates and plain tensors, in the variables' order.
 
-use candle_core::{CpuStorage, DType, Device, InplaceOp3, Layout, Result, Tensor, Var, bail};
+use candle_core::backprop::GradStore;
+use candle_core::{Device, Result, Tensor, Var};
 
-use super::tensors::floats;
+use super::update::{Slot, Update};
 use crate::tensor_file::TensorFile;
 
 const BETA2: f64 = 0.999;
@@ -64,34 +65,6 @@ pub struct Optimizer {
     slots: Vec<Slot>,
 }
 
-/// A variable and the running moments of its gradient.
-#[derive(Debug)]
-struct Slot {
-    weights: Var,
-    first: Tensor,
-    /// SGD has none.
-    second: Option<Tensor>,
-}
-
-/// The coefficients of one update, which put all rules in one form:
-///
-/// ```text
-/// gradient += penalty * weights
-/// first     = momentum * first + intake * gradient
-/// second    = memory * second + square_intake * gradient²
-/// weights   = shrink * weights - rate * first / (√second + epsilon)
-/// ```
-struct Update {
-    penalty: f64,
-    momentum: f64,
-    intake: f64,
-    memory: f64,
-    square_intake: f64,
-    shrink: f64,
-    rate: f64,
-    epsilon: f64,
-}
-
 impl Optimizer {
     /// An optimizer of `variables`, which has made no update yet.
     pub fn new<'a>(variables: impl IntoIterator<Item = &'a Var>, tuning: Tuning) -> Result<Self> {
@@ -105,10 +78,26 @@ impl Optimizer {
 
     /// Moves the variables one step down the gradient of `loss`.
     pub fn minimize(&mut self, loss: &Tensor) -> Result<()> {
-        self.minimize_by(loss, |update, slot, gradient| {
-            let is_fusable = gradient.device().is_cpu() && gradient.dtype() == DType::F32;
-            if is_fusable { update.fused(slot, gradient) } else { update.plain(slot, gradient) }
+        self.update(&loss.backward()?, Update::apply)
+    }
+
+    /// Like [`Self::minimize`], as Transformers' `Trainer` does it: the gradients are shortened together to a length of
+    /// at most `most`, unless that is 0, and biases and the scales of norms do not decay.
+    pub(crate) fn minimize_clipped(&mut self, loss: &Tensor, most: f64) -> Result<()> {
+        let (gradients, tuning, updates) = (loss.backward()?, self.tuning, self.updates + 1);
+        let scale = if most > 0.0 { (most / (self.length_of(&gradients)? + 1e-6)).min(1.0) } else { 1.0 };
+        let of_vectors = Update::new(Tuning { weight_decay: 0.0, ..tuning }, updates);
+        self.update(&gradients, |update, slot, gradient| {
+            Update { scale, ..if gradient.rank() > 1 { *update } else { of_vectors } }.apply(slot, gradient)
         })
+    }
+
+    fn length_of(&self, gradients: &GradStore) -> Result<f64> {
+        let square = |gradient: &Tensor| gradient.reshape((1, ()))?.matmul(&gradient.reshape(((), 1))?);
+        let squares = self.slots.iter().filter_map(|slot| gradients.get(&slot.weights)).map(square);
+        // Together, so that a GPU is waited for only once.
+        let squares = Tensor::cat(&squares.collect::<Result<Vec<_>>>()?, 0)?;
+        Ok(f64::from(squares.sum_all()?.to_scalar::<f32>()?).sqrt())
     }
 
     /// How many times [`minimize`](Self::minimize) has run, earlier attempts included.
@@ -160,8 +149,11 @@ impl Optimizer {
         Ok(())
     }
 
-    fn minimize_by(&mut self, loss: &Tensor, apply: fn(&Update, &mut Slot, &Tensor) -> Result<()>) -> Result<()> {
-        let gradients = loss.backward()?;
+    fn update(
+        &mut self,
+        gradients: &GradStore,
+        apply: impl Fn(&Update, &mut Slot, &Tensor) -> Result<()>,
+    ) -> Result<()> {
         self.updates += 1;
         let update = Update::new(self.tuning, self.updates);
         for slot in &mut self.slots {
@@ -180,6 +172,7 @@ fn moment_names(slot: usize) -> impl Iterator<Item = String> {
 impl Update {
     fn new(Tuning { rule, lr, weight_decay, momentum }: Tuning, updates: u64) -> Self {
         let sgd = Self {
+            scale: 1.0,
             penalty: weight_decay,
             momentum,
             intake: 1.0,
@@ -201,73 +194,6 @@ impl Update {
             Rule::AdamW => Self { penalty: 0.0, shrink: 1.0 - lr * weight_decay, ..adam },
         }
     }
-
-    fn plain(&self, slot: &mut Slot, gradient: &Tensor) -> Result<()> {
-        let weights = slot.weights.as_detached_tensor();
-        let gradient = (gradient + (&weights * self.penalty)?)?;
-        slot.first = ((&slot.first * self.momentum)? + (&gradient * self.intake)?)?;
-        let direction = match &mut slot.second {
-            Some(second) => {
-                *second = ((&*second * self.memory)? + (gradient.sqr()? * self.square_intake)?)?;
-                (&slot.first / (second.sqrt()? + self.epsilon)?)?
-            }
-            None => slot.first.clone(),
-        };
-        slot.weights.set(&((weights * self.shrink)? - (direction * self.rate)?)?)
-    }
-
-    fn fused(&self, Slot { weights, first, second }: &mut Slot, gradient: &Tensor) -> Result<()> {
-        let [penalty, momentum, intake, shrink, rate, epsilon] =
-            [self.penalty, self.momentum, self.intake, self.shrink, self.rate, self.epsilon].map(|x| x as f32);
-        let (memory, square_intake) = (self.memory as f32, self.square_intake as f32);
-        let gradient = &gradient.contiguous()?;
-        rewrite(first, gradient, weights, move |m, g, w| flush(momentum * m + intake * (g + penalty * w)))?;
-        let Some(second) = second else {
-            return rewrite(weights, first, gradient, move |w, m, _| shrink * w - rate * m);
-        };
-        rewrite(second, gradient, weights, move |v, g, w| {
-            let g = g + penalty * w;
-            flush(memory * v + square_intake * g * g)
-        })?;
-        rewrite(weights, first, second, move |w, m, v| shrink * w - rate * m / (v.sqrt() + epsilon))
-    }
-}
-
-/// The moments of a dead unit decay into subnormal numbers, which many processors are slow at.
-fn flush(moment: f32) -> f32 {
-    if moment.abs() < 1e-30 { 0.0 } else { moment }
-}
-
-/// Replaces each value of `target` with a function of it and its counterparts in `a` and `b`.
-fn rewrite(target: &Tensor, a: &Tensor, b: &Tensor, function: impl Fn(f32, f32, f32) -> f32 + Copy) -> Result<()> {
-    target.inplace_op3(a, b, &Rewrite(function))
-}
-
-struct Rewrite<F>(F);
-
-impl<F: Fn(f32, f32, f32) -> f32 + Copy> InplaceOp3 for Rewrite<F> {
-    fn name(&self) -> &'static str {
-        "rewrite"
-    }
-
-    fn cpu_fwd(
-        &self,
-        target: &mut CpuStorage,
-        layout: &Layout,
-        a: &CpuStorage,
-        a_layout: &Layout,
-        b: &CpuStorage,
-        b_layout: &Layout,
-    ) -> Result<()> {
-        let (CpuStorage::F32(target), Some((start, end))) = (target, layout.contiguous_offsets()) else {
-            bail!("an optimizer needs contiguous `f32` variables");
-        };
-        let function = self.0;
-        for ((value, a), b) in target[start..end].iter_mut().zip(floats(a, a_layout)?).zip(floats(b, b_layout)?) {
-            *value = function(*value, *a, *b);
-        }
-        Ok(())
-    }
 }
 
 #[cfg(test)]
@@ -288,7 +214,7 @@ mod tests {
     fn trained(rule: Rule, apply: fn(&Update, &mut Slot, &Tensor) -> Result<()>) -> Vec<f32> {
         let weights = variable((3, 7), 1);
         let mut optimizer = Optimizer::new([&weights], tuning(rule)).unwrap();
-        (0..50).for_each(|_| optimizer.minimize_by(&loss(&weights), apply).unwrap());
+        (0..50).for_each(|_| optimizer.update(&loss(&weights).backward().unwrap(), apply).unwrap());
         values(&weights)
     }
 

@@ -9,9 +9,9 @@ use tuner_core::space::Space;
 use tuner_core::spec::Command;
 use tuner_core::{Params, Value};
 
+use super::gang;
 use super::prepare::Prepared;
 use crate::process::{self, Variables};
-use crate::stand_in::Observation;
 
 pub(super) const METRICS_FILE: &str = "metrics.jsonl";
 pub(super) const HYPERTUNE_FILE: &str = "hypertune.metrics";
@@ -19,17 +19,14 @@ pub(super) const CHECKPOINTS: &str = "checkpoints";
 pub(super) const LOGS: &str = "logs";
 const CONFIG: &str = "config";
 
-/// The child without its [`variables`], and the name of its program with any placeholder filled in.
-pub(super) fn command(prepared: &Prepared<'_>, spec: &Command) -> Result<(String, tokio::process::Command)> {
+/// The child without its [`variables`], and its words with their placeholders filled in, of which there is at least one.
+pub(super) fn command(prepared: &Prepared<'_>, spec: &Command) -> Result<(Vec<String>, tokio::process::Command)> {
     let Prepared { slot, assignment, study, folder, .. } = prepared;
     for name in [CHECKPOINTS, LOGS] {
         fs::create_dir(folder.join(name)).with_context(|| format!("cannot write in {}", folder.display()))?;
     }
-    let arguments = spec.arguments(&study.space, &assignment.params, |name| placeholder(prepared, name));
-    if let Some(stand_in) = &slot.settings.stand_in {
-        stand_in.tell(Observation::Command(arguments.clone()));
-    }
-    let (program, arguments) = arguments.split_first().context("the command is empty in this trial")?;
+    let words = spec.arguments(&study.space, &assignment.params, |name| placeholder(prepared, name));
+    let (program, arguments) = words.split_first().context("the command is empty in this trial")?;
     let mut command = if spec.forks { process::server_command(program) } else { process::command(program) };
     command.args(arguments);
     if let Some(workdir) = &spec.workdir {
@@ -56,19 +53,22 @@ pub(super) fn command(prepared: &Prepared<'_>, spec: &Command) -> Result<(String
     for (name, value) in &spec.env {
         command.envs(filled(prepared, value).map(|value| (name, value)));
     }
-    Ok((program.clone(), command))
+    Ok((words, command))
 }
 
 /// What the environment tells a command of its attempt.
 pub(super) fn variables(prepared: &Prepared<'_>) -> Result<Variables> {
     let Prepared { slot, assignment, study, folder, resume, .. } = prepared;
     let train = study.train.as_ref();
-    Ok(Variables::from([
+    let mut variables = gang::variables(slot, assignment);
+    variables.retain(|name, _| !study.command().is_some_and(|command| command.env.contains_key(*name)));
+    variables.extend([
         ("TUNER_PARAMS", Some(serde_json::to_string(&assignment.params)?)),
         ("TUNER_STUDY", Some(study.name.clone())),
         ("TUNER_TRIAL", Some(assignment.trial.to_string())),
         ("TUNER_EXECUTION", Some(assignment.execution.to_string())),
         ("TUNER_EXECUTIONS", Some(study.executions_per_trial.to_string())),
+        ("TUNER_NODE_RANK", assignment.gang.as_ref().map(|gang| gang.rank.to_string())),
         ("TUNER_SEED", Some(assignment.seed.to_string())),
         ("TUNER_OBJECTIVE", Some(study.objective.metric.clone())),
         ("TUNER_GOAL", Some(study.objective.goal.to_string())),
@@ -83,7 +83,8 @@ pub(super) fn variables(prepared: &Prepared<'_>) -> Result<Variables> {
         ("TUNER_RESUME_STEP", resume.as_ref().map(|resume| resume.step.to_string())),
         ("CLOUD_ML_HP_METRIC_FILE", Some(text(&folder.join(HYPERTUNE_FILE)))),
         ("CLOUD_ML_TRIAL_ID", Some(assignment.trial.to_string())),
-    ]))
+    ]);
+    Ok(variables)
 }
 
 /// Writes the file that `{config}` names.

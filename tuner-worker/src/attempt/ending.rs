@@ -20,6 +20,9 @@ const OUT_OF_MEMORY: [&str; 8] = [
     "RESOURCE_EXHAUSTED",
 ];
 
+/// What CUDA says of a library that was built for a newer driver, or for another GPU.
+const WRONG_BUILD: [&str; 2] = ["PTX was compiled with an unsupported toolchain", "no kernel image is available"];
+
 #[derive(Debug, Clone, PartialEq)]
 pub enum Ending {
     Finished,
@@ -28,6 +31,9 @@ pub enum Ending {
     Paused,
     /// It stopped early through no fault of its own.
     HandedBack,
+    /// Why this slot can train nothing, and how to mend it.
+    #[cfg_attr(not(feature = "models"), expect(dead_code, reason = "only a model can tell"))]
+    Unfit(String),
 }
 
 /// Why the worker asked a child to end.
@@ -36,6 +42,8 @@ pub enum Interruption {
     Shutdown,
     /// The attempt no longer owns its execution.
     LeaseLost,
+    /// Another member of its gang has ended.
+    Gang,
     /// Further steps would not count, because of the scheduler or of `patience`.
     NotNeeded,
     Timeout(Duration),
@@ -86,18 +94,19 @@ impl Facts {
 
 /// The first row that matches decides. Messages call the child `name`.
 pub fn decide(name: &str, facts: &Facts) -> Ending {
-    use Interruption::{LeaseLost, NotNeeded, Shutdown, Stall, Timeout};
+    use Interruption::{Gang, LeaseLost, NotNeeded, Shutdown, Stall, Timeout};
 
     let (kind, what) = match (facts.reported.clone(), facts.interruption) {
-        (Some(result @ (Ending::Finished | Ending::Failed(_))), _) => return result,
+        (Some(result @ (Ending::Finished | Ending::Failed(_) | Ending::Unfit(_))), _) => return result,
         (_, Some(Shutdown | LeaseLost)) => return Ending::HandedBack,
         (Some(Ending::Paused), _) => return Ending::Paused,
         (_, Some(NotNeeded)) => return Ending::Finished,
         (None, None) if facts.has_succeeded() => return Ending::Finished,
-        // A worker that was frozen can meet a time limit after its child has ended.
-        (None, Some(Timeout(_) | Stall(_))) if facts.has_succeeded() && !facts.was_signalled => {
+        // A worker that was frozen can meet a time limit, or hear of its gang, after its child has ended.
+        (None, Some(Timeout(_) | Stall(_) | Gang)) if facts.has_succeeded() && !facts.was_signalled => {
             return Ending::Finished;
         }
+        (_, Some(Gang)) => return Ending::HandedBack,
         (_, Some(Timeout(limit))) => {
             (FailureKind::TimeLimit, format!("ran past its `timeout` of {}", format_duration(limit)))
         }
@@ -115,6 +124,7 @@ fn failure_kind(exit: &Exit, output: &str) -> FailureKind {
     match exit {
         Exit::OutOfMemory => FailureKind::OutOfMemory,
         Exit::Unstarted(_) => FailureKind::Setup,
+        _ if WRONG_BUILD.iter().any(|words| output.contains(words)) => FailureKind::Setup,
         _ if OUT_OF_MEMORY.iter().any(|words| output.contains(words)) => FailureKind::OutOfMemory,
         _ => FailureKind::Crash,
     }
@@ -129,6 +139,7 @@ mod tests {
     use super::*;
 
     const LIMIT: Duration = Duration::from_secs(5);
+    const OLD_GPU: &str = "RuntimeError: CUDA error: no kernel image is available for execution on the device";
     const TORCH_CPU: &str = "RuntimeError: [enforce fail at alloc_cpu.cpp:117] err == 0. DefaultCPUAllocator: can't \
                              allocate memory: you tried to allocate 40000000000 bytes. Error code 12";
 
@@ -166,10 +177,12 @@ mod tests {
             (exited(Exit::Unstarted("no file".into())), failed(Setup, "could not be started: no file")),
             (printed("oops"), failed(Crash, "exited with status 1. Its last output:\noops")),
             (printed(TORCH_CPU), failed(OutOfMemory, &format!("exited with status 1. Its last output:\n{TORCH_CPU}"))),
+            (printed(OLD_GPU), failed(Setup, &format!("exited with status 1. Its last output:\n{OLD_GPU}"))),
             (Facts { trusts_exit_status: false, ..exited(Exit::Code(0)) }, failed(Crash, "exited with status 0")),
             // The worker asked it to end.
             (obeyed(Shutdown), HandedBack),
             (obeyed(LeaseLost), HandedBack),
+            (obeyed(Interruption::Gang), HandedBack),
             (Facts { exit: Exit::Signal(9), ..obeyed(NotNeeded) }, Finished),
             (obeyed(Timeout(LIMIT)), timed_out.clone()),
             (obeyed(Stall(LIMIT)), failed(TimeLimit, "showed no progress for its `stall_timeout` of 5s")),

@@ -5,6 +5,7 @@ mod code;
 mod command;
 mod early_exit;
 mod ending;
+mod gang;
 mod output;
 mod prepare;
 mod reports;
@@ -14,61 +15,43 @@ mod supervisor;
 mod traceback;
 #[cfg(feature = "models")]
 pub mod trainer;
+mod training;
 mod uploader;
 
-use std::io;
-
-use anyhow::{Context, Result};
-use tokio::process::Command;
 use tokio_util::sync::CancellationToken;
-use tracing::{info, warn};
-use tuner_core::spec::Program;
+use tracing::info;
+use tuner_core::FailureKind;
 use tuner_core::work::{Assignment, Report};
-use tuner_core::{Failure, FailureKind};
 use tuner_proto::Error;
 
-use self::early_exit::{Doubt, Run};
-use self::ending::{Ending, Interruption};
-use self::supervisor::{Finals, Listener, supervise};
+use self::ending::Ending;
+use self::gang::Gang;
+use self::supervisor::Finals;
+pub use self::training::Obstacle;
+use self::training::{Trained, Training};
 use self::uploader::Uploader;
-use crate::disk_space::Shortage;
 use crate::outbox::PendingResult;
-use crate::process::{Child, Piped, Variables};
 use crate::slot::Slot;
-use crate::stand_in::Observation;
 
 /// Trains until the child is gone, and gives what is left to tell the oracle, unless it has refused the lease.
-/// An attempt that failed for lack of space on this disk is handed back, since the trial is not to blame.
-pub async fn run(slot: &Slot, assignment: &Assignment) -> Result<(PendingResult, Option<Shortage>), Error> {
+pub async fn run(slot: &Slot, assignment: &Assignment) -> Result<(PendingResult, Option<Obstacle>), Error> {
     let adjusted = slot.settings.stand_in.as_ref().map(|stand_in| stand_in.adjust(assignment));
     let assignment = adjusted.as_ref().unwrap_or(assignment);
-    let (uploader, lease_lost) = (Uploader::new(&slot.link, assignment), CancellationToken::new());
-    let mut training = std::pin::pin!(train(slot, assignment, &uploader, &lease_lost));
-    let trained = tokio::select! {
+    let (uploader, gang) = (&Uploader::new(&slot.link, assignment), &Gang::new(slot, assignment));
+    let lease_lost = &CancellationToken::new();
+    let mut training = std::pin::pin!(async {
+        let trained = gang.during(Training { slot, assignment, uploader, gang, lease_lost }.run()).await;
+        Trained { ending: gang.conclude(trained.ending, uploader).await, ..trained }
+    });
+    let Trained { mut ending, finals, shared_gpu, obstacle } = tokio::select! {
         trained = &mut training => trained,
         refusal = uploader.run() => {
             lease_lost.cancel();
             // The slot is not free until the child is gone.
-            let _ = training.await;
+            training.await;
             return Err(refusal);
         }
     };
-    let (mut ending, finals) = trained.unwrap_or_else(|error| {
-        (Ending::Failed(Failure::new(FailureKind::Setup, format!("{error:#}"))), Finals::default())
-    });
-    if let Some(stand_in) = &slot.settings.stand_in {
-        stand_in
-            .tell(Observation::Read { origins: finals.origins.clone(), named_checkpoints: finals.named_checkpoints });
-    }
-    let mut shortage = None;
-    if let Ending::Failed(Failure { message, .. }) = &ending {
-        warn!("{message}");
-        shortage = Shortage::causing(message, slot.folder.path());
-        if let Some(shortage) = &shortage {
-            uploader.log(&format!("tuner: {message}\ntuner: {shortage}"));
-            ending = Ending::HandedBack;
-        }
-    }
     // With its checkpoints, the next attempt goes on from the last step that was saved, and not the last that was sent.
     let mut result = uploader.take_unsent();
     let Finals { metrics, model, after_pause, warnings, unclear, .. } = finals;
@@ -89,103 +72,33 @@ pub async fn run(slot: &Slot, assignment: &Assignment) -> Result<(PendingResult,
             result.report = Some(Report { metrics, warnings, unclear, ..Report::default() });
         }
         Ending::Failed(mut failure) => {
-            if failure.kind == FailureKind::Setup {
+            // That of a gang names each member's host.
+            if failure.kind == FailureKind::Setup && assignment.gang.is_none() {
                 failure.message += &format!(" (on {})", slot.request.worker.host);
                 result.files.clear();
             }
-            result.report = Some(Report { warnings, ..failure.into() });
+            result.report = Some(Report { warnings, shared_gpu, ..failure.into() });
         }
         Ending::Paused => {
             info!("pausing at a rung");
             result.has_paused = true;
             result.report = (!warnings.is_empty()).then(|| Report { warnings, ..Report::default() });
         }
-        Ending::HandedBack => info!("handing the attempt back"),
+        Ending::HandedBack | Ending::Unfit(_) => info!("handing the attempt back"),
     }
-    Ok((result, shortage))
+    Ok((result, obstacle))
 }
 
-/// An error means that no child could be started.
-async fn train(
-    slot: &Slot,
-    assignment: &Assignment,
-    uploader: &Uploader<'_>,
-    lease_lost: &CancellationToken,
-) -> Result<(Ending, Finals)> {
-    let mut interruption = std::pin::pin!(async {
-        tokio::select! {
-            () = lease_lost.cancelled() => Interruption::LeaseLost,
-            () = uploader.stopped().cancelled() => Interruption::NotNeeded,
-            () = slot.shutdown.cancelled() => Interruption::Shutdown,
-        }
-    });
-    let prepared = tokio::select! {
-        biased;
-        _ = &mut interruption => return Ok((Ending::HandedBack, Finals::default())),
-        prepared = prepare::prepare(slot, assignment) => match prepared {
-            // Another oracle lacks the attempt's files, which is no fault of the study or of this node.
-            Err(_) if slot.link.is_replaced() => return Ok((Ending::HandedBack, Finals::default())),
-            prepared => prepared?,
-        },
-    };
-    let train = prepared.study.train.as_ref().context("the study has no `train`")?;
-    let mut variables = Variables::from([("TUNER_ATTEMPT", Some(assignment.attempt.to_string()))]);
-    let (name, mut child, mut listener): (_, _, Box<dyn Listener>) = match &train.program {
-        #[cfg(feature = "models")]
-        Program::Model(_) => {
-            ("the training process".to_owned(), trainer::command(&prepared)?, Box::new(trainer::Events::new(uploader)))
-        }
-        #[cfg(not(feature = "models"))]
-        Program::Model(model) => anyhow::bail!("cannot train `{model}`: {}", crate::settings::NO_MODELS),
-        Program::Command(spec) => {
-            let (program, child) = command::command(&prepared, prepared.server.as_ref().unwrap_or(spec))?;
-            variables.extend(command::variables(&prepared)?);
-            variables.extend(spec.workdir.iter().filter(|_| spec.forks).map(|it| ("PWD", it.to_str().map(Into::into))));
-            (format!("`{program}`"), child, Box::new(reports::Reports::new(&prepared, spec, uploader)?))
-        }
-    };
-    child.env("CUDA_VISIBLE_DEVICES", slot.device.visible());
-    let forks = prepared.study.command().is_some_and(|command| command.forks);
-    let facts =
-        supervise(start(slot, child, variables, forks), slot, train, &mut *listener, uploader, interruption).await;
-    let facts = facts.context("cannot start a child")?;
-    let (mut ending, mut finals) = (ending::decide(&name, &facts), listener.take_finals());
-    let run = Run {
-        study: &assignment.study,
-        params: &assignment.params,
-        tails: &facts.tails,
-        was_signalled: facts.was_signalled,
-        steps_done: listener.steps_done(),
-        is_improving: listener.is_improving(),
-        has_final_objective: finals.metrics.get(&assignment.study.objective.metric).is_some(),
-    };
-    match facts.rests_on_exit_status().then(|| run.doubt()).flatten() {
-        Some(Doubt::CutShort(what)) => ending = facts.crash(&name, &what),
-        Some(Doubt::Warning(what)) => {
-            uploader.log(&format!("tuner: {name} {what}"));
-            finals.warnings.push(format!("{name} {what}"));
-        }
-        None => {}
+/// Runs the command as a member of a gang other than the first. It has nothing to keep, and so no use for the outbox.
+pub async fn follow(slot: &Slot, assignment: &Assignment, out_of_time: impl Future<Output = ()>) -> Option<Obstacle> {
+    let adjusted = slot.settings.stand_in.as_ref().map(|stand_in| stand_in.adjust(assignment));
+    let assignment = adjusted.as_ref().unwrap_or(assignment);
+    let (uploader, gang) = (&Uploader::new(&slot.link, assignment), &Gang::new(slot, assignment));
+    let training = Training { slot, assignment, uploader, gang, lease_lost: &CancellationToken::new() };
+    let Trained { ending, obstacle, .. } = gang.during(training.run()).await;
+    tokio::select! {
+        () = gang.report(&ending, uploader) => {}
+        () = out_of_time => {}
     }
-    if let (Ending::Failed(failure), Some(code)) = (&mut ending, &prepared.code)
-        && let Some(cause) = code.explain(&failure.message)
-    {
-        failure.message += &format!("\n{cause}");
-    }
-    Ok((ending, finals))
-}
-
-async fn start(slot: &Slot, mut command: Command, variables: Variables, forks: bool) -> io::Result<Piped> {
-    let strays = slot.folder.strays();
-    if forks {
-        return slot.fork_server.fork(command, &variables, strays).await;
-    }
-    slot.fork_server.stop(strays).await;
-    for (name, value) in variables {
-        match value {
-            Some(value) => command.env(name, value),
-            None => command.env_remove(name),
-        };
-    }
-    Child::spawn(command, strays)
+    obstacle
 }

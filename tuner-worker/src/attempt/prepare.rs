@@ -1,8 +1,9 @@
 //! Fetching all that an attempt's child needs to this node.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use tracing::{info, warn};
 use tuner_core::Progress;
 use tuner_core::spec::{Command, Data, Program, StudySpec, Train};
@@ -28,11 +29,20 @@ pub struct Prepared<'a> {
     pub progress: Progress,
 }
 
+/// The members of a gang must all go on from one checkpoint, so none may go back to an earlier one by itself.
+#[derive(Debug, thiserror::Error)]
+#[error("the checkpoint to go on from is damaged")]
+pub struct DamagedInGang;
+
 pub async fn prepare<'a>(slot: &'a Slot, assignment: &'a Assignment) -> Result<Prepared<'a>> {
     // The oracle should not have offered anything else, but this check must not depend on the oracle.
     slot.settings.check_allowed(&assignment.study)?;
     let folder = slot.folder.new_attempt().context("cannot make a folder for the attempt")?;
     let mut study = (*assignment.study).clone();
+    if let Some(train) = study.train.as_mut().filter(|_| assignment.is_follower()) {
+        // The first member keeps to them for the whole gang, and a follower may well print nothing.
+        (train.timeout, train.stall_timeout) = (None, Duration::MAX);
+    }
     let (code, server) = match &mut study.train {
         Some(train) => provide(slot, train, &folder).await?,
         None => (None, None),
@@ -74,14 +84,16 @@ async fn fetch_checkpoint(
     link: &Link,
     assignment: &Assignment,
     folder: &Path,
-) -> Result<Option<(LocalSnapshot, Progress)>, Error> {
+) -> Result<Option<(LocalSnapshot, Progress)>> {
     let mut candidate = assignment.resume.clone();
     while let Some(Resume { checkpoint, progress }) = candidate {
         let step = checkpoint.step;
         match link.persist(|client| client.download(&checkpoint.artifact, folder)).await {
             Err(Error::Damaged(cause)) if !link.is_replaced() => {
                 warn!("the checkpoint of step {step} is damaged, so training goes back to an earlier state: {cause}");
+                ensure!(!assignment.is_follower(), DamagedInGang);
                 candidate = link.persist(|client| client.discard_checkpoint(&assignment.lease, step)).await?;
+                ensure!(assignment.gang.is_none(), DamagedInGang);
             }
             path => {
                 info!("resuming after step {step}");

@@ -62,6 +62,7 @@ impl Listener for Events<'_> {
                 (self.ending, self.finals) = (Some(Ending::Finished), Finals { metrics, model, ..Finals::default() });
             }
             Event::Failed(failure) => self.ending = Some(Ending::Failed(failure)),
+            Event::Unfit(problem) => self.ending = Some(Ending::Unfit(problem)),
             Event::Paused => self.ending = Some(Ending::Paused),
             Event::Interrupted => self.ending = Some(Ending::HandedBack),
         }

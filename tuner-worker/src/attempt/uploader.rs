@@ -51,6 +51,14 @@ impl<'a> Uploader<'a> {
         self.backlog.send_modify(|backlog| backlog.add_log(lines));
     }
 
+    /// The whole lines within the last `bytes` of the output that has not been sent.
+    pub fn end_of_log(&self, bytes: usize) -> String {
+        let log = self.backlog.borrow().next_log().map(|log| log.bytes).unwrap_or_default();
+        let is_line_start = |at: &usize| *at == 0 || log[at - 1] == b'\n';
+        let start = (log.len().saturating_sub(bytes)..log.len()).find(is_line_start).unwrap_or(log.len());
+        String::from_utf8_lossy(&log[start..]).trim_end().to_owned()
+    }
+
     pub fn steps_so_far(&self) -> usize {
         self.backlog.borrow().steps_so_far()
     }

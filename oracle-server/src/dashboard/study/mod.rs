@@ -129,6 +129,9 @@ fn standstill(request: &Request, study: &Overview, workers: &[WorkerView], attem
         _ if oracle.is_none() => {
             ("No oracle is running in this folder. To go on:".to_owned(), Some(format!("tuner run STUDY.yaml {place}")))
         }
+        _ if study_activity::missing_workers(study, workers).is_some() => {
+            start_worker(&format!("Each execution needs {} workers at once, and there are fewer.", spec.nodes()))
+        }
         (_, Some(Standstill::NoWorkers)) => start_worker("No worker serves this study."),
         (_, Some(Standstill::SilentWorkers)) => start_worker("Every worker has fallen silent."),
         (_, Some(Standstill::IdleWorkers)) if is_stalled => {

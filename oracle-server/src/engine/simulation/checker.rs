@@ -8,6 +8,7 @@ use tuner_core::spec::StudySpec;
 use tuner_core::work::{Answer, Assignment, Decision, Report};
 use tuner_core::{ExecutionId, FailureKind, Params};
 
+use super::gangs::Followers;
 use super::oracle::{Call, Reply};
 use super::setting::{TTL, now};
 use crate::Error;
@@ -15,8 +16,8 @@ use crate::engine::Steering;
 use crate::error::Result;
 use crate::lease::Lease;
 
-/// What must happen in any two dozen seeds, or the simulation proves too little.
-const FAULTS: [&str; 17] = [
+/// What must happen in any thirty seeds, or the simulation proves too little.
+const FAULTS: [&str; 19] = [
     "added points",
     "confirmations",
     "copies",
@@ -24,6 +25,8 @@ const FAULTS: [&str; 17] = [
     "expired leases",
     "failed commits",
     "fenced calls",
+    "followers",
+    "lost members",
     "pauses",
     "repeated claims",
     "repeated reports",
@@ -97,6 +100,7 @@ pub struct Checker {
     pub grants: HashMap<Lease, Grant>,
     pub executions: BTreeMap<ExecutionId, Execution>,
     claims: HashMap<(String, Option<String>), String>,
+    followers: Followers,
     is_paused: bool,
     /// Each added point, with the number of the last trial that may have it.
     pub points: Vec<(Params, u32)>,
@@ -114,6 +118,7 @@ impl Checker {
             grants,
             executions,
             claims,
+            followers: Followers::default(),
             is_paused: false,
             points: Vec::new(),
             set_aside: BTreeSet::new(),
@@ -175,6 +180,11 @@ impl Checker {
                 self.grants.get_mut(&next.unwrap_or(*lease)).unwrap().is_given_up = true;
             }
             (Call::Release(_), Ok(_)) => {}
+            (Call::Sync(lease, _), Ok(Reply::Gang(status))) => {
+                if self.followers.synced(*lease, status, self.spec.nodes()) {
+                    self.counts.count("lost members");
+                }
+            }
             (Call::Steer(steering), Ok(Reply::Steered(trials))) => self.steered(steering, *trials),
             (Call::Edit(spec), Ok(_)) => {
                 self.spec = (**spec).clone();
@@ -224,6 +234,7 @@ impl Checker {
     }
 
     fn give_up(&mut self, worker: &str) {
+        self.followers.give_up(worker);
         self.grants.values_mut().filter(|grant| grant.worker == worker).for_each(|grant| grant.is_given_up = true);
     }
 
@@ -232,6 +243,11 @@ impl Checker {
         if let Some(first) = self.claims.get(&request) {
             assert_eq!(work.map(|work| &work.lease), Some(first), "repeat-safety: {request:?} got another answer");
             self.counts.count("repeated claims");
+        } else if let Some(work) = work.filter(|work| work.is_follower()) {
+            let attempt = work.lease.parse::<Lease>().unwrap().attempt;
+            let first = self.executions[&attempt.execution].owner.filter(|owner| owner.attempt == attempt);
+            self.followers.assigned(&request.0, work, &self.grants[&first.expect("the attempt is the latest")].worker);
+            self.counts.count("followers");
         } else if let Some(work) = work {
             self.granted(&request.0, work);
             self.claims.insert(request, work.lease.clone());
@@ -240,6 +256,7 @@ impl Checker {
 
     fn granted(&mut self, worker: &str, work: &Assignment) {
         let lease: Lease = work.lease.parse().unwrap();
+        assert_eq!(work.gang.is_some(), self.spec.nodes() > 1, "{lease} began without its gang");
         assert!(!self.is_paused, "{lease} began while the study was paused");
         let execution = self.executions.entry(lease.execution()).or_default();
         assert_eq!(execution.completed_by, None, "{lease} trains an execution whose result was acknowledged");

@@ -8,6 +8,7 @@
 
 mod audit;
 mod checker;
+mod gangs;
 mod operator;
 mod oracle;
 mod setting;
@@ -24,7 +25,7 @@ use self::setting::{CLOCK, STUDY, TTL};
 use self::worker::{Message, Worker};
 use crate::engine::Steering;
 
-const SEEDS_IN_CI: u64 = 24;
+const SEEDS_IN_CI: u64 = 30;
 const FAULTY_ROUNDS: u32 = 300;
 /// Far more than the largest study needs without faults.
 const SOUND_ROUNDS: u32 = 5_000;
@@ -46,7 +47,7 @@ impl World {
         let spec = study::draw(seed, &mut rng);
         Self {
             oracle: Oracle::start(spec.clone()).await,
-            workers: (0..rng.random_range(1..=12)).map(Worker::new).collect(),
+            workers: (0..rng.random_range(1..=12).max(spec.nodes() as usize)).map(Worker::new).collect(),
             network: Vec::new(),
             checker: Checker::new(spec),
             fault_rate: rng.random_range(0.2..2.0),
@@ -172,7 +173,7 @@ fn the_promises_hold_whatever_the_network_does() {
 
 #[test]
 fn a_seed_repeats_its_history() {
-    for seed in 0..2 {
+    for seed in [0, 1, 24] {
         assert_eq!(simulate(seed, false).counts, simulate(seed, false).counts);
     }
 }

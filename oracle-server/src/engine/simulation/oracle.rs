@@ -8,6 +8,7 @@ use tempfile::TempDir;
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 use tuner_core::Annotation;
+use tuner_core::gang::{GangStatus, PartEnding};
 use tuner_core::spec::StudySpec;
 use tuner_core::work::{AddedTrial, Answer, Assignment, Decision, Definition, Report, Request, SnapshotKind, Step};
 
@@ -26,6 +27,7 @@ pub enum Call {
     Report(Lease, Report),
     End(Lease),
     Release(String),
+    Sync(Lease, Option<PartEnding>),
     Steer(Steering),
     Edit(Box<StudySpec>),
     /// Tags a trial.
@@ -36,6 +38,7 @@ pub enum Call {
 pub enum Reply {
     Claim(Answer),
     Steps(Decision),
+    Gang(GangStatus),
     Report(Option<Box<Assignment>>),
     /// With the number of trials afterwards that count towards the budget.
     Steered(u32),
@@ -140,6 +143,7 @@ async fn answer(engine: Engine, call: Call) -> Result<Reply> {
         }
         Call::End(lease) => engine.end_trial(lease).await.map(|_| Reply::Done),
         Call::Release(worker) => engine.release_worker(worker, None).await.map(|()| Reply::Done),
+        Call::Sync(lease, ending) => engine.sync_gang(lease, ending).await.map(Reply::Gang),
         Call::Steer(steering) => {
             let tally = engine.steer(STUDY.to_owned(), steering).await?.status.tally;
             Ok(Reply::Steered(tally.trials - tally.derived))
@@ -161,6 +165,7 @@ impl fmt::Display for Call {
             Self::Report(lease, report) => write!(f, "{lease} reports {:?}", report.failure),
             Self::End(lease) => write!(f, "{lease} ends"),
             Self::Release(worker) => write!(f, "{worker} leaves"),
+            Self::Sync(lease, ending) => write!(f, "{lease} syncs {ending:?}"),
             Self::Steer(steering) => write!(f, "the operator asks for {steering:?}"),
             Self::Edit(spec) => write!(f, "the operator applies {}", spec.to_json()),
             Self::Tag(trial) => write!(f, "the operator tags trial {trial}"),

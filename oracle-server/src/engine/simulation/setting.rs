@@ -10,6 +10,8 @@ pub const SOURCE: &str = "source";
 pub const TTL: Duration = Duration::from_secs(30);
 /// The most steps of an execution.
 pub const STEPS: u64 = 5;
+/// The largest gang.
+pub const MOST_NODES: usize = 3;
 
 thread_local! {
     /// Each seed runs on a thread of its own.

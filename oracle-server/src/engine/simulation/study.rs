@@ -5,7 +5,7 @@ use rand_chacha::ChaCha8Rng;
 use serde_json::json;
 use tuner_core::spec::StudySpec;
 
-use super::setting::{SOURCE, STEPS, STUDY};
+use super::setting::{MOST_NODES, SOURCE, STEPS, STUDY};
 
 pub fn draw(seed: u64, rng: &mut ChaCha8Rng) -> StudySpec {
     let kind = ["none", "asha", "hyperband", "median", "auto", "pbt"][(seed % 6) as usize];
@@ -43,6 +43,9 @@ pub fn draw(seed: u64, rng: &mut ChaCha8Rng) -> StudySpec {
             file["racing"] = json!(executions > 1 && rng.random_bool(0.3));
             file["confirm"] = json!(rng.random_bool(0.4).then(|| json!({"top": 2, "executions": 2})));
         }
+    }
+    if seed / 6 % 5 == 4 {
+        file["train"] = json!({"command": ["never run"], "nodes": rng.random_range(2..=MOST_NODES)});
     }
     StudySpec::parse(&file.to_string()).unwrap()
 }

@@ -4,11 +4,12 @@ use std::time::Instant;
 
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
+use tuner_core::gang::{GangStatus, Member, Node, PartEnding, Rendezvous};
 use tuner_core::work::{Answer, Assignment, Decision, Report, Request, Step};
 use tuner_core::{Failure, FailureKind, Metrics, StudyState, lifecycle};
 
 use super::oracle::{Call, Reply};
-use super::setting::{STEPS, STUDY, TTL, now};
+use super::setting::{MOST_NODES, STEPS, STUDY, TTL, now};
 use crate::Error;
 use crate::error::Result;
 use crate::lease::Lease;
@@ -45,7 +46,13 @@ enum Task {
         top: u64,
         /// Whether it saves before it ends early, as `pbt` needs.
         is_member: bool,
+        has_gang: bool,
     },
+    /// A member of a gang other than the first.
+    Follow(Lease, Option<PartEnding>),
+    /// The first member, whose own part has ended badly, waits for the others.
+    Conclude(Lease, PartEnding),
+    Fail(Lease, Failure),
     End(Lease),
     Stopped,
 }
@@ -115,7 +122,21 @@ impl Worker {
             Task::Stopped => return None,
             Task::Ask => {
                 let id = Some(self.serial.to_string());
-                Call::Claim(Request { study: Some(STUDY.to_owned()), worker, id, ..Default::default() })
+                let rendezvous = Rendezvous { host: worker.id.clone(), port: 1 };
+                let node = Some(Node { id: node_of(&worker.id), rendezvous });
+                Call::Claim(Request { study: Some(STUDY.to_owned()), worker, id, node, ..Default::default() })
+            }
+            Task::Follow(lease, ending) => {
+                if ending.is_none() && rng.random_bool(0.02 * fault_rate) {
+                    *ending = Some(if rng.random() { crash() } else { PartEnding::HandedBack });
+                }
+                Call::Sync(*lease, ending.clone())
+            }
+            Task::Conclude(lease, _) if rng.random() => Call::Steps(*lease, None, Vec::new()),
+            Task::Conclude(lease, ending) => Call::Sync(*lease, Some(ending.clone())),
+            Task::Fail(lease, failure) => Call::Report(*lease, failure.clone().into()),
+            Task::Train { lease, has_gang: true, must_end: false, .. } if rng.random_bool(0.3) => {
+                Call::Sync(*lease, rng.random_bool(0.05 * fault_rate).then(crash))
             }
             Task::End(lease) => Call::End(*lease),
             Task::Train { lease, is_member: false, .. } if rng.random_bool(0.02 * fault_rate) => Call::End(*lease),
@@ -162,12 +183,40 @@ impl Worker {
                 }
             }
             (Call::Checkpoint(..), Ok(_)) => {}
+            (Call::Sync(lease, sent), Ok(Reply::Gang(status))) => self.hear_of_gang(lease, sent, &status),
             _ => self.task = Task::Ask,
         }
     }
+
+    fn hear_of_gang(&mut self, lease: Lease, sent: Option<PartEnding>, GangStatus { must_stop, members }: &GangStatus) {
+        self.task = match (&self.task, sent) {
+            (Task::Follow(..), Some(_)) => Task::Ask,
+            (Task::Follow(..), None) => Task::Follow(lease, must_stop.then_some(PartEnding::Completed)),
+            (_, None) if *must_stop => Task::Conclude(lease, PartEnding::Completed),
+            (_, None) => return,
+            (_, Some(sent)) if members.iter().any(|member| member.outcome.is_none()) => Task::Conclude(lease, sent),
+            (_, Some(_)) => match members.iter().find_map(|member| member.failure.clone()) {
+                Some(failure) if !members.iter().any(Member::has_dropped_out) => Task::Fail(lease, failure),
+                _ => Task::End(lease),
+            },
+        };
+    }
+}
+
+/// Some nodes have several slots.
+pub fn node_of(worker: &str) -> String {
+    let index: usize = worker.trim_start_matches("worker-").split('.').next().unwrap().parse().unwrap();
+    format!("node-{}", index % (MOST_NODES + 1))
+}
+
+fn crash() -> PartEnding {
+    PartEnding::Failed(Failure::new(FailureKind::Crash, "bad luck"))
 }
 
 fn train(work: &Assignment) -> Task {
+    if work.is_follower() {
+        return Task::Follow(work.lease.parse().unwrap(), None);
+    }
     let step = work.resume.as_ref().map_or(0, |resume| resume.checkpoint.step);
     Task::Train {
         lease: work.lease.parse().unwrap(),
@@ -178,5 +227,6 @@ fn train(work: &Assignment) -> Task {
         must_end: false,
         top: work.study.top_step().map_or(STEPS, u64::from),
         is_member: work.study.is_population_based(),
+        has_gang: work.study.nodes() > 1,
     }
 }

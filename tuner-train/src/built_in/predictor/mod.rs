@@ -1,59 +1,26 @@
-//! A built-in model outside its study: how it is exported, loaded and applied.
+//! A built-in model outside its study: how it is loaded and applied.
 
+use std::fmt;
 use std::path::Path;
-use std::{fmt, fs};
 
 use anyhow::{Context as _, Result, anyhow, bail, ensure};
 use candle_core::{DType, Device, Tensor};
-use serde::{Deserialize, Serialize};
-use tuner_core::{Metrics, Params, Value};
+use tuner_core::{Metrics, Value};
 
-use super::measure::{Examples, MEASURING_BATCH};
+use super::manifest::{MANIFEST, Manifest, WEIGHTS};
+use super::measure::{MEASURING_BATCH, measure};
 use super::network::Network;
 use super::settings::{Kind, Settings};
-use crate::data::{OutputSchema, Sample, Schema};
-use crate::{Weights, tensor_file};
+use super::text::{Exported, Text};
+use crate::data::{OutputSchema, Sample, Schema, Truth};
+use crate::tensor_file;
 
-const MANIFEST: &str = "model.json";
-const WEIGHTS: &str = "model.safetensors";
-/// Raised whenever an older reader would misread the files. A model gets the lowest that describes it.
-const FORMAT: u64 = 2;
-
-/// The content of `model.json`.
-#[derive(Serialize, Deserialize)]
-pub struct Manifest {
-    format: u64,
-    model: Kind,
-    settings: Params,
-    data: Schema,
+enum Model {
+    Numeric(Network),
+    Text(Box<Exported>),
 }
 
-impl Manifest {
-    pub fn new(model: Kind, settings: &Settings, data: Schema) -> Self {
-        let format = if data.suits_first_release() { 1 } else { FORMAT };
-        Self { format, model, settings: settings.params(model), data }
-    }
-
-    pub fn export(&self, weights: &Weights, folder: &Path) -> Result<()> {
-        weights.save(folder.join(WEIGHTS))?;
-        Ok(fs::write(folder.join(MANIFEST), serde_json::to_string_pretty(self)? + "\n")?)
-    }
-
-    fn read(file: &Path) -> Result<(Settings, Schema)> {
-        // The format comes first, since it says what the rest means.
-        let json: serde_json::Value = serde_json::from_slice(&fs::read(file)?)?;
-        match json.get("format").and_then(serde_json::Value::as_u64) {
-            Some(1..=FORMAT) => {}
-            Some(other) => bail!("expected format 1 to {FORMAT}, found {other}; use the version that exported it"),
-            None => bail!("it names no `format`, so no built-in model wrote it"),
-        }
-        let Self { model, settings, data, .. } = serde_json::from_value(json)?;
-        data.check().map_err(anyhow::Error::msg)?;
-        Ok((Settings::read(model, &settings)?, data))
-    }
-}
-
-/// An exported `mlp` or `cnn`, which predicts on the CPU.
+/// An exported `mlp`, `cnn` or `text` model, which predicts on the CPU.
 ///
 /// ```no_run
 /// # fn main() -> anyhow::Result<()> {
@@ -65,7 +32,7 @@ impl Manifest {
 /// # }
 /// ```
 pub struct Predictor {
-    network: Network,
+    model: Model,
     schema: Schema,
     encoding: Option<String>,
 }
@@ -92,15 +59,24 @@ impl Predictor {
         let manifest = folder.join(MANIFEST);
         ensure!(
             manifest.is_file(),
-            "{} has no {MANIFEST}; expected a folder that `tuner model` wrote for an `mlp` or a `cnn`",
+            "{} has no {MANIFEST}; expected a folder that `tuner model` wrote for a built-in model",
             folder.display()
         );
-        let (settings, schema) =
-            Manifest::read(&manifest).with_context(|| format!("cannot load {}", manifest.display()))?;
-        let network = tensor_file::read(&folder.join(WEIGHTS), |saved| {
-            Network::new(&settings, &schema, &mut |name, dims, _| saved.take_as(&name, DType::F32, dims))
-        })?;
-        Ok(Self { network, schema, encoding: None })
+        let cannot_load = || format!("cannot load {}", manifest.display());
+        let Manifest { model, settings, data: schema, .. } = Manifest::read(&manifest).with_context(cannot_load)?;
+        let model = match (Kind::named(&model), schema.inputs.text_column()) {
+            (Some(kind), None) => {
+                let settings = Settings::read(kind, &settings).with_context(cannot_load)?;
+                Model::Numeric(tensor_file::read(&folder.join(WEIGHTS), |saved| {
+                    Network::new(&settings, &schema, &mut |name, dims, _| saved.take_as(&name, DType::F32, dims))
+                })?)
+            }
+            (None, Some(_)) if model == Text::NAME => {
+                Model::Text(Exported::load(folder, &settings, &schema.outputs)?.into())
+            }
+            _ => bail!("{}: no built-in model `{model}` has such inputs", cannot_load()),
+        };
+        Ok(Self { model, schema, encoding: None })
     }
 
     /// Reads tables in this encoding, such as `windows-1251`, instead of guessing that of one that is not UTF-8.
@@ -115,6 +91,8 @@ impl Predictor {
         let sample = Sample::read(data, self.encoding.as_deref(), &self.schema);
         let sample = sample.map_err(|problem| anyhow!("{}: {problem}", data.display()))?;
         let outputs = self.outputs(&sample)?;
+        let metrics = sample.truth().map(|truth| self.measure(&outputs, truth)).transpose()?;
+        let outputs = outputs.to_vec2::<f32>()?;
         if let Some(row) = outputs.iter().position(|row| row.iter().any(|output| !output.is_finite())) {
             let why = "the model has diverged, or the row is far outside its training data";
             bail!("{}: row {} has no finite prediction; {why}", data.display(), row + 1);
@@ -129,10 +107,6 @@ impl Predictor {
                 (outputs.iter().flatten().map(|output| Value::Float(scale.undo(*output))).collect(), None)
             }
         };
-        let measure = |examples| {
-            Examples::new(examples, &self.schema, &Device::Cpu)?.measure(&self.network, &self.schema.outputs, "")
-        };
-        let metrics = sample.examples().map(measure).transpose()?;
         Ok(Predictions {
             target: self.schema.target.clone(),
             values,
@@ -142,13 +116,24 @@ impl Predictor {
         })
     }
 
-    fn outputs(&self, sample: &Sample) -> Result<Vec<Vec<f32>>> {
-        let mut outputs = Vec::with_capacity(sample.rows);
-        for rows in Vec::from_iter(0..sample.rows).chunks(MEASURING_BATCH) {
-            let inputs = Tensor::from_vec(sample.inputs.encode(rows), (rows.len(), ()), &Device::Cpu)?;
-            outputs.extend(self.network.predict(&inputs)?.to_vec2()?);
-        }
-        Ok(outputs)
+    fn outputs(&self, sample: &Sample) -> Result<Tensor> {
+        let predict = |rows: &[usize]| match &self.model {
+            Model::Numeric(network) => {
+                Ok(network.predict(&Tensor::from_vec(sample.inputs.encode(rows), (rows.len(), ()), &Device::Cpu)?)?)
+            }
+            Model::Text(model) => model.predict(&sample.inputs.texts(rows)),
+        };
+        let batches: Result<Vec<_>> = Vec::from_iter(0..sample.rows).chunks(MEASURING_BATCH).map(predict).collect();
+        Ok(Tensor::cat(&batches?, 0)?)
+    }
+
+    fn measure(&self, outputs: &Tensor, Truth { rows, targets, unknown }: &Truth) -> Result<Metrics> {
+        let select = |start, len| {
+            let rows = Tensor::from_iter(rows[start..start + len].iter().map(|row| *row as u32), &Device::Cpu)?;
+            outputs.index_select(&rows, 0)
+        };
+        Ok(measure(&self.schema.outputs, &targets.to_tensor(&Device::Cpu)?, MEASURING_BATCH, select)?
+            .metrics("", *unknown)?)
     }
 }
 

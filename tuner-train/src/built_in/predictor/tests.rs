@@ -1,8 +1,11 @@
 //! Exported models, applied to files as users have them.
 
+use std::fs;
+
 use tuner_core::spec::StudySpec;
 
 use super::*;
+use crate::data::InputKind;
 use crate::testing::{Attempt, Stripes, example, job, study};
 use crate::{Generator, Models, built_in};
 
@@ -56,7 +59,8 @@ fn the_exported_model_reproduces_its_executions_score_to_the_last_bit() {
         study.train.as_mut().unwrap().max_steps = Some(6);
         let (attempt, predictor) = train(&study);
         let lines: Vec<_> = table.lines().filter(|line| line.split(',').nth(target) != Some("NA")).collect();
-        let validation = built_in::load(&study).unwrap().split.validation.into_iter().map(|row| lines[row + 1]);
+        let validation =
+            built_in::load(&study, InputKind::Numbers).unwrap().split.validation.into_iter().map(|row| lines[row + 1]);
         let metrics = predict(&predictor, Vec::from_iter([lines[0]].into_iter().chain(validation)).join("\n"));
 
         let step = attempt.finished().2 as usize;

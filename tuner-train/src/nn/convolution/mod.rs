@@ -70,7 +70,7 @@ mod tests {
     use candle_core::{Device, Var};
 
     use super::*;
-    use crate::nn::gradient_check::{assert_close, assert_gradients, values, variable};
+    use crate::nn::gradient_check::{assert_alike, assert_close, assert_gradients, values, variable};
 
     /// Images, kernels and bias: even, odd and thin images, and kernels of each size.
     fn cases() -> impl Iterator<Item = [Var; 3]> {
@@ -102,13 +102,7 @@ mod tests {
         let with_ties = [blank, variable((4, 3, 3, 1), 2), variable(4, 3)];
         let in_chunks = [variable((13, 12, 12, 5), 1), variable((6, 3, 3, 5), 2), variable(6, 3)];
         for case in cases().chain([with_ties, in_chunks]) {
-            let [fused, plain] = [Convolution::fused, Convolution::plain].map(|forward| {
-                let outputs = forward(&layer(&case), &case[0]).unwrap();
-                let gradients = blended(outputs.clone()).unwrap().backward().unwrap();
-                let gradients = case.iter().map(|variable| gradients.get(variable).unwrap());
-                gradients.chain([&outputs]).flat_map(values).collect::<Vec<_>>()
-            });
-            assert_close(&fused, &plain, 1e-4);
+            assert_alike(&case.each_ref(), || layer(&case).fused(&case[0]), || layer(&case).plain(&case[0]));
         }
     }
 
