@@ -5,16 +5,16 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use tempfile::TempDir;
 use tuner_core::config::Config;
 use tuner_core::spec::{Command, Data, Document, SpecError, StudySpec, Train};
 use tuner_core::{Overview, limits};
 use tuner_proto::{Client, Error, archive};
 use tuner_train::Inspection;
 
-use crate::BadInput;
 use crate::code::{Packed, describe_change, scripts};
 use crate::output::note;
-use crate::pretrained::Pretrained;
+use crate::{BadInput, pretrained};
 
 /// A study file that has passed every check that can be made without training.
 pub struct StudyFile {
@@ -23,7 +23,8 @@ pub struct StudyFile {
     pub spec: StudySpec,
     /// How a built-in model reads the data.
     pub inspection: Option<Inspection>,
-    pretrained: Option<Pretrained>,
+    /// The folder of `train.pretrained`.
+    pretrained: Option<PathBuf>,
     /// A pickled function, which is to travel with the code.
     pub function: Option<PathBuf>,
     /// Its user says that a changed command trains the same.
@@ -33,8 +34,9 @@ pub struct StudyFile {
 /// A study with its data and code known by their hashes.
 pub struct Pinned {
     pub spec: StudySpec,
-    /// The pretrained model, and the data that is small enough for the oracle to store.
+    /// The data that is small enough for the oracle to store.
     uploads: Vec<PathBuf>,
+    pretrained: Option<TempDir>,
     code: Option<Packed>,
 }
 
@@ -58,7 +60,7 @@ impl StudyFile {
         let mut file =
             Self { path: path.to_owned(), document, spec, inspection, pretrained, function, is_same_training };
         if let Some(source) = file.spec.train.as_ref().and_then(|train| train.pretrained.as_ref()) {
-            let found = Pretrained::find(source, &folder).map_err(|error| file.unusable_model(&error))?;
+            let found = pretrained::find(source, &folder).map_err(|error| file.unusable_model(&error))?;
             file.pretrained = Some(found);
         }
         file.inspection = tuner_train::inspect(&file.local_spec()).map_err(|error| file.bad_input(error))?;
@@ -74,10 +76,10 @@ impl StudyFile {
         Ok(file)
     }
 
-    /// The study with its pretrained model as a folder on this machine, for as long as this file lives.
+    /// The study with its pretrained model as a folder on this machine.
     pub fn local_spec(&self) -> StudySpec {
         let mut spec = self.spec.clone();
-        spec.train.iter_mut().for_each(|train| train.pretrained = self.pretrained.as_ref().map(Pretrained::folder));
+        spec.train.iter_mut().for_each(|train| train.pretrained.clone_from(&self.pretrained));
         spec
     }
 
@@ -117,14 +119,17 @@ impl StudyFile {
                 pinned.insert(key.to_owned(), artifact);
             }
         }
-        if let Some((train, folder)) = spec.train.as_mut().zip(self.pretrained.as_ref().map(Pretrained::folder)) {
-            let artifact = archive::measure_data(&folder).map_err(|error| self.unusable_model(&error.into()))?;
-            train.pinned.insert(Train::PRETRAINED.to_owned(), artifact);
-            uploads.push(folder);
-        }
+        let pretrained = self.pin_pretrained(&mut spec).map_err(|error| self.unusable_model(&error))?;
         spec.train.iter_mut().for_each(|train| train.scripts = scripts::measure(&self.spec));
         let code = self.pin_code(&mut spec, token_file)?;
-        Ok(Pinned { spec, uploads, code })
+        Ok(Pinned { spec, uploads, pretrained, code })
+    }
+
+    fn pin_pretrained(&self, spec: &mut StudySpec) -> Result<Option<TempDir>> {
+        let Some((train, folder)) = spec.train.as_mut().zip(self.pretrained.as_ref()) else { return Ok(None) };
+        let links = pretrained::link_needed(folder)?;
+        train.pinned.insert(Train::PRETRAINED.to_owned(), archive::measure_data(links.path())?);
+        Ok(Some(links))
     }
 
     /// Packs the study's code, if it has any, and names the snapshot in `spec`.
@@ -147,7 +152,7 @@ impl StudyFile {
 
     /// Creates the study or applies the file's changes. `mend` says what to do about a refused one.
     pub async fn apply(&self, pinned: &Pinned, client: &Client, mend: &str) -> Result<Overview> {
-        let Pinned { spec, uploads, code } = pinned;
+        let Pinned { spec, uploads, pretrained, code } = pinned;
         // The oracle checks this too, but it cannot name the line, and would be sent the data for nothing.
         let old = match client.study(&spec.name).await {
             Err(Error::NotFound(_)) => None,
@@ -165,7 +170,7 @@ impl StudyFile {
             })?;
             resumes = base.resumes_as(&edited);
         }
-        for path in uploads {
+        for path in uploads.iter().map(PathBuf::as_path).chain(pretrained.as_ref().map(TempDir::path)) {
             client.upload_data(path).await?;
         }
         let mut change = None;

@@ -6,8 +6,8 @@
 use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
-use tuner_core::activity::OutcomeKind;
-use tuner_core::gang::{GangStatus, Member, Membership, PartEnding, Rendezvous};
+use tuner_core::activity::{Member, OutcomeKind};
+use tuner_core::gang::{GangStatus, Membership, PartEnding, Rendezvous};
 use tuner_core::lifecycle::{Attempt, Worker};
 use tuner_core::{Failure, FailureKind};
 

@@ -6,8 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use serde_json::json;
 use tuner_core::Trial;
-use tuner_core::activity::{AttemptView, OutcomeKind};
-use tuner_core::gang::Member;
+use tuner_core::activity::{AttemptView, Member, OutcomeKind};
 use tuner_core::spec::StudySpec;
 
 use super::{Table, counted, print_json, seconds, study, trials};

@@ -9,37 +9,26 @@ use tempfile::TempDir;
 use tuner_core::limits;
 use tuner_train::PRETRAINED_FILES;
 
-/// Links to the files that training needs. A model's own folder often has its weights in other formats too.
-pub struct Pretrained(TempDir);
-
-impl Pretrained {
-    /// `source` is a folder, relative to `base`, or else the name of a model.
-    pub fn find(source: &Path, base: &Path) -> Result<Self> {
-        let folder = match hub::Name::parse(source).filter(|_| !base.join(source).is_dir()) {
-            Some(name) => name.fetch()?,
-            None => base.join(source),
-        };
-        ensure!(
-            folder.is_dir(),
-            "there is no folder {}; name one, or a model on Hugging Face as `owner/name`",
-            folder.display()
-        );
-        let links = TempDir::with_prefix("tuner-").context("cannot make a temporary folder; set TMPDIR")?;
-        let mut bytes = 0;
-        for (file, _) in PRETRAINED_FILES {
-            let Ok(metadata) = folder.join(file).metadata() else { continue };
-            bytes += metadata.len();
-            std::os::unix::fs::symlink(folder.join(file), links.path().join(file))?;
-        }
-        ensure!(
-            bytes < limits::PRETRAINED_BYTES,
-            "it has over {} GiB; take a smaller one",
-            limits::PRETRAINED_BYTES >> 30
-        );
-        Ok(Self(links))
+/// The model's folder. `source` is that, relative to `base`, or else the name of a model.
+pub fn find(source: &Path, base: &Path) -> Result<PathBuf> {
+    let folder = base.join(source);
+    if folder.is_dir() {
+        return Ok(folder);
     }
+    let missing =
+        || format!("there is no folder {}; name one, or a model on Hugging Face as `owner/name`", folder.display());
+    hub::Name::parse(source).with_context(missing)?.fetch()
+}
 
-    pub fn folder(&self) -> PathBuf {
-        self.0.path().to_owned()
+/// Links to just the files that training needs. A model's own folder often has its weights in other formats too.
+pub fn link_needed(folder: &Path) -> Result<TempDir> {
+    let links = TempDir::with_prefix("tuner-").context("cannot make a temporary folder; set TMPDIR")?;
+    let mut bytes = 0;
+    for (file, _) in PRETRAINED_FILES {
+        let Ok(metadata) = folder.join(file).metadata() else { continue };
+        bytes += metadata.len();
+        std::os::unix::fs::symlink(folder.join(file), links.path().join(file))?;
     }
+    ensure!(bytes < limits::PRETRAINED_BYTES, "it has over {} GiB; take a smaller one", limits::PRETRAINED_BYTES >> 30);
+    Ok(links)
 }

@@ -83,16 +83,18 @@ fn a_members_crash_stops_the_first_and_is_shown_with_its_rank_and_output() {
     rig.run("tuner run study.yaml").expect(1, &[]);
     assert_eq!(column(&attempts(&rig), "outcome"), ["failed"; 2]);
     rig.run("tuner trial demo 1").prints(&["rank 1 on ", "exited with status 3", "no such shard", "cpu (failed)"]);
-    rig.run("tuner logs demo 1").prints(&["no such shard"]);
+    rig.run("tuner logs demo --trial 1").prints(&["no such shard"]);
 }
 
 #[test]
 fn a_gang_pauses_and_goes_on_under_a_scheduler_and_can_be_tried_on_one_machine() {
-    let settings = "max_trials: 4, sampler: random, max_retries: 0, scheduler: {type: asha, min_steps: 2, factor: 2}";
+    let settings =
+        "max_trials: 6, sampler: random, max_retries: 0, scheduler: {type: hyperband, min_steps: 2, factor: 2}";
     let rig = Rig::shell(settings, "nodes: 2, max_steps: 4", TRAINING);
     rig.write("go", "");
     rig.run("tuner run study.yaml").expect(0, &["Training on cpu,cpu"]);
-    assert!(rig.executions("attempts").contains(&2.into()) && rig.executions("state").contains(&"pruned".into()));
+    let (states, attempts) = (rig.executions("state"), rig.executions("attempts"));
+    assert!(attempts.contains(&2.into()) && states.contains(&"pruned".into()), "{states:?} {attempts:?}");
     rig.run("tuner try study.yaml").expect(0, &[]);
 }
 

@@ -16,8 +16,8 @@ fn rig(pretrained: &str) -> Rig {
     let rig = Rig::new();
     rig.write("data.csv", &format!("review,liked\n{}", "it is good,yes\nit is bad,no\n".repeat(20)));
     let study = format!(
-        "{{name: demo, objective: {{metric: val_loss, goal: minimize}}, max_trials: 1, space: {{lr: 0.01, batch_size: 4}},
-          train: {{model: text, pretrained: '{pretrained}', data: {{path: data.csv, target: liked}}, max_steps: 4}}}}"
+        "{{name: demo, objective: {{metric: val_loss, goal: minimize}}, max_trials: 1, space: {{lr: 0.003, batch_size: 2, dropout: 0}},
+          train: {{model: text, pretrained: '{pretrained}', data: {{path: data.csv, target: liked}}, max_steps: 10}}}}"
     );
     rig.write("study.yaml", &study);
     rig.set_env("XDG_CACHE_HOME", rig.path("cache"));

@@ -2,10 +2,9 @@
 //!
 //! Moments are Unix seconds on the oracle's wall clock. They are for people to read: no decision depends on them.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Failure;
-use crate::gang::Member;
 use crate::word::words;
 
 /// Seconds of training, over the attempts that have ended.
@@ -63,6 +62,25 @@ pub struct AttemptView {
     /// Those of its gang, by rank.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub members: Vec<Member>,
+}
+
+/// A member of a gang as it is shown, and as the others hear of it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Member {
+    pub worker: String,
+    pub host: String,
+    pub device: String,
+    /// That of its own part. Absent if that had not ended before the attempt did.
+    pub outcome: Option<OutcomeKind>,
+    pub failure: Option<Failure>,
+}
+
+impl Member {
+    /// Whether it went missing or left, which makes the others fail through no fault of the trial.
+    #[doc(hidden)]
+    pub fn has_dropped_out(&self) -> bool {
+        matches!(self.outcome, Some(OutcomeKind::HandedBack | OutcomeKind::Lost))
+    }
 }
 
 /// One slot of a worker, or an outside client, as it is shown.

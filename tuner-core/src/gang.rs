@@ -5,7 +5,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Failure;
-use crate::activity::OutcomeKind;
+use crate::activity::Member;
 
 /// What a slot must tell in order to join a gang.
 #[derive(Debug, Clone, PartialEq)]
@@ -39,24 +39,6 @@ pub enum PartEnding {
     Failed(Failure),
     /// It cannot go on, through no fault of the trial.
     HandedBack,
-}
-
-/// A member as it is shown, and as the others hear of it.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Member {
-    pub worker: String,
-    pub host: String,
-    pub device: String,
-    /// That of its own part. Absent if that had not ended before the attempt did.
-    pub outcome: Option<OutcomeKind>,
-    pub failure: Option<Failure>,
-}
-
-impl Member {
-    /// Whether it went missing or left, which makes the others fail through no fault of the trial.
-    pub fn has_dropped_out(&self) -> bool {
-        matches!(self.outcome, Some(OutcomeKind::HandedBack | OutcomeKind::Lost))
-    }
 }
 
 /// How a gang stands.

@@ -128,8 +128,8 @@ def tiny_models(texts: list[str]) -> dict[str, tuple[Any, Any]]:
         pairs.save_model(folder)
         of_pairs = transformers.RobertaTokenizer.from_pretrained(folder)
     shared = {"max_position_embeddings": 24, "vocab_size": len(pieces)}
-    sizes = {"hidden_size": 8, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 20, **shared}
-    distilled = transformers.DistilBertConfig(dim=8, n_layers=2, n_heads=2, hidden_dim=20, **shared)
+    sizes = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 20, **shared}
+    distilled = transformers.DistilBertConfig(dim=16, n_layers=2, n_heads=2, hidden_dim=20, **shared)
     roberta = transformers.RobertaConfig(
         **{**sizes, "vocab_size": len(of_pairs)}, type_vocab_size=1, layer_norm_eps=1e-5
     )

@@ -74,11 +74,9 @@ impl State {
         if let Some(id) = named {
             check_ability(request, self.study(id)?.spec()).map_err(Error::Unable)?;
         }
-        if request.node.is_some() && self.studies.values().any(|entry| entry.study.spec().nodes() > 1) {
-            self.roster.enter(request, named, self.now + self.lease_ttl);
-            if let Some((id, part)) = self.take_part(request, named).await? {
-                return self.work(id, &part).await;
-            }
+        self.enrol(request, named);
+        if let Some((id, part)) = self.take_part(request, named).await? {
+            return self.work(id, &part).await;
         }
         let claimed = match named {
             Some(id) => self.claim_in(id, request).await?,

@@ -1,9 +1,9 @@
 //! Forming gangs, giving their members their assignments, and keeping track of them.
 
-use tuner_core::ExecutionId;
 use tuner_core::gang::{GangStatus, Node, PartEnding};
-use tuner_core::lifecycle::{Attempt, AttemptId, Claim, Offer, Worker};
+use tuner_core::lifecycle::{Attempt, AttemptId, Claim, Offer, Study, Worker};
 use tuner_core::work::Request;
+use tuner_core::{ExecutionId, StudyState};
 
 use super::Engine;
 use super::roster::Others;
@@ -26,6 +26,15 @@ impl Engine {
 }
 
 impl State {
+    /// Enters a slot that asks for work in the roster, if any study may still need a gang.
+    pub(super) fn enrol(&mut self, request: &Request, named: Option<StudyId>) {
+        self.roster.remove(&request.worker.id);
+        let needs_gangs = |study: &Study| study.spec().nodes() > 1 && study.status().state != StudyState::Finished;
+        if self.studies.values().any(|entry| needs_gangs(&entry.study)) {
+            self.roster.enter(request, named, self.now + self.lease_ttl);
+        }
+    }
+
     /// Looks for the other members of a gang. Without them, the slot is held for it if they are sure to come.
     pub(super) fn gather(&mut self, id: StudyId, node: &Node, claim: Claim<'_>) -> Result<Gathering> {
         let study = &mut self.studies.get_mut(&id).ok_or(crate::Error::NoLease)?.study;

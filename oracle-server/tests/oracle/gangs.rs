@@ -176,3 +176,15 @@ async fn two_studies_of_gangs_take_turns_on_the_same_workers() {
     }
     assert!(turns.len() > 8 && turns[2..].windows(2).all(|pair| pair[0] != pair[1]), "{turns:?}");
 }
+
+#[tokio::test]
+async fn a_slot_that_waited_for_a_deleted_study_serves_all_the_others_again() {
+    let rig = Rig::new(&gang_of(2)).await;
+    for name in ["first", "second"] {
+        rig.create(file(name, &format!("{ENDLESS}\nmax_trials: 1\ntrain: {{command: [train]}}"))).await.unwrap();
+    }
+    assert_eq!(work(&rig, "a").await.study, "first");
+    waits(&rig, "b").await;
+    rig.delete().await.unwrap();
+    assert_eq!(work(&rig, "b").await.study, "second");
+}

@@ -1,6 +1,7 @@
 //! The messages about gangs.
 
-use tuner_core::gang::{GangStatus, Member, Membership, Node, PartEnding, Rendezvous};
+use tuner_core::activity::Member;
+use tuner_core::gang::{GangStatus, Membership, Node, PartEnding, Rendezvous};
 
 use super::{Invalid, each, name, outcome, required};
 use crate::v1::{self, sync_gang_request};

@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use tokio::time::sleep;
 use tokio_util::sync::CancellationToken;
-use tuner_core::gang::{GangStatus, Member, PartEnding};
+use tuner_core::activity::Member;
+use tuner_core::gang::{GangStatus, PartEnding};
 use tuner_core::work::Assignment;
 use tuner_core::{Failure, FailureKind, limits};
 

@@ -4,7 +4,8 @@ use std::time::Instant;
 
 use rand::RngExt;
 use rand_chacha::ChaCha8Rng;
-use tuner_core::gang::{GangStatus, Member, Node, PartEnding, Rendezvous};
+use tuner_core::activity::Member;
+use tuner_core::gang::{GangStatus, Node, PartEnding, Rendezvous};
 use tuner_core::work::{Answer, Assignment, Decision, Report, Request, Step};
 use tuner_core::{Failure, FailureKind, Metrics, StudyState, lifecycle};
 

@@ -1,6 +1,7 @@
 //! A model's folder, as Transformers saves it.
 
-use std::fs;
+use std::fs::{self, File};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result, bail, ensure};
@@ -42,6 +43,12 @@ impl Pretrained {
                 "it has no {file}; load the model and its tokenizer in Transformers, and write both to one folder with `save_pretrained`"
             );
         }
+        let mut opening = Vec::new();
+        File::open(folder.join(WEIGHTS)).and_then(|file| file.take(64).read_to_end(&mut opening)).context(WEIGHTS)?;
+        ensure!(
+            !opening.starts_with(b"version https://git-lfs"),
+            "{WEIGHTS} is only a Git LFS pointer; run `git lfs pull`"
+        );
         let config = read_json(&folder.join(CONFIG)).context(CONFIG)?;
         let architecture = Architecture::new(&config).context(CONFIG)?;
         Ok(Self { folder: folder.to_owned(), config, architecture })

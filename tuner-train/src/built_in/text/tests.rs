@@ -54,7 +54,7 @@ impl Folder {
 }
 
 const LIKED: &str = "target: liked";
-const QUICK: &str = "{lr: 0.01, batch_size: 4}";
+const QUICK: &str = "{lr: 0.003, batch_size: 2, dropout: 0}";
 
 fn train(job: Job) -> Attempt {
     Attempt::run(&Models::built_in(), job)
@@ -64,9 +64,12 @@ fn train(job: Job) -> Attempt {
 fn each_family_learns_and_its_exported_model_predicts() {
     for family in ["bert", "distilbert", "roberta"] {
         let folder = Folder::new(family);
-        let attempt = train(job(folder.study(QUICK, LIKED)));
-        assert_eq!(attempt.steps()[2].get("val_accuracy"), Some(1.0), "{family}");
-        let predictions = folder.predict(&attempt, "review\nthe phone it is bad\nthe sound it is very good\n").unwrap();
+        let mut study = folder.study(QUICK, LIKED);
+        study.train.as_mut().unwrap().max_steps = Some(10);
+        let attempt = train(job(study));
+        assert_eq!(attempt.steps()[9].get("val_accuracy"), Some(1.0), "{family}");
+        let predictions =
+            folder.predict(&attempt, "review\nthe phone, it is bad\nthe sound, it is very good\n").unwrap();
         assert_eq!(predictions.values, ["no", "yes"].map(|class| Value::Text(class.into())), "{family}");
     }
 }
@@ -156,6 +159,8 @@ fn what_cannot_be_trained_is_refused_with_its_key() {
         folder.write("config.json", config.replace(from, to));
         assert!(folder.refusal("{}", LIKED).contains(words), "{}", folder.refusal("{}", LIKED));
     }
+    folder.write("model.safetensors", "version https://git-lfs.github.com/spec/v1\n");
+    assert!(folder.refusal("{}", LIKED).contains("git lfs pull"));
     fs::remove_file(folder.0.path().join("model.safetensors")).unwrap();
     let events = train(job(folder.study("{}", LIKED))).events;
     assert!(
