@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::dropout::{dropout, mask};
 use super::fused::{Fused, Node};
-use super::vector::{exp_of_negative, sum, sum_pairs};
+use super::vector::{exp_of_negative, for_each_widely, greatest, sum, sum_pairs};
 use crate::random::Generator;
 
 #[derive(Debug, Clone)]
@@ -172,8 +172,8 @@ impl Head {
     fn weights(&self, queries: &[f32], keys: &[f32]) -> Vec<f32> {
         let mut weights = self.products(self.part(queries), self.part(keys), self.scale());
         for row in weights.chunks_exact_mut(self.keys) {
-            let most = row.iter().fold(f32::MIN, |most, score| most.max(*score));
-            row.iter_mut().for_each(|score| *score = exp_of_negative(*score - most));
+            let most = greatest(row);
+            for_each_widely(row.iter_mut(), |score| *score = exp_of_negative(*score - most));
             let share = sum(row, |power| power).recip();
             row.iter_mut().for_each(|power| *power *= share);
         }

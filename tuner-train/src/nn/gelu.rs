@@ -5,7 +5,7 @@ use std::f32::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI};
 use candle_core::{Result, Tensor};
 
 use super::fused::{Fused, Node};
-use super::vector::{exp_of_negative, in_chunks, polynomial};
+use super::vector::{exp_of_negative, for_each_widely, in_chunks, polynomial};
 
 pub fn gelu(values: &Tensor) -> Result<Tensor> {
     if values.device().is_cpu() { values.contiguous()?.apply_op1(Node(Gelu)) } else { values.gelu_erf() }
@@ -16,17 +16,17 @@ struct Gelu;
 impl Fused<1> for Gelu {
     fn forward(&self, [values]: [&[f32]; 1]) -> Vec<f32> {
         let mut outputs = values.to_vec();
-        in_chunks(&mut outputs, |_, chunk| chunk.iter_mut().for_each(|x| *x *= normal(*x).0));
+        in_chunks(&mut outputs, |_, chunk| for_each_widely(chunk.iter_mut(), |x| *x *= normal(*x).0));
         outputs
     }
 
     fn backward(&self, [values]: [&[f32]; 1], gradient: &[f32]) -> [Vec<f32>; 1] {
         let mut of_values = gradient.to_vec();
         in_chunks(&mut of_values, |start, chunk| {
-            for (gradient, &x) in chunk.iter_mut().zip(&values[start..]) {
+            for_each_widely(chunk.iter_mut().zip(&values[start..]), |(gradient, &x)| {
                 let (below, density) = normal(x);
                 *gradient *= below + x * density;
-            }
+            });
         });
         [of_values]
     }

@@ -16,6 +16,32 @@ pub fn in_chunks(values: &mut [f32], work: impl Fn(usize, &mut [f32]) + Sync) {
     values.par_chunks_mut(CHUNK).enumerate().for_each(|(index, chunk)| work(index * CHUNK, chunk));
 }
 
+/// Calls `work` on each item, in the widest vectors that this processor has. They round as narrow ones do.
+#[inline(always)]
+pub fn for_each_widely<T>(items: impl Iterator<Item = T>, work: impl Fn(T)) {
+    // Only what is inlined is compiled for those vectors.
+    pulp::Arch::new().dispatch(
+        #[inline(always)]
+        || {
+            for item in items {
+                work(item);
+            }
+        },
+    );
+}
+
+/// The greatest of some numbers, but for any NaN.
+#[inline]
+pub fn greatest(values: &[f32]) -> f32 {
+    // Unlike `max`, a comparison is one instruction.
+    let greater = |a: f32, b: &f32| if *b > a { *b } else { a };
+    let ((chunks, rest), mut most) = (values.as_chunks::<LANES>(), [f32::MIN; LANES]);
+    for chunk in chunks {
+        (0..LANES).for_each(|lane| most[lane] = greater(most[lane], &chunk[lane]));
+    }
+    most.iter().chain(rest).fold(f32::MIN, greater)
+}
+
 /// The sum of a function of each pair. A sum in one variable would have to wait for each addition.
 #[inline]
 pub fn sum_pairs(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> f32) -> f32 {
