@@ -24,8 +24,9 @@ pub fn print(spec: &StudySpec, mut trial: Trial, attempts: &[AttemptView], json:
     }
     for AttemptView { execution, attempt, failure, members, .. } in attempts {
         if !members.is_empty() {
-            let members: Vec<_> = members.iter().map(member).collect();
-            parts.push(format!("Execution {execution}, attempt {attempt} ran on {}.", members.join(", ")));
+            let members: Vec<_> =
+                members.iter().enumerate().map(|(rank, it)| member(rank, it, failure.is_none())).collect();
+            parts.push(format!("Execution {execution}, attempt {attempt} ran on:\n{}", members.join("\n")));
         }
         parts.extend(failure.iter().map(|failure| {
             let message = failure.message.trim_end().replace('\n', "\n  ");
@@ -35,10 +36,13 @@ pub fn print(spec: &StudySpec, mut trial: Trial, attempts: &[AttemptView], json:
     super::print(parts.join("\n\n"))
 }
 
-fn member(member: &Member) -> String {
+/// An attempt's own failure names those of its members.
+fn member(rank: usize, member: &Member, shows_failure: bool) -> String {
+    let failure = member.failure.as_ref().filter(|_| shows_failure);
+    let failure = failure.map(|it| format!(": {}", it.message.trim_end().replace('\n', "\n    "))).unwrap_or_default();
     let mishap = member.outcome.filter(|outcome| *outcome != OutcomeKind::Completed);
     let mishap = mishap.map(|outcome| format!(" ({})", outcome.as_str().replace('_', " "))).unwrap_or_default();
-    format!("{} {}{mishap}", member.host, member.device)
+    format!("  rank {rank}, {} {}{mishap}{failure}", member.host, member.device)
 }
 
 fn summary(spec: &StudySpec, trial: &Trial) -> String {

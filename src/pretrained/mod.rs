@@ -15,6 +15,7 @@ pub fn find(source: &Path, base: &Path) -> Result<PathBuf> {
     if folder.is_dir() {
         return Ok(folder);
     }
+    ensure!(!folder.exists(), "{} is a file; name the model's folder", folder.display());
     let missing =
         || format!("there is no folder {}; name one, or a model on Hugging Face as `owner/name`", folder.display());
     hub::Name::parse(source).with_context(missing)?.fetch()

@@ -96,4 +96,5 @@ fn a_model_that_cannot_be_had_is_refused_with_its_cause_and_nothing_is_kept() {
     let (output, requests) = check("../models/bert");
     output.expect(2, &["there is no folder"]);
     assert_eq!(requests, "");
+    check("data.csv").0.expect(2, &["is a file; name the model's folder"]);
 }

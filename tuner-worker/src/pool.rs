@@ -53,6 +53,9 @@ impl Pool {
         let mut devices = settings.devices.resolve(slots, settings.cpu_slots.get(), can_use_gpus)?;
         if let Some(nodes) = settings.nodes {
             devices = devices.iter().cycle().take(devices.len().max(nodes)).cloned().collect();
+            if (1..devices.len()).any(|slot| devices[slot].is_gpu() && devices[..slot].contains(&devices[slot])) {
+                warn!("members of a gang will share a GPU here, which NCCL refuses; `--devices cpu` avoids that");
+            }
         }
         if settings.commands == Commands::Any && !HAS_CUDA && !models.is_empty() && devices.iter().any(Device::is_gpu) {
             warn!("this program was built without CUDA, so its GPU slots run commands but train no models");

@@ -83,7 +83,7 @@ impl Scratch {
         let (observer, mut observations) = mpsc::unbounded_channel();
         let mut settings = Settings::new(self.client.address().clone(), self.path().join("worker"));
         (settings.study, settings.workdir) = (Some(name.clone()), workdir);
-        (settings.devices, settings.slots) = (training.devices.clone(), Some(NonZeroUsize::MIN));
+        (settings.devices, settings.slots) = (training.devices.clone(), NonZeroUsize::new(spec.nodes() as usize));
         settings.stand_for_cluster(&spec);
         // Only this process can write to its oracle.
         settings.commands = if spec.command().is_some() { Commands::Any } else { Commands::None };

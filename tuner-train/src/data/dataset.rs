@@ -185,7 +185,8 @@ impl Dataset {
         match self.schema.inputs.width() {
             0 => {
                 let cause = self.summary.doubts.iter().find(|doubt| ["dates", "header"].contains(&doubt.key));
-                let usual = "expected numbers, or text whose values repeat. For free text, use `model: text`";
+                let usual =
+                    "expected numbers, or text whose values repeat. For free text, write a study with `model: text`";
                 let why = cause.map_or(usual, |doubt| &doubt.message);
                 Err(format!("no column is left to predict from; {why}"))
             }

@@ -22,6 +22,7 @@ mod numbers;
 #[cfg(test)]
 mod properties;
 mod prose;
+mod quotes;
 mod roles;
 mod rows;
 mod sample;

@@ -55,3 +55,13 @@ fn only_text(table: &Table, roles: &Roles) -> Result<usize, String> {
 pub(super) fn read(table: &Table, column: usize) -> Vec<String> {
     table.rows.iter().map(|row| row.text(column).to_owned()).collect()
 }
+
+/// In a file of texts alone, nothing but their order ties the predictions to them.
+pub(super) fn warn_of_uneven_lines(table: &Table) -> Option<String> {
+    let first = table.layout.header_line.filter(|_| table.names.len() == 1)? + 1;
+    let uneven = table.rows.iter().zip(first..).find_map(|(row, line)| match row.line == line {
+        true => row.text(0).contains('\n').then(|| format!("the quote on line {line} makes one text of several lines")),
+        false => Some(format!("line {line} is empty, and no text (an empty one is written `\"\"`)")),
+    });
+    uneven.map(|cause| format!("{cause}, so there are fewer predictions than lines"))
+}

@@ -94,34 +94,3 @@ pub fn usual_width(widths: impl Iterator<Item = usize>) -> Option<(usize, usize)
     widths.for_each(|width| *counts.entry(width).or_insert(0) += 1);
     counts.into_iter().max_by_key(|(_, count)| *count)
 }
-
-/// A stray quote at the start of a cell swallows the lines up to the next one, and the parser does not object.
-pub fn check_quotes(text: &str, rows: &[Row]) -> Result<(), String> {
-    check_last_quote(text, rows)?;
-    let ends = rows.iter().skip(1).map(|next| next.start).chain([text.len()]);
-    for (row, end) in rows.iter().zip(ends).filter(|(row, _)| row.cells.as_slice().contains('\n')) {
-        let is_quoted = |cell: &str| {
-            let (source, opened) = (text.get(row.start..end), format!("\"{}", cell.trim_end().replace('"', "\"\"")));
-            source.and_then(|it| it.split_once(&opened)).is_some_and(|(_, rest)| rest.trim_start().starts_with('"'))
-        };
-        if !row.cells.iter().filter(|cell| cell.contains('\n')).all(is_quoted) {
-            return Err(format!(
-                "a quote on line {} runs on into the next lines; put quotes around that cell, and double those within it",
-                row.line
-            ));
-        }
-    }
-    Ok(())
-}
-
-fn check_last_quote(text: &str, rows: &[Row]) -> Result<(), String> {
-    match rows.last() {
-        Some(row)
-            if row.cells.iter().next_back().is_some_and(|cell| cell.contains('\n'))
-                && !text.trim_end().ends_with('"') =>
-        {
-            Err(format!("a quote on line {} is never closed; close it, or take it out", row.line))
-        }
-        _ => Ok(()),
-    }
-}

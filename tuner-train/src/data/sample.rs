@@ -91,7 +91,10 @@ impl Sample {
             InputSchema::Image { shape, scale, .. } => {
                 Inputs::Images(Images::from_table(table, &reader, &places, *shape)?, *scale)
             }
-            InputSchema::Text { .. } => Inputs::Texts(prose::read(table, places[0])),
+            InputSchema::Text { .. } => {
+                warnings.extend(prose::warn_of_uneven_lines(table));
+                Inputs::Texts(prose::read(table, places[0]))
+            }
         };
         warnings.dedup();
         let mut sample = Self { rows: table.rows.len(), inputs, warnings, truth: None };

@@ -6,10 +6,10 @@ use serde::Serialize;
 use tuner_core::hint::{self, quoted};
 use unicode_normalization::UnicodeNormalization;
 
-use super::cell;
 use super::header::{self, WITHOUT_HEADER};
 use super::rows::{self, DELIMITERS, Row, SAMPLE};
 use super::text::Text;
+use super::{cell, quotes};
 
 /// Each takes eight bytes of memory, even if it is empty.
 const MOST_CELLS: usize = 250_000_000;
@@ -48,7 +48,7 @@ impl Table {
         let delimiter = declared.unwrap_or_else(|| rows::guess_delimiter(text));
         let mut rows: Vec<Row> = rows::read(text, delimiter).collect();
         rows.drain(..usize::from(declared.is_some()).min(rows.len()));
-        rows::check_quotes(text, &rows)?;
+        quotes::check(text, &rows, delimiter)?;
 
         let widths = rows.iter().take(SAMPLE).map(|row| row.cells.len());
         let (width, _) = rows::usual_width(widths).ok_or("it is empty; expected a header and rows")?;
@@ -65,13 +65,13 @@ impl Table {
         Ok(Self { layout, alike: alike(&names), names, rows })
     }
 
-    /// The table, if its first line is `name` alone. Every other line is then one cell, whatever marks it holds.
+    /// The table, if its first line is `name` alone. No mark then parts a line into cells.
     pub fn of_one_column(Text { content, encoding, warning }: &Text, name: &str) -> Result<Option<Self>, String> {
         const NO_DELIMITER: u8 = 0;
         let mut rows = rows::read_all(content, NO_DELIMITER);
         let Some(header) = rows.next().filter(|header| folded(header.cell(0)) == folded(name)) else { return Ok(None) };
         let (names, rows) = (vec![name.to_owned()], Vec::from_iter(rows));
-        rows::check_quotes(content, &rows)?;
+        quotes::check(content, &rows, NO_DELIMITER)?;
         let layout = Layout { encoding, warning: warning.clone(), delimiter: ',', header_line: Some(header.line) };
         Ok((!rows.is_empty()).then(|| Self { layout, alike: alike(&names), names, rows }))
     }

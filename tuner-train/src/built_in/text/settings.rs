@@ -60,6 +60,9 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// Those that decide which tensors are trained, and which rows of the embeddings.
+    pub const SHAPING: [&str; 3] = ["max_length", "frozen_layers", "lora_rank"];
+
     fn default_within(bounds: Bounds) -> Self {
         Self {
             bounds,

@@ -149,6 +149,11 @@ fn what_cannot_be_trained_is_refused_with_its_key() {
     ] {
         assert!(folder.refusal(space, data).contains(words), "{}", folder.refusal(space, data));
     }
+    let mut mutating = folder.study("{}", LIKED);
+    mutating.mutate.push("lora_rank".into());
+    assert!(
+        inspect(&mutating).unwrap_err().to_string().contains("`mutate`: `lora_rank` decides what a checkpoint holds")
+    );
     let config = fs::read_to_string(folder.0.path().join("config.json")).unwrap();
     for (from, to, words) in [
         ("\"bert\"", "\"mpnet\"", "\"mpnet\", and those that can be fine-tuned are `bert`"),
@@ -195,6 +200,11 @@ fn a_file_of_texts_alone_has_a_prediction_for_each_whatever_marks_they_hold() {
         chances("id,review\n1,\"good, very\"\n2,bad; bad | it\n3,\n4,NA\n5,\"\"\"good\"\"\"\n6,good\n7,total\n8,it\n");
     assert_eq!(chances("Review\ngood, very\nbad; bad | it\n\"\"\nNA\n\"\"\"good\"\"\"\ngood\ntotal\nit\n"), clean);
     assert!(clean[2] != clean[3] && clean[4] != clean[5], "{clean:?}");
+
+    let warnings = |file| folder.predict(&attempt, file).unwrap().warnings.concat();
+    assert_eq!(warnings("review\ngood\nbad\n\n"), "");
+    assert!(warnings("review\ngood\n\nbad\n").starts_with("line 3 is empty"));
+    assert!(warnings("review\ngood\n\"bad\nit is 15\"\n").starts_with("the quote on line 3 makes one text"));
 }
 
 #[test]
@@ -203,6 +213,13 @@ fn a_stray_quote_that_would_swallow_rows_is_refused_and_a_text_of_several_lines_
     let rows = "it is good\tyes\nit is bad\tno\n".repeat(10);
     folder.write("data.csv", format!("review\tliked\n\"good\tyes\n{rows}a 12\" player\tno\n{rows}"));
     assert!(folder.refusal("{}", LIKED).contains("a quote on line 2 runs on"));
+    for delimiter in ["\t", ","] {
+        let table = format!("review\tliked\n{rows}\"good\tyes\n{rows}it is 12\"\tno\n");
+        folder.write("data.csv", table.replace('\t', delimiter));
+        assert!(folder.refusal("{}", LIKED).contains("a quote on line 22 runs on into lines that look like rows"));
+    }
+    folder.write("data.csv", format!("review\tliked\n\"good\tvery\nit is\"\tno\n{rows}").replace('\t', ","));
+    assert_eq!(inspect(&folder.study("{}", LIKED)).unwrap().unwrap().data().rows, 21);
     folder.write("data.csv", format!("review\tliked\n\"good\n\na 12\"\" player \"\tno\n{rows}"));
     assert_eq!(inspect(&folder.study("{}", LIKED)).unwrap().unwrap().data().rows, 21);
 }

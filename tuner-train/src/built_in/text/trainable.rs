@@ -56,6 +56,10 @@ impl Trainable for Text {
     fn check(study: &StudySpec) -> Result<(), SpecError> {
         folder_of(study)?;
         Settings::check(Bounds::ANY, &study.space)?;
+        if let Some(name) = study.mutate.iter().find(|name| Settings::SHAPING.contains(&name.as_str())) {
+            let problem = format!("`{name}` decides what a checkpoint holds, so a copy cannot change it; take it out");
+            return Err(SpecError::new(["mutate"], problem));
+        }
         study::check(study, InputKind::Text)
     }
 
