@@ -87,9 +87,9 @@ fn a_driver_that_is_too_old_ends_its_worker_and_costs_the_study_nothing() {
 #[test]
 fn a_gang_that_is_tried_on_one_machine_spreads_over_its_gpus() {
     let script = r#"echo "$CUDA_VISIBLE_DEVICES" > "on-$RANK"; until [ -s on-1 ]; do sleep 0.01; done; echo loss=1"#;
-    let rig = Rig::shell("", "nodes: 2", script);
+    let rig = Rig::shell("max_trials: 1", "nodes: 2", script);
     let run = |line| rig.spawn(with_two_gpus(&rig, &mut rig.command(line))).finish();
     run("tuner try study.yaml").expect(0, &[]);
     assert_ne!(rig.read("on-0"), rig.read("on-1"));
-    run("tuner try study.yaml --devices cuda:0").expect(0, &["will share a GPU"]);
+    run("tuner run study.yaml --devices cuda:0").expect(0, &["will share a GPU"]);
 }

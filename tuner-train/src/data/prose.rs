@@ -56,8 +56,15 @@ pub(super) fn read(table: &Table, column: usize) -> Vec<String> {
     table.rows.iter().map(|row| row.text(column).to_owned()).collect()
 }
 
+/// What someone who asks for predictions may not expect of their file.
+pub(super) fn warnings(table: &Table, column: usize) -> impl Iterator<Item = String> {
+    let empty = table.rows.iter().find(|row| row.text(column).is_empty());
+    let empty = empty.map(|row| format!("a text is empty, first on line {}, so the model must guess there", row.line));
+    empty.into_iter().chain(uneven_lines(table))
+}
+
 /// In a file of texts alone, nothing but their order ties the predictions to them.
-pub(super) fn warn_of_uneven_lines(table: &Table) -> Option<String> {
+fn uneven_lines(table: &Table) -> Option<String> {
     let first = table.layout.header_line.filter(|_| table.names.len() == 1)? + 1;
     let uneven = table.rows.iter().zip(first..).find_map(|(row, line)| match row.line == line {
         true => row.text(0).contains('\n').then(|| format!("the quote on line {line} makes one text of several lines")),

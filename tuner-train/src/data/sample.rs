@@ -92,7 +92,7 @@ impl Sample {
                 Inputs::Images(Images::from_table(table, &reader, &places, *shape)?, *scale)
             }
             InputSchema::Text { .. } => {
-                warnings.extend(prose::warn_of_uneven_lines(table));
+                warnings.extend(prose::warnings(table, places[0]));
                 Inputs::Texts(prose::read(table, places[0]))
             }
         };

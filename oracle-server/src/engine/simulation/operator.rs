@@ -47,7 +47,10 @@ fn edited(spec: &StudySpec, rng: &mut ChaCha8Rng) -> StudySpec {
             let least = if file["space"]["x"]["type"] == "int" { LARGEST_BUDGET } else { 1 };
             file["space"]["x"]["max"] = json!(least * rng.random_range(1..=3));
         }
-        1 if spec.scheduler.is_some() => file["scheduler"]["max_steps"] = json!(STEPS),
+        1 if spec.scheduler.is_some() => {
+            file["scheduler"]["max_steps"] = json!(STEPS);
+            file.pointer_mut("/train/max_steps").into_iter().for_each(|top| *top = json!(STEPS));
+        }
         2 if !spec.is_population_based() => file["executions_per_trial"] = json!(3),
         3 if !spec.constraints.is_empty() => file["constraints"]["attempt"]["max"] = json!(rng.random_range(1..=3)),
         _ => {}

@@ -48,8 +48,8 @@ pub struct Predictions {
     pub probabilities: Option<Vec<f64>>,
     /// Over the rows that have a target, if any has: `loss` with `accuracy`, or with `rmse` and `mae`.
     pub metrics: Option<Metrics>,
-    /// One line for a guessed encoding, for texts that are not one to a line, and for each column with labels that the
-    /// model has not learned or with a number that looks like a mark for a missing value.
+    /// One line for a guessed encoding, for texts that are empty or not one to a line, and for each column with labels
+    /// that the model has not learned or with a number that looks like a mark for a missing value.
     pub warnings: Vec<String>,
 }
 

@@ -203,6 +203,7 @@ fn a_file_of_texts_alone_has_a_prediction_for_each_whatever_marks_they_hold() {
 
     let warnings = |file| folder.predict(&attempt, file).unwrap().warnings.concat();
     assert_eq!(warnings("review\ngood\nbad\n\n"), "");
+    assert!(warnings("id,review\n1,good\n2,\n").starts_with("a text is empty, first on line 3"));
     assert!(warnings("review\ngood\n\nbad\n").starts_with("line 3 is empty"));
     assert!(warnings("review\ngood\n\"bad\nit is 15\"\n").starts_with("the quote on line 3 makes one text"));
 }
