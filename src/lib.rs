@@ -15,6 +15,7 @@ mod output;
 mod pretrained;
 mod source;
 mod study_file;
+mod temporary;
 mod yaml;
 
 use std::process::ExitCode;

@@ -9,6 +9,8 @@ use tempfile::TempDir;
 use tuner_core::limits;
 use tuner_train::PRETRAINED_FILES;
 
+use crate::temporary;
+
 /// The model's folder. `source` is that, relative to `base`, or else the name of a model.
 pub fn find(source: &Path, base: &Path) -> Result<PathBuf> {
     let folder = base.join(source);
@@ -23,7 +25,7 @@ pub fn find(source: &Path, base: &Path) -> Result<PathBuf> {
 
 /// Links to just the files that training needs. A model's own folder often has its weights in other formats too.
 pub fn link_needed(folder: &Path) -> Result<TempDir> {
-    let links = TempDir::with_prefix("tuner-").context("cannot make a temporary folder; set TMPDIR")?;
+    let links = temporary::folder()?;
     let mut bytes = 0;
     for (file, _) in PRETRAINED_FILES {
         let Ok(metadata) = folder.join(file).metadata() else { continue };

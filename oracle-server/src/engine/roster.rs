@@ -11,7 +11,7 @@ use tuner_core::work::{Abilities, Request};
 
 use crate::lease::StudyId;
 
-/// By the worker's id. It is filled only while some study has `train.nodes`.
+/// By the worker's id. It is filled only while an unfinished study has `train.nodes`.
 #[derive(Default)]
 pub(super) struct Roster(BTreeMap<String, Slot>);
 

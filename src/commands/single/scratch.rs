@@ -4,7 +4,7 @@ use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use oracle_server::{Folder, Oracle};
 use tempfile::TempDir;
 use tokio::sync::mpsc;
@@ -19,6 +19,7 @@ use tuner_worker::{Commands, Observation, Origin, Settings, StandIn, Worker};
 use crate::cli::Training;
 use crate::oracle::start_own;
 use crate::output::{Cell, counted, note, seconds};
+use crate::temporary;
 
 const SIGN_OF_LIFE_EVERY: Duration = Duration::from_secs(2);
 
@@ -61,7 +62,7 @@ impl Scratch {
     pub async fn with<T>(work: impl AsyncFnOnce(&Self) -> Result<T>) -> Result<T> {
         // From here on, Ctrl-C leaves time to remove the folder.
         let shutdown = tuner_process::shutdown_token()?;
-        let folder = TempDir::with_prefix("tuner-").context("cannot make a temporary folder; set TMPDIR")?;
+        let folder = temporary::folder()?;
         let (oracle, address) = start_own(Folder::new(folder.path().join("oracle"))).await?;
         let scratch = Self { client: Client::new(&address), oracle, folder, shutdown };
         let result = work(&scratch).await;

@@ -21,6 +21,7 @@ impl Tokenizer {
     /// Whatever the file says, it pads nothing and cuts each text to `max_length` tokens, the special ones included.
     pub fn load(file: &Path, max_length: usize, vocabulary: usize) -> Result<Self> {
         let json = fs::read_to_string(file)?;
+        // The library can panic at broken JSON, whereas this names the line.
         serde_json::from_str::<IgnoredAny>(&json)?;
         let mut inner: tokenizers::Tokenizer = guarded(|| json.parse())?;
         let special = guarded(|| inner.with_padding(None).encode_fast("", true))?.len();
