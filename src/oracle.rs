@@ -5,11 +5,11 @@ use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
 use oracle_server::{Access, Config, Folder, OnEnd, Oracle, Reader, StartError};
+use tuner_core::command_hints::{Hints, option};
 use tuner_proto::{Address, Client, Token};
 
 use crate::BadInput;
 use crate::cli::{DEFAULT_DIR, Place};
-use crate::output::hints::{Hints, option};
 use crate::source::Source;
 
 enum Target {
@@ -41,7 +41,7 @@ impl Place {
             Target::Folder(dir) => dir.map(|dir| option("dir", &dir.to_string_lossy())).unwrap_or_default(),
         };
         let token = self.token_file.iter().map(|file| option("token-file", &file.path));
-        Ok(Hints { place, access: token.chain(self.tls_ca.iter().map(|file| option("tls-ca", &file.path))).collect() })
+        Ok(Hints::new(place, token.chain(self.tls_ca.iter().map(|file| option("tls-ca", &file.path))).collect()))
     }
 
     /// Runs `write` against the oracle. In a folder where none is running, one runs for that long.

@@ -2,9 +2,9 @@
 
 use std::net::SocketAddr;
 
-use crate::dashboard::{self, Host};
+use crate::dashboard::{Host, Pages};
 use crate::port::{Port, Site};
-use crate::{Config, Reader, StartError};
+use crate::{Config, Error, Folder, Reader, StartError};
 
 /// Serves a folder's pages, behind the same guard as an oracle's. It takes no lock, and writes nothing.
 pub struct Dashboard {
@@ -17,8 +17,13 @@ impl Dashboard {
     pub async fn bind(config: &Config) -> Result<Self, StartError> {
         let endpoint = config.port().endpoint().await?;
         Reader::check(&config.folder).await?;
-        let site = Site { pages: dashboard::router(config.folder.clone(), Host::Alone), ..Site::default() };
+        let site = Site { pages: Pages::new(config.folder.clone(), Host::Folder, None).router(), ..Site::default() };
         Ok(Self { port: Port::bind(&endpoint, &config.port(), None)?, site })
+    }
+
+    /// A study of a folder as one HTML file.
+    pub async fn report(folder: &Folder, study: &str) -> Result<String, Error> {
+        Pages::new(folder.clone(), Host::Folder, None).report(study.to_owned()).await
     }
 
     pub fn address(&self) -> SocketAddr {

@@ -12,12 +12,13 @@ use tonic_health::server::{HealthReporter, HealthService};
 use tuner_proto::Token;
 use tuner_proto::v1::oracle_server::OracleServer;
 
+use crate::dashboard::{Host, Pages};
 use crate::engine::{Engine, OnEndRunner};
 use crate::folder::Lock;
 use crate::port::{KerasTunerPorts, Port, Site};
 use crate::rpc::Service;
 use crate::store::Store;
-use crate::{Config, Error, OnEnd, Reader, StartError, dashboard, health, metrics_page};
+use crate::{Access, Config, Error, OnEnd, Reader, StartError, dashboard, health, metrics_page};
 
 /// How long calls in progress get to finish. One that is cut off is as good as never answered.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
@@ -29,6 +30,7 @@ const LARGEST_PROBE: usize = 1024;
 pub struct Oracle {
     address: SocketAddr,
     engine: Engine,
+    pages: Pages,
     server: JoinHandle<()>,
     kerastuner_addresses: Vec<SocketAddr>,
     kerastuner: JoinSet<()>,
@@ -63,7 +65,8 @@ impl Oracle {
         let kerastuner = kerastuner.serve(&engine, config.lease_ttl).await?;
         let reporter = HealthReporter::new();
         health::announce(&reporter, true).await;
-        let site = site(&engine, &config, &reporter)?;
+        let pages = pages(&engine, &config);
+        let site = site(&engine, &pages, &config, &reporter)?;
         let certificate = config.tls.as_ref().map(|tls| &*tls.certificate);
         config
             .folder
@@ -72,7 +75,7 @@ impl Oracle {
         tokio::spawn(health::follow(engine.clone(), reporter));
         let on_end = OnEndRunner::start(engine.clone(), config.on_end, config.folder.path(), config.on_end_timeout);
         let (address, server) = (port.address, tokio::spawn(port.serve(site, shutdown)));
-        Ok(Self { address, engine, server, kerastuner_addresses, kerastuner, on_end, writer, lock })
+        Ok(Self { address, engine, pages, server, kerastuner_addresses, kerastuner, on_end, writer, lock })
     }
 
     pub fn address(&self) -> SocketAddr {
@@ -106,7 +109,8 @@ impl Oracle {
 
     /// Answers the calls in progress, closes the database and frees the folder.
     pub async fn shut_down(self) {
-        let Self { engine, mut server, kerastuner, on_end, writer, lock, .. } = self;
+        let Self { engine, pages, mut server, kerastuner, on_end, writer, lock, .. } = self;
+        pages.close().await;
         engine.shutdown.cancel();
         let _ = tokio::time::timeout(SHUTDOWN_GRACE, async { tokio::join!(&mut server, kerastuner.join_all()) }).await;
         server.abort();
@@ -120,20 +124,27 @@ impl Oracle {
     }
 }
 
+fn pages(engine: &Engine, config: &Config) -> Pages {
+    let host = match &config.access {
+        Access::ReadOnlyWithout(_) => Host::Run,
+        access => Host::Daemon { has_tls: config.tls.is_some(), has_token: access.token().is_some() },
+    };
+    Pages::new(config.folder.clone(), host, Some(engine.clone()))
+}
+
 /// All that the port serves. Its guard stands before every route, so none needs a check of its own.
-fn site(engine: &Engine, config: &Config, reporter: &HealthReporter) -> Result<Site, StartError> {
+fn site(engine: &Engine, pages: &Pages, config: &Config, reporter: &HealthReporter) -> Result<Site, StartError> {
     let reflection = || {
         tonic_reflection::server::Builder::configure()
             .register_encoded_file_descriptor_set(tuner_proto::DESCRIPTORS)
             .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
     };
     let probes = HealthServer::new(HealthService::from_health_reporter(reporter.clone()));
-    let calls = Routes::new(OracleServer::new(Service { engine: engine.clone() }))
+    let calls = Routes::new(OracleServer::new(Service { engine: engine.clone(), pages: pages.clone() }))
         .add_service(probes.max_decoding_message_size(LARGEST_PROBE))
         .add_service(reflection().build_v1()?)
         .add_service(reflection().build_v1alpha()?);
-    let pages = health::page(engine.clone()).merge(metrics_page::page(engine.clone(), config.folder.clone()));
-    let host = dashboard::Host::Oracle { has_tls: config.tls.is_some(), has_token: config.access.token().is_some() };
-    let pages = pages.merge(dashboard::router(config.folder.clone(), host));
+    let probes = health::page(engine.clone()).merge(metrics_page::page(engine.clone(), config.folder.clone()));
+    let pages = probes.merge(pages.router());
     Ok(Site { calls, pages, metrics: engine.metrics().clone() })
 }

@@ -15,7 +15,7 @@ use tuner_worker::Devices;
 
 pub use self::common::{Format, Json, Named, Place};
 pub use self::init::{Init, TableOptions};
-pub use self::reports::{Logs, Report, Trace, Trials};
+pub use self::reports::{Compare, Logs, Report, Trace, Trials};
 pub use self::single::{Reproduce, Training, Try};
 pub use self::steer::Steer;
 

@@ -1,5 +1,7 @@
 //! The commands that show a study.
 
+use std::path::PathBuf;
+
 use clap::{Args, Subcommand, value_parser};
 use tuner_core::TrialState;
 
@@ -39,7 +41,8 @@ pub enum Report {
     #[command(after_help = "Examples:
   tuner trials digits --where 'lr<0.01' --sort best -n 10
   tuner trials digits --state failed,pruned --sort -number
-  tuner trials digits --csv")]
+  tuner trials digits --csv
+  tuner trials digits --csv --full")]
     Trials(Trials),
 
     /// Show one trial in full: its parameters, executions, attempts and failures
@@ -63,6 +66,27 @@ pub enum Report {
         /// How many to show [default: 5, or the whole front]
         #[arg(long, short = 'n', value_parser = value_parser!(u32).range(1..=1000))]
         count: Option<u32>,
+    },
+
+    /// Show trials side by side, or studies by their best score against training time
+    #[command(after_help = "Examples:
+  tuner compare digits --trial 3,7
+  tuner compare digits  the best three trials
+  tuner compare random-search gp-search")]
+    Compare(Compare),
+
+    /// Write a study as one HTML file, which opens without an oracle
+    #[command(
+        name = "report",
+        after_help = "Examples:
+  tuner report digits --out digits.html"
+    )]
+    Html {
+        #[command(flatten)]
+        study: Named<()>,
+        /// The file to write
+        #[arg(long, value_name = "FILE")]
+        out: PathBuf,
     },
 
     /// Show whose checkpoints a trial went on from under `pbt`, and so its schedule of values
@@ -115,6 +139,27 @@ pub struct Trials {
     /// Leave out the first N
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub offset: u32,
+
+    /// A row for each execution, with its seed, its duration and every metric
+    #[arg(long, conflicts_with = "json")]
+    pub full: bool,
+}
+
+#[derive(Args)]
+pub struct Compare {
+    /// One study, to compare its trials, or several
+    #[arg(required = true, value_name = "NAME")]
+    pub names: Vec<String>,
+
+    /// The trials of the one study, as in `3,7` [default: the best three]
+    #[arg(long, value_name = "N", value_delimiter = ',', value_parser = value_parser!(u32).range(1..))]
+    pub trial: Vec<u32>,
+
+    #[command(flatten)]
+    pub place: Place,
+
+    #[command(flatten)]
+    pub format: Format,
 }
 
 #[derive(Args)]

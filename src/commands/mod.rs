@@ -1,6 +1,7 @@
 //! What each command does.
 
 mod backup;
+mod compare;
 mod dashboard;
 mod ending;
 mod logs;

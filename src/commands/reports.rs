@@ -1,15 +1,17 @@
 //! The commands that show a study.
 
 use anyhow::{Result, bail};
+use tuner_core::Trial;
+use tuner_core::execution_table::ExecutionTable;
 use tuner_core::query::TrialQuery;
 use tuner_core::spec::StudySpec;
 
-use super::{logs, status, trace};
+use super::{compare, logs, status, trace};
 use crate::BadInput;
 use crate::cli::{Format, Named, Report, Trials};
 use crate::output::trials::Listing;
 use crate::output::warnings::Warned;
-use crate::output::{note, stream, study, trial, trials};
+use crate::output::{Table, note, print, stream, study, to_csv, trial, trials};
 use crate::source::Source;
 
 /// How many trials are held at once.
@@ -32,7 +34,18 @@ pub async fn dispatch(command: Report) -> Result<()> {
         Report::Trial { study: Named { name, place, format }, number } => {
             let source = place.read().await?;
             let (spec, found) = (source.study(&name).await?.spec, source.trial(&name, number).await?);
-            Ok(trial::print(&spec, found, &source.attempts(&name, Some(number), MOST_ATTEMPTS).await?, format.json)?)
+            let attempts = source.attempts(&name, Some(number), MOST_ATTEMPTS).await?;
+            let mut workers = source.workers(Some(&name)).await?;
+            // Without an oracle, nothing can be heard from any of them.
+            workers.iter_mut().for_each(|worker| worker.is_silent |= source.oracle().is_none());
+            Ok(trial::print(&spec, found, &attempts, &workers, format.json)?)
+        }
+        Report::Compare(options) => compare::run(options).await,
+        Report::Html { study: Named { name, place, .. }, out } => {
+            let report = place.read().await?.report(&name).await?;
+            std::fs::write(&out, report)
+                .map_err(|error| BadInput(format!("cannot write {}: {error}", out.display())))?;
+            Ok(print(out.display())?)
         }
         Report::Best { study, count } => best(study, count).await,
         Report::Lineage { study: Named { name, place, format }, trial } => {
@@ -53,6 +66,11 @@ async fn list(options: Trials) -> Result<()> {
     let query = TrialQuery { states: options.state, offset: options.offset, ..query };
 
     let (mut listing, mut next) = (Listing::new(&study.spec, *format), query.clone());
+    let mut full = None;
+    if options.full {
+        let table = full.insert(ExecutionTable::new(&study.spec, source.result_names(name).await?));
+        stream(&to_csv(format.csv.then(|| table.header()))?)?;
+    }
     let (limit, mut shown) = (options.limit.unwrap_or(u32::MAX), 0);
     while shown < limit {
         next.limit = PAGE.min(limit - shown);
@@ -60,13 +78,29 @@ async fn list(options: Trials) -> Result<()> {
         let Some(last) = page.last() else { break };
         next = query.clone().starting_at(next.bookmark(page.len(), last.number));
         shown += page.len() as u32;
-        stream(&listing.page(page)?)?;
+        stream(&match &full {
+            Some(table) => executions(&source, name, table, &page, format.csv).await?,
+            None => listing.page(page)?,
+        })?;
     }
     if shown == 0 && format.is_for_people() {
         let why = if study.status.tally.trials == 0 { "no trials yet" } else { "no such trials" };
         note(format_args!("study `{name}` has {why}"));
     }
-    stream(&listing.end()?)
+    if options.full { Ok(()) } else { stream(&listing.end()?) }
+}
+
+/// For people, each page is a table of its own.
+async fn executions(
+    source: &Source,
+    name: &str,
+    table: &ExecutionTable,
+    trials: &[Trial],
+    csv: bool,
+) -> Result<String> {
+    let times = source.durations(name, &Vec::from_iter(trials.iter().map(|trial| trial.number))).await?;
+    let rows = table.rows(trials, &times);
+    Ok(if csv { to_csv(rows)? } else { Table::from_iter([table.header()].into_iter().chain(rows)).to_text() + "\n" })
 }
 
 async fn best(Named { name, place, format }: Named<Format>, count: Option<u32>) -> Result<()> {

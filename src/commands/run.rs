@@ -8,6 +8,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use oracle_server::{Folder, OnEnd, Oracle};
 use tokio_util::sync::CancellationToken;
+use tuner_core::command_hints::Hints;
 use tuner_core::sampler::Search;
 use tuner_core::spec::{SamplerKind, SpecError, StudySpec};
 use tuner_core::{Overview, Params, StudyState};
@@ -20,7 +21,6 @@ use crate::cli::{Format, Run};
 use crate::code::bound_trials;
 use crate::code::scripts::{self, Scripts};
 use crate::oracle::start_own_with;
-use crate::output::hints::{Hints, option};
 use crate::output::progress::Progress;
 use crate::output::warnings::Warned;
 use crate::output::{Cell, Table, counted, note, print_json, study, trials};
@@ -129,7 +129,7 @@ async fn search(
         }
         warned.print_new(&client.study(name).await?.warnings);
     }
-    let hints = Hints { place: option("dir", &options.dir.to_string_lossy()), ..Hints::default() };
+    let hints = Hints::in_folder(&options.dir);
     exit_status(&after, &hints)?;
     let reason = after.status.reason.unwrap_or_default();
     note(format_args!("Finished: {reason}. `tuner dashboard{}` shows the study.", hints.place));

@@ -6,7 +6,8 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use tokio::time::{sleep, timeout};
-use tuner_core::Overview;
+use tuner_core::remedy::CommonCause;
+use tuner_core::{Overview, StudyState};
 
 use super::ending::{exit_status, has_ended};
 use crate::cli::{Json, Named};
@@ -25,7 +26,17 @@ async fn read_report(source: &Source, name: &str) -> Result<StatusReport> {
         Some(problem) => study.with_context(|| format!("the oracle has a problem: {problem}")),
         None => study,
     };
-    Ok(StatusReport::new(study?, workers?, source.oracle(), problem))
+    Ok(with_cause(source, StatusReport::new(study?, workers?, source.oracle(), problem)).await)
+}
+
+/// The oracle of `tuner run` may be gone by now, which is no reason to withhold the rest.
+async fn with_cause(source: &Source, mut report: StatusReport) -> StatusReport {
+    let Overview { spec, status, .. } = &report.study;
+    if status.state == StudyState::Finished && status.tally.failed > 0 {
+        report.cause =
+            CommonCause::of(&source.page_of_trials(&spec.name, &CommonCause::query()).await.unwrap_or_default());
+    }
+    report
 }
 
 pub async fn show(Named { name, place, format }: Named<Json>) -> Result<()> {
@@ -53,12 +64,10 @@ pub async fn watch(Named { name, place, format: Json { json } }: Named<Json>) ->
             return exit_status(&report.study, &hints);
         }
         let latest = match timeout(PERIOD, &mut ending).await {
-            Ok(study) => Ok(StatusReport::new(
-                study,
-                source.workers(Some(&name)).await.unwrap_or_default(),
-                source.oracle(),
-                None,
-            )),
+            Ok(study) => {
+                let workers = source.workers(Some(&name)).await.unwrap_or_default();
+                Ok(with_cause(&source, StatusReport::new(study, workers, source.oracle(), None)).await)
+            }
             Err(_) => read_report(&source, &name).await,
         };
         let latest = screen.suspend(|| outage.tolerate(latest))?;

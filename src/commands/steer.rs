@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
-use tuner_core::{Annotation, Overview, Params};
+use tuner_core::{Annotation, Overview, Params, StudyState};
 use tuner_proto::{Client, Error};
 
 use super::ending::{exit_status, has_ended};
@@ -27,7 +27,15 @@ pub async fn dispatch(command: Steer) -> Result<()> {
             (study, format)
         }
         Steer::Resume(Named { name, place, format }) => {
-            (write(&place, async |client| client.resume_study(&name).await).await?, format)
+            let study = write(&place, async |client| client.resume_study(&name).await).await?;
+            if study.status.state == StudyState::Finished && study.status.tally.failed > 0 {
+                let (reason, retry) = (study.status.reason.as_deref(), place.hints()?.about("retry", &name));
+                note(format_args!(
+                    "Nothing trains, since {}; {retry} reopens the failed trials.",
+                    reason.unwrap_or_default()
+                ));
+            }
+            (study, format)
         }
         Steer::Retry { study: Named { name, place, format }, trial } => {
             let retry =
@@ -86,7 +94,6 @@ async fn write<T>(place: &Place, call: impl AsyncFnOnce(&Client) -> Result<T, Er
 async fn add(Named { name, place, .. }: &Named<Json>, point: Params, again: bool) -> Result<Overview> {
     let (study, tried) =
         write(place, async |client| client.add_or_repeat_points(name, vec![point], again).await).await?;
-    let tally = study.status.tally;
     match tried.first().copied().flatten() {
         Some(trial) if again => {
             note(format_args!("The point of trial {trial} is trained again, unless a trial is at it now."))
@@ -94,7 +101,7 @@ async fn add(Named { name, place, .. }: &Named<Json>, point: Params, again: bool
         Some(trial) => note(format_args!(
             "warning: trial {trial} has these values, so nothing is added; `--again` trains its point with fresh seeds"
         )),
-        None if study.spec.max_trials.is_some_and(|budget| tally.trials - tally.derived >= budget) => {
+        None if study.status.tally.has_used_budget(&study.spec) => {
             note("warning: the budget is used up; raise `max_trials` for the point to be tried");
         }
         None => {}

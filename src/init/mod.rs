@@ -9,13 +9,13 @@ mod properties;
 mod table;
 
 use anyhow::Result;
+use tuner_core::command_hints::path_word;
 use tuner_core::spec::StudySpec;
 
 use self::draft::Draft;
 use self::folder::Folder;
 use crate::BadInput;
 use crate::cli::Init;
-use crate::output::hints::path_word;
 use crate::output::{note, print};
 
 const STUDY_FILE: &str = "study.yaml";

@@ -3,8 +3,9 @@
 use std::io;
 
 use serde::Serialize;
+use tuner_core::hint::drives_terminal;
 
-use super::streams::{drives_terminal, write};
+use super::streams::write;
 
 pub fn print_json(value: &impl Serialize) -> io::Result<()> {
     write(&(inert(serde_json::to_string_pretty(value)?) + "\n"))

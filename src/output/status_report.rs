@@ -5,12 +5,14 @@ use std::time::{Duration, SystemTime};
 
 use serde_json::{Value as Json, json};
 use tuner_core::Overview;
-use tuner_core::activity::{TrainingTime, WorkerView};
+use tuner_core::activity::WorkerView;
+use tuner_core::command_hints::Hints;
 use tuner_core::hint::list;
+use tuner_core::remedy::{self, CommonCause, Remedy};
+use tuner_core::spec::StudySpec;
 use tuner_core::study_activity::{Presence, Standstill, missing_workers, standstill, time_left};
 use tuner_proto::Address;
 
-use super::hints::Hints;
 use super::{Table, counted, seconds, study};
 
 /// As many as leave the whole on one screen. JSON has them all.
@@ -19,6 +21,8 @@ const MOST_TELLING_FIRST: [Presence; 4] = [Presence::Silent, Presence::Busy, Pre
 
 pub struct StatusReport {
     pub study: Overview,
+    /// That of a finished study's failed trials.
+    pub cause: Option<CommonCause>,
     workers: Vec<WorkerView>,
     /// Absent for a folder in which no oracle runs.
     oracle: Option<Address>,
@@ -36,7 +40,7 @@ impl StatusReport {
     ) -> Self {
         workers.iter_mut().for_each(|worker| worker.is_silent |= oracle.is_none() && !worker.has_left);
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64();
-        Self { study, workers, oracle, oracle_problem, now }
+        Self { study, cause: None, workers, oracle, oracle_problem, now }
     }
 
     /// Whether the two differ only in times and steps.
@@ -61,6 +65,8 @@ impl StatusReport {
         object["seconds_left"] = json!(self.time_left().as_ref().map(Duration::as_secs_f64));
         object["standstill"] =
             json!(self.standstill(hints).map(|(cause, words)| json!({"cause": cause, "message": words})));
+        object["common_cause"] =
+            json!(self.cause.as_ref().map(|cause| json!({"trial": cause.trial, "message": cause.message})));
         object["oracle_problem"] = json!(self.oracle_problem);
         object["workers"] = self.workers.iter().map(with_state).collect();
         object
@@ -68,7 +74,10 @@ impl StatusReport {
 
     pub fn to_text(&self, hints: &Hints) -> String {
         let mut lines = study::lines(&self.study);
-        lines.extend(training(self.study.status.time).map(|time| ("training", time)));
+        lines.extend(self.training().map(|time| ("training", time)));
+        if let Some((cause, remedy)) = self.cause.as_ref().zip(self.remedy(hints)) {
+            lines.extend([("failure", cause.to_string()), ("to go on", remedy.to_string())]);
+        }
         lines.extend(
             self.time_left().map(|left| ("time left", format!("about {}", seconds(left.as_secs_f64().ceil())))),
         );
@@ -89,6 +98,20 @@ impl StatusReport {
         self.workers.iter().filter(move |worker| Presence::of(worker) == presence)
     }
 
+    fn training(&self) -> Option<String> {
+        let (status, silence) = (&self.study.status, remedy::silent_attempts(&self.workers));
+        let losses = Vec::from_iter(remedy::time_lost(status).into_iter().chain(silence));
+        let kept = seconds(status.time.kept);
+        match losses.is_empty() {
+            true => (status.time.kept > 0.0).then(|| format!("{kept} kept, none lost")),
+            false => Some(format!("{kept} kept, {}", losses.join("; "))),
+        }
+    }
+
+    fn remedy(&self, hints: &Hints) -> Option<Remedy> {
+        Remedy::of(&self.study, hints, self.oracle.is_some())
+    }
+
     fn time_left(&self) -> Option<Duration> {
         time_left(&self.study, &self.workers, self.now)
     }
@@ -102,7 +125,7 @@ impl StatusReport {
 
     fn too_few_workers(&self, hints: &Hints) -> Option<(&'static str, String)> {
         let (missing, spec) = (missing_workers(&self.study, &self.workers)?, &self.study.spec);
-        let (missing, start) = (counted(missing, "more worker"), hints.worker(self.oracle.as_ref()?, spec));
+        let (missing, start) = (counted(missing, "more worker"), start_worker(hints, self.oracle.as_ref()?, spec));
         let words =
             format!("for {missing}, since each execution needs {} at once; start one with {start}", spec.nodes());
         Some(("too_few_workers", words))
@@ -110,13 +133,12 @@ impl StatusReport {
 
     fn other_standstill(&self, hints: &Hints) -> Option<(&'static str, String)> {
         let (cause, spec) = (standstill(&self.study, &self.workers)?, &self.study.spec);
-        let resume = hints.about("resume", &spec.name);
         let is_able = |worker: &WorkerView| worker.refusal.is_none() && worker.problem.is_none();
         let words = match (cause, &self.oracle) {
-            (Standstill::Halted, _) => format!("for the cause of the halt to be mended, and then {resume}"),
-            (Standstill::Paused, _) => format!("for {resume}"),
+            (Standstill::Halted, _) => format!("for you to {}", self.remedy(hints)?),
+            (Standstill::Paused, _) => format!("for {}", hints.about("resume", &spec.name)),
             (_, None) => {
-                let start = hints.oracle();
+                let start = hints.start_oracle();
                 return Some(("no_oracle", format!("for an oracle, since none runs in this folder; start {start}")));
             }
             (Standstill::NoWorkers, _) if spec.train.is_none() => {
@@ -131,7 +153,7 @@ impl StatusReport {
                 "for one of the idle workers to take it".to_owned()
             }
             (Standstill::NoWorkers | Standstill::IdleWorkers, Some(oracle)) => {
-                format!("for a worker; start one with {}", hints.worker(oracle, spec))
+                format!("for a worker; start one with {}", start_worker(hints, oracle, spec))
             }
         };
         Some((cause.as_str(), words))
@@ -178,10 +200,9 @@ fn host(worker: &WorkerView) -> &str {
     if worker.host.is_empty() { &worker.id } else { &worker.host }
 }
 
-fn training(TrainingTime { kept, lost }: TrainingTime) -> Option<String> {
-    let loss = match lost {
-        0.0 => "none lost".to_owned(),
-        _ => format!("{} lost to interruptions ({:.1}%)", seconds(lost), 100.0 * lost / (kept + lost)),
-    };
-    (kept + lost > 0.0).then(|| format!("{} kept, {loss}", seconds(kept)))
+fn start_worker(hints: &Hints, oracle: &Address, spec: &StudySpec) -> String {
+    // The folder's own token lasts only until its oracle restarts.
+    let lacks_token = oracle.has_token() && !hints.access.starts_with(" --token-file");
+    let command = hints.worker(&oracle.to_string(), spec);
+    format!("`{command}`{}", if lacks_token { " and the oracle's `--token-file`" } else { "" })
 }

@@ -3,6 +3,8 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 
+use tuner_core::hint::printable;
+
 /// The reader of stdout has all it wants, as `head` does. That is no failure.
 #[derive(Debug, thiserror::Error)]
 #[error("stdout is closed")]
@@ -33,33 +35,4 @@ fn is_read(safe: &str) -> io::Result<bool> {
 /// Prints something that is not a result, and is not worth failing over.
 pub fn note(text: impl Display) {
     let _ = writeln!(io::stderr(), "{}", printable(&text.to_string()));
-}
-
-/// Users' text with its control characters spelled out, so that it cannot drive the terminal.
-pub fn printable(text: &str) -> String {
-    let mut safe = String::with_capacity(text.len());
-    for character in text.chars() {
-        if drives_terminal(character) {
-            safe.extend(character.escape_default());
-        } else {
-            safe.push(character);
-        }
-    }
-    safe
-}
-
-/// The controls, with those that reorder a line.
-pub fn drives_terminal(character: char) -> bool {
-    (character.is_control() && !matches!(character, '\n' | '\t'))
-        || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn control_characters_are_spelled_out() {
-        assert_eq!(printable("a\u{1b}[2J\rb\nc"), "a\\u{1b}[2J\\rb\nc");
-    }
 }

@@ -3,10 +3,11 @@
 use std::io;
 
 use serde_json::{Value as Json, json};
+use tuner_core::command_hints::Hints;
+use tuner_core::remedy::state_word;
 use tuner_core::spec::StudySpec;
 use tuner_core::{Overview, Tally};
 
-use super::hints::Hints;
 use super::{Cell, Table, counted, note, print, print_json, trials};
 use crate::cli::Format;
 
@@ -40,8 +41,8 @@ pub fn lines(study: &Overview) -> Vec<(&'static str, String)> {
     let planned = status.tally.planned(spec).map(|planned| format!(" of {planned}")).unwrap_or_default();
     let mut lines = vec![
         ("study", spec.name.clone()),
-        ("state", format!("{}{reason}", status.state)),
-        ("objective", goals(spec)),
+        ("state", format!("{}{reason}", state_word(status))),
+        ("objective", spec.goals()),
         ("trials", format!("{}{planned} ended: {}", status.tally.ended(), counts(status.tally))),
         ("executions", format!("{} completed", status.tally.completed_executions)),
     ];
@@ -59,14 +60,6 @@ pub fn lines(study: &Overview) -> Vec<(&'static str, String)> {
     lines
 }
 
-/// As in "maximize accuracy and minimize size, with latency at most 20".
-fn goals(spec: &StudySpec) -> String {
-    let objectives = spec.all_objectives().iter().map(|objective| format!("{} {}", objective.goal, objective.metric));
-    let constraints = spec.constraints.iter().map(|(metric, bounds)| format!("{metric} {bounds}"));
-    let parts = [Vec::from_iter(objectives), Vec::from_iter(constraints)].map(|part| part.join(" and "));
-    if spec.constraints.is_empty() { parts.concat() } else { parts.join(", with ") }
-}
-
 /// Texts beside their labels. A text's later lines are indented, so that none can pass for a label.
 pub fn labelled(lines: &[(&str, String)]) -> String {
     let indent = format!("\n{:LABEL_WIDTH$}", "");
@@ -80,7 +73,7 @@ pub fn print_list(studies: &[Overview], format: Format, hints: &Hints) -> io::Re
         return print_json(&studies.iter().map(to_json).collect::<Vec<_>>());
     }
     if studies.is_empty() && !format.csv {
-        let Hints { place, access } = hints;
+        let Hints { place, access, .. } = hints;
         note(format_args!("There are no studies yet; `tuner create{place}{access}` makes one from its file."));
         return Ok(());
     }
@@ -88,7 +81,7 @@ pub fn print_list(studies: &[Overview], format: Format, hints: &Hints) -> io::Re
     for Overview { spec, status, best, .. } in studies {
         table.push([
             Cell::from(spec.name.as_str()),
-            status.state.as_str().into(),
+            if format.csv { status.state.as_str() } else { state_word(status) }.into(),
             status.tally.ended().into(),
             status.tally.planned(spec).into(),
             spec.objective.goal.as_str().into(),
@@ -124,7 +117,7 @@ pub fn plan(spec: &StudySpec) -> String {
         (None, None) => "trials without a limit,".to_owned(),
     };
     let executions = counted(spec.executions_per_trial, "execution");
-    format!("{trials} of {executions} each, to {}", goals(spec))
+    format!("{trials} of {executions} each, to {}", spec.goals())
 }
 
 pub fn print_space(spec: &StudySpec, format: Format) -> io::Result<()> {

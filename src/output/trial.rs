@@ -6,12 +6,18 @@ use std::time::{Duration, SystemTime};
 
 use serde_json::json;
 use tuner_core::Trial;
-use tuner_core::activity::{AttemptView, Member, OutcomeKind};
+use tuner_core::activity::{AttemptView, Member, OutcomeKind, WorkerView};
 use tuner_core::spec::StudySpec;
 
 use super::{Table, counted, print_json, seconds, study, trials};
 
-pub fn print(spec: &StudySpec, mut trial: Trial, attempts: &[AttemptView], json: bool) -> io::Result<()> {
+pub fn print(
+    spec: &StudySpec,
+    mut trial: Trial,
+    attempts: &[AttemptView],
+    workers: &[WorkerView],
+    json: bool,
+) -> io::Result<()> {
     spec.space.arrange(&mut trial.params);
     if json {
         let mut object = json!(trial);
@@ -20,7 +26,7 @@ pub fn print(spec: &StudySpec, mut trial: Trial, attempts: &[AttemptView], json:
     }
     let mut parts = vec![summary(spec, &trial), executions(spec, &trial).to_text()];
     if !attempts.is_empty() {
-        parts.push(table_of(attempts).to_text());
+        parts.push(table_of(attempts, workers).to_text());
     }
     for AttemptView { execution, attempt, failure, members, .. } in attempts {
         if !members.is_empty() {
@@ -79,11 +85,14 @@ fn executions(spec: &StudySpec, trial: &Trial) -> Table {
     table
 }
 
-fn table_of(attempts: &[AttemptView]) -> Table {
+fn table_of(attempts: &[AttemptView], workers: &[WorkerView]) -> Table {
     let header = ["execution", "attempt", "outcome", "worker", "device", "started", "took", "resumed from", "lost"];
     let mut table = Table::new(header);
     for attempt in attempts {
-        let outcome = attempt.outcome.map_or("running", |outcome| outcome.as_str());
+        let outcome = match attempt.state_word(workers) {
+            "silent" => format!("silent since {}", moment(attempt.seen_at).unwrap_or_default()),
+            word => word.to_owned(),
+        };
         let kind = attempt.failure.as_ref().map(|failure| format!(": {}", failure.kind)).unwrap_or_default();
         table.push([
             attempt.execution.into(),

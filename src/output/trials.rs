@@ -5,6 +5,7 @@ use std::io;
 
 use serde_json::json;
 use tuner_core::advice;
+use tuner_core::precision::Precision;
 use tuner_core::space::{Domain, Parameter, Space};
 use tuner_core::spec::StudySpec;
 use tuner_core::{Params, Trial};
@@ -68,9 +69,11 @@ fn for_people(spec: &StudySpec, trials: &[Trial]) -> Table {
         ["trial", "state", &spec.objective.metric].into_iter().chain(spec.further_metrics()).chain(["executions"]);
     let names = varied(&spec.space, trials.iter().map(|trial| &trial.params));
     let mut table = Table::new(own.chain(names.iter().copied()).chain(["message"]));
+    let precision = Precision::telling_apart(trials.iter().filter_map(|trial| trial.score));
     for trial in trials {
+        let score = trial.score.map(|mean| precision.mean_and_deviation(mean, trial.stddev));
         let executions = format!("{}/{}", trial.scores().len(), trial.executions.len());
-        let own = [trial.number.into(), trial.state.as_str().into(), score(trial).into()];
+        let own = [trial.number.into(), trial.state.as_str().into(), score.into()];
         let own = own.into_iter().chain(further_values(spec, trial)).chain([executions.into()]);
         table.push(own.chain(values(names.iter().copied(), &trial.params)).chain([trial.description().into()]));
     }

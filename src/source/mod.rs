@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
-use oracle_server::{Folder, Reader};
-use tuner_core::activity::{AttemptView, WorkerView};
+use oracle_server::{Dashboard, Folder, Reader};
+use tuner_core::activity::{AttemptView, ExecutionTime, Records, WorkerView};
 use tuner_core::query::TrialQuery;
 use tuner_core::trace::{StepPage, StepRange};
 use tuner_core::work::AttemptLog;
@@ -61,8 +61,20 @@ impl Source {
         fn logs(name: &str, trial: u32, execution: Option<u32>) -> Vec<AttemptLog>, if_missing;
         fn steps(name: &str, range: StepRange) -> StepPage;
         fn metric_names(name: &str) -> Vec<String>;
+        fn result_names(name: &str) -> Vec<String>;
+        fn durations(name: &str, trials: &[u32]) -> Vec<ExecutionTime>;
+        fn records(name: &str) -> Records;
         fn workers(study: Option<&str>) -> Vec<WorkerView>;
         fn model(name: &str, trial: Option<u32>, execution: Option<u32>) -> KeptModel;
+    }
+
+    /// A study as one HTML file.
+    pub async fn report(&self, name: &str) -> Result<String> {
+        match self {
+            Self::Oracle(client) => client.report(name).await.map_err(anyhow::Error::from),
+            Self::Folder(_, folder) => Dashboard::report(folder, name).await.map_err(anyhow::Error::from),
+        }
+        .map_err(if_missing)
     }
 
     /// Where the oracle is, unless this is a folder in which none runs.

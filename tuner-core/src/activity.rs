@@ -4,8 +4,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Failure;
 use crate::word::words;
+use crate::{ExecutionId, Failure};
 
 /// Seconds of training, over the attempts that have ended.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
@@ -62,6 +62,60 @@ pub struct AttemptView {
     /// Those of its gang, by rank.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub members: Vec<Member>,
+}
+
+impl AttemptView {
+    /// Its outcome as people are shown it. Without one it is `running`, or `silent` if its worker among these is.
+    #[doc(hidden)]
+    pub fn state_word(&self, workers: &[WorkerView]) -> &'static str {
+        let is_silent = || workers.iter().any(|worker| worker.id == self.worker && worker.is_silent);
+        self.outcome.map_or_else(|| if is_silent() { "silent" } else { "running" }, OutcomeKind::as_str)
+    }
+}
+
+/// How long an execution has trained, over all its attempts.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub struct ExecutionTime {
+    pub id: ExecutionId,
+    pub seconds: f64,
+}
+
+impl ExecutionTime {
+    pub fn new(trial: u32, execution: u32, seconds: f64) -> Self {
+        Self { id: ExecutionId { trial, execution }, seconds }
+    }
+}
+
+/// A study's best score over its training time, summed over workers. A trial counts from when it ends.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Records {
+    /// Each trial that was better than all before it.
+    pub records: Vec<Record>,
+    /// The training time of all trials.
+    pub seconds: f64,
+}
+
+/// A trial that was the best so far.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Record {
+    pub trial: u32,
+    pub seconds: f64,
+    pub score: f64,
+}
+
+impl Records {
+    pub fn new(records: impl IntoIterator<Item = (u32, f64, f64)>, seconds: f64) -> Self {
+        let record = |(trial, seconds, score)| Record { trial, seconds, score };
+        Self { records: records.into_iter().map(record).collect(), seconds }
+    }
+
+    /// The best after so much training, unless the study has had less.
+    pub fn after(&self, seconds: f64) -> Option<Record> {
+        self.records.iter().copied().rfind(|record| record.seconds <= seconds).filter(|_| seconds <= self.seconds)
+    }
 }
 
 /// A member of a gang as it is shown, and as the others hear of it.

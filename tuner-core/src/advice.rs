@@ -4,7 +4,7 @@ use std::fmt;
 
 use indexmap::IndexMap;
 
-pub use crate::lead::Lead;
+pub use crate::lead::{Lead, interval};
 use crate::space::Domain;
 use crate::spec::StudySpec;
 use crate::{Trial, Value};

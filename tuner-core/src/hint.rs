@@ -1,5 +1,9 @@
 //! Words for people: near names, quotes, lists, counts, numbers and lengths of time.
 
+use std::time::{Duration, SystemTime};
+
+use crate::precision::Precision;
+
 const MOST_LISTED: usize = 30;
 const MOST_QUOTED: usize = 60;
 
@@ -61,13 +65,16 @@ pub fn seconds(length: f64) -> String {
     }
 }
 
+/// Unix seconds, as in "2026-03-01 14:05:09 UTC".
+pub fn moment(unix_seconds: f64) -> String {
+    // The formatter refuses years of five digits.
+    let since = Duration::try_from_secs_f64(unix_seconds.min(2e11)).unwrap_or_default();
+    humantime::format_rfc3339_seconds(SystemTime::UNIX_EPOCH + since).to_string().replace('T', " ").replace('Z', " UTC")
+}
+
 /// A number to four significant digits, or as a whole number where it has more than those.
 pub fn number(value: f64) -> String {
-    match value.abs() {
-        0.0 => "0".to_owned(),
-        size if (1e-4..1e9).contains(&size) => format!("{value:.*}", decimals(value)),
-        _ => format!("{value:.3e}"),
-    }
+    Precision::USUAL.number(value)
 }
 
 /// A score to about four digits, without trailing zeros.
@@ -75,25 +82,34 @@ pub(crate) fn brief(score: f64) -> String {
     format!("{:?}", format!("{score:.3e}").parse().unwrap_or(score))
 }
 
-fn decimals(value: f64) -> usize {
-    (3.0 - value.abs().log10().floor()).max(0.0) as usize
-}
-
 /// A mean with its deviation, to the same decimal place.
 pub fn mean_and_deviation(mean: f64, deviation: Option<f64>) -> String {
-    match deviation {
-        None => number(mean),
-        Some(deviation) if (1e-4..1e9).contains(&mean.abs()) && deviation < 1e9 => {
-            format!("{mean:.0$} ± {deviation:.0$}", decimals(mean))
-        }
-        Some(deviation) => format!("{} ± {}", number(mean), number(deviation)),
-    }
+    Precision::USUAL.mean_and_deviation(mean, deviation)
 }
 
 /// Text as one word of a shell command.
 pub fn shell_word(text: &str) -> String {
     let is_plain = text.chars().all(|it| it.is_ascii_alphanumeric() || "-_.:/".contains(it));
     if is_plain && !text.is_empty() { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+}
+
+/// Users' text with its control characters spelled out, so that it cannot drive a terminal.
+pub fn printable(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for character in text.chars() {
+        if drives_terminal(character) {
+            safe.extend(character.escape_default());
+        } else {
+            safe.push(character);
+        }
+    }
+    safe
+}
+
+/// The controls, with those that reorder a line.
+pub fn drives_terminal(character: char) -> bool {
+    (character.is_control() && !matches!(character, '\n' | '\t'))
+        || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 #[cfg(test)]
@@ -109,6 +125,11 @@ mod tests {
     #[test]
     fn a_length_of_time_has_two_units_at_most() {
         assert_eq!([-3.0, 0.44, 59.6, 3725.0, 90_000.0].map(seconds), ["0s", "0.4s", "1m 0s", "1h 2m", "1d 1h"]);
+    }
+
+    #[test]
+    fn control_characters_are_spelled_out() {
+        assert_eq!(printable("a\u{1b}[2J\rb\nc"), "a\\u{1b}[2J\\rb\nc");
     }
 
     #[test]

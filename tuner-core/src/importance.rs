@@ -14,8 +14,10 @@ use rand_chacha::ChaCha8Rng;
 
 use crate::Params;
 use crate::sampler::Surface;
-use crate::spec::StudySpec;
+use crate::spec::{Goal, StudySpec};
 
+/// Where a model explains less of the variance than this, what it says is likely to be noise.
+pub const TRUSTED: f64 = 0.2;
 /// With fewer completed trials, any answer would be a guess.
 pub const FEWEST_TRIALS: usize = 10;
 /// Of more trials, only this many are looked at, evenly spread.
@@ -37,8 +39,24 @@ pub struct Importance {
     pub explained: f64,
 }
 
+/// The score that is expected at each point of a space, and what that says of its parameters.
+#[non_exhaustive]
+pub struct Model {
+    pub importance: Importance,
+    surface: Surface,
+    scale: LossScale,
+    goal: Goal,
+}
+
 impl Importance {
     /// Judges points by their finite scores, unless the limits above rule that out, or nothing varies.
+    pub fn of(spec: &StudySpec, trials: &[(&Params, f64)]) -> Option<Self> {
+        Some(Model::of(spec, trials)?.importance)
+    }
+}
+
+impl Model {
+    /// As [`Importance::of`].
     pub fn of(spec: &StudySpec, trials: &[(&Params, f64)]) -> Option<Self> {
         let searched: Vec<_> = spec.space.searched().map(|(name, _)| name).collect();
         if trials.len() < FEWEST_TRIALS || searched.len() > MOST_PARAMETERS {
@@ -47,8 +65,9 @@ impl Importance {
         let rng = &mut ChaCha8Rng::seed_from_u64(0);
         let count = trials.len().min(MOST_TRIALS);
         let spread = || (0..count).map(|index| trials[index * trials.len() / count]);
-        let targets = targets(spread().map(|(_, score)| spec.objective.goal.loss(score)).collect())?;
-        let mut trials: Vec<_> = spread().map(|(params, _)| params).zip(targets).collect();
+        let goal = spec.objective.goal;
+        let scale = LossScale::of(&Vec::from_iter(spread().map(|(_, score)| goal.loss(score))))?;
+        let mut trials: Vec<_> = spread().map(|(params, score)| (params, scale.target(goal.loss(score)))).collect();
 
         let (surface, mut effects) = (Surface::fit(&spec.space, &trials)?, vec![0.0; searched.len()]);
         for _ in 0..DRAWS {
@@ -66,22 +85,51 @@ impl Importance {
             Some(unseen.iter().map(|(params, target)| (surface.at(params) - target).powi(2)).sum::<f64>())
         };
         let unexplained = (error(first, second)? + error(second, first)?) / count as f64;
-        Some(Self { shares, explained: (1.0 - unexplained).max(0.0) })
+        Some(Self { importance: Importance { shares, explained: (1.0 - unexplained).max(0.0) }, surface, scale, goal })
+    }
+
+    pub fn score_at(&self, params: &Params) -> f64 {
+        self.goal.loss(self.scale.loss(self.surface.at(params)))
     }
 }
 
-/// Losses with a mean of 0 and a variance of 1. A blow-up counts as the worst of the others, lest it decide alone.
-fn targets(losses: Vec<f64>) -> Option<Vec<f64>> {
-    let best = losses.iter().copied().reduce(f64::min)?;
-    // Halves cannot overflow.
-    let gaps: Vec<_> = losses.iter().map(|loss| loss / 2.0 - best / 2.0).collect();
-    let mut sorted = gaps.clone();
-    sorted.sort_by(f64::total_cmp);
-    let usual = *sorted[(sorted.len() - 1) * 9 / 10..].iter().find(|gap| **gap > 0.0)?;
-    let cap = *sorted.iter().rfind(|gap| **gap <= BLOW_UP * usual)?;
+/// Gives losses a mean of 0 and a variance of 1. A blow-up counts as the worst of the others, lest it decide alone.
+struct LossScale {
+    best: f64,
+    /// The largest gap that counts.
+    cap: f64,
+    mean: f64,
+    deviation: f64,
+}
 
-    let scaled = || gaps.iter().map(|gap| gap.min(cap) / cap);
-    let mean = scaled().sum::<f64>() / gaps.len() as f64;
-    let deviation = (scaled().map(|gap| (gap - mean).powi(2)).sum::<f64>() / gaps.len() as f64).sqrt();
-    Some(scaled().map(|gap| (gap - mean) / deviation).collect())
+impl LossScale {
+    fn of(losses: &[f64]) -> Option<Self> {
+        let best = losses.iter().copied().reduce(f64::min)?;
+        let mut sorted: Vec<_> = losses.iter().map(|loss| gap(*loss, best)).collect();
+        sorted.sort_by(f64::total_cmp);
+        let usual = *sorted[(sorted.len() - 1) * 9 / 10..].iter().find(|gap| **gap > 0.0)?;
+        let cap = *sorted.iter().rfind(|gap| **gap <= BLOW_UP * usual)?;
+
+        let (scaled, count) = (|| sorted.iter().map(|gap| gap.min(cap) / cap), losses.len() as f64);
+        let mean = scaled().sum::<f64>() / count;
+        Some(Self {
+            best,
+            cap,
+            mean,
+            deviation: (scaled().map(|gap| (gap - mean).powi(2)).sum::<f64>() / count).sqrt(),
+        })
+    }
+
+    fn target(&self, loss: f64) -> f64 {
+        (gap(loss, self.best).min(self.cap) / self.cap - self.mean) / self.deviation
+    }
+
+    fn loss(&self, target: f64) -> f64 {
+        2.0 * (self.best / 2.0 + (target * self.deviation + self.mean) * self.cap)
+    }
+}
+
+/// Half the distance, which cannot overflow.
+fn gap(loss: f64, best: f64) -> f64 {
+    loss / 2.0 - best / 2.0
 }

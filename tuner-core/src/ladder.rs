@@ -9,6 +9,7 @@
 //! - Brackets share their rungs: a later bracket only leaves its first rungs undecided.
 //! - `median` looks at rungs that are a quarter apart, and not at every step.
 
+use crate::hint::counted;
 use crate::spec::{Rule, StudySpec};
 use crate::work::Decision;
 
@@ -124,6 +125,18 @@ impl Ladder {
             Rule::Auto { .. } | Rule::Pbt => true,
             Rule::Median { min_trials } => others < min_trials as usize || 2 * better <= others,
         }
+    }
+
+    /// Why a trial does not go on from a rung, as in "behind 6 of 8 others, where the best 1 in 3 go on".
+    pub fn explain(&self, rung: u32, loss: Loss) -> String {
+        let marks = self.marks(rung);
+        let (better, others) = (marks.partition_point(|(other, _)| *other < loss), marks.len().saturating_sub(1));
+        let rule = match self.rule {
+            Rule::Asha { factor } | Rule::Hyperband { factor, .. } => format!("where the best 1 in {factor} go on"),
+            Rule::Median { .. } => "and so behind their median".to_owned(),
+            Rule::Auto { .. } | Rule::Pbt => "when the study ended".to_owned(),
+        };
+        format!("behind {better} of {}, {rule}", counted(others as u64, "other"))
     }
 
     /// Whether a paused trial has earned its next rung. A tie goes to the earlier trial.

@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::Trial;
 use crate::hint::brief;
-use crate::racing::student_95;
+use crate::racing::{student_95, student_975};
 use crate::score::Score;
 use crate::spec::StudySpec;
 
@@ -51,6 +51,13 @@ impl Lead {
         let is_clear = gap > margin || wins_all;
         Some(Self { leader: leader.number, runner_up: runner_up.number, gap, margin, is_paired, is_clear })
     }
+}
+
+/// Where a completed trial's true mean lies, with 95% confidence, if its seeds' scores are normal.
+pub fn interval(trial: &Trial) -> Option<[f64; 2]> {
+    let (mean, count) = (trial.score?, trial.scores().len() as f64);
+    let margin = student_975(count - 1.0) * trial.stddev? / count.sqrt();
+    Some([mean - margin, mean + margin])
 }
 
 impl fmt::Display for Lead {

@@ -7,10 +7,19 @@ pub mod activity;
 pub mod advice;
 mod artifact;
 #[doc(hidden)]
+pub mod cell;
+#[doc(hidden)]
+pub mod command_hints;
+#[doc(hidden)]
+pub mod comparison;
+#[doc(hidden)]
 pub mod config;
+#[doc(hidden)]
+pub mod execution_table;
 mod failure;
 #[doc(hidden)]
 pub mod gang;
+mod halt;
 #[doc(hidden)]
 pub mod hint;
 #[doc(hidden)]
@@ -22,15 +31,21 @@ pub mod lifecycle;
 pub mod limits;
 mod metrics;
 mod notes;
+#[doc(hidden)]
+pub mod precision;
 mod progress;
 pub mod query;
 mod racing;
 mod ranking;
 #[doc(hidden)]
+pub mod remedy;
+#[doc(hidden)]
 pub mod sampler;
 #[doc(hidden)]
 pub mod score;
 mod seed;
+#[doc(hidden)]
+pub mod slice;
 pub mod space;
 pub mod spec;
 mod status;

@@ -46,6 +46,8 @@ pub const WARNINGS: usize = 20;
 pub const WARNING_BYTES: usize = 1_000;
 /// Bytes kept of the end of an attempt's output.
 pub const LOG_BYTES: u64 = 256 * 1024;
+/// Bytes kept of its start, where a program says what it is about to do.
+pub const LOG_START_BYTES: u64 = 64 * 1024;
 /// Bytes in the attributes of one report, as JSON.
 pub const ATTRIBUTE_BYTES: usize = 1024 * 1024;
 /// Bytes in a study file.

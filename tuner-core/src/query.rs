@@ -1,5 +1,6 @@
 //! Which trials to show, and in what order.
 
+use std::cmp::Ordering;
 use std::fmt;
 
 use crate::space::Domain;
@@ -41,6 +42,12 @@ impl TrialQuery {
     /// The conditions as a filter that [`Self::parse`] reads back.
     pub fn filter(&self) -> String {
         self.conditions.iter().map(Condition::to_string).collect::<Vec<_>>().join(" ")
+    }
+
+    /// The last `limit` trials that meet it, newest first.
+    #[doc(hidden)]
+    pub fn latest(&self, limit: u32) -> Self {
+        Self { order: Order { field: Field::Number, descending: true }, offset: 0, limit, ..self.clone() }
     }
 
     /// Where the next page begins, after one of `count` trials that ended with the number `last`.
@@ -209,16 +216,33 @@ impl Condition {
         let value = value.map_err(|problem| QueryError(format!("`{name}{}`: {problem}", comparison.sign())))?;
         Ok(Self { field, comparison, value })
     }
+
+    /// Whether a trial with this value in the field meets it.
+    #[doc(hidden)]
+    pub fn holds_for(&self, value: &Value) -> bool {
+        let order = value.as_f64().zip(self.value.as_f64()).and_then(|(own, bound)| own.partial_cmp(&bound));
+        match self.comparison {
+            Comparison::Equal => value.same_as(&self.value),
+            Comparison::Unequal => !value.same_as(&self.value),
+            Comparison::Less => order.is_some_and(Ordering::is_lt),
+            Comparison::AtMost => order.is_some_and(Ordering::is_le),
+            Comparison::Greater => order.is_some_and(Ordering::is_gt),
+            Comparison::AtLeast => order.is_some_and(Ordering::is_ge),
+        }
+    }
 }
 
 impl fmt::Display for Condition {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let quoted = |text: String| {
-            let is_plain = !text.is_empty() && !text.contains(|it| ends_name(it) || it == '"');
-            if is_plain { text } else { serde_json::Value::String(text).to_string() }
-        };
-        write!(f, "{}{}{}", quoted(self.field.to_string()), self.comparison.sign(), quoted(self.value.to_string()))
+        write!(f, "{}{}{}", quoted(&self.field.to_string()), self.comparison.sign(), quoted(&self.value.to_string()))
     }
+}
+
+/// A name or a value as one word of a filter.
+#[doc(hidden)]
+pub fn quoted(text: &str) -> String {
+    let is_plain = !text.is_empty() && !text.contains(|it| ends_name(it) || it == '"');
+    if is_plain { text.to_owned() } else { serde_json::Value::from(text).to_string() }
 }
 
 fn is_separator(character: char) -> bool {

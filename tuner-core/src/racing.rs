@@ -53,6 +53,15 @@ pub(crate) fn student_95(degrees: f64) -> f64 {
     [0.433, 0.983, 1.420, 1.524, 1.645].into_iter().fold(0.0, |sum, term| sum / degrees + term)
 }
 
+/// The 97.5th percentile, likewise.
+pub(crate) fn student_975(degrees: f64) -> f64 {
+    match degrees {
+        ..=1.0 => 12.706,
+        ..=2.0 => 4.303,
+        _ => [1.590, 2.556, 2.823, 2.372, 1.960].into_iter().fold(0.0, |sum, term| sum / degrees + term),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -61,6 +70,9 @@ mod tests {
     fn the_percentile_matches_the_tables() {
         for (degrees, expected) in [(2.0, 2.920), (4.0, 2.132), (10.0, 1.812), (1000.0, 1.646)] {
             assert!((student_95(degrees) - expected).abs() < 0.01, "{degrees}");
+        }
+        for (degrees, expected) in [(3.0, 3.182), (4.0, 2.776), (10.0, 2.228), (1000.0, 1.962)] {
+            assert!((student_975(degrees) - expected).abs() < 0.01, "{degrees}");
         }
     }
 

@@ -63,6 +63,12 @@ impl Tally {
         Some(spec.planned_trials()?.saturating_add(self.derived.into()).max(self.trials.into()))
     }
 
+    /// Whether no more points may become trials.
+    #[doc(hidden)]
+    pub fn has_used_budget(&self, spec: &StudySpec) -> bool {
+        spec.max_trials.is_some_and(|budget| self.trials - self.derived >= budget)
+    }
+
     /// The trials that have ended, in whatever way.
     pub fn ended(&self) -> u32 {
         self.completed + self.pruned + self.failed

@@ -82,6 +82,8 @@ pub struct PendingResult {
     /// How many steps the oracle acknowledged before these. Release 0.1.0 did not store it.
     pub steps_before: Option<u64>,
     pub steps: Arc<StepQueue>,
+    /// The start of the output, if its middle was dropped.
+    pub log_start: Option<LogChunk>,
     pub log: Option<LogChunk>,
     pub files: Vec<LocalSnapshot>,
     /// Absent when the attempt is handed back, as it also is after a pause without warnings.
@@ -95,12 +97,13 @@ impl PendingResult {
     pub async fn deliver(&self, link: &Link, is_leaving: impl Fn() -> bool) -> Result<Option<Assignment>, Error> {
         let lease = self.lease.as_str();
         let after = |sent: usize| link.after_steps(self.steps_before.map(|before| before.saturating_add(sent as u64)));
-        let (mut steps, mut sent, mut log, mut decision) = (self.steps.iter(), 0, self.log.as_ref(), None);
+        let mut logs = self.log_start.iter().chain(&self.log);
+        let (mut steps, mut sent, mut log, mut decision) = (self.steps.iter(), 0, logs.next(), None);
         // After a pause the scheduler's decision is needed, even if there is nothing left to send.
         while sent < self.steps.len() || log.is_some() || (self.has_paused && decision.is_none()) {
             let batch = &next_batch(&mut steps);
             decision = Some(after(sent).persist(|client| client.report_steps(lease, batch, log)).await?);
-            (sent, log) = (sent + batch.len(), None);
+            (sent, log) = (sent + batch.len(), logs.next());
         }
         let link = after(sent);
         for file in &self.files {

@@ -14,8 +14,10 @@ pub(super) fn check_origin<B>(request: &Request<B>, protocol: Protocol) -> Resul
     let is_fine = match (protocol, header("sec-fetch-site"), header("origin")) {
         // Old browsers name no origin for a form, which can hold JSON only as plain text.
         (Protocol::Json, ..) if header("content-type").is_some_and(|kind| kind.starts_with(b"text/plain")) => false,
+        // Nor could their forms be told from our own.
+        (Protocol::Http, None, None) => matches!(*request.method(), Method::GET | Method::HEAD),
         (_, None, None) => true,
-        // A browser names the origin of every POST, and none of our pages makes a call.
+        // A browser names the origin of every POST, and our pages make no call.
         (Protocol::Grpc | Protocol::Json, ..) => false,
         (Protocol::Http, Some(b"same-origin" | b"none"), _) => true,
         (Protocol::Http, Some(_), _) => {

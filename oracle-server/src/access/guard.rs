@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 use tuner_proto::Token;
 
-use super::{Access, Protocol, Refusal, Right, browser};
+use super::{Access, Peer, Protocol, Refusal, Right, browser};
 use crate::schema::CALLS;
 
 /// An RPC is a write unless its name begins with one of these.
@@ -42,7 +42,7 @@ impl Guard {
     }
 
     /// Lets a request pass, and says which right it uses.
-    pub fn admit<B>(&self, request: &Request<B>, protocol: Protocol) -> Result<Right, Refusal> {
+    pub fn admit<B>(&self, request: &Request<B>, protocol: Protocol, peer: &Peer) -> Result<Right, Refusal> {
         browser::check_origin(request, protocol)?;
         // Only pages that take no token need this: a browser's calls were just refused, and it sends a password only to
         // the host name that asked for it.
@@ -52,12 +52,24 @@ impl Guard {
             browser::check_host(request, name)?;
         }
         let needed = needed(request, protocol);
-        if needed <= self.anonymous {
-            return Ok(needed);
+        self.grant(needed, request, protocol, peer).map(|()| needed)
+    }
+
+    /// Whether the caller of a page could also use its controls.
+    pub fn may_steer<B>(&self, request: &Request<B>, peer: &Peer) -> bool {
+        self.grant(Right::Write, request, Protocol::Http, peer).is_ok()
+    }
+
+    fn grant<B>(&self, needed: Right, request: &Request<B>, protocol: Protocol, peer: &Peer) -> Result<(), Refusal> {
+        // The user of a `tuner run` could read the token in its folder, but a browser cannot.
+        let is_for_own_user =
+            protocol == Protocol::Http && self.anonymous == Right::Read && self.loopback_name.is_some();
+        if needed <= self.anonymous || (is_for_own_user && peer.is_own_user()) {
+            return Ok(());
         }
         let header = request.headers().get(AUTHORIZATION).ok_or(Refusal::NoToken)?;
         match sent_token(header, protocol).and_then(|token| self.right_of(&token)) {
-            Some(right) if right >= needed => Ok(needed),
+            Some(right) if right >= needed => Ok(()),
             Some(_) => Err(Refusal::ReadOnly),
             None => Err(Refusal::WrongToken),
         }

@@ -2,12 +2,14 @@
 
 mod browser;
 mod guard;
+mod local_user;
 mod protocol;
 mod refusal;
 mod rights;
 
 pub(crate) use self::browser::add_safeguards;
 pub(crate) use self::guard::Guard;
+pub(crate) use self::local_user::Peer;
 pub(crate) use self::protocol::Protocol;
 pub(crate) use self::refusal::Refusal;
 pub use self::rights::Access;

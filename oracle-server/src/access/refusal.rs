@@ -2,8 +2,8 @@
 //!
 //! Clients tell a denial of the oracle from one of a proxy by the word "token" or "TLS" in its message.
 
+use axum::http::StatusCode;
 use axum::http::header::WWW_AUTHENTICATE;
-use axum::http::{HeaderValue, StatusCode};
 use axum::response::{IntoResponse, Response};
 use tonic::{Code, Status};
 
@@ -58,10 +58,10 @@ impl Refusal {
             Protocol::Json => return json::failure(&Status::new(code, self.to_string())),
             Protocol::Http => {}
         }
-        let mut response = (status, format!("{self}\n")).into_response();
-        if status == StatusCode::UNAUTHORIZED {
-            response.headers_mut().insert(WWW_AUTHENTICATE, HeaderValue::from_static(r#"Basic realm="tuner""#));
+        if status != StatusCode::UNAUTHORIZED {
+            return (status, format!("{self}\n")).into_response();
         }
-        response
+        let advice = "To sign in, reload the page, and give the token as the password, under any user name.";
+        (status, [(WWW_AUTHENTICATE, r#"Basic realm="tuner""#)], format!("{self}\n{advice}\n")).into_response()
     }
 }

@@ -4,8 +4,9 @@ use axum::http::StatusCode;
 use axum::response::{Html, IntoResponse, Response};
 use maud::{DOCTYPE, Markup, html};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use tuner_core::precision::Precision;
 use tuner_core::spec::StudySpec;
-use tuner_core::{Tally, Trial};
+use tuner_core::{Notes, Tally, Trial};
 
 use super::chart::percent;
 use super::text;
@@ -15,36 +16,44 @@ const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b
 /// A browser drops `.` and `..` from a path, so such a name gets this character, which no name can hold.
 const PADDING: char = '\t';
 
-/// `section` is the path of the link at the top that leads here.
-pub fn around(title: &str, section: &str, body: Markup) -> Markup {
-    html! {
-        (DOCTYPE)
-        html lang="en" {
-            head {
-                meta charset="utf-8";
-                meta name="viewport" content="width=device-width, initial-scale=1";
-                title { (title) " · Tuner Oracle" }
-                link rel="icon" href="/assets/icon.svg";
-                link rel="stylesheet" href="/assets/page.css";
-                link rel="stylesheet" href="/assets/charts.css";
-                script type="module" src="/assets/live.js" {}
-                script type="module" src="/assets/charts.js" {}
-            }
-            body {
-                header {
-                    nav {
-                        a.brand href="/" aria-label="Tuner Oracle" {
-                            img src="/assets/icon.svg" alt="" width="22" height="22";
-                            span { "Tuner Oracle" }
-                        }
-                        @for (path, name) in [("/", "Studies"), ("/workers", "Workers")] {
-                            a href=(path) aria-current=[(path == section).then_some("true")] { (name) }
-                        }
-                        span #pulse role="status" {}
-                    }
+pub struct Page {
+    pub title: String,
+    /// The path of the link at the top that leads here.
+    pub section: &'static str,
+    pub body: Markup,
+}
+
+impl Page {
+    /// The whole document, with `notice` above the body.
+    pub fn framed(self, notice: Markup) -> Markup {
+        html! {
+            (DOCTYPE)
+            html lang="en" {
+                head {
+                    meta charset="utf-8";
+                    meta name="viewport" content="width=device-width, initial-scale=1";
+                    title { (self.title) " · Tuner Oracle" }
+                    link rel="icon" href="/assets/icon.svg";
+                    @for name in ["page", "charts", "controls"] { link rel="stylesheet" href={ "/assets/" (name) ".css" }; }
+                    @for name in ["tips", "controls", "ranges"] { script type="module" src={ "/assets/" (name) ".js" } {} }
                 }
-                main { (body) }
-                div #tip role="tooltip" hidden {}
+                body {
+                    header {
+                        nav {
+                            a.brand href="/" aria-label="Tuner Oracle" {
+                                img src="/assets/icon.svg" alt="" width="22" height="22";
+                                span { "Tuner Oracle" }
+                            }
+                            @for (path, name) in [("/", "Studies"), ("/workers", "Workers")] {
+                                a href=(path) aria-current=[(path == self.section).then_some("true")] { (name) }
+                            }
+                            span #pulse role="status" {}
+                        }
+                    }
+                    main { (notice) (self.body) }
+                    div #tip role="tooltip" hidden {}
+                    output #outcome {}
+                }
             }
         }
     }
@@ -83,6 +92,23 @@ pub fn notice(state: &str, message: &str, below: Markup) -> Markup {
             (below)
         }
     }
+}
+
+/// A study's or a trial's tags and note.
+pub fn notes(Notes { note, tags, .. }: &Notes) -> Markup {
+    html! {
+        @if note.is_some() || !tags.is_empty() {
+            div.notice.note #note {
+                @for tag in tags { span.badge.tag { (tag) } " " }
+                @if let Some(note) = note { p { (text::printable(note)) } }
+            }
+        }
+    }
+}
+
+/// A link that changes the page in place. One that leads nowhere stays a link, so that it keeps the focus.
+pub fn step(label: &str, id: &str, link: &str, leads_on: bool) -> Markup {
+    html! { a.button.in-place id=(id) href=(link) aria-disabled=[(!leads_on).then_some("true")] { (label) } }
 }
 
 /// A figure with its name and whatever explains it.
@@ -125,9 +151,9 @@ pub fn ended(spec: &StudySpec, tally: Tally) -> Markup {
     html! { (tally.ended()) @if let Some(planned) = tally.planned(spec) { span.muted { " of " (planned) } } }
 }
 
-/// A trial's mean with its deviation, or a dash.
-pub fn score(trial: Option<&Trial>) -> Markup {
-    let Some((mean, deviation)) = trial.and_then(text::score) else { return html! { "–" } };
+/// A trial's mean with its deviation, or what it reached before it was cut, or a dash.
+pub fn score(trial: Option<&Trial>, precision: Precision) -> Markup {
+    let Some((mean, deviation)) = trial.and_then(|trial| text::score(trial, precision)) else { return html! { "–" } };
     html! { (mean) " " span.muted { (deviation) } }
 }
 
@@ -157,6 +183,7 @@ impl IntoResponse for ErrorPage {
             p.notice.failed { (text::sentence(&message)) }
             p { a href="/" { "All studies" } }
         };
-        (status, Html(around(title, "", body).into_string())).into_response()
+        (status, Html(Page { title: title.to_owned(), section: "", body }.framed(html! {}).into_string()))
+            .into_response()
     }
 }

@@ -1,40 +1,31 @@
-//! One request: when and where its page is drawn, and what it knows of the oracle.
+//! One request: what it asks for, and what it knows of the oracle.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use axum::extract::{FromRequestParts, Path};
+use axum::extract::{FromRequestParts, Path, Query};
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{Html, IntoResponse, Response};
-use maud::Markup;
+use maud::{Markup, html};
 use serde::de::DeserializeOwned;
-use tokio::sync::Semaphore;
 use tuner_core::activity::WorkerView;
-use tuner_core::hint::shell_word;
+use tuner_core::command_hints::{Hints, option};
 
-use super::analysis::Analyses;
-use super::page::ErrorPage;
-use crate::{Error, Folder, Reader};
+use super::page::{self, ErrorPage, Page};
+use super::shared::{Host, Shared};
+use super::view::View;
+use crate::{Error, Reader};
 
-/// Who serves the pages.
+/// The port puts this on a request whose caller may write.
 #[derive(Debug, Clone, Copy)]
-pub(crate) enum Host {
-    Oracle { has_tls: bool, has_token: bool },
-    Alone,
-}
+pub(crate) struct MaySteer;
 
-/// What all requests share.
-pub struct Shared {
-    pub folder: Folder,
-    pub host: Host,
-    /// One for each page that may be drawn at once.
-    pub permits: Arc<Semaphore>,
-    pub analyses: Analyses,
-}
-
+#[derive(Clone)]
 pub struct Request {
     pub shared: Arc<Shared>,
+    pub view: View,
+    pub may_steer: bool,
     headers: HeaderMap,
 }
 
@@ -45,39 +36,47 @@ impl FromRequestParts<Arc<Shared>> for Request {
         let mut headers = parts.headers.clone();
         // HTTP/2 has the host in the address.
         headers.extend(parts.uri.authority().and_then(|host| Some((header::HOST, host.as_str().parse().ok()?))));
-        Ok(Self { shared: shared.clone(), headers })
+        let Query(view) = Query::try_from_uri(&parts.uri).map_err(|_| ErrorPage::no_page())?;
+        let may_steer = parts.extensions.get::<MaySteer>().is_some() && shared.engine.is_some() && !shared.is_closing();
+        Ok(Self { shared: shared.clone(), view, may_steer, headers })
     }
 }
 
 impl Request {
-    /// Runs `read` once there is a permit. A browser that hangs up before then costs nothing.
     pub async fn read<T: Send + 'static>(
         self,
         read: impl AsyncFnOnce(&Self, &Reader) -> Result<T, Error> + Send + 'static,
-    ) -> Result<T, ErrorPage> {
-        let permit = self.shared.permits.clone().acquire_owned().await;
-        let work = tokio::task::spawn_blocking(move || {
-            let _permit = permit;
-            // A runtime of its own, since the oracle's may shut down before this is done.
-            tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(async {
-                let reader = Reader::glance(&self.shared.folder).await?;
-                let outcome = read(&self, &reader).await;
-                reader.close().await;
-                outcome
-            })
-        });
-        Ok(work.await.map_err(|error| ErrorPage(StatusCode::INTERNAL_SERVER_ERROR, error.to_string()))??)
+    ) -> Result<T, Error> {
+        self.shared.clone().read(async move |_, reader| read(&self, reader).await).await
     }
 
     pub async fn show(
         self,
-        draw: impl AsyncFnOnce(&Self, &Reader) -> Result<Markup, Error> + Send + 'static,
+        draw: impl AsyncFnOnce(&Self, &Reader) -> Result<Page, Error> + Send + 'static,
     ) -> Result<Response, ErrorPage> {
-        self.read(async |request, reader| {
-            let page = draw(request, reader).await?.into_string();
+        let shown = self.read(async |request, reader| {
+            // Before the study is read, so that a page which says that it is the last has the study's end.
+            let ending = request.ending();
+            let page = draw(request, reader).await?.framed(ending).into_string();
+            request.shared.note_shown();
             Ok(request.with_etag(page, Html))
-        })
-        .await
+        });
+        Ok(shown.await?)
+    }
+
+    /// How to open the pages again once their program has ended. A page that misses the end shows this by itself.
+    fn ending(&self) -> Markup {
+        let is_closing = self.shared.is_closing();
+        let words = match is_closing {
+            true => "The run has ended, and so have this page's updates. To open it again:",
+            false => "The run no longer answers, so this page may be out of date. If it has ended, open it again with:",
+        };
+        let command = html! { pre { "tuner dashboard" (self.hints().place) } };
+        html! {
+            @if self.shared.host == Host::Run {
+                div #ending .last[is_closing] hidden[!is_closing] { (page::notice("advice", words, command)) }
+            }
+        }
     }
 
     /// Sends `content` only to a browser that does not have it yet.
@@ -92,22 +91,35 @@ impl Request {
         }
     }
 
-    /// The options with which a program reaches the folder's oracle, if one is running.
-    pub fn oracle_options(&self) -> Option<String> {
+    /// The address at which a program reaches the folder's oracle, if one is running, and the options for its token.
+    pub fn oracle(&self) -> Option<(String, Hints)> {
         let (address, has_token) = match self.shared.host {
-            Host::Oracle { has_tls, has_token } => {
+            Host::Daemon { has_tls, has_token } => {
                 let host = self.headers.get(header::HOST).and_then(|host| host.to_str().ok()).unwrap_or("HOST:PORT");
                 (format!("{}://{host}", if has_tls { "https" } else { "http" }), has_token)
             }
-            Host::Alone => (self.shared.folder.running_oracle()?.to_string(), self.shared.folder.token_file().exists()),
+            Host::Run if self.shared.is_closing() => return None,
+            Host::Run | Host::Folder => {
+                (self.shared.folder.running_oracle()?.to_string(), self.shared.folder.token_file().exists())
+            }
         };
-        Some(format!("--oracle {}{}", shell_word(&address), if has_token { " --token-file FILE" } else { "" }))
+        let access = if has_token { option("token-file", "FILE") } else { String::new() };
+        Some((address.clone(), Hints::new(option("oracle", &address), access)))
+    }
+
+    /// The options for a command of `tuner`. A folder outlasts its oracle, and takes no token.
+    pub fn hints(&self) -> Hints {
+        let folder = self.shared.folder.path();
+        match self.oracle().filter(|_| matches!(self.shared.host, Host::Daemon { .. })) {
+            Some((_, hints)) => hints,
+            None => Hints::in_folder(&std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned())),
+        }
     }
 
     /// Without an oracle, nothing can be heard from any worker.
     pub async fn workers(&self, reader: &Reader, study: Option<&str>) -> Result<Vec<WorkerView>, Error> {
         let mut workers = reader.workers(study).await?;
-        if self.oracle_options().is_none() {
+        if self.oracle().is_none() {
             workers.iter_mut().for_each(|worker| worker.is_silent = true);
         }
         Ok(workers)

@@ -1,17 +1,20 @@
 //! Numbers, times and users' text, as they are shown. The templates do the escaping.
 
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use maud::{Markup, html};
-use tuner_core::hint::{mean_and_deviation, number, seconds};
+use tuner_core::hint::seconds;
+use tuner_core::precision::Precision;
+use tuner_core::remedy::gist;
+use tuner_core::sampler::Outcome;
 use tuner_core::{Trial, Value};
 
-/// A number to four significant digits, without trailing zeros.
-pub fn short(value: f64) -> String {
-    let rounded = format!("{value:.3e}").parse().ok().filter(|it: &f64| it.is_finite()).unwrap_or(value);
+/// A number without trailing zeros.
+pub fn short(value: f64, precision: Precision) -> String {
+    let rounded = precision.round(value);
     match rounded.abs() {
         0.0 | 1e-3..1e4 => rounded.to_string(),
-        1e4..1e9 => number(value),
+        1e4..1e9 => precision.number(value),
         _ => format!("{rounded:e}"),
     }
 }
@@ -32,16 +35,28 @@ pub fn tick(value: f64, step: f64) -> String {
     }
 }
 
-pub fn value(value: &Value) -> String {
+pub fn value(value: &Value, precision: Precision) -> String {
     match value {
-        Value::Float(float) => short(*float),
+        Value::Float(float) => short(*float, precision),
         other => printable(&other.to_string()),
     }
 }
 
-/// A trial's mean, and its deviation if it has one, to the same decimal place.
-pub fn score(trial: &Trial) -> Option<(String, String)> {
-    let both = mean_and_deviation(trial.score?, trial.stddev);
+/// A trial's mean, or else the score that it had when it was pruned or paused.
+pub fn reached(trial: &Trial) -> Option<f64> {
+    match trial.outcome() {
+        Outcome::Completed { mean: score, .. } | Outcome::Pruned { score, .. } => trial.score.or(Some(score)),
+        Outcome::Running | Outcome::Failed => None,
+    }
+}
+
+/// That score, and then its deviation to the same decimal place, or its step.
+pub fn score(trial: &Trial, precision: Precision) -> Option<(String, String)> {
+    let score = reached(trial)?;
+    if let Outcome::Pruned { step, .. } = trial.outcome() {
+        return Some((precision.number(score), format!("at step {step}")));
+    }
+    let both = precision.mean_and_deviation(score, trial.stddev);
     let (mean, deviation) = both.split_once(' ').unwrap_or((&both, ""));
     Some((mean.to_owned(), deviation.to_owned()))
 }
@@ -67,12 +82,6 @@ pub fn ago(moment: f64) -> String {
     }
 }
 
-pub fn moment(unix_seconds: f64) -> String {
-    // The formatter refuses years of five digits.
-    let since = Duration::try_from_secs_f64(unix_seconds.min(2e11)).unwrap_or_default();
-    humantime::format_rfc3339_seconds(SystemTime::UNIX_EPOCH + since).to_string().replace('T', " ").replace('Z', " UTC")
-}
-
 /// A stored word, such as `out_of_memory`, for people to read.
 pub fn words(word: &str) -> String {
     word.replace('_', " ")
@@ -85,14 +94,40 @@ pub fn clipped(text: &str, most: usize) -> String {
     }
 }
 
-/// A name without its middle, since similar names tend to differ at the end.
-pub fn abridged(name: &str, most: usize) -> String {
-    let characters: Vec<_> = name.chars().collect();
-    if characters.len() <= most {
-        return name.to_owned();
+/// A message without what a program printed.
+pub fn headline(message: &str) -> &str {
+    message.lines().next().unwrap_or_default()
+}
+
+/// `text`, and then a line with the gist of why a trial ended and of what is noted on it, if there is any.
+pub fn with_description(text: String, trial: &Trial) -> String {
+    trial.description().iter().fold(text, |text, more| format!("{text}\n{}", printable(&clipped(&gist(more), 300))))
+}
+
+/// Names in about `most` characters each. Of two that would then read alike, the part where they differ is kept.
+pub fn apart(names: &[impl AsRef<str>], most: usize) -> Vec<String> {
+    let names: Vec<Vec<char>> = names.iter().map(|name| name.as_ref().chars().collect()).collect();
+    let short: Vec<String> = names.iter().map(|name| without_middle(name, most)).collect();
+    let distinct = |(name, own): (&Vec<char>, &String)| {
+        if name.len() <= most {
+            return own.clone();
+        }
+        let alike = names.iter().zip(&short).filter(|(other, short)| *other != name && *short == own);
+        let shared = alike.map(|(other, _)| name.iter().zip(other).take_while(|(a, b)| a == b).count());
+        let (Some(first), Some(last)) = (shared.clone().min(), shared.max()) else { return own.clone() };
+        let from = first.saturating_sub(most / 3);
+        format!("…{}", clipped(&String::from_iter(&name[from..]), most.saturating_sub(2).max(last + 1 - from)))
+    };
+    names.iter().zip(&short).map(distinct).collect()
+}
+
+/// Similar names tend to differ at the end.
+fn without_middle(name: &[char], most: usize) -> String {
+    if name.len() <= most {
+        return name.iter().collect();
     }
-    let tail = most / 3;
-    characters[..most - tail - 1].iter().chain(&['…']).chain(&characters[characters.len() - tail..]).collect()
+    let tail = most / 2;
+    name[..most - tail - 1].iter().chain(&['…']).chain(&name[name.len() - tail..]).collect()
 }
 
 /// Text with a mark in place of each control character, which a browser would hide or drop.
@@ -120,7 +155,8 @@ mod tests {
 
     #[test]
     fn similar_names_stay_apart() {
-        assert_eq!(["efficientnet_b3", "resnet50"].map(|name| abridged(name, 9)), ["effic…_b3", "resnet50"]);
+        assert_eq!(apart(&["efficientnet_b3", "resnet50"], 9), ["effi…t_b3", "resnet50"]);
+        assert_eq!(apart(&["encoder_layer_1_dropout", "encoder_layer_2_dropout"], 9), ["…er_1_dr…", "…er_2_dr…"]);
     }
 
     #[test]

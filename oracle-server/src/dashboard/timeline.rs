@@ -3,35 +3,35 @@
 use std::collections::HashMap;
 
 use maud::{Markup, html};
-use tuner_core::activity::AttemptView;
-use tuner_core::activity::OutcomeKind::{self, Failed, HandedBack, Lost, Paused};
-use tuner_core::hint::seconds;
+use tuner_core::activity::OutcomeKind::{Failed, HandedBack, Lost, Paused};
+use tuner_core::activity::{AttemptView, Member, WorkerView};
+use tuner_core::hint::{moment, seconds};
 
 use super::chart::{self, Scale, percent};
 use super::{text, workers};
 
 const LANE_HEIGHT: usize = 30;
 const MOST_LANES: usize = 64;
+/// The bars for gangs' further members.
+const MOST_PARTS: usize = 1_000;
+const HOST_CHARACTERS: usize = 16;
 /// A pause of all workers is cut short if it is longer than this many seconds, and than all the training shown.
 const LONG_PAUSE: f64 = 60.0;
 /// Seconds after its last sign of life for which the bar of a live attempt still grows.
 const LIVE_MARGIN: f64 = 15.0;
 
-pub fn outcome(attempt: &AttemptView) -> &'static str {
-    attempt.outcome.map_or("running", OutcomeKind::as_str)
-}
-
-fn end(attempt: &AttemptView) -> f64 {
+fn end(attempt: &AttemptView, workers: &[WorkerView]) -> f64 {
     let live_until = || text::now().clamp(attempt.seen_at, attempt.seen_at + LIVE_MARGIN);
-    if attempt.outcome.is_some() { attempt.seen_at } else { live_until() }.max(attempt.started_at)
+    if attempt.state_word(workers) == "running" { live_until() } else { attempt.seen_at }.max(attempt.started_at)
 }
 
 /// What an attempt went on from, and what it cost.
-pub fn summary(attempt: &AttemptView) -> String {
+pub fn summary(attempt: &AttemptView, workers: &[WorkerView]) -> String {
     let resumed = attempt.resumed_from.map(|step| format!(", resumed from step {step}"));
     let lost = (attempt.lost > 0.0).then(|| format!(", {} lost", seconds(attempt.lost)));
-    let length = seconds(end(attempt) - attempt.started_at);
-    format!("{length}{}{}", resumed.unwrap_or_default(), lost.unwrap_or_default())
+    let silent =
+        (attempt.state_word(workers) == "silent").then(|| format!(", silent since {}", moment(attempt.seen_at)));
+    [Some(seconds(end(attempt, workers) - attempt.started_at)), resumed, lost, silent].into_iter().flatten().collect()
 }
 
 pub fn legend() -> Markup {
@@ -40,7 +40,7 @@ pub fn legend() -> Markup {
         ("bar running", "running"),
         ("bar paused", "paused"),
         ("bar pruned", "pruned or interrupted"),
-        ("bar lost", "training lost"),
+        ("bar lost", "lost or silent"),
         ("fault", "crash or failure"),
         ("resume", "resume"),
     ])
@@ -55,12 +55,12 @@ struct TimeAxis {
 }
 
 impl TimeAxis {
-    fn new(attempts: &[&AttemptView]) -> Self {
+    fn new(attempts: &[&AttemptView], workers: &[WorkerView]) -> Self {
         let start = attempts.first().map_or(0.0, |first| first.started_at);
         let (mut until, mut pauses) = (start, Vec::new());
         for attempt in attempts {
             pauses.extend((attempt.started_at > until).then_some((until, attempt.started_at - until)));
-            until = until.max(end(attempt));
+            until = until.max(end(attempt, workers));
         }
         let busy = until - start - pauses.iter().map(|pause| pause.1).sum::<f64>();
         pauses.retain(|(_, length)| *length > busy.max(LONG_PAUSE));
@@ -74,8 +74,18 @@ impl TimeAxis {
     }
 }
 
-pub fn draw(attempts: &[AttemptView]) -> Markup {
-    let mut shown: Vec<_> = attempts.iter().collect();
+/// A gang's attempt, as each of its other members would have had it alone.
+fn further_parts(attempt: &AttemptView) -> impl Iterator<Item = AttemptView> {
+    attempt.members.iter().filter(|member| member.worker != attempt.worker).cloned().map(|member| {
+        let Member { worker, host, device, .. } = member;
+        AttemptView { worker, host, device, members: Vec::new(), ..attempt.clone() }
+    })
+}
+
+pub fn draw(attempts: &[AttemptView], workers: &[WorkerView]) -> Markup {
+    let parts: Vec<_> = attempts.iter().rev().flat_map(further_parts).take(MOST_PARTS).collect();
+    let mut shown: Vec<_> = attempts.iter().chain(&parts).collect();
+    let (end, tip) = (|attempt: &AttemptView| end(attempt, workers), |attempt: &AttemptView| tip(attempt, workers));
     shown.sort_by(|a, b| a.started_at.total_cmp(&b.started_at));
     let mut lanes: Vec<&AttemptView> = Vec::new();
     for attempt in shown.iter().rev() {
@@ -90,11 +100,13 @@ pub fn draw(attempts: &[AttemptView]) -> Markup {
         lanes.iter().map(|lane| &lane.worker).zip((LANE_HEIGHT / 2..).step_by(LANE_HEIGHT)).collect();
     shown.retain(|attempt| middles.contains_key(&attempt.worker));
 
-    let axis = TimeAxis::new(&shown);
+    let axis = TimeAxis::new(&shown, workers);
     let scale = Scale::seconds(axis.length.max(0.5));
     let x = |moment| scale.at(axis.at(moment));
     let y = |attempt: &AttemptView| middles[&attempt.worker];
-    let by_id: HashMap<_, _> = shown.iter().map(|it| ((it.trial, it.execution, it.attempt), *it)).collect();
+    let drawn = attempts.iter().filter(|attempt| middles.contains_key(&attempt.worker));
+    let by_id: HashMap<_, _> = drawn.map(|it| ((it.trial, it.execution, it.attempt), it)).collect();
+    let hosts = text::apart(&Vec::from_iter(lanes.iter().map(|lane| &lane.host)), HOST_CHARACTERS);
     let interrupted_before = |it: &AttemptView| {
         by_id.get(&(it.trial, it.execution, it.attempt - 1)).filter(|before| before.outcome != Some(Paused))
     };
@@ -115,8 +127,8 @@ pub fn draw(attempts: &[AttemptView]) -> Markup {
     html! {
         figure.timeline {
             ul {
-                @for lane in &lanes {
-                    li title=(lane.worker) { (workers::name(&lane.host, &lane.worker)) " " (lane.device) }
+                @for (lane, host) in lanes.iter().zip(&hosts) {
+                    li title={ (lane.host) " " (lane.worker) } { (workers::name(host, &lane.worker)) " " (lane.device) }
                 }
             }
             svg height=(lanes.len() * LANE_HEIGHT) role="img" aria-label="Attempts of each worker over time" {
@@ -124,7 +136,7 @@ pub fn draw(attempts: &[AttemptView]) -> Markup {
                 @for (from, _) in &axis.cuts { line.cut x1=(percent(x(*from))) x2=(percent(x(*from))) y2="100%" {} }
                 @for attempt in &shown {
                     @let is_interrupted = matches!(attempt.outcome, Some(Failed | Lost | HandedBack));
-                    (bar(attempt, if is_interrupted { "pruned" } else { outcome(attempt) }, attempt.started_at))
+                    (bar(attempt, if is_interrupted { "pruned" } else { attempt.state_word(workers) }, attempt.started_at))
                     @if attempt.lost > 0.0 { (bar(attempt, "lost", attempt.seen_at - attempt.lost)) }
                 }
                 @for attempt in &shown {
@@ -141,7 +153,7 @@ pub fn draw(attempts: &[AttemptView]) -> Markup {
                 }
             }
             figcaption {
-                "time since " (text::moment(axis.start))
+                "time since " (moment(axis.start))
                 @if !axis.cuts.is_empty() {
                     ", without " (seconds(axis.cuts.iter().map(|cut| cut.1).sum()))
                     " of standstill at the dotted lines"
@@ -152,12 +164,12 @@ pub fn draw(attempts: &[AttemptView]) -> Markup {
     }
 }
 
-fn tip(attempt: &AttemptView) -> String {
+fn tip(attempt: &AttemptView, workers: &[WorkerView]) -> String {
     let AttemptView { trial, execution, attempt: number, .. } = attempt;
     let failure = attempt.failure.as_ref().map(|failure| {
         format!("\n{}: {}", text::words(failure.kind.as_str()), text::printable(&text::clipped(&failure.message, 200)))
     });
-    let (outcome, summary) = (text::words(outcome(attempt)), summary(attempt));
+    let (outcome, summary) = (text::words(attempt.state_word(workers)), summary(attempt, workers));
     format!(
         "Trial {trial}, execution {execution}, attempt {number}\n{outcome}: {summary}{}",
         failure.unwrap_or_default()

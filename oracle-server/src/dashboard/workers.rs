@@ -3,11 +3,14 @@
 use std::collections::BTreeMap;
 
 use maud::{Markup, html};
+use tuner_core::Trial;
 use tuner_core::activity::WorkerView;
+use tuner_core::hint::moment;
 use tuner_core::study_activity::Presence;
 
+use super::page::{self, Page};
 use super::request::Request;
-use super::{page, text};
+use super::text;
 use crate::Reader;
 use crate::error::Result;
 
@@ -15,7 +18,7 @@ const MOST_SHOWN: usize = 1_000;
 const COLUMNS: [&str; 5] = ["Worker", "Device", "State", "Last seen", "Current work"];
 const PRESENCES: [Presence; 4] = [Presence::Busy, Presence::Idle, Presence::Silent, Presence::Gone];
 
-pub async fn page(request: &Request, reader: &Reader) -> Result<Markup> {
+pub async fn page(request: &Request, reader: &Reader) -> Result<Page> {
     let mut workers = request.workers(reader, None).await?;
     workers.sort_by_key(|worker| PRESENCES.iter().position(|presence| *presence == Presence::of(worker)));
     let body = html! {
@@ -23,7 +26,7 @@ pub async fn page(request: &Request, reader: &Reader) -> Result<Markup> {
         section.card {
             @if workers.is_empty() {
                 p { "No worker has called in the last week." }
-                @if let Some(oracle) = request.oracle_options() { pre { "tuner-worker " (oracle) } }
+                @if let Some((_, hints)) = request.oracle() { pre { "tuner-worker" (hints.place) (hints.access) } }
             } @else {
                 div.scroll {
                     table {
@@ -35,16 +38,16 @@ pub async fn page(request: &Request, reader: &Reader) -> Result<Markup> {
             }
         }
     };
-    Ok(page::around("Workers", "/workers", body))
+    Ok(Page { title: "Workers".to_owned(), section: "/workers", body })
 }
 
 fn row(worker: &WorkerView) -> Markup {
     html! {
         tr id={ "worker-" (worker.id) } {
-            td title=(worker.id) { (name(&worker.host, &worker.id)) }
+            td.name title=(worker.id) { (name(&worker.host, &worker.id)) }
             td { (worker.device) }
             td { (page::badge(Presence::of(worker).as_str())) }
-            td title=(text::moment(worker.seen_at)) { (text::ago(worker.seen_at)) }
+            td title=(moment(worker.seen_at)) { (text::ago(worker.seen_at)) }
             td.prose {
                 @if let Some(problem) = &worker.problem { (page::notice("failed", problem, html! {})) }
                 @if let Some(work) = &worker.work {
@@ -80,4 +83,11 @@ pub fn obstacles(workers: &[WorkerView]) -> BTreeMap<&str, u32> {
         *counts.entry(reason).or_default() += 1;
     }
     counts
+}
+
+/// The word on a trial's badge, which is `silent` if every worker that holds it is.
+pub fn trial_state(trial: &Trial, workers: &[WorkerView]) -> &'static str {
+    let holds_it = |worker: &&WorkerView| worker.work.as_ref().is_some_and(|work| work.trial == trial.number);
+    let all_silent = workers.iter().filter(holds_it).map(|worker| worker.is_silent).min();
+    if all_silent == Some(true) { "silent" } else { trial.state.as_str() }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tuner_core::lifecycle::{Study, StudySummary};
 use tuner_core::space::Parameter;
-use tuner_core::spec::StudySpec;
+use tuner_core::spec::{SpecError, StudySpec};
 use tuner_core::{Metrics, Overview, StudyState, limits};
 
 use super::Engine;
@@ -12,6 +12,8 @@ use super::state::{Entry, State};
 use crate::Error;
 use crate::error::Result;
 use crate::store::StudyId;
+
+type Edited = std::result::Result<StudySpec, SpecError>;
 
 /// What may happen to the study of a spec's name.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -41,7 +43,16 @@ impl Engine {
     }
 
     pub async fn update_space(&self, name: String, parameters: Vec<(String, Parameter)>) -> Result<StudySpec> {
-        self.write(|state| Box::pin(state.update_space(name, parameters))).await
+        self.edit_study(name, |spec| spec.with_parameters(parameters)).await
+    }
+
+    /// Changes a study's spec as it is in the writer, so that no other change can come between.
+    pub async fn edit_study(
+        &self,
+        name: String,
+        edit: impl FnOnce(&StudySpec) -> Edited + Clone + Send + 'static,
+    ) -> Result<StudySpec> {
+        self.write(|state| Box::pin(state.edit_study(name, edit))).await
     }
 
     /// Adds those of the parameters that the study lacks. Unlike [`Self::update_space`], it replaces
@@ -99,9 +110,9 @@ impl State {
         }
     }
 
-    async fn update_space(&mut self, name: String, parameters: Vec<(String, Parameter)>) -> Result<StudySpec> {
+    async fn edit_study(&mut self, name: String, edit: impl FnOnce(&StudySpec) -> Edited) -> Result<StudySpec> {
         let id = self.id_of(&name)?;
-        let spec = self.study(id)?.spec().with_parameters(parameters).map_err(Error::BadSpec)?;
+        let spec = edit(self.study(id)?.spec()).map_err(Error::BadSpec)?;
         self.update(id, spec.clone()).await?;
         Ok(spec)
     }

@@ -23,7 +23,8 @@ use tonic::{Code, Status};
 
 use super::limiter::Permit;
 use super::tls::Tls;
-use crate::access::{self, Guard, Protocol, Refusal};
+use crate::access::{self, Guard, Peer, Protocol, Refusal, Right};
+use crate::dashboard::MaySteer;
 use crate::json;
 use crate::kerastuner::ClosedAt;
 use crate::metrics::{self, Metrics};
@@ -78,6 +79,7 @@ pub(super) struct Handler {
 /// What a connection's requests share.
 struct Connection {
     handler: Arc<Handler>,
+    peer: Peer,
     permit: Permit,
     closed_at: ClosedAt,
     /// The port takes TLS and the client does not speak it, so every request is refused with that advice.
@@ -101,11 +103,13 @@ impl Handler {
     }
 
     pub async fn serve(self: Arc<Self>, stream: TcpStream, permit: Permit) {
-        let (peer, open, closed_at) = (stream.peer_addr().ok(), self.metrics.connections.clone(), ClosedAt::default());
-        let connection = Connection { handler: self, permit, closed_at: closed_at.clone(), lacks_tls: false };
+        // A connection without addresses has been reset.
+        let (Ok(own), Ok(other)) = (stream.local_addr(), stream.peer_addr()) else { return };
+        let (peer, open, closed_at) = (Peer::new(own, other), self.metrics.connections.clone(), ClosedAt::default());
+        let connection = Connection { handler: self, peer, permit, closed_at: closed_at.clone(), lacks_tls: false };
         open.inc();
         if let Err(error) = connection.handshake_and_serve(stream).await {
-            tracing::debug!(peer = peer.map(tracing::field::display), "a connection broke off: {error}");
+            tracing::debug!(peer = %other, "a connection broke off: {error}");
         }
         closed_at.get_or_init(Instant::now);
         open.dec();
@@ -152,7 +156,14 @@ impl Connection {
         if matches!(handler.clients, Clients::KerasTuner) {
             request.extensions_mut().insert(self.closed_at.clone());
         }
-        let right = if self.lacks_tls { Err(Refusal::Plaintext) } else { handler.guard.admit(&request, protocol) };
+        let right =
+            if self.lacks_tls { Err(Refusal::Plaintext) } else { handler.guard.admit(&request, protocol, &self.peer) };
+        if protocol == Protocol::Http
+            && right.is_ok_and(|it| it > Right::Probe)
+            && handler.guard.may_steer(&request, &self.peer)
+        {
+            request.extensions_mut().insert(MaySteer);
+        }
         let has_priority = protocol != Protocol::Http && handler.clients.has_priority(request.uri().path());
         let (method, start) = (metrics::method(request.uri().path()), Instant::now());
         let mut response = match (right.and_then(|right| self.permit.admit(right, has_priority)), protocol) {

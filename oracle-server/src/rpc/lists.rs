@@ -13,6 +13,9 @@ use super::fields::{given, study, trial_number};
 use super::page;
 use crate::Reader;
 
+/// The trials of one ListDurations.
+const MOST_TIMED: usize = 10_000;
+
 type Result<T> = std::result::Result<T, Status>;
 
 pub(super) async fn studies(reader: &Reader, request: v1::ListStudiesRequest) -> Result<v1::ListStudiesResponse> {
@@ -131,6 +134,26 @@ pub(super) async fn attempts(reader: &Reader, request: v1::ListAttemptsRequest) 
     let mut attempts = page::of(found.into_iter().rev());
     attempts.reverse();
     Ok(v1::ListAttemptsResponse { attempts })
+}
+
+pub(super) async fn metric_names(
+    reader: &Reader,
+    request: v1::ListMetricNamesRequest,
+) -> Result<v1::ListMetricNamesResponse> {
+    let name = study(request.study)?;
+    let names =
+        if request.of_executions { reader.result_names(&name).await? } else { reader.metric_names(&name).await? };
+    Ok(v1::ListMetricNamesResponse { names })
+}
+
+pub(super) async fn durations(reader: &Reader, request: v1::ListDurationsRequest) -> Result<v1::ListDurationsResponse> {
+    if request.trials.len() > MOST_TIMED {
+        return Err(
+            Invalid::new("trials", format!("expected {MOST_TIMED} at most, found {}", request.trials.len())).into()
+        );
+    }
+    let durations = reader.durations(&study(request.study)?, &request.trials).await?;
+    Ok(v1::ListDurationsResponse { durations: durations.into_iter().map(Into::into).collect() })
 }
 
 pub(super) async fn workers(reader: &Reader, request: v1::ListWorkersRequest) -> Result<v1::ListWorkersResponse> {

@@ -13,6 +13,7 @@ use tuner_proto::convert::{self, Invalid};
 use tuner_proto::v1;
 
 use self::fields::{given, lease, spec, study, trial_number};
+use crate::dashboard::Pages;
 use crate::engine::{Engine, Put, Steering, Training};
 
 type Reply<T> = Result<Response<T>, Status>;
@@ -24,6 +25,7 @@ fn reply<T>(message: T) -> Reply<T> {
 /// Serves an [`Engine`] over gRPC. The guard around the port has already let each call in.
 pub struct Service {
     pub engine: Engine,
+    pub pages: Pages,
 }
 
 impl Service {
@@ -169,8 +171,19 @@ impl v1::oracle_server::Oracle for Service {
         &self,
         request: Request<v1::ListMetricNamesRequest>,
     ) -> Reply<v1::ListMetricNamesResponse> {
-        let names = self.engine.reader.metric_names(&study(request.into_inner().study)?).await?;
-        reply(v1::ListMetricNamesResponse { names })
+        reply(lists::metric_names(&self.engine.reader, request.into_inner()).await?)
+    }
+
+    async fn list_durations(&self, request: Request<v1::ListDurationsRequest>) -> Reply<v1::ListDurationsResponse> {
+        reply(lists::durations(&self.engine.reader, request.into_inner()).await?)
+    }
+
+    async fn get_records(&self, request: Request<v1::GetRecordsRequest>) -> Reply<v1::GetRecordsResponse> {
+        reply(self.engine.reader.records(&study(request.into_inner().study)?).await?.into())
+    }
+
+    async fn get_report(&self, request: Request<v1::GetReportRequest>) -> Reply<v1::GetReportResponse> {
+        reply(v1::GetReportResponse { html: self.pages.report(study(request.into_inner().study)?).await? })
     }
 
     async fn list_attempts(&self, request: Request<v1::ListAttemptsRequest>) -> Reply<v1::ListAttemptsResponse> {

@@ -32,6 +32,18 @@ impl Reader {
         Ok(Found { trials: trials::numbered(&mut snapshot, study.id, &study.spec.space, &numbers).await?, total })
     }
 
+    /// The numbers of the trials that meet a query.
+    pub(crate) async fn find_numbers(&self, study: &StoredStudy, query: &TrialQuery) -> Result<Vec<u32>> {
+        numbers(&mut *self.pool.acquire().await?, study, query).await
+    }
+
+    /// Those of some trials that meet a query's conditions.
+    pub(crate) async fn meeting(&self, study: &StoredStudy, query: &TrialQuery, trials: &[u32]) -> Result<Vec<u32>> {
+        let mut sql = Sql::select("number", study, query);
+        sql.text.push(" AND number IN (SELECT value FROM json_each(").push_bind(json!(trials).to_string()).push("))");
+        Ok(sql.text.build_query_scalar().fetch_all(&self.pool).await?)
+    }
+
     /// As [`Self::find_trials`], without the cost of counting. Consecutive pages of a sorted list share one order.
     pub async fn page_of_trials(&self, study: &str, query: &TrialQuery) -> Result<Vec<Trial>> {
         let mut snapshot = self.pool.begin().await?;

@@ -10,7 +10,7 @@ use tuner_core::work::{AttemptLog, LogChunk};
 use super::{Result, Store, StoredAttempt, StudyId, at};
 
 impl Store {
-    /// Adds a piece of an attempt's output, and drops the pieces that are now too far from its end.
+    /// Adds a piece of an attempt's output, and drops the pieces that are now too far from both of its ends.
     pub async fn add_log(&mut self, study: StudyId, id: AttemptId, chunk: &LogChunk) -> Result<()> {
         // A piece that is sent again may have grown.
         let sql = "INSERT INTO logs (study, trial, execution, attempt, start, bytes) VALUES (?, ?, ?, ?, ?, ?)
@@ -18,9 +18,10 @@ impl Store {
         let query = at(sql, study, id.execution).bind(id.number).bind(chunk.offset.cast_signed()).bind(&chunk.bytes);
         query.execute(self.writing().await?).await?;
         let sql = "DELETE FROM logs WHERE (study, trial, execution, attempt) = (?1, ?2, ?3, ?4)
-                   AND start < ?5 AND start + length(bytes) <= ?5";
+                   AND start >= ?6 AND start < ?5 AND start + length(bytes) <= ?5";
         let kept_from = chunk.end().saturating_sub(limits::LOG_BYTES).cast_signed();
-        at(sql, study, id.execution).bind(id.number).bind(kept_from).execute(self.writing().await?).await.map(drop)
+        let query = at(sql, study, id.execution).bind(id.number).bind(kept_from);
+        query.bind(limits::LOG_START_BYTES.cast_signed()).execute(self.writing().await?).await.map(drop)
     }
 }
 
@@ -60,7 +61,8 @@ fn join(pieces: &[LogChunk]) -> String {
     let (mut text, mut end) = (String::new(), 0);
     for piece in pieces {
         if piece.offset > end {
-            let _ = writeln!(text, "[{} bytes were not kept]", piece.offset - end);
+            let line_break = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+            let _ = writeln!(text, "{line_break}[{} bytes were not kept]", piece.offset - end);
         }
         let new = piece.bytes.get(end.saturating_sub(piece.offset) as usize..).unwrap_or_default();
         text += &String::from_utf8_lossy(new);

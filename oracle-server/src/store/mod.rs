@@ -2,6 +2,8 @@
 
 mod attempts;
 mod connection;
+mod curves;
+mod durations;
 mod find;
 mod held;
 mod lineage;
@@ -31,10 +33,12 @@ mod workers;
 pub use self::attempts::{StepCount, StoredAttempt};
 pub use self::connection::Store;
 use self::connection::{Result, added, added_json, at, options, word};
+pub use self::curves::{Reading, Spread};
+pub use self::durations::{over_time, records};
 pub use self::find::Found;
 pub use self::on_end::Due;
 pub use self::queries::Changed;
 pub use self::reader::Reader;
 pub use self::studies::StoredStudy;
-pub use self::survey::{Reading, Scored, Spent};
+pub use self::survey::{Scored, Spent};
 pub use crate::lease::StudyId;

@@ -1,7 +1,8 @@
 //! The order of a study's completed trials: for its best, its front, its leaders and the models that it keeps.
 
 use sqlx::sqlite::SqliteRow;
-use sqlx::{QueryBuilder, Row, Sqlite, SqliteConnection};
+use sqlx::types::Json;
+use sqlx::{AssertSqlSafe, QueryBuilder, Row, Sqlite, SqliteConnection};
 use tuner_core::spec::{Goal, StudySpec};
 use tuner_core::{Trial, Warning};
 
@@ -101,6 +102,21 @@ fn front(spec: &StudySpec, rows: &[SqliteRow]) -> Result<Vec<u32>> {
     Ok(spec.front(rows.iter().map(values).collect::<Result<Vec<_>>>()?))
 }
 
+async fn whole_front(connection: &mut SqliteConnection, study: &StoredStudy) -> Result<Vec<u32>> {
+    // One text, since handing over and sorting every row would take several times as long.
+    let query = sqlx::query_scalar(AssertSqlSafe(format!(
+        "SELECT concat('[', group_concat(concat('[', number, ',', coalesce(objective_values, '[]'), ']')), ']')
+         FROM trials WHERE study = ? AND +{IS_RANKED}"
+    )));
+    let Json::<Vec<(u32, Vec<f64>)>>(mut ranked) = query.bind(study.id).fetch_one(connection).await?;
+    ranked.sort_by(|(first, a), (second, b)| {
+        let losses = study.spec.objectives.iter().zip(a.iter().zip(b));
+        let mut orders = losses.map(|(it, (a, b))| (it.goal.loss(*a) + 0.0).total_cmp(&(it.goal.loss(*b) + 0.0)));
+        orders.find(|order| order.is_ne()).unwrap_or(first.cmp(second))
+    });
+    Ok(study.spec.front(ranked))
+}
+
 impl Reader {
     pub async fn best_trials(&self, study: &str, limit: u32) -> crate::error::Result<Vec<Trial>> {
         let mut snapshot = self.pool.begin().await?;
@@ -115,10 +131,14 @@ impl Reader {
         if study.spec.objectives.is_empty() {
             return Ok(best(&mut snapshot, &study, limit.min(1)).await?);
         }
-        let ranked = by_score("number, objective_values", study.id, IS_RANKED);
-        let mut numbers = front(&study.spec, &best_first(&mut snapshot, ranked, &study.spec, u32::MAX).await?)?;
+        let mut numbers = whole_front(&mut snapshot, &study).await?;
         numbers.truncate(limit as usize);
         Ok(trials::numbered(&mut snapshot, study.id, &study.spec.space, &numbers).await?)
+    }
+
+    /// The numbers of the Pareto front, best first, in a study with several objectives.
+    pub(crate) async fn front_numbers(&self, study: &StoredStudy) -> Result<Vec<u32>> {
+        whole_front(&mut *self.pool.acquire().await?, study).await
     }
 }
 

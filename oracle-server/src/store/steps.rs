@@ -67,4 +67,13 @@ impl Reader {
             "SELECT name FROM (SELECT DISTINCT name FROM metrics WHERE study = ? AND step >= 0 LIMIT ?) ORDER BY 1";
         Ok(sqlx::query_scalar(sql).bind(study).bind(MOST_NAMES).fetch_all(&mut *snapshot).await?)
     }
+
+    /// The names in the `metrics` of a study's executions, in order.
+    pub async fn result_names(&self, study: &str) -> Result<Vec<String>> {
+        let study = self.stored_study(study).await?.id;
+        let sql = "SELECT key FROM (
+                       SELECT DISTINCT key FROM executions, json_each(metrics) WHERE study = ? LIMIT ?
+                   ) ORDER BY 1";
+        Ok(sqlx::query_scalar(sql).bind(study).bind(MOST_NAMES).fetch_all(&self.pool).await?)
+    }
 }

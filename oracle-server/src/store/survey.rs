@@ -1,12 +1,12 @@
 //! What the dashboard draws: a little of every trial, or all of a few.
 
-use sqlx::sqlite::{SqlitePoolOptions, SqliteRow};
+use sqlx::AssertSqlSafe;
+use sqlx::sqlite::SqlitePoolOptions;
 use sqlx::types::Json;
-use sqlx::{AssertSqlSafe, Row};
 use tuner_core::space::Space;
-use tuner_core::{Params, Snapshot};
+use tuner_core::{Params, Snapshot, Trial};
 
-use super::{Reader, Result, StoredStudy, StudyId, metrics, options, ranking, snapshots};
+use super::{Reader, Result, StoredStudy, StudyId, options, ranking, snapshots, trials};
 use crate::Folder;
 
 /// What became of a trial that has been trained.
@@ -26,15 +26,6 @@ pub struct Scored {
     pub params: Params,
     pub score: f64,
     pub stddev: Option<f64>,
-}
-
-/// One value on a learning curve.
-#[derive(Debug)]
-pub struct Reading {
-    pub metric: String,
-    pub execution: u32,
-    pub step: u64,
-    pub value: f64,
 }
 
 impl Reader {
@@ -91,40 +82,17 @@ impl Reader {
         Ok(rows.into_iter().map(scored).collect())
     }
 
-    /// The names of the metrics in a trial's steps, in order.
-    pub(crate) async fn curve_names(&self, study: StudyId, trial: u32) -> Result<Vec<String>> {
-        let sql = "SELECT DISTINCT name FROM metrics WHERE study = ? AND trial = ? AND step >= 0 ORDER BY name";
-        sqlx::query_scalar(sql).bind(study).bind(trial).fetch_all(&self.pool).await
+    /// The trials with these numbers, in their order, but for those that do not exist.
+    pub(crate) async fn numbered_trials(&self, study: &StoredStudy, numbers: &[u32]) -> Result<Vec<Trial>> {
+        trials::numbered(&mut *self.pool.begin().await?, study.id, &study.spec.space, numbers).await
     }
 
-    /// The curves of a trial's first `executions`, in order. Each is thinned to about `points` and its scored step.
-    pub(crate) async fn curves(
-        &self,
-        study: StudyId,
-        trial: u32,
-        names: &[&str],
-        executions: u32,
-        points: u32,
-    ) -> Result<Vec<Reading>> {
-        let query = sqlx::query(
-            "WITH spans AS MATERIALIZED (
-                 SELECT number, best_step, 1 + (
-                     SELECT max(step) - min(step) FROM metrics
-                     WHERE (metrics.study, metrics.trial, execution) = (?1, ?2, number) AND step >= 0
-                 ) / ?5 AS width
-                 FROM executions WHERE study = ?1 AND trial = ?2 AND number <= ?4
-             )
-             SELECT name, execution, max(step) AS step, value
-             FROM spans CROSS JOIN metrics ON (study, trial, execution) = (?1, ?2, number)
-             WHERE step >= 0 AND name IN (SELECT value FROM json_each(?3))
-             GROUP BY name, execution, iif(step IS best_step, -1, step / width) ORDER BY 1, 2, 3",
+    /// The numbers of the completed trials that break a constraint or lack a metric, in order.
+    pub(crate) async fn infeasible(&self, study: StudyId) -> Result<Vec<u32>> {
+        let query = sqlx::query_scalar(
+            "SELECT json_group_array(number) FROM trials WHERE study = ? AND infeasible IS NOT NULL AND set_aside IS NULL",
         );
-        let rows = query.bind(study).bind(trial).bind(Json(names)).bind(executions).bind(points).fetch_all(&self.pool);
-        let reading = |row: &SqliteRow| {
-            let value = metrics::value(row)?;
-            Ok(Reading { metric: row.try_get(0)?, execution: row.try_get(1)?, step: row.try_get(2)?, value })
-        };
-        rows.await?.iter().map(reading).collect()
+        query.bind(study).fetch_one(&self.pool).await.map(|Json(numbers)| numbers)
     }
 
     /// A trial's models, with the numbers of their executions.

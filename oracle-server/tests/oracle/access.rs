@@ -24,7 +24,7 @@ const STRANGERS: [&[&str]; 6] = [
 ];
 
 /// The RPCs that change nothing. Any other counts as a write, until it is listed here.
-const QUERIES: [&str; 19] = [
+const QUERIES: [&str; 22] = [
     "DownloadArtifact",
     "GetAdvice",
     "GetBestTrials",
@@ -32,10 +32,13 @@ const QUERIES: [&str; 19] = [
     "GetLogs",
     "GetModel",
     "GetOracle",
+    "GetRecords",
+    "GetReport",
     "GetSpace",
     "GetStudy",
     "GetTrial",
     "ListAttempts",
+    "ListDurations",
     "ListMetricNames",
     "ListSteps",
     "ListStudies",

@@ -1,7 +1,7 @@
 //! The calls that read trials, steps, attempts and workers.
 
 use tuner_core::Trial;
-use tuner_core::activity::{AttemptView, WorkerView};
+use tuner_core::activity::{AttemptView, ExecutionTime, Records, WorkerView};
 use tuner_core::query::TrialQuery;
 use tuner_core::trace::{StepPage, StepRange};
 use tuner_core::work::AttemptLog;
@@ -95,7 +95,27 @@ impl Client {
     }
 
     pub async fn metric_names(&self, study: &str) -> Result<Vec<String>> {
-        let request = v1::ListMetricNamesRequest { study: study.to_owned() };
+        let request = v1::ListMetricNamesRequest { study: study.to_owned(), of_executions: false };
         Ok(self.call(self.grpc().list_metric_names(request)).await?.names)
+    }
+
+    /// The names in the `metrics` of a study's executions.
+    pub async fn result_names(&self, study: &str) -> Result<Vec<String>> {
+        let request = v1::ListMetricNamesRequest { study: study.to_owned(), of_executions: true };
+        Ok(self.call(self.grpc().list_metric_names(request)).await?.names)
+    }
+
+    pub async fn durations(&self, study: &str, trials: &[u32]) -> Result<Vec<ExecutionTime>> {
+        let request = v1::ListDurationsRequest { study: study.to_owned(), trials: trials.to_vec() };
+        Ok(self.call(self.grpc().list_durations(request)).await?.durations.into_iter().map(Into::into).collect())
+    }
+
+    pub async fn records(&self, study: &str) -> Result<Records> {
+        Ok(self.call(self.grpc().get_records(v1::GetRecordsRequest { study: study.to_owned() })).await?.into())
+    }
+
+    /// A study as one HTML file.
+    pub async fn report(&self, study: &str) -> Result<String> {
+        Ok(self.call(self.grpc().get_report(v1::GetReportRequest { study: study.to_owned() })).await?.html)
     }
 }

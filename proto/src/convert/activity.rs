@@ -1,7 +1,7 @@
 //! Workers, attempts and steps, as they are shown.
 
 use tuner_core::ExecutionId;
-use tuner_core::activity::{AttemptView, Work, WorkerView};
+use tuner_core::activity::{AttemptView, ExecutionTime, Record, Records, Work, WorkerView};
 use tuner_core::trace::{StepId, TracedStep};
 
 use super::{Invalid, each, outcome, present};
@@ -100,5 +100,30 @@ impl From<TracedStep> for v1::TracedStep {
 impl From<v1::TracedStep> for TracedStep {
     fn from(v1::TracedStep { id, is_scored, metrics }: v1::TracedStep) -> Self {
         Self { id: id.unwrap_or_default().into(), is_scored, metrics: metrics.into_iter().collect() }
+    }
+}
+
+impl From<ExecutionTime> for v1::ExecutionDuration {
+    fn from(ExecutionTime { id, seconds, .. }: ExecutionTime) -> Self {
+        Self { trial: id.trial, execution: id.execution, seconds }
+    }
+}
+
+impl From<v1::ExecutionDuration> for ExecutionTime {
+    fn from(v1::ExecutionDuration { trial, execution, seconds }: v1::ExecutionDuration) -> Self {
+        Self::new(trial, execution, seconds)
+    }
+}
+
+impl From<Records> for v1::GetRecordsResponse {
+    fn from(Records { records, seconds, .. }: Records) -> Self {
+        let record = |Record { trial, seconds, score, .. }| v1::Record { trial, seconds, score };
+        Self { records: records.into_iter().map(record).collect(), seconds }
+    }
+}
+
+impl From<v1::GetRecordsResponse> for Records {
+    fn from(v1::GetRecordsResponse { records, seconds }: v1::GetRecordsResponse) -> Self {
+        Self::new(records.into_iter().map(|record| (record.trial, record.seconds, record.score)), seconds)
     }
 }

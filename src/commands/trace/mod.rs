@@ -28,7 +28,7 @@ pub async fn run(options: Trace) -> Result<()> {
     let mut rows = if format.csv { Rows::csv(&study.spec, source.metric_names(name).await?) } else { Rows::json() };
     if options.follow && !has_ended(&study) {
         if source.oracle().is_none() {
-            note(format_args!("No oracle runs in this folder; waiting for {}.", hints.oracle()));
+            note(format_args!("No oracle runs in this folder; waiting for {}.", hints.start_oracle()));
         }
         study = follow::run(&source, &study.spec, range, &mut rows).await?;
     } else {

@@ -3,7 +3,7 @@
 use super::{Change, Study};
 use crate::score::Score;
 use crate::spec::OnError;
-use crate::{Execution, ExecutionId, ExecutionState, Params, Trial, TrialState};
+use crate::{Execution, ExecutionId, ExecutionState, Params, Trial, TrialState, halt};
 
 /// The paused trials that are pruned in one go, so that the end of a large study holds up no other.
 const PRUNED_AT_ONCE: usize = 100;
@@ -128,10 +128,10 @@ impl Study {
 
     /// Prunes some of the paused trials. The caller goes on with that for as long as [`Self::is_pruning`].
     pub fn prune_paused(&mut self) {
-        let trials: Vec<u32> = self.paused.iter().map(|(.., trial)| *trial).take(PRUNED_AT_ONCE).collect();
-        for trial in trials {
-            let message = self.open.get(&trial).and_then(|trial| trial.message.as_ref());
-            let message = message.map(|paused| format!("{paused}, and never promoted"));
+        for (rung, loss, trial) in Vec::from_iter(self.paused.iter().copied().take(PRUNED_AT_ONCE)) {
+            let paused = self.open.get(&trial).and_then(|trial| trial.message.as_ref()).zip(self.ladder.as_ref());
+            let message =
+                paused.map(|(paused, ladder)| format!("{paused}, and never promoted: {}", ladder.explain(rung, loss)));
             self.edit_first_execution(trial, message, |first| first.state = ExecutionState::Pruned);
         }
         self.is_pruning = !self.paused.is_empty();
@@ -177,9 +177,9 @@ impl Study {
         }
         let (number, streak, cause) = (trial.number, summary.failure_streak, trial.message.as_deref().unwrap_or(""));
         if self.spec.on_error == OnError::Abort {
-            self.halt(format!("trial {number} failed, and `on_error` is `abort`: {cause}"));
+            self.halt(halt::on_error(number, cause));
         } else if streak >= self.spec.max_consecutive_failures {
-            self.halt(format!("{streak} trials failed in a row. The last was trial {number}: {cause}"));
+            self.halt(halt::after_streak(streak, number, cause));
         }
     }
 }

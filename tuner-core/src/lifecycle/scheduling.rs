@@ -137,7 +137,12 @@ impl Study {
             Decision::Pause => (ExecutionState::Paused, Outcome::Paused, "paused"),
             Decision::Stop | Decision::Continue => (ExecutionState::Pruned, Outcome::Pruned, "stopped"),
         };
-        let message = format!("{verb} at step {} with {} {}", ruling.step, self.spec.objective.metric, brief(score));
+        let mut message =
+            format!("{verb} at step {} with {} {}", ruling.step, self.spec.objective.metric, brief(score));
+        if let Some(ladder) = self.ladder.as_ref().filter(|_| state == ExecutionState::Pruned) {
+            let rung = ladder.reached_at(ruling.step).saturating_sub(1);
+            message += &format!(", {}", ladder.explain(rung, Loss::of(&self.spec, Some(score))));
+        }
         self.edit_first_execution(id.trial, Some(message), |first| first.state = state);
         outcome
     }

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use super::{Change, Ending, Measured, Study};
 use crate::score::Verdict;
 use crate::spec::{SpecError, StudySpec, Train};
-use crate::{Execution, ExecutionId, ExecutionState, Metrics, Params, RungProgress, Trial, TrialState, Value, seed};
+use crate::{
+    Execution, ExecutionId, ExecutionState, Metrics, Params, RungProgress, Trial, TrialState, Value, halt, seed,
+};
 
 impl Study {
     /// The executions that ended without the objective, whose metrics [`Self::update`] needs.
@@ -23,7 +25,7 @@ impl Study {
 
     /// Halts the study under another name, so that a new one can take its own.
     pub fn set_aside(&mut self, name: String) {
-        self.summary.halt = Some(format!("set aside for a fresh `{}`", self.spec.name));
+        self.summary.halt = Some(halt::for_fresh(&self.spec.name));
         // This halt is no end to tell anybody of.
         let spec = Arc::make_mut(&mut self.spec);
         (spec.name, spec.on_end) = (name, Vec::new());

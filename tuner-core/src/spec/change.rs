@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 use std::fmt::Display;
+use std::num::NonZeroU32;
+use std::time::Duration;
 
 use super::{Data, Objective, Program, Scheduler, ScoredStep, SpecError, StudySpec, Train, read};
 use crate::space::{Parameter, Space};
@@ -14,6 +16,24 @@ impl StudySpec {
         let space = Space::new(own.chain(parameters).collect())?;
         let points = self.points.iter().enumerate().map(|(index, point)| space.admit(index, point));
         let mut spec = Self { points: points.collect::<Result<_, _>>()?, space, ..self.clone() };
+        read::check(&mut spec)?;
+        Ok(spec)
+    }
+
+    /// This study with other limits, checked as its file would be. One that is absent stays as it is.
+    #[doc(hidden)]
+    pub fn with_budget(
+        &self,
+        trials: Option<NonZeroU32>,
+        duration: Option<Duration>,
+        steps: Option<NonZeroU32>,
+    ) -> Result<Self, SpecError> {
+        let mut spec = self.clone();
+        spec.max_trials = trials.map(u32::from).or(spec.max_trials);
+        spec.max_duration = duration.or(spec.max_duration);
+        if let Some(scheduler) = &mut spec.scheduler {
+            scheduler.total_steps = steps.map(u32::from).or(scheduler.total_steps);
+        }
         read::check(&mut spec)?;
         Ok(spec)
     }

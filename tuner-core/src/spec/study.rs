@@ -103,6 +103,16 @@ impl StudySpec {
         objectives().chain(others).map(String::as_str)
     }
 
+    /// As in "maximize accuracy and minimize size, with latency at most 20".
+    #[doc(hidden)]
+    pub fn goals(&self) -> String {
+        let objectives =
+            self.all_objectives().iter().map(|objective| format!("{} {}", objective.goal, objective.metric));
+        let constraints = self.constraints.iter().map(|(metric, bounds)| format!("{metric} {bounds}"));
+        let parts = [Vec::from_iter(objectives), Vec::from_iter(constraints)].map(|part| part.join(" and "));
+        if self.constraints.is_empty() { parts.concat() } else { parts.join(", with ") }
+    }
+
     /// The name of the model that the study trains, if it trains one.
     pub fn model(&self) -> Option<&str> {
         match &self.train.as_ref()?.program {
@@ -193,7 +203,8 @@ impl StudySpec {
     }
 
     /// The parameters that `pbt` changes.
-    pub(crate) fn mutated(&self) -> impl Iterator<Item = (&str, &Parameter)> {
+    #[doc(hidden)]
+    pub fn mutated(&self) -> impl Iterator<Item = (&str, &Parameter)> {
         let is_parent = |name: &str| self.space.iter().any(|(_, other)| other.when.contains_key(name));
         self.space.searched().filter(move |(name, parameter)| match self.mutate.as_slice() {
             [] => matches!(parameter.domain, Domain::Float { .. }) && !is_parent(name),

@@ -2,10 +2,10 @@
 
 use std::collections::VecDeque;
 
-use tuner_core::limits;
 use tuner_core::spec::Objective;
 use tuner_core::work::{LogChunk, Step};
 
+use super::unsent_log::UnsentLog;
 use crate::outbox::{LocalSnapshot, PendingResult};
 use crate::step_queue::{StepQueue, next_batch};
 
@@ -27,8 +27,7 @@ pub struct Backlog {
     acknowledged: usize,
     /// The first may be in the middle of its upload.
     checkpoints: VecDeque<Waiting>,
-    log: VecDeque<u8>,
-    log_offset: u64,
+    pub log: UnsentLog,
 }
 
 impl Backlog {
@@ -67,12 +66,6 @@ impl Backlog {
         self.checkpoints.push_back(Waiting { snapshot, after: self.steps_so_far(), is_best });
     }
 
-    pub fn add_log(&mut self, lines: &str) {
-        self.log.extend(lines.as_bytes());
-        self.log.push_back(b'\n');
-        self.drop_log_before((self.log_offset + self.log.len() as u64).saturating_sub(limits::LOG_BYTES));
-    }
-
     pub fn steps_so_far(&self) -> usize {
         self.acknowledged + self.steps.len()
     }
@@ -85,27 +78,14 @@ impl Backlog {
         !self.steps.is_empty()
     }
 
-    pub fn has_log(&self) -> bool {
-        !self.log.is_empty()
-    }
-
     pub fn next_steps(&self) -> Vec<Step> {
         next_batch(&mut self.steps.iter())
-    }
-
-    pub fn next_log(&self) -> Option<LogChunk> {
-        self.has_log().then(|| LogChunk { offset: self.log_offset, bytes: self.log.clone().into() })
     }
 
     pub fn acknowledge(&mut self, steps: usize, log: Option<&LogChunk>) {
         self.steps.remove_first(steps);
         self.acknowledged += steps;
-        self.drop_log_before(log.map_or(0, LogChunk::end));
-    }
-
-    fn drop_log_before(&mut self, offset: u64) {
-        self.log.drain(..offset.saturating_sub(self.log_offset) as usize);
-        self.log_offset = self.log_offset.max(offset);
+        log.into_iter().for_each(|sent| self.log.acknowledge(sent));
     }
 
     pub fn next_checkpoint(&self) -> Option<&LocalSnapshot> {
@@ -123,11 +103,12 @@ impl Backlog {
 
     /// A hand-back with the steps, the log, and the checkpoints that are still worth sending: the best and the latest.
     pub fn into_result(mut self, lease: String) -> PendingResult {
-        let (steps_before, log, latest) = (Some(self.acknowledged()), self.next_log(), self.checkpoints.pop_back());
+        let (steps_before, latest) = (Some(self.acknowledged()), self.checkpoints.pop_back());
+        let (steps, log_start, log) = (self.steps.into(), self.log.start(), self.log.end());
         let best = self.checkpoints.into_iter().rfind(|waiting| waiting.is_best);
         let best = best.filter(|_| latest.as_ref().is_none_or(|latest| !latest.is_best));
         let files = best.into_iter().chain(latest).map(|waiting| waiting.snapshot).collect();
-        PendingResult { lease, steps_before, steps: self.steps.into(), log, files, report: None, has_paused: false }
+        PendingResult { lease, steps_before, steps, log_start, log, files, report: None, has_paused: false }
     }
 }
 
@@ -154,11 +135,8 @@ mod tests {
         for step in 0..=last {
             let metrics = [("loss", step.abs_diff(best) as f64), ("lr", 1.0)].into();
             backlog.add_step(Step { step: Some(step), metrics, erase: vec![] }, &study.objective);
-            backlog.add_log("a line of output");
         }
         assert_eq!((backlog.steps.len(), backlog.steps.values()), (2 * MOST_STEPS, 3 * MOST_STEPS));
         assert!(backlog.steps.iter().skip(2 * MOST_STEPS - 2).map(|step| step.step).eq([Some(best), Some(last)]));
-        let log = backlog.next_log().unwrap();
-        assert_eq!((log.bytes.len() as u64, log.end()), (limits::LOG_BYTES, 17 * 3 * MOST_STEPS as u64));
     }
 }

@@ -16,6 +16,7 @@ mod traceback;
 #[cfg(feature = "models")]
 pub mod trainer;
 mod training;
+mod unsent_log;
 mod uploader;
 
 use tokio_util::sync::CancellationToken;

@@ -48,12 +48,12 @@ impl<'a> Uploader<'a> {
 
     /// Adds one or more lines, without the last one's line break.
     pub fn log(&self, lines: &str) {
-        self.backlog.send_modify(|backlog| backlog.add_log(lines));
+        self.backlog.send_modify(|backlog| backlog.log.add(lines));
     }
 
     /// The whole lines within the last `bytes` of the output that has not been sent.
     pub fn end_of_log(&self, bytes: usize) -> String {
-        let log = self.backlog.borrow().next_log().map(|log| log.bytes).unwrap_or_default();
+        let log = self.backlog.borrow().log.end().map(|log| log.bytes).unwrap_or_default();
         let is_line_start = |at: &usize| *at == 0 || log[at - 1] == b'\n';
         let start = (log.len().saturating_sub(bytes)..log.len()).find(is_line_start).unwrap_or(log.len());
         String::from_utf8_lossy(&log[start..]).trim_end().to_owned()
@@ -78,11 +78,11 @@ impl<'a> Uploader<'a> {
         let gap = if assignment.study.scheduler.is_some() { SHORTEST_GAP / 10 } else { SHORTEST_GAP };
         loop {
             let news = async {
-                let _ = backlog.wait_for(|backlog| backlog.has_steps() || backlog.has_log()).await;
+                let _ = backlog.wait_for(|backlog| backlog.has_steps() || !backlog.log.is_empty()).await;
                 let _ = timeout(LOG_DELAY, backlog.wait_for(Backlog::has_steps)).await;
             };
             let _ = timeout(assignment.heartbeat, news).await;
-            let (steps, log) = (backlog.borrow().next_steps(), backlog.borrow().next_log());
+            let (steps, log) = (backlog.borrow().next_steps(), backlog.borrow().log.first());
             let link = self.link_with_count();
             let answer = match (steps.as_slice(), log.as_ref()) {
                 ([], None) => link.persist(|client| client.heartbeat(&assignment.lease)).await,

@@ -1,74 +1,70 @@
-// Keeps a page up to date, by fetching it again and changing only what differs. So scroll positions, focus, typed text
-// and open details stay as they are. The server keeps nothing for a watcher, which asks again only after an answer.
+// Keeps a page up to date, by fetching it again. The server keeps nothing for a watcher, which asks again only after
+// an answer.
+
+import { update } from "./morph.js";
 
 const PAUSE_MS = 1500;
-const PATIENCE_MS = 30000;
+const LONGEST_PAUSE_MS = 4000;
+// A late answer is still waited for, since it is the first sign that the oracle is back.
+const LATE_MS = 3000;
+const PATIENCE_MS = 15000;
 const pulse = document.getElementById("pulse");
 
 let timer;
 let request;
 let shownTag;
 
-function morph(old, fresh) {
-  if (old.isEqualNode(fresh)) return;
-  if (old.nodeType !== Node.ELEMENT_NODE) {
-    old.nodeValue = fresh.nodeValue;
-    return;
-  }
-  for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
-    const value = fresh.getAttribute(name);
-    if (name === "open" || value === old.getAttribute(name)) continue;
-    if (value === null) old.removeAttribute(name);
-    else old.setAttribute(name, value);
-  }
-  morphChildren(old, fresh);
-}
-
-// Children are matched by id, or else by position. Moving a node would lose its focus, so stale ones go first.
-function morphChildren(old, fresh) {
-  const wanted = new Set([...fresh.children].map((child) => child.id));
-  for (const child of [...old.children]) if (child.id && !wanted.has(child.id)) child.remove();
-  const byId = new Map([...old.children].map((child) => [child.id, child]));
-  let next = old.firstChild;
-  const dropNext = () => {
-    const stale = next;
-    next = next.nextSibling;
-    stale.remove();
-  };
-  for (const node of [...fresh.childNodes]) {
-    const match = node.id ? byId.get(node.id) : next && !next.id && next.nodeName === node.nodeName ? next : null;
-    while (match?.id && next && !next.id) dropNext();
-    if (match && match === next) next = next.nextSibling;
-    else old.insertBefore(match ?? node, next);
-    if (match) morph(match, node);
-  }
-  while (next) dropNext();
-}
-
-async function refresh() {
+export async function refresh() {
   clearTimeout(timer);
   request?.abort();
   const own = (request = new AbortController());
   const start = performance.now();
+  const late = setTimeout(() => show("offline", "No answer"), LATE_MS);
+  let pause = PAUSE_MS;
   try {
     const response = await fetch(location.origin + location.pathname + location.search, {
       signal: AbortSignal.any([own.signal, AbortSignal.timeout(PATIENCE_MS)]),
     });
-    const [tag, text] = [response.headers.get("etag"), await response.text()];
-    if (!tag || tag !== shownTag) {
-      const page = new DOMParser().parseFromString(text, "text/html");
-      morph(document.querySelector("main"), page.querySelector("main"));
-      document.title = page.title;
-      shownTag = tag;
-      document.dispatchEvent(new Event("refreshed"));
-    }
-    show("live", "Live");
-  } catch {
+    // Asking again would open the browser's dialog over and over.
+    if (response.status === 401) return askToSignIn();
+    if (response.ok || response.status === 404) apply(response.headers.get("etag"), await response.text());
+    else show("offline", `The oracle answers ${response.status}`);
+    if (document.querySelector("#ending.last")) return show("gone", "Ended");
+    // A slow page is asked for less often.
+    pause = Math.min(LONGEST_PAUSE_MS, Math.max(PAUSE_MS, 3 * (performance.now() - start)));
+  } catch (error) {
     if (own.signal.aborted) return;
-    show("offline", "No connection");
+    if (error.name !== "TimeoutError") lose();
+  } finally {
+    clearTimeout(late);
   }
-  // A slow page is asked for less often.
-  schedule(Math.max(PAUSE_MS, 3 * (performance.now() - start)));
+  schedule(pause);
+}
+
+function apply(tag, text) {
+  let isWhole = true;
+  if (!tag || tag !== shownTag) {
+    const page = new DOMParser().parseFromString(text, "text/html");
+    isWhole = update(document.querySelector("main"), page.querySelector("main"));
+    document.title = page.title;
+    shownTag = isWhole ? tag : undefined;
+  }
+  document.dispatchEvent(new Event("refreshed"));
+  show("live", isWhole ? "Live" : "Partly held");
+}
+
+function lose() {
+  if (document.querySelector("#ending.last")) return show("gone", "Ended");
+  show("offline", "No connection");
+  document.getElementById("ending")?.removeAttribute("hidden");
+  shownTag = undefined;
+}
+
+function askToSignIn() {
+  const link = Object.assign(document.createElement("button"), { textContent: "Sign in" });
+  link.addEventListener("click", () => location.reload());
+  show("offline", "");
+  pulse.replaceChildren(link);
 }
 
 function schedule(pause) {
@@ -80,24 +76,6 @@ function show(state, words) {
   if (pulse.textContent !== words) pulse.textContent = words;
 }
 
-// Sorting, paging and filtering change the address, and the page follows in place.
-async function go(url) {
-  if (url) history.pushState(null, "", url);
-  await refresh();
-  document.querySelector("form")?.reset();
-}
-
-document.addEventListener("click", (event) => {
-  const link = event.target.closest("a.in-place");
-  if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
-  event.preventDefault();
-  go(link.pathname + link.search);
-});
-document.addEventListener("submit", (event) => {
-  event.preventDefault();
-  go(`?${new URLSearchParams(new FormData(event.target))}`);
-});
-addEventListener("popstate", () => go());
 document.addEventListener("visibilitychange", () => document.hidden || refresh());
 
 show("live", "Live");

@@ -1,5 +1,6 @@
 //! From values to positions along an axis, and the ticks that label it.
 
+use tuner_core::precision::Precision;
 use tuner_core::spec::Goal;
 
 use crate::dashboard::text;
@@ -58,7 +59,9 @@ impl Scale {
         let powers = (low.log10().floor() as i32..=high.log10().ceil() as i32).step_by(stride);
         // Parsing gives exactly the number that a user means by `1e-4`.
         let values = powers.flat_map(|power| leads.iter().filter_map(move |it| format!("{it}e{power}").parse().ok()));
-        let ticks = values.filter(|value| (low..=high).contains(value)).map(|value| (value, text::short(value)));
+        let ticks = values
+            .filter(|value| (low..=high).contains(value))
+            .map(|value| (value, text::short(value, Precision::USUAL)));
         Self { low, high, kind: Kind::Log, ticks: ticks.collect() }
     }
 
@@ -100,9 +103,23 @@ impl Scale {
         let values = (0..=2 * TICKS as u32).map(|index| (first + f64::from(index)) * step + 0.0);
         let mut ticks: Vec<_> = values.filter(|it| *it - high <= step * 1e-9).map(|it| (it, label(it, step))).collect();
         if ticks.is_empty() || low == high {
-            ticks = vec![(low, text::short(low))];
+            ticks = vec![(low, text::short(low, Precision::USUAL))];
         }
         Self { low, high, kind: Kind::Linear, ticks }
+    }
+
+    /// The ticks, with names cut to about `most` characters.
+    pub fn labels(&self, most: usize) -> Vec<(f64, String)> {
+        let (values, labels): (Vec<f64>, Vec<String>) = self.ticks.iter().cloned().unzip();
+        values.into_iter().zip(if self.kind == Kind::Names { text::apart(&labels, most) } else { labels }).collect()
+    }
+
+    /// `count` values at even distances from one end to the other.
+    pub fn evenly(&self, count: u32) -> impl Iterator<Item = f64> {
+        (0..count).map(move |index| match f64::from(index) / f64::from(count - 1) {
+            share if self.kind == Kind::Log => self.low.powf(1.0 - share) * self.high.powf(share),
+            share => self.low * (1.0 - share) + self.high * share,
+        })
     }
 
     pub fn holds(&self, value: f64) -> bool {

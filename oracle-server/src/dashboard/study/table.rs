@@ -1,55 +1,43 @@
-//! The table of trials, filtered and sorted as `tuner trials` does.
+//! The table of trials, filtered, sorted and paged as the address says.
 
 use maud::{Markup, html};
-use serde::Deserialize;
+use tuner_core::Overview;
+use tuner_core::activity::WorkerView;
 use tuner_core::hint::counted;
-use tuner_core::query::{Field, Order, TrialQuery};
-use tuner_core::spec::Goal;
-use tuner_core::{Overview, Trial};
+use tuner_core::query::{Order, TrialQuery};
 
+use super::rows::rows;
 use crate::Reader;
+use crate::dashboard::focus::Focus;
 use crate::dashboard::{page, text};
 use crate::error::Result;
 use crate::store::Found;
 
 const ROWS: u32 = 25;
-const MOST_PARAMETERS: usize = 100;
-const NEWEST_FIRST: &str = "-number";
 
-/// What the address asks of the table. Any text is taken, so that a mistake gets a page that explains it.
-#[derive(Default, Deserialize)]
-#[serde(default)]
-pub struct View {
-    filter: String,
-    sort: String,
-    page: String,
-}
-
-impl View {
-    fn link(&self, sort: &str, number: u32) -> String {
-        format!("?filter={}&sort={}&page={number}#trials", page::encoded(&self.filter), page::encoded(sort))
-    }
-}
-
-pub(super) async fn draw(reader: &Reader, study: &Overview, view: &View) -> Result<Markup> {
-    let sort = if view.sort.is_empty() { NEWEST_FIRST } else { &view.sort };
-    let current = view.page.parse().unwrap_or(1).clamp(1, u32::MAX / ROWS);
-    let content = match TrialQuery::parse(&study.spec, &view.filter, sort) {
-        Err(error) => html! { p.notice.failed role="alert" { (text::sentence(&error.to_string())) } },
-        Ok(query) => {
-            let query = TrialQuery { offset: (current - 1) * ROWS, limit: ROWS, ..query };
-            let Found { trials, total } = reader.find_trials(&study.spec.name, &query).await?;
-            let last = total.div_ceil(ROWS).max(1);
-            let step = |label: &str, to: u32| match to == current {
-                true => html! { span.button { (label) } },
-                false => html! { a.button.in-place href=(view.link(sort, to)) { (label) } },
+pub(super) async fn draw(reader: &Reader, study: &Overview, workers: &[WorkerView], focus: &Focus) -> Result<Markup> {
+    let (spec, view) = (&study.spec, &focus.view);
+    let order = Some(view.get("sort").trim()).filter(|sort| !sort.is_empty()).map(|sort| Order::parse(spec, sort));
+    let newest_first = focus.query.latest(ROWS);
+    let query =
+        TrialQuery { order: order.clone().and_then(|it| it.ok()).unwrap_or(newest_first.order), ..newest_first };
+    let mistake = |words: String| html! { p.notice.failed role="alert" { (text::sentence(&words)) } };
+    let content = match TrialQuery::parse(spec, view.get("filter"), "") {
+        Err(error) => mistake(error.to_string()),
+        Ok(_) => {
+            let (current, Found { trials, total }) = find(reader, study, &query, view.get("page")).await?;
+            let last = last_page(total);
+            let step = |label: &str, to: u32| {
+                let link = view.with("page", (to > 1).then_some(to)).link(&focus.path, "trials");
+                page::step(label, &label.to_lowercase(), &link, to != current)
             };
             html! {
-                div.scroll { (table(study, view, &query.order, &trials)) }
-                nav.steps {
+                @if let Some(Err(error)) = order { (mistake(format!("The newest come first, since {error}"))) }
+                div.scroll #rows { (rows(study, &trials, &query.order, workers, focus)) }
+                nav.steps #pages {
                     small { (counted(total, "trial")) ", page " (current) " of " (last) }
-                    @if last > 1 || current > 1 {
-                        (step("First", 1)) (step("Previous", (current - 1).clamp(1, last)))
+                    @if last > 1 {
+                        (step("First", 1)) (step("Previous", (current - 1).max(1)))
                         (step("Next", (current + 1).min(last))) (step("Last", last))
                     }
                 }
@@ -60,10 +48,9 @@ pub(super) async fn draw(reader: &Reader, study: &Overview, view: &View) -> Resu
         section.card #trials {
             header {
                 h2 { "Trials" }
-                form action="#trials" role="search" {
-                    input type="search" name="filter" value=(view.filter) aria-label="Filter" spellcheck="false"
+                form.view.wide action="#trials" role="search" {
+                    input type="search" name="filter" value=(view.get("filter")) aria-label="Filter" spellcheck="false"
                         autocomplete="off" placeholder="state=completed score>0.9 NAME<0.01";
-                    input type="hidden" name="sort" value=(sort);
                     button { "Filter" }
                 }
             }
@@ -72,54 +59,19 @@ pub(super) async fn draw(reader: &Reader, study: &Overview, view: &View) -> Resu
     })
 }
 
-fn table(Overview { spec, best, .. }: &Overview, view: &View, order: &Order, trials: &[Trial]) -> Markup {
-    let names: Vec<_> = spec.space.searched().map(|(name, _)| name).take(MOST_PARAMETERS).collect();
-    let heading = |label: &str, field: Field| {
-        let is_sorted = order.field == field;
-        // The first click on the score brings the best to the top.
-        let descending =
-            if is_sorted { !order.descending } else { field == Field::Score && spec.objective.goal == Goal::Maximize };
-        let direction = is_sorted.then_some(if order.descending { "descending" } else { "ascending" });
-        html! {
-            th.number[!matches!(field, Field::Number | Field::State)] aria-sort=[direction] title=(label) {
-                a.in-place href=(view.link(&Order { field: field.clone(), descending }.to_string(), 1)) { (label) }
-            }
+fn last_page(trials: u32) -> u32 {
+    trials.div_ceil(ROWS).max(1)
+}
+
+/// The page that is nearest to the one `asked` for, with its number.
+async fn find(reader: &Reader, study: &Overview, query: &TrialQuery, asked: &str) -> Result<(u32, Found)> {
+    let mut number = (asked.trim().parse().unwrap_or(1.0_f64) as u32).clamp(1, last_page(study.status.tally.trials));
+    loop {
+        let query = TrialQuery { offset: (number - 1) * ROWS, ..query.clone() };
+        let found = reader.find_trials(&study.spec.name, &query).await?;
+        if number <= last_page(found.total) {
+            return Ok((number, found));
         }
-    };
-    let row = |trial: &Trial| {
-        let (mean, deviation) = text::score(trial).unwrap_or_default();
-        html! {
-            tr id={ "trial-" (trial.number) } .leader[best.as_ref().is_some_and(|best| best.number == trial.number)] {
-                td { a href=(page::trial_path(&spec.name, trial.number)) { "Trial " (trial.number) } }
-                td title=[trial.description().as_deref().map(|it| text::clipped(it, 300))] {
-                    (page::badge(trial.state.as_str()))
-                    @if trial.set_aside.is_some() { span.muted { " set aside" } }
-                    @else if trial.infeasible.is_some() { span.muted { " infeasible" } }
-                }
-                td.number { (mean) }
-                td.number { (deviation) }
-                td.number { (trial.scores().len()) span.muted { " of " (trial.executions.len()) } }
-                @for name in &names {
-                    td.number {
-                        @if let Some(value) = trial.params.get(*name) { (text::clipped(&text::value(value), 80)) }
-                    }
-                }
-            }
-        }
-    };
-    html! {
-        table {
-            thead {
-                tr {
-                    (heading("Trial", Field::Number))
-                    (heading("State", Field::State))
-                    (heading(&format!("Mean {}", spec.objective.metric), Field::Score))
-                    (heading("Deviation", Field::Stddev))
-                    th.number { "Executions" }
-                    @for name in &names { (heading(name, Field::Parameter((*name).to_owned()))) }
-                }
-            }
-            tbody { @for trial in trials { (row(trial)) } }
-        }
+        number = last_page(found.total);
     }
 }

@@ -2,17 +2,18 @@
 
 use maud::{Markup, html};
 use tuner_core::Trial;
-use tuner_core::hint::number;
+use tuner_core::precision::Precision;
+use tuner_core::spec::StudySpec;
 
 use crate::Reader;
 use crate::dashboard::chart::{self, Plot, Scale, percent};
+use crate::dashboard::curves;
 use crate::error::Result;
 use crate::store::{Reading, StoredStudy};
 
 const MOST_METRICS: usize = 13;
 const MOST_EXECUTIONS: u32 = 12;
 const POINTS: u32 = 200;
-const COLOURS: u32 = 6;
 /// In percent of a chart's width, the least distance between two steps that have a tooltip.
 const TIP_SPACING: f64 = 1.5;
 
@@ -23,7 +24,9 @@ pub async fn draw(reader: &Reader, study: &StoredStudy, trial: &Trial) -> Result
     names.sort_by_key(|name| name != objective);
     names.truncate(MOST_METRICS);
     let readings = reader.curves(study.id, trial.number, &names, MOST_EXECUTIONS, POINTS).await?;
-    let chart = |name: &str| chart(name, &readings.iter().filter(|it| it.metric == name).collect::<Vec<_>>(), trial);
+    let chart = |name: &str| {
+        chart(&study.spec, name, &readings.iter().filter(|it| it.metric == name).collect::<Vec<_>>(), trial)
+    };
 
     let drawn = trial.executions.iter().filter(|it| readings.iter().any(|reading| reading.execution == it.number));
     let mut legend: Vec<_> = drawn.map(|it| (colour(it.number), format!("execution {}", it.number))).collect();
@@ -52,15 +55,16 @@ pub async fn draw(reader: &Reader, study: &StoredStudy, trial: &Trial) -> Result
 }
 
 fn colour(execution: u32) -> String {
-    format!("series-{}", execution.saturating_sub(1) % COLOURS)
+    chart::series(execution.saturating_sub(1) as usize)
 }
 
-fn chart(metric: &str, readings: &[&Reading], trial: &Trial) -> Markup {
+fn chart(spec: &StudySpec, metric: &str, readings: &[&Reading], trial: &Trial) -> Markup {
     let steps = || readings.iter().map(|reading| reading.step as f64);
     let x = Scale::whole(steps().reduce(f64::min).unwrap_or(0.0), steps().reduce(f64::max).unwrap_or(1.0));
     let y = Scale::fitting(readings.iter().map(|reading| reading.value), None);
     let plot = Plot { x: &x, y: &y, x_title: "step", y_title: metric };
     let at = |reading: &Reading| plot.at(reading.step as f64, reading.value);
+    let precision = Precision::telling_apart(readings.iter().map(|reading| reading.value));
     let is_scored = |reading: &Reading| {
         trial.executions.iter().any(|it| it.number == reading.execution && it.best_step == Some(reading.step))
     };
@@ -68,7 +72,7 @@ fn chart(metric: &str, readings: &[&Reading], trial: &Trial) -> Markup {
     let runs = || readings.chunk_by(|a, b| a.execution == b.execution && a.value.is_finite() && b.value.is_finite());
     let mark = |reading: &Reading, class: &str, radius: u32| {
         let ((x, y), Reading { execution, step, value, .. }) = (at(reading), reading);
-        let tip = format!("Execution {execution}, step {step}\n{}", number(*value));
+        let tip = format!("Execution {execution}, step {step}\n{}", precision.number(*value));
         html! {
             @if value.is_finite() {
                 circle class={ (class) " " (colour(*execution)) } cx=(percent(x)) cy=(percent(y)) r=(radius)
@@ -79,6 +83,7 @@ fn chart(metric: &str, readings: &[&Reading], trial: &Trial) -> Markup {
         }
     };
     plot.around(html! {
+        (curves::rungs(&plot, spec))
         (chart::stretched(html! {
             @for run in runs().filter(|run| run.len() > 1) {
                 polyline class=(colour(run[0].execution)) points=(chart::points(run.iter().map(|it| at(it)))) {}
