@@ -40,10 +40,12 @@ impl Daemon {
 
     /// A study of ten floats, without a budget.
     pub async fn create(&self, name: &str, sampler: &str) {
+        self.create_with(name, sampler, "objective: {metric: loss, goal: minimize}").await;
+    }
+
+    pub async fn create_with(&self, name: &str, sampler: &str, goals: &str) {
         let space: String = (0..10).map(|index| format!("x{index}: {{type: float, min: 0, max: 1}}, ")).collect();
-        let spec = format!(
-            "{{name: {name}, objective: {{metric: loss, goal: minimize}}, sampler: {sampler}, space: {{{space}}}}}"
-        );
+        let spec = format!("{{name: {name}, {goals}, sampler: {sampler}, space: {{{space}}}}}");
         self.connect().await.create_study(v1::CreateStudyRequest { spec }).await.unwrap();
     }
 

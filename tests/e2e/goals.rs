@@ -41,7 +41,7 @@ fn a_run_ends_by_confirming_its_leaders() {
 }
 
 #[test]
-fn a_population_of_built_in_models_trains_on_two_workers_and_has_a_lineage() {
+fn a_population_of_built_in_models_has_a_lineage() {
     let rig = Rig::example("digits");
     let study = "name: demo
 objective: {metric: val_loss, goal: minimize}
@@ -50,7 +50,8 @@ points: [{lr: 0.01}, {lr: 1e-6}, {lr: 2e-6}, {lr: 3e-6}]
 scheduler: {type: pbt, population: 4, min_steps: 2}
 train: {model: mlp, max_steps: 6, data: {path: digits.csv, target: label}}";
     rig.write("study.yaml", study);
-    rig.run("tuner run study.yaml --workers 2").expect(0, &["the population of 4 has been trained", "a copy of trial"]);
+    // With a second worker, the other members could end before the first reaches a rung.
+    rig.run("tuner run study.yaml --workers 1").expect(0, &["the population of 4 has been trained", "a copy of trial"]);
     assert_eq!(listed(&rig, "tuner lineage demo --trial 5 --json", "trial"), [1, 5]);
     rig.run("tuner reproduce demo --trial 5").expect(2, &["went on from a checkpoint of trial 1", "tuner lineage"]);
     rig.run("tuner model demo --out model").expect(0, &[]);

@@ -48,6 +48,16 @@ fn junk_costs_a_warning_at_most_and_the_log_stays_bounded() {
 }
 
 #[test]
+fn a_long_log_keeps_its_start_and_its_end() {
+    // The first burst overflows the worker's queue, and the pieces after it the oracle's store.
+    let rig =
+        run("echo the start; seq 200000; for piece in 1 2 3; do sleep 0.4; echo step=$piece loss=1; seq 30000; done");
+    let log = rig.run("tuner logs demo").expect(0, &[]).stdout;
+    assert!(log.contains("the start\n1\n2\n") && log.ends_with("29999\n30000\n"), "{}", &log[..200]);
+    assert_eq!(log.matches("bytes were not kept]").count(), 1);
+}
+
+#[test]
 fn each_attempts_output_can_be_read_from_anywhere_even_while_it_runs() {
     let script = "[ -e again ] || { touch again; echo oops >&2; exit 3; }; echo working; sleep 600";
     let rig = Rig::shell("max_trials: 1", "", script);

@@ -35,7 +35,8 @@ fn a_paused_trial_keeps_its_checkpoint_whatever_keep_models_says() {
 fn asha_ends_a_model_that_is_still_training_and_that_is_no_failure() {
     let rig = Rig::scripted("scheduler: asha, max_retries: 0, sampler: manual, points: [{x: 1}, {x: 9}]", "", "");
     let _stuck = rig.hold(2, 2);
-    rig.run("tuner run study.yaml --workers 1").expect(0, &["trial 2 pruned: stopped at step 1"]);
+    rig.run("tuner run study.yaml --workers 1")
+        .expect(0, &["trial 2 pruned: stopped at step 1", "behind 1 of 1 other"]);
     assert_eq!(column(&rig.trials(), "state"), ["completed", "pruned"]);
     assert_eq!(rig.executions("failure"), [Json::Null, Json::Null]);
 }

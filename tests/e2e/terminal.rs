@@ -33,7 +33,7 @@ fn studies_are_listed_with_their_progress_and_the_reason_for_a_halt() {
     assert!(csv.starts_with("study,state,ended,planned,goal,metric,best,stddev,reason\n"), "{csv}");
     shows(&rig, "studies", &["halted", "`lost`"]);
     assert_eq!(column(rig.run("tuner studies --json").json().as_array().unwrap(), "name"), ["broken", "demo"]);
-    shows(&rig, "status broken", &["`tuner resume broken`"]);
+    shows(&rig, "status broken", &["apply the file: `tuner run STUDY.yaml`"]);
     rig.run("tuner status broken --watch").expect(1, &["the study halted"]);
 }
 

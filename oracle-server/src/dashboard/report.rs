@@ -21,11 +21,12 @@ use crate::store::Found;
 const MOST_LISTED: u32 = 1_000;
 const COMPARED: u32 = 5;
 
-/// It leaves out logs, paths and `train`, which may hold what its readers should not see.
+/// It leaves out the logs and `train`, whose `env` may hold secrets.
 pub async fn draw(shared: &Shared, reader: &Reader, name: &str) -> Result<String> {
     let (stored, overview) = (reader.stored_study(name).await?, reader.study(name).await?);
     let (spec, mut focus) = (&stored.spec, Focus::for_report(&stored));
-    let Findings { results, parameters } = Findings::draw(shared, reader, (&stored, &overview), &mut focus).await?;
+    let Findings { results, parameters } =
+        Findings::draw(&shared.analyses, reader, (&stored, &overview), &mut focus).await?;
     let best = reader.best_trials(name, COMPARED).await?;
     let query = TrialQuery { limit: MOST_LISTED, ..TrialQuery::parse(spec, "", "best").unwrap_or_default() };
     let Found { trials, total } = reader.find_trials(name, &query).await?;

@@ -51,11 +51,15 @@ const QUERIES: [&str; 22] = [
 const LIST_STUDIES: &str = "/tuner.v1.Oracle/ListStudies";
 
 /// Each page, with its status in an oracle whose study has no trial.
-const PAGES: [(&str, u16); 9] = [
+const PAGES: [(&str, u16); 13] = [
     ("/", 200),
     ("/workers", 200),
     ("/studies/demo", 200),
+    ("/studies/demo/compare", 200),
+    ("/studies/demo/report", 200),
+    ("/studies/demo/trials.csv", 200),
     ("/studies/demo/trials/1", 404),
+    ("/studies/demo/trials/1/code", 404),
     ("/studies/demo/trials/1/executions/1/model", 404),
     ("/studies/demo/trials/1/executions/1/attempts/1/log", 404),
     ("/assets/page.css", 200),
@@ -222,6 +226,35 @@ async fn a_web_page_cannot_drive_an_oracle_without_a_token() {
             assert!(matches!(page.status, 403..=405), "{page:?}");
         }
     }
+}
+
+#[tokio::test]
+async fn only_a_writers_own_page_can_steer() {
+    const OWN: &str = "sec-fetch-site: same-origin";
+    let pause = async |rig: &Rig, headers: &[&str]| {
+        let form = "content-type: application/x-www-form-urlencoded";
+        rig.post("/studies/demo/steer/pause", &[headers, &[form]].concat(), "").await.status
+    };
+    let rig = guarded().await;
+    let from_other_sites: [&[&str]; 5] = [
+        &[],
+        &["origin: null"],
+        &["origin: http://127.0.0.1:1"],
+        &["sec-fetch-site: cross-site", "sec-fetch-dest: document"],
+        &["sec-fetch-site: same-site"],
+    ];
+    for headers in from_other_sites {
+        assert_eq!(pause(&rig, &[headers, &[&login(1)]].concat()).await, 403, "{headers:?}");
+    }
+    assert_eq!((pause(&rig, &[OWN]).await, pause(&rig, &[OWN, &login(2)]).await), (401, 403));
+    assert_eq!(rig.page("GET /studies/demo/steer/pause", &[WRITER]).await.status, 405);
+    assert_eq!(rig.count("SELECT sum(is_paused) FROM studies").await, 0);
+    assert_eq!(pause(&rig, &[OWN, &login(1)]).await, 200);
+    assert_eq!(rig.count("SELECT sum(is_paused) FROM studies").await, 1);
+
+    let run = with_access(Access::ReadOnlyWithout(Token::from_bits(1))).await;
+    assert_eq!(pause(&run, &[OWN, "host: site.example"]).await, 403);
+    assert_eq!(pause(&run, &[OWN]).await, 200);
 }
 
 #[tokio::test]

@@ -65,6 +65,9 @@ class Process:
         """Ctrl-C, which a terminal sends to the whole group."""
         os.killpg(self._process.pid, signal.SIGINT)
 
+    def send(self, number):
+        self._process.send_signal(number)
+
     def terminate(self):
         self._process.terminate()
 
@@ -172,6 +175,13 @@ def binaries():
 @pytest.fixture
 def cluster(tmp_path, binaries):
     with contextlib.closing(Cluster(tmp_path, binaries)) as cluster:
+        yield cluster
+
+
+@pytest.fixture(scope="module")
+def module_cluster(tmp_path_factory, binaries):
+    """For studies that several tests only read."""
+    with contextlib.closing(Cluster(tmp_path_factory.mktemp("module"), binaries)) as cluster:
         yield cluster
 
 

@@ -10,17 +10,33 @@ use crate::space::{Parameter, Space};
 use crate::{Params, Tally, Trial};
 
 impl StudySpec {
-    /// This study with parameters added or replaced, checked as its file would be.
+    /// This study with parameters added or replaced, checked as its file would be. An added point that no longer fits
+    /// is dropped, since it stands in no file from which it could be taken out.
     pub fn with_parameters(&self, parameters: Vec<(String, Parameter)>) -> Result<Self, SpecError> {
-        let own = self.space.iter().map(|(name, parameter)| (name.to_owned(), parameter.clone()));
-        let space = Space::new(own.chain(parameters).collect())?;
-        let points = self.points.iter().enumerate().map(|(index, point)| space.admit(index, point));
-        let mut spec = Self { points: points.collect::<Result<_, _>>()?, space, ..self.clone() };
+        let space = self.space_with(parameters)?;
+        let stays = |point: &&Params| !self.added_points.contains(point) || space.admit(0, point).is_ok();
+        let points = self.points.iter().filter(stays).enumerate().map(|(index, point)| space.admit(index, point));
+        let (points, added_points) =
+            (points.collect::<Result<_, _>>()?, self.added_points.iter().filter(stays).cloned());
+        let mut spec = Self { points, added_points: added_points.collect(), space, ..self.clone() };
         read::check(&mut spec)?;
         Ok(spec)
     }
 
-    /// This study with other limits, checked as its file would be. One that is absent stays as it is.
+    /// This study with one parameter replaced, and without any point that it then rules out.
+    #[doc(hidden)]
+    pub fn with_range(&self, name: String, parameter: Parameter) -> Result<Self, SpecError> {
+        let space = self.space_with(vec![(name.clone(), parameter.clone())])?;
+        let points = self.points.iter().filter(|point| space.admit(0, point).is_ok()).cloned().collect();
+        Self { points, ..self.clone() }.with_parameters(vec![(name, parameter)])
+    }
+
+    fn space_with(&self, parameters: Vec<(String, Parameter)>) -> Result<Space, SpecError> {
+        let own = self.space.iter().map(|(name, parameter)| (name.to_owned(), parameter.clone()));
+        Space::new(own.chain(parameters).collect())
+    }
+
+    /// This study with other limits, checked as its file would be. Under `pbt`, the trials are no limit and stay.
     #[doc(hidden)]
     pub fn with_budget(
         &self,
@@ -29,10 +45,10 @@ impl StudySpec {
         steps: Option<NonZeroU32>,
     ) -> Result<Self, SpecError> {
         let mut spec = self.clone();
-        spec.max_trials = trials.map(u32::from).or(spec.max_trials);
-        spec.max_duration = duration.or(spec.max_duration);
+        spec.max_trials = if self.is_population_based() { self.max_trials } else { trials.map(u32::from) };
+        spec.max_duration = duration;
         if let Some(scheduler) = &mut spec.scheduler {
-            scheduler.total_steps = steps.map(u32::from).or(scheduler.total_steps);
+            scheduler.total_steps = steps.map(u32::from);
         }
         read::check(&mut spec)?;
         Ok(spec)

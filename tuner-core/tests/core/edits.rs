@@ -138,3 +138,15 @@ fn a_name_that_is_still_wrong_halts_again_without_training() {
     let bench = mended([Verdict::Missing; 2]);
     assert_eq!((bench.study.status().state, bench.study.unscored().len()), (StudyState::Halted, 2));
 }
+
+#[test]
+fn a_narrower_range_drops_an_added_point_and_a_listed_one_only_if_asked() {
+    let range = |max: f64| format!("space: {{x: {{type: float, min: 0, max: {max}}}}}");
+    let narrower = |max: f64| spec(&range(max)).space.get("x").unwrap().clone();
+    let mut study = spec(&format!("{}\npoints: [{{x: 0.1}}, {{x: 0.5}}, {{x: 0.9}}]", range(1.0)));
+    study.added_points = study.points[2..].to_vec();
+    let without_added = study.with_parameters(vec![("x".into(), narrower(0.6))]).unwrap();
+    assert_eq!((without_added.points.as_slice(), without_added.added_points.len()), (&study.points[..2], 0));
+    assert!(study.with_parameters(vec![("x".into(), narrower(0.2))]).is_err());
+    assert_eq!(study.with_range("x".into(), narrower(0.2)).unwrap().points, study.points[..1]);
+}

@@ -4,13 +4,18 @@ use std::f64::consts::PI;
 use std::sync::Arc;
 
 use tuner_core::Params;
-use tuner_core::importance::Importance;
+use tuner_core::importance::{Importance, Model};
 use tuner_core::sampler::{Outcome, Search};
+use tuner_core::slice::Slice;
 
 use crate::support::spec;
 
 /// Runs a search, and judges its trials.
 fn judged(study: &str, trials: u32, loss: impl Fn(&Params) -> f64) -> Option<Importance> {
+    Some(modelled(study, trials, loss)?.importance)
+}
+
+fn modelled(study: &str, trials: u32, loss: impl Fn(&Params) -> f64) -> Option<Model> {
     let spec = Arc::new(spec(study));
     let mut search = Search::new(spec.clone());
     let run = |number| {
@@ -20,7 +25,7 @@ fn judged(study: &str, trials: u32, loss: impl Fn(&Params) -> f64) -> Option<Imp
         (params, mean)
     };
     let trials: Vec<_> = (1..=trials).map(run).collect();
-    Importance::of(&spec, &trials.iter().map(|(params, score)| (params, *score)).collect::<Vec<_>>())
+    Model::of(&spec, &trials.iter().map(|(params, score)| (params, *score)).collect::<Vec<_>>())
 }
 
 fn number(params: &Params, name: &str) -> f64 {
@@ -98,4 +103,21 @@ fn noise_and_too_little_to_go_on_are_admitted() {
     assert!(judged(&study, 200, |params| (number(params, "x0") * 1e9).sin()).unwrap().explained < 0.1);
     assert_eq!(judged(&study, 9, |params| number(params, "x0")), None);
     assert_eq!(judged(&study, 50, |_| 1.0), None);
+}
+
+#[test]
+fn a_slice_has_the_scores_own_units_and_widens_only_the_range_that_cuts_them_off() {
+    let study = "sampler: sobol\nspace: {x: {type: float, min: 0, max: 4}, y: {type: float, min: 0, max: 4}}";
+    let loss = |x: f64, y: f64| 100.0 + (x - 2.0).powi(2) + (y - 6.0).powi(2);
+    let model = modelled(study, 60, |params| loss(number(params, "x"), number(params, "y"))).unwrap();
+    let Slice { axes: [xs, ys], scores, wider, .. } =
+        Slice::of(&spec(study), &model, ["x", "y"], &Params::new()).unwrap();
+    for (x, y) in [(12, 12), (3, 20), (20, 5)] {
+        let expected = loss(xs[x].as_f64().unwrap(), ys[y].as_f64().unwrap());
+        assert!((scores[x][y].unwrap() - expected).abs() < 0.5, "{:?} for {expected}", scores[x][y]);
+    }
+    assert_eq!(
+        Vec::from_iter(wider.iter().map(|(name, range)| format!("{name}: {range}"))),
+        ["y: a float from 0.0 to 6.0"]
+    );
 }

@@ -76,7 +76,7 @@ fn chart(sample: &Sample, model: &Model, names: [&str; 2], focus: &Focus) -> Opt
         precision.number(loss(least))
     );
     Some(html! {
-        (chart::legend([("levels", span.as_str()), ("tried", "trial"), ("held", "best trial")]))
+        (chart::legend([("levels", span.as_str()), ("tried", "trial"), ("held", &format!("trial {}", held.number))]))
         (plot.around(marks))
         small {
             "By the model behind the importance, with any other parameters as in " (focus.link(held.number)) "."

@@ -8,8 +8,8 @@ use super::sample::Sample;
 use super::trade_offs::TradeOffs;
 use super::{confirmed, lineage, parameters};
 use crate::Reader;
+use crate::dashboard::cache::Cache;
 use crate::dashboard::focus::Focus;
-use crate::dashboard::shared::Shared;
 use crate::dashboard::{curves, steering, text};
 use crate::error::Result;
 use crate::store::StoredStudy;
@@ -43,12 +43,12 @@ pub struct Findings {
 impl Findings {
     /// Also notes in `focus` which of the plotted trials do not meet its filter.
     pub async fn draw(
-        shared: &Shared,
+        analyses: &Cache<Analysis>,
         reader: &Reader,
         (stored, study): (&StoredStudy, &Overview),
         focus: &mut Focus,
     ) -> Result<Self> {
-        let analysis = shared.analyses.get(stored, Analysis::read(reader, stored)).await?;
+        let analysis = analyses.get(stored, Analysis::read(reader, stored)).await?;
         let (spec, sample) = (&stored.spec, analysis.ranked.as_ref().map(|(sample, _)| sample));
         if !focus.query.conditions.is_empty() {
             let others = analysis.trade_offs.iter().flat_map(TradeOffs::numbers);

@@ -76,7 +76,8 @@ async fn act(engine: &Engine, name: String, action: Action, form: &View) -> Resu
                 || Error::Unable(format!("there is no `{key}`; {}", alternatives(key, "parameters", space.names())));
             let parameter = fields::range(form, space.get(key).ok_or_else(unknown)?)?;
             let words = format!("`{key}` is now {}.", parameter.domain);
-            engine.update_space(name.clone(), vec![(key.to_owned(), parameter)]).await?;
+            let key = key.to_owned();
+            engine.edit_study(name.clone(), |spec| spec.with_range(key, parameter)).await?;
             format!("{words} {}", standing(&engine.reader.study(&name).await?))
         }
         Action::Annotate => {

@@ -159,7 +159,7 @@ fn ranges(spec: &StudySpec, focus: &Focus) -> Markup {
         @for (name, parameter) in spec.space.iter() {
             (form(focus, &format!("range-{name}"), "range", None, fields(name, &parameter.domain)))
         }
-        small { "Finished trials stay ranked, and paused ones outside a range are pruned. " (FILE_WINS) }
+        small { "Outside a range, finished trials stay ranked, paused ones are pruned, and listed points are dropped. " (FILE_WINS) }
     }
 }
 

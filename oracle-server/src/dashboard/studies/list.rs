@@ -48,6 +48,15 @@ pub async fn page(request: &Request, reader: &Reader) -> Result<Page> {
         }
         @for card in cards { (card) }
         (records::draw(&request.shared, reader, &compared).await?)
+        @if !compared.is_empty() {
+            aside #choices aria-label="Selection" {
+                div {
+                    span { (compared.len()) " selected" }
+                    a.button.primary href="#records" { "Go to the chart" }
+                    (page::step("Clear selection", "unselect", "/", true))
+                }
+            }
+        }
     };
     Ok(Page { title: "Studies".to_owned(), section: "/", body })
 }

@@ -23,7 +23,7 @@ pub async fn page(request: &Request, reader: &Reader, name: &str) -> Result<Page
     let attempts = reader.attempts(name, None, MOST_ATTEMPTS).await?;
     let mut focus = Focus::new(&stored, &request.view, request.may_steer);
     let Findings { results, parameters } =
-        Findings::draw(&request.shared, reader, (&stored, &study), &mut focus).await?;
+        Findings::draw(&request.shared.analyses, reader, (&stored, &study), &mut focus).await?;
 
     let body = html! {
         (summary::heading(&study, standstill::state(&study, &workers, &attempts)))
