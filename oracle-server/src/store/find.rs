@@ -23,13 +23,13 @@ impl Reader {
     pub async fn find_trials(&self, study: &str, query: &TrialQuery) -> Result<Found> {
         let mut snapshot = self.pool.begin().await?;
         let study = studies::named(&mut snapshot, study).await?;
-        let total = if query.states.is_empty() && query.conditions.is_empty() {
-            study.status.tally.trials
-        } else {
-            Sql::select("count(*)", &study, query).text.build_query_scalar().fetch_one(&mut *snapshot).await?
-        };
+        let total = count(&mut snapshot, &study, query).await?;
         let numbers = numbers(&mut snapshot, &study, query).await?;
         Ok(Found { trials: trials::numbered(&mut snapshot, study.id, &study.spec.space, &numbers).await?, total })
+    }
+
+    pub(crate) async fn count_trials(&self, study: &StoredStudy, query: &TrialQuery) -> Result<u32> {
+        count(&mut *self.pool.acquire().await?, study, query).await
     }
 
     /// The numbers of the trials that meet a query.
@@ -63,6 +63,13 @@ impl Reader {
         };
         Ok(trials::numbered(&mut snapshot, study.id, &study.spec.space, &page).await?)
     }
+}
+
+async fn count(connection: &mut SqliteConnection, study: &StoredStudy, query: &TrialQuery) -> Result<u32> {
+    if query.states.is_empty() && query.conditions.is_empty() {
+        return Ok(study.status.tally.trials);
+    }
+    Ok(Sql::select("count(*)", study, query).text.build_query_scalar().fetch_one(connection).await?)
 }
 
 /// Only the numbers are sorted. Whole rows would spill to disk.

@@ -40,26 +40,31 @@ impl Reader {
         Ok(Self::new(pool.connect_with(options).await?))
     }
 
-    /// Every trial that has an attempt, in order, with its score if it is ranked. Indexes give the order, and no
-    /// trial's parameters are read.
+    /// Every trial that has an attempt, in order, with its score if it is ranked.
     pub(crate) async fn spent(&self, study: &StoredStudy) -> Result<Vec<Spent>> {
-        // Two arrays, since handing over a row costs sqlx more than finding it costs SQLite. A score is clamped so
-        // that rounding it to text cannot overflow.
-        let is_ranked = if study.ranks_by_score_alone() { "state = 'completed'" } else { ranking::IS_RANKED };
+        // The index has all that the first needs. Going from it to each row would be slower than a scan.
+        let ranked = match study.ranks_by_score_alone() {
+            true => "INDEXED BY trials_by_score WHERE state = 'completed'".to_owned(),
+            false => format!("WHERE +{}", ranking::IS_RANKED),
+        };
+        // Two arrays, since handing over a row costs sqlx more than finding it costs SQLite. Whole milliseconds are
+        // quicker to print than floats, and a score is clamped so that rounding it to text cannot overflow.
         let query = sqlx::query_as(AssertSqlSafe(format!(
             "SELECT (
-                 SELECT json_group_array(json_array(trial, seconds, seen_at)) FROM (
+                 SELECT json_group_array(json_array(trial, CAST(round(1e3 * seconds) AS INT), CAST(1e3 * seen_at AS INT)))
+                 FROM (
                      SELECT trial, total(max(0, seen_at - started_at)) AS seconds, max(seen_at) AS seen_at
                      FROM attempts WHERE study = ?1 GROUP BY trial ORDER BY trial
                  )
              ), (
                  SELECT json_group_array(json_array(number, max(-1e308, min(score, 1e308))))
-                 FROM trials INDEXED BY trials_by_score WHERE study = ?1 AND {is_ranked}
+                 FROM trials {ranked} AND study = ?1
              )"
         )));
-        let (Json::<Vec<_>>(times), Json::<Vec<(u32, f64)>>(scores)) =
+        let (Json::<Vec<(u32, f64, f64)>>(times), Json::<Vec<(u32, f64)>>(scores)) =
             query.bind(study.id).fetch_one(&self.pool).await?;
-        let unscored = |(number, seconds, seen_at)| Spent { number, score: None, seconds, seen_at };
+        let unscored =
+            |(number, spent, seen_at)| Spent { number, score: None, seconds: spent / 1e3, seen_at: seen_at / 1e3 };
         let mut spent: Vec<_> = times.into_iter().map(unscored).collect();
         for (number, score) in scores {
             if let Ok(index) = spent.binary_search_by_key(&number, |trial| trial.number) {

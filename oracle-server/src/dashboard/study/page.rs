@@ -36,7 +36,7 @@ pub async fn page(request: &Request, reader: &Reader, name: &str) -> Result<Page
             (parameters)
         }
         @if study.status.tally.trials > 0 {
-            (table::draw(reader, &study, &workers, &focus).await?)
+            (table::draw(reader, (&stored, &study), &workers, &focus).await?)
             (exports::draw(reader, &study, &request.hints(), &focus).await?)
         }
         (choices(&focus))

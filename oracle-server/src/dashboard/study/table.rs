@@ -11,11 +11,16 @@ use crate::Reader;
 use crate::dashboard::focus::Focus;
 use crate::dashboard::{page, text};
 use crate::error::Result;
-use crate::store::Found;
+use crate::store::StoredStudy;
 
 const ROWS: u32 = 25;
 
-pub(super) async fn draw(reader: &Reader, study: &Overview, workers: &[WorkerView], focus: &Focus) -> Result<Markup> {
+pub(super) async fn draw(
+    reader: &Reader,
+    (stored, study): (&StoredStudy, &Overview),
+    workers: &[WorkerView],
+    focus: &Focus,
+) -> Result<Markup> {
     let (spec, view) = (&study.spec, &focus.view);
     let order = Some(view.get("sort").trim()).filter(|sort| !sort.is_empty()).map(|sort| Order::parse(spec, sort));
     let newest_first = focus.query.latest(ROWS);
@@ -25,8 +30,12 @@ pub(super) async fn draw(reader: &Reader, study: &Overview, workers: &[WorkerVie
     let content = match TrialQuery::parse(spec, view.get("filter"), "") {
         Err(error) => mistake(error.to_string()),
         Ok(_) => {
-            let (current, Found { trials, total }) = find(reader, study, &query, view.get("page")).await?;
-            let last = last_page(total);
+            let total = reader.count_trials(stored, &query).await?;
+            let last = total.div_ceil(ROWS).max(1);
+            // As a float, so that any number at all leads to the nearest page.
+            let current = (view.get("page").trim().parse().unwrap_or(1.0_f64) as u32).clamp(1, last);
+            let query = TrialQuery { offset: (current - 1) * ROWS, limit: ROWS.min(total), ..query };
+            let trials = reader.numbered_trials(stored, &reader.find_numbers(stored, &query).await?).await?;
             let step = |label: &str, to: u32| {
                 let link = view.with("page", (to > 1).then_some(to)).link(&focus.path, "trials");
                 page::step(label, &label.to_lowercase(), &link, to != current)
@@ -57,21 +66,4 @@ pub(super) async fn draw(reader: &Reader, study: &Overview, workers: &[WorkerVie
             (content)
         }
     })
-}
-
-fn last_page(trials: u32) -> u32 {
-    trials.div_ceil(ROWS).max(1)
-}
-
-/// The page that is nearest to the one `asked` for, with its number.
-async fn find(reader: &Reader, study: &Overview, query: &TrialQuery, asked: &str) -> Result<(u32, Found)> {
-    let mut number = (asked.trim().parse().unwrap_or(1.0_f64) as u32).clamp(1, last_page(study.status.tally.trials));
-    loop {
-        let query = TrialQuery { offset: (number - 1) * ROWS, ..query.clone() };
-        let found = reader.find_trials(&study.spec.name, &query).await?;
-        if number <= last_page(found.total) {
-            return Ok((number, found));
-        }
-        number = last_page(found.total);
-    }
 }
