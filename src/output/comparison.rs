@@ -55,7 +55,10 @@ pub fn print_trials(spec: &StudySpec, trials: &[Trial], times: &[ExecutionTime],
 
 pub fn print_studies(studies: &[Study], format: Format) -> io::Result<()> {
     if format.json {
-        let object = |(study, Records { records, seconds, .. }): &Study| json!({"name": study.spec.name, "objective": study.spec.objective, "seconds": seconds, "records": records});
+        let object = |(Overview { spec, .. }, Records { records, seconds, .. }): &Study| {
+            let StudySpec { name, objective, .. } = spec;
+            json!({"name": name, "objective": objective, "seconds": seconds, "records": records})
+        };
         return print_json(&Vec::from_iter(studies.iter().map(object)));
     } else if format.csv {
         let mut table = Table::new(["study", "metric", "trial", "seconds", "score"]);

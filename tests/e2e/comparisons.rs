@@ -6,7 +6,7 @@ use crate::support::{LONG_TTL, Rig, column};
 
 /// The studies `demo`, whose scores differ in the fifth digit, and `other`.
 fn two_studies() -> Rig {
-    let script = r#"echo "step=1 loss=0.5000$((7 - TUNER_TRIAL)) seed=$TUNER_SEED"; echo "size=$TUNER_EXECUTION""#;
+    let script = r#"echo "step=1 loss=0.5000$((3 - TUNER_TRIAL)) seed=$TUNER_SEED"; echo "size=$TUNER_EXECUTION""#;
     let rig = Rig::shell("sampler: manual, points: [{x: 1}, {x: 2}], executions_per_trial: 2", "code: .", script);
     rig.edit("study.yaml", "space: {", "space: {kind: '=1+1', ");
     rig.run("tuner run study.yaml").expect(0, &[]);
@@ -23,7 +23,7 @@ fn trials_and_studies_compare_alike_by_folder_and_by_address() {
     for place in ["", "--oracle ORACLE"] {
         let compare = |words: &str| rig.run(&format!("tuner compare {words} {place}"));
         compare("demo --trial 1,2").prints(&[
-            "0.50006 ± 0.00000  0.50005",
+            "0.50002 ± 0.00000  0.50001",
             "1.500 ± 0.707",
             "\ncode  ",
             "all: kind==1+1",
@@ -35,7 +35,7 @@ fn trials_and_studies_compare_alike_by_folder_and_by_address() {
         compare("demo other").prints(&["minimize loss", "aaa", "bbb", "b  other"]);
         let studies = compare("demo other --json").json();
         let records = studies[1]["records"].as_array().unwrap();
-        assert_eq!(column(records, "score"), [0.40006, 0.40005]);
+        assert_eq!(column(records, "score"), [0.40002, 0.40001]);
         assert_eq!(records[1]["seconds"], studies[1]["seconds"]);
 
         compare("demo 2").expect(2, &["`--trial 2`"]);
@@ -68,7 +68,7 @@ fn a_report_is_written_from_a_folder_or_an_oracle() {
     let _oracle = rig.oracle(LONG_TTL);
     rig.run("tuner report demo --out oracle.html --oracle ORACLE").expect(0, &[]);
     for report in [rig.read("folder.html"), rig.read("oracle.html")] {
-        assert!(report.contains("0.50005") && !report.contains("href=\"/"), "{report}");
+        assert!(report.contains("0.50001") && !report.contains("href=\"/"), "{report}");
     }
     rig.run("tuner report dem --out none.html").expect(2, &["did you mean `demo`?"]);
     rig.run("tuner report demo --out no/such/folder.html").expect(2, &["cannot write"]);

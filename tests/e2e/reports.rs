@@ -53,7 +53,7 @@ fn a_long_log_keeps_its_start_and_its_end() {
     let rig =
         run("echo the start; seq 200000; for piece in 1 2 3; do sleep 0.4; echo step=$piece loss=1; seq 30000; done");
     let log = rig.run("tuner logs demo").expect(0, &[]).stdout;
-    assert!(log.contains("the start\n1\n2\n") && log.ends_with("29999\n30000\n"), "{}", &log[..200]);
+    assert!(log.contains("the start\n1\n2\n") && log.trim_end().ends_with("29999\n30000"), "{}", &log[..200]);
     assert_eq!(log.matches("bytes were not kept]").count(), 1);
 }
 

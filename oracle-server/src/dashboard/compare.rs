@@ -59,7 +59,10 @@ pub async fn table(
                         tr.differs[row.differs()] {
                             th scope="row" { (row.label) }
                             @for (trial, text) in trials.iter().zip(&row.cells) {
-                                td { @if let Some(text) = text { (cell(row, trial, text)) } @else { span.muted { "–" } } }
+                                td {
+                                    @if let Some(text) = text { (cell(row, trial, text)) }
+                                    @else { span.muted { "–" } }
+                                }
                             }
                         }
                     }

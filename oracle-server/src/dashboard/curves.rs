@@ -6,7 +6,7 @@ use tuner_core::precision::Precision;
 use tuner_core::spec::StudySpec;
 use tuner_core::{Trial, TrialState};
 
-use super::chart::{self, Plot, Scale, percent};
+use super::chart::{self, Plot, Scale};
 use super::focus::Focus;
 use super::text;
 use crate::Reader;
@@ -57,7 +57,9 @@ pub async fn draw(
         section.card #curves {
             header {
                 h2 { "Learning curves" }
-                form.view action="#curves" { (focus.chooser("Metric", "metric", &metric, names.iter().map(String::as_str))) }
+                form.view action="#curves" {
+                    (focus.chooser("Metric", "metric", &metric, names.iter().map(String::as_str)))
+                }
             }
             @if curves.is_empty() { p.muted { "None of these trials has steps with " code { (metric) } "." } }
             @else { (chart::legend(legend)) (chart(&study.spec, &metric, &curves, tone, focus)) }
@@ -103,7 +105,8 @@ fn chart(
             // A line breaks where its value is not finite.
             @for run in curve.split(|spread| !spread.mean.is_finite()).filter(|run| run.len() > 1) {
                 @if run.iter().any(|spread| spread.low < spread.high) {
-                    @let outline = run.iter().map(|it| at(it, it.low)).chain(run.iter().rev().map(|it| at(it, it.high)));
+                    @let lows = run.iter().map(|it| at(it, it.low));
+                    @let outline = lows.chain(run.iter().rev().map(|it| at(it, it.high)));
                     polygon.band.(classes(trial)) points=(chart::points(outline)) data-trial=(trial.number) {}
                 }
                 polyline class=(classes(trial)) points=(chart::points(run.iter().map(|it| at(it, it.mean))))
@@ -117,9 +120,8 @@ fn chart(
         @for (trial, last) in curves.iter().filter_map(|(trial, curve)| Some((trial, curve.last()?))) {
             @let (x, y) = at(last, last.mean);
             @if !last.mean.is_finite() || matches!(trial.state, TrialState::Pruned | TrialState::Failed) {
-                svg x=(percent(x)) y=(percent(if last.mean.is_finite() { y } else { 0.0 })) {
-                    path.cut.(classes(trial)) d="M-3-3 3 3M-3 3 3-3" data-trial=(trial.number) data-tip=(tip(trial, last)) {}
-                }
+                @let at = (x, if last.mean.is_finite() { y } else { 0.0 });
+                (chart::cross(at, &format!("cut {}", classes(trial)), Some(trial.number), tip(trial, last)))
             } @else {
                 (chart::dot((x, y), 2.5, &classes(trial), trial.number, Some(tip(trial, last))))
             }

@@ -34,8 +34,12 @@ impl Page {
                     meta name="viewport" content="width=device-width, initial-scale=1";
                     title { (self.title) " · Tuner Oracle" }
                     link rel="icon" href="/assets/icon.svg";
-                    @for name in ["page", "charts", "controls"] { link rel="stylesheet" href={ "/assets/" (name) ".css" }; }
-                    @for name in ["tips", "controls", "ranges"] { script type="module" src={ "/assets/" (name) ".js" } {} }
+                    @for name in ["page", "charts", "controls"] {
+                        link rel="stylesheet" href={ "/assets/" (name) ".css" };
+                    }
+                    @for name in ["tips", "controls", "ranges"] {
+                        script type="module" src={ "/assets/" (name) ".js" } {}
+                    }
                 }
                 body {
                     header {

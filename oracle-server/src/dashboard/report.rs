@@ -53,7 +53,9 @@ pub async fn draw(shared: &Shared, reader: &Reader, name: &str) -> Result<String
                     }
                 }
             }
-            @if let Some(command) = study::reproduce(&overview, overview.best.as_ref(), &Hints::default()) { pre { (command) } }
+            @if let Some(command) = study::reproduce(&overview, overview.best.as_ref(), &Hints::default()) {
+                pre { (command) }
+            }
         }
         section.card #trials {
             header { h2 { "Trials" } @if total > MOST_LISTED { small { "The best " (MOST_LISTED) " of " (total) } } }

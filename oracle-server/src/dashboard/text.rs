@@ -156,7 +156,8 @@ mod tests {
     #[test]
     fn similar_names_stay_apart() {
         assert_eq!(apart(&["efficientnet_b3", "resnet50"], 9), ["effi…t_b3", "resnet50"]);
-        assert_eq!(apart(&["encoder_layer_1_dropout", "encoder_layer_2_dropout"], 9), ["…er_1_dr…", "…er_2_dr…"]);
+        let names = ["encoder_layer_1_dropout", "encoder_layer_2_dropout"];
+        assert_eq!(apart(&names, 9), ["…er_1_dr…", "…er_2_dr…"]);
     }
 
     #[test]

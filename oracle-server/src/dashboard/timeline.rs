@@ -136,7 +136,8 @@ pub fn draw(attempts: &[AttemptView], workers: &[WorkerView]) -> Markup {
                 @for (from, _) in &axis.cuts { line.cut x1=(percent(x(*from))) x2=(percent(x(*from))) y2="100%" {} }
                 @for attempt in &shown {
                     @let is_interrupted = matches!(attempt.outcome, Some(Failed | Lost | HandedBack));
-                    (bar(attempt, if is_interrupted { "pruned" } else { attempt.state_word(workers) }, attempt.started_at))
+                    @let class = if is_interrupted { "pruned" } else { attempt.state_word(workers) };
+                    (bar(attempt, class, attempt.started_at))
                     @if attempt.lost > 0.0 { (bar(attempt, "lost", attempt.seen_at - attempt.lost)) }
                 }
                 @for attempt in &shown {

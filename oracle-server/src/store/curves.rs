@@ -121,7 +121,8 @@ impl Reader {
                  FROM spans CROSS JOIN stretches WHERE start + (stretch - 1) * width < last_step
              )
              SELECT shown, max(step), iif(count(value) = count(*), avg(value), NULL), min(value), max(value)
-             FROM found CROSS JOIN metrics ON (study, trial, execution, step, name) = (?1, shown, number, found_step, ?3)
+             FROM found CROSS JOIN metrics
+                 ON (study, trial, execution, step, name) = (?1, shown, number, found_step, ?3)
              GROUP BY shown, stretch ORDER BY shown, stretch",
         );
         let rows = query.bind(study).bind(Json(trials)).bind(metric).bind(executions).bind(points);
@@ -135,8 +136,9 @@ impl Reader {
     /// The highest step of the first execution of each of some trials, if it has any.
     pub(crate) async fn last_steps(&self, study: StudyId, trials: &[u32]) -> Result<HashMap<u32, u64>> {
         let query = sqlx::query_as(
-            "SELECT shown.value, (SELECT max(step) FROM metrics WHERE (study, trial, execution) = (?1, shown.value, 1)) AS last
-             FROM json_each(?2) AS shown WHERE last >= 0",
+            "SELECT shown.value, (
+                 SELECT max(step) FROM metrics WHERE (study, trial, execution) = (?1, shown.value, 1)
+             ) AS last FROM json_each(?2) AS shown WHERE last >= 0",
         );
         Ok(query.bind(study).bind(Json(trials)).fetch_all(&self.pool).await?.into_iter().collect())
     }

@@ -51,9 +51,9 @@ impl Reader {
         // quicker to print than floats, and a score is clamped so that rounding it to text cannot overflow.
         let query = sqlx::query_as(AssertSqlSafe(format!(
             "SELECT (
-                 SELECT json_group_array(json_array(trial, CAST(round(1e3 * seconds) AS INT), CAST(1e3 * seen_at AS INT)))
-                 FROM (
-                     SELECT trial, total(max(0, seen_at - started_at)) AS seconds, max(seen_at) AS seen_at
+                 SELECT json_group_array(json_array(trial, CAST(spent AS INT), CAST(seen_at AS INT))) FROM (
+                     SELECT trial, round(1e3 * total(max(0, seen_at - started_at))) AS spent,
+                         1e3 * max(seen_at) AS seen_at
                      FROM attempts WHERE study = ?1 GROUP BY trial ORDER BY trial
                  )
              ), (
@@ -95,7 +95,8 @@ impl Reader {
     /// The numbers of the completed trials that break a constraint or lack a metric, in order.
     pub(crate) async fn infeasible(&self, study: StudyId) -> Result<Vec<u32>> {
         let query = sqlx::query_scalar(
-            "SELECT json_group_array(number) FROM trials WHERE study = ? AND infeasible IS NOT NULL AND set_aside IS NULL",
+            "SELECT json_group_array(number) FROM trials
+             WHERE study = ? AND infeasible IS NOT NULL AND set_aside IS NULL",
         );
         query.bind(study).fetch_one(&self.pool).await.map(|Json(numbers)| numbers)
     }

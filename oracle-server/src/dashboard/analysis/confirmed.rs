@@ -47,7 +47,11 @@ pub(super) async fn draw(reader: &Reader, study: &StoredStudy, best: &[Trial], f
                                 tr {
                                     td { (focus.link(trial.number)) }
                                     td.number { (number(trial.score)) }
-                                    td.number { @if let Some(ends) = interval(trial) { (ends.map(Some).map(number).join(" to ")) } }
+                                    td.number {
+                                        @if let Some(ends) = interval(trial) {
+                                            (ends.map(Some).map(number).join(" to "))
+                                        }
+                                    }
                                     td { (focus.link(leader.number)) }
                                     td.number { (number(leader.score)) }
                                 }

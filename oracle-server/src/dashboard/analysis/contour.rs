@@ -29,7 +29,8 @@ pub(super) fn draw(sample: &Sample, focus: &Focus) -> Markup {
             header {
                 h2 { "Two parameters together" }
                 form.view action="#contour" {
-                    (focus.chooser("Across", "x", x, names())) (focus.chooser("Up", "y", y, names().filter(|it| *it != x)))
+                    (focus.chooser("Across", "x", x, names()))
+                    (focus.chooser("Up", "y", y, names().filter(|it| *it != x)))
                 }
             }
             @if let Some(chart) = chart(sample, model, [x, y], focus) { (chart) }
@@ -56,7 +57,8 @@ fn chart(sample: &Sample, model: &Model, names: [&str; 2], focus: &Focus) -> Opt
     let regions = html! {
         @for level in 0..LEVELS {
             @let ends = [level, level + 1].map(|level| precision.number(loss(bound(level))));
-            path class={ "level level-" (level) } data-tip={ "Expected " (spec.objective.metric) "\n" (ends.join(" to ")) }
+            @let tip = format!("Expected {}\n{}", spec.objective.metric, ends.join(" to "));
+            path class={ "level level-" (level) } data-tip=(tip)
                 d=(chart::region(&columns, &rows, |x, y| Some(bound(level) - loss(slice.scores[x][y]?)))) {}
         }
     };
@@ -85,7 +87,8 @@ fn chart(sample: &Sample, model: &Model, names: [&str; 2], focus: &Focus) -> Opt
         @if !slice.wider.is_empty() {
             div.notice.advice {
                 @for (name, wider) in &slice.wider {
-                    p { (text::sentence(&format!("The score still improves at an edge of `{name}`. Widen it to {wider}."))) }
+                    @let words = format!("The score still improves at an edge of `{name}`. Widen it to {wider}.");
+                    p { (text::sentence(&words)) }
                 }
                 (steering::widen(focus, "expected", slice.wider.iter().map(|(name, wider)| (name, wider))))
             }

@@ -61,15 +61,20 @@ pub(super) async fn draw(reader: &Reader, study: &StoredStudy, best: Option<u32>
     let own = format!("the line of trial {followed}");
     Ok(html! {
         section.card #lineage {
-            header { h2 { "Lineage and schedules" } (chart::legend([("record", own.as_str()), ("copy", "a copy begins")])) }
+            header {
+                h2 { "Lineage and schedules" } (chart::legend([("record", own.as_str()), ("copy", "a copy begins")]))
+            }
             (chart(&Scale::whole(1.0, taken_until.len() as f64), "member", &|it| Some(it.member)))
             div.multiples {
                 @for dimension in spec.mutated().take(MOST_SCHEDULES).map(Dimension::new) {
-                    (chart(&dimension.scale, dimension.name, &|it| dimension.place(it.trial.params.get(dimension.name)?)))
+                    @let height = |it: &Stretch| dimension.place(it.trial.params.get(dimension.name)?);
+                    (chart(&dimension.scale, dimension.name, &height))
                 }
             }
             (ancestors(spec, &line, focus))
-            @if trials > LATEST_TRIALS { small { "Besides that line, these are the latest " (LATEST_TRIALS) " trials." } }
+            @if trials > LATEST_TRIALS {
+                small { "Besides that line, these are the latest " (LATEST_TRIALS) " trials." }
+            }
         }
     })
 }
@@ -116,7 +121,11 @@ pub fn ancestors(spec: &StudySpec, line: &[Trial], focus: &Focus) -> Markup {
                             td { (focus.link(trial.number)) }
                             td.number { (start(trial)) }
                             @for name in &names {
-                                td.number { @if let Some(value) = trial.params.get(*name) { (text::value(value, Precision::USUAL)) } }
+                                td.number {
+                                    @if let Some(value) = trial.params.get(*name) {
+                                        (text::value(value, Precision::USUAL))
+                                    }
+                                }
                             }
                         }
                     }

@@ -56,7 +56,9 @@ pub(super) fn draw(sample: &Sample, dimensions: &[Dimension], focus: &Focus) -> 
                                 data-trial=(trial.number) data-tip=(tip(trial)) {}
                         }
                     }))
-                    @for (index, axis) in axes.iter().enumerate() { svg x=(percent(x(index))) { (axis.draw(&focus.query)) } }
+                    @for (index, axis) in axes.iter().enumerate() {
+                        svg x=(percent(x(index))) { (axis.draw(&focus.query)) }
+                    }
                 }
                 // Not part of the SVG, whose elements cannot keep a finger from scrolling the page.
                 @if !focus.is_report { div.grips { @for axis in &axes { div { (axis.grip(&focus.query)) } } } }
@@ -83,7 +85,8 @@ impl<'a> Axis<'a> {
         html! {
             line.axis y2="100%" {}
             @for [low, high] in self.picked(query) {
-                rect.brush x="-6" width="12" y=(percent(self.y(high))) height=(percent((self.y(low) - self.y(high)).max(1.0))) {}
+                rect.brush x="-6" width="12" y=(percent(self.y(high)))
+                    height=(percent((self.y(low) - self.y(high)).max(1.0))) {}
             }
             @for (value, label) in self.scale.labels(Y_LABEL_CHARACTERS) {
                 text.y-tick x="-8" y=(percent(self.y(value))) { (label) }

@@ -2,12 +2,11 @@
 
 use maud::{Markup, html};
 use tuner_core::Trial;
-use tuner_core::hint::counted;
 use tuner_core::precision::Precision;
 use tuner_core::spec::StudySpec;
 
 use crate::Reader;
-use crate::dashboard::chart::{self, Plot, Scale, percent, thinned};
+use crate::dashboard::chart::{self, Plot, Scale, thinned};
 use crate::dashboard::focus::Focus;
 use crate::error::Result;
 use crate::store::StoredStudy;
@@ -65,10 +64,12 @@ impl TradeOffs {
                     h2 { @if has_front { "Pareto front" } @else { "Constraints" } }
                     (chart::legend(legend.into_iter().flatten()))
                 }
-                div.multiples.large { @for (metric, _) in &metrics[1..] { (self.chart(spec, metric, &metrics, focus)) } }
+                div.multiples.large {
+                    @for (metric, _) in &metrics[1..] { (self.chart(spec, metric, &metrics, focus)) }
+                }
                 @if !self.front.is_empty() { (self.table(&metrics, focus)) }
                 @if front > MOST_LISTED {
-                    small { "An even spread of the front's " (counted(front as u64, "trial")) ". " code { "tuner best" } " lists more." }
+                    small { "An even spread of the front's " (front) " trials. " code { "tuner best" } " lists more." }
                 }
             }
         }
@@ -94,12 +95,12 @@ impl TradeOffs {
         let is_line = spec.objectives.len() == 2 && spec.objectives[1].metric == metric;
         plot.around(html! {
             @for (name, bound) in &bounds { (plot.upright(*bound, &format!("{name} {bound}"))) }
-            @if is_line { (chart::stretched(html! { polyline.front points=(chart::points(self.front.iter().filter_map(at))) {} })) }
-            @for (trial, (x, y)) in self.infeasible.iter().filter_map(|trial| Some((trial, at(trial)?))) {
-                svg x=(percent(x)) y=(percent(y)) {
-                    path.fault.(focus.classes(trial.number, "infeasible")) d="M-3-3 3 3M-3 3 3-3" data-trial=(trial.number)
-                        data-tip=(tip(trial)) {}
-                }
+            @if is_line {
+                (chart::stretched(html! { polyline.front points=(chart::points(self.front.iter().filter_map(at))) {} }))
+            }
+            @for (trial, at) in self.infeasible.iter().filter_map(|trial| Some((trial, at(trial)?))) {
+                @let classes = format!("fault {}", focus.classes(trial.number, "infeasible"));
+                (chart::cross(at, &classes, Some(trial.number), tip(trial)))
             }
             @for (trials, tone, radius) in [(&self.dominated, "trial", 3.0), (&self.front, "front", 4.5)] {
                 @for (trial, at) in trials.iter().filter_map(|trial| Some((trial, at(trial)?))) {
@@ -119,7 +120,9 @@ impl TradeOffs {
                             tr {
                                 td { (focus.link(trial.number)) }
                                 @for (name, precision) in metrics {
-                                    td.number { @if let Some(value) = trial.mean_of(name) { (precision.number(value)) } }
+                                    td.number {
+                                        @if let Some(value) = trial.mean_of(name) { (precision.number(value)) }
+                                    }
                                 }
                             }
                         }

@@ -9,7 +9,8 @@ export function update(old, fresh) {
   const box = used?.getBoundingClientRect();
   isWhole = true;
   morph(old, fresh);
-  if (used?.isConnected && box.bottom > 0 && box.top < innerHeight) scrollBy(0, used.getBoundingClientRect().top - box.top);
+  const wasInSight = box && box.bottom > 0 && box.top < innerHeight;
+  if (wasInSight && used.isConnected) scrollBy(0, used.getBoundingClientRect().top - box.top);
   return isWhole;
 }
 

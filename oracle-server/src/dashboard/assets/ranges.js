@@ -27,7 +27,8 @@ function conditions({ name, stops, listed }, [top, bottom]) {
     const [lowest, highest] = [picked[0], picked.at(-1)];
     return [lowest !== all[0] && condition(">=")(lowest), highest !== all.at(-1) && condition("<=")(highest)];
   }
-  return picked.length === 1 ? picked.map(condition("=")) : all.filter((stop) => !picked.includes(stop)).map(condition("!="));
+  if (picked.length === 1) return picked.map(condition("="));
+  return all.filter((stop) => !picked.includes(stop)).map(condition("!="));
 }
 
 function end() {
@@ -50,7 +51,8 @@ document.addEventListener("pointermove", (event) => {
   const [top, bottom] = stretchTo(event);
   const [axes, grip] = [drag.grip.closest(".axes"), drag.grip].map((each) => each.getBoundingClientRect());
   const pixels = (percent) => (percent * axes.height) / 100;
-  Object.assign(drag.grip.firstChild.style, { top: `${pixels(top) + axes.top - grip.top}px`, height: `${pixels(bottom - top)}px` });
+  drag.grip.firstChild.style.top = `${pixels(top) + axes.top - grip.top}px`;
+  drag.grip.firstChild.style.height = `${pixels(bottom - top)}px`;
 });
 document.addEventListener("pointerup", (event) => {
   if (!drag) return;

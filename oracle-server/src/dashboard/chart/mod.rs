@@ -58,7 +58,8 @@ impl Plot<'_> {
 pub fn x_axis(scale: &Scale) -> Markup {
     html! {
         line.axis x2="100%" y1="100%" y2="100%" {}
-        @for (index, (value, label)) in scale.labels(2 * LABEL_CHARACTERS / scale.ticks.len().max(4)).iter().enumerate() {
+        @let labels = scale.labels(2 * LABEL_CHARACTERS / scale.ticks.len().max(4));
+        @for (index, (value, label)) in labels.iter().enumerate() {
             @let (x, is_displaced) = (percent(scale.at(*value)), index % 2 == 1 && is_crowded(scale));
             line.grid x1=(x) x2=(x) y2="100%" {}
             @if scale.kind == Kind::Names {
@@ -101,6 +102,15 @@ pub fn stairs(plot: &Plot, steps: &[(f64, f64)], end: f64) -> String {
 /// A round mark at a position.
 pub fn dot((x, y): (f64, f64), radius: f64, classes: &str, trial: u32, tip: Option<String>) -> Markup {
     html! { circle class=(classes) cx=(percent(x)) cy=(percent(y)) r=(radius) data-trial=(trial) data-tip=[tip] {} }
+}
+
+/// A cross at a position.
+pub fn cross((x, y): (f64, f64), classes: &str, trial: Option<u32>, tip: String) -> Markup {
+    html! {
+        svg x=(percent(x)) y=(percent(y)) {
+            path class=(classes) d="M-3-3 3 3M-3 3 3-3" data-trial=[trial] data-tip=(tip) {}
+        }
+    }
 }
 
 /// The class for the colour of one of several lines. Past the last colour, they are dashed.

@@ -27,7 +27,12 @@ fn panel(id: &str, title: &str, content: Markup) -> Markup {
 }
 
 fn field(label: &str, name: &str, value: &str, placeholder: &str) -> Markup {
-    html! { label { span { (label) } input name=(name) value=(value) placeholder=(placeholder) autocomplete="off" spellcheck="false"; } }
+    html! {
+        label {
+            span { (label) }
+            input name=(name) value=(value) placeholder=(placeholder) autocomplete="off" spellcheck="false";
+        }
+    }
 }
 
 pub fn of_study(Overview { spec, status, notes, .. }: &Overview, focus: &Focus) -> Markup {
@@ -39,9 +44,12 @@ pub fn of_study(Overview { spec, status, notes, .. }: &Overview, focus: &Focus) 
         section.card.steering #steering aria-label="Steering" {
             div.row {
                 h2 { "Steer" }
-                @if status.state != StudyState::Finished { (form(focus, "toggle", action, None, html! { button { (label) } })) }
+                @if status.state != StudyState::Finished {
+                    (form(focus, "toggle", action, None, html! { button { (label) } }))
+                }
                 @if status.tally.failed > 0 {
-                    (form(focus, "retry", "retry", None, html! { button { "Retry " (counted(status.tally.failed, "failed trial")) } }))
+                    @let failed = counted(status.tally.failed, "failed trial");
+                    (form(focus, "retry", "retry", None, html! { button { "Retry " (failed) } }))
                 }
             }
             div.panels {
@@ -64,7 +72,8 @@ pub fn of_trial(spec: &StudySpec, trial: &Trial, focus: &Focus) -> Markup {
                 div.row {
                     h2 { "Steer" }
                     @if !trial.state.has_ended() {
-                        (form(focus, "stop", "stop", number, html! { button data-question=(question) { "Stop this trial" } }))
+                        @let button = html! { button data-question=(question) { "Stop this trial" } };
+                        (form(focus, "stop", "stop", number, button))
                     } @else if trial.state == TrialState::Failed {
                         (form(focus, "retry", "retry", number, html! { button { "Retry this trial" } }))
                     }
@@ -83,7 +92,9 @@ pub fn widen<'a>(focus: &Focus, place: &str, wider: impl IntoIterator<Item = (&'
     let button = |(name, domain): (&String, &Domain)| {
         let [min, max] = bounds(domain)?;
         let content = html! {
-            @for (key, value) in [("name", name), ("min", &min), ("max", &max)] { input type="hidden" name=(key) value=(value); }
+            @for (key, value) in [("name", name), ("min", &min), ("max", &max)] {
+                input type="hidden" name=(key) value=(value);
+            }
             button { "Search " (name) " from " (min) " to " (max) }
         };
         Some(form(focus, &format!("{place}-{name}"), "range", None, content))
@@ -107,7 +118,9 @@ fn budget(spec: &StudySpec, focus: &Focus) -> Markup {
         // Under `pbt` that is the population, and no budget.
         @if !spec.is_population_based() { (field("Trials", "max_trials", &shown(spec.max_trials), "no limit")) }
         (field("Time", "max_duration", &duration, "no limit"))
-        @if let Some(scheduler) = spec.scheduler { (field("Steps in all", "total_steps", &shown(scheduler.total_steps), "no limit")) }
+        @if let Some(scheduler) = spec.scheduler {
+            (field("Steps in all", "total_steps", &shown(scheduler.total_steps), "no limit"))
+        }
         button { "Set the budget" }
     };
     html! { (form(focus, "budget-form", "budget", None, fields)) small { (FILE_WINS) } }
@@ -127,7 +140,9 @@ fn point(spec: &StudySpec, from: Option<&Trial>, focus: &Focus) -> Markup {
             label { span { (label) } select name=(key) {
                 option value="" {}
                 @for choice in &choices {
-                    option value=(json!(choice)) selected[Some(choice) == value] { (text::printable(&choice.to_string())) }
+                    option value=(json!(choice)) selected[Some(choice) == value] {
+                        (text::printable(&choice.to_string()))
+                    }
                 }
             } }
         }
@@ -159,7 +174,10 @@ fn ranges(spec: &StudySpec, focus: &Focus) -> Markup {
         @for (name, parameter) in spec.space.iter() {
             (form(focus, &format!("range-{name}"), "range", None, fields(name, &parameter.domain)))
         }
-        small { "Outside a range, finished trials stay ranked, paused ones are pruned, and listed points are dropped. " (FILE_WINS) }
+        small {
+            "Outside a range, finished trials stay ranked, paused ones are pruned, and listed points are dropped. "
+            (FILE_WINS)
+        }
     }
 }
 
@@ -169,7 +187,9 @@ fn annotation(Notes { note, tags, .. }: &Notes, trial: Option<u32>, focus: &Focu
         label.wide { span { "Note" } textarea name="note" rows="3" { "\n" (note.as_deref().unwrap_or_default()) } }
         button { "Save the note" }
     };
-    let untag = html! { @for tag in tags { button name="untag" value=(tag) aria-label={ "Remove the tag " (tag) } { (tag) " ×" } } };
+    let untag = html! {
+        @for tag in tags { button name="untag" value=(tag) aria-label={ "Remove the tag " (tag) } { (tag) " ×" } }
+    };
     html! {
         (form(focus, "note-form", "annotate", trial, note))
         (form(focus, "tag-form", "annotate", trial, html! { (field("Tag", "tag", "", "")) button { "Add the tag" } }))

@@ -70,7 +70,9 @@ fn card(study: &Overview, state: &str, waits_for: &str, precision: Precision, ch
             div {
                 div.heading {
                     h2 { (checkbox) a href=(path) { (spec.name) } }
-                    @if state == "waiting" { span.badge.waiting { "waiting for " (waits_for) } } @else { (page::badge(state)) }
+                    @if state == "waiting" {
+                        span.badge.waiting { "waiting for " (waits_for) }
+                    } @else { (page::badge(state)) }
                     @for tag in &notes.tags { span.badge.tag { (tag) } }
                 }
                 small { (text::printable(&spec.goals())) }

@@ -61,11 +61,13 @@ fn chart(lines: &[Line]) -> Markup {
         @for Line { study, records, colour } in lines {
             @let shown = Vec::from_iter(chart::thinned(&records.records, MOST_RECORDS));
             @let steps = Vec::from_iter(shown.iter().map(|record| (record.seconds, record.score)));
-            (chart::stretched(html! { polyline class=(colour) points=(chart::stairs(&plot, &steps, records.seconds)) {} }))
+            @let points = chart::stairs(&plot, &steps, records.seconds);
+            (chart::stretched(html! { polyline class=(colour) points=(points) {} }))
             g data-trials={ (page::study_path(&study.spec.name)) "/trials/" } {
                 @for record in shown {
                     @let score = precision.number(record.score);
-                    @let tip = format!("{}, trial {}\n{score} after {}", study.spec.name, record.trial, seconds(record.seconds));
+                    @let (name, time) = (&study.spec.name, seconds(record.seconds));
+                    @let tip = format!("{name}, trial {}\n{score} after {time}", record.trial);
                     (chart::dot(plot.at(record.seconds, record.score), 3.0, colour, record.trial, Some(tip)))
                 }
             }

@@ -32,8 +32,10 @@ pub(super) async fn draw(reader: &Reader, study: &Overview, hints: &Hints, focus
             h2 { "Take away" }
             div.row {
                 @if let Some(KeptModel { trial, execution, snapshot }) = &model {
-                    a.button #model href={ (focus.trials()) (trial.number) "/executions/" (execution) "/model" } download {
-                        "Best model" span.muted { " trial " (trial.number) ", " (ByteSize(snapshot.artifact.bytes).display().si()) }
+                    @let link = format!("{}{}/executions/{execution}/model", focus.trials(), trial.number);
+                    a.button #model href=(link) download {
+                        "Best model"
+                        span.muted { " trial " (trial.number) ", " (ByteSize(snapshot.artifact.bytes).display().si()) }
                     }
                 }
                 a.button #csv href=(table.link(&format!("{path}/trials.csv"), "")) download {

@@ -82,12 +82,15 @@ fn choices(focus: &Focus) -> Markup {
                 @if !view.get("filter").is_empty() {
                     div #filtered {
                         code { (view.get("filter")) }
-                        (page::step("Clear filter", "unfilter", &view.without("filter").without("page").link(path, ""), true))
+                        @let link = view.without("filter").without("page").link(path, "");
+                        (page::step("Clear filter", "unfilter", &link, true))
                     }
                 }
                 @if !selected.is_empty() {
                     div #selection {
-                        span { (selected.len()) " selected" @if selected.len() == MOST_TRIALS { ", which is the most" } }
+                        span {
+                            (selected.len()) " selected" @if selected.len() == MOST_TRIALS { ", which is the most" }
+                        }
                         a.button.primary href=(view.link(&format!("{path}/compare"), "")) { "Compare" }
                         (page::step("Clear selection", "unselect", &view.without("trial").link(path, ""), true))
                     }

@@ -31,7 +31,9 @@ pub fn rows(study: &Overview, trials: &[Trial], order: &Order, workers: &[Worker
         let sorted = focus.view.without("page").with("sort", [Order { field: field.clone(), descending }]);
         html! {
             th.number[!matches!(field, Field::Number | Field::State)] aria-sort=[direction] {
-                @if focus.is_report { (label) } @else { a.in-place href=(sorted.link(&focus.path, "trials")) { (label) } }
+                @if focus.is_report { (label) } @else {
+                    a.in-place href=(sorted.link(&focus.path, "trials")) { (label) }
+                }
             }
         }
     };

@@ -61,7 +61,9 @@ pub fn tiles(study: &Overview, leaders: &[Trial], workers: Option<&[WorkerView]>
 fn worker_tile(study: &Overview, workers: &[WorkerView]) -> Markup {
     let busy = workers.iter().filter(|worker| Presence::of(worker) == Presence::Busy).count();
     let below = html! {
-        small { @if workers.is_empty() { "None has called" } @else { a href="/workers" { (workers::counts(workers)) } } }
+        small {
+            @if workers.is_empty() { "None has called" } @else { a href="/workers" { (workers::counts(workers)) } }
+        }
         @if let Some(left) = study_activity::time_left(study, workers, text::now()) {
             small { "About " (seconds(left.as_secs_f64().ceil())) " to go" }
         }

@@ -42,7 +42,8 @@ fn report(path: &str, attempt: &AttemptView, output: &str, workers: &[WorkerView
     let tail = &output[output.ceil_char_boundary(output.len().saturating_sub(LOG_BYTES))..];
     let tail = tail.split_once('\n').filter(|_| tail.len() < output.len()).map_or(tail, |(_, whole_lines)| whole_lines);
     html! {
-        details id={ "attempt-" (execution) "-" (number) } open[attempt.failure.is_some() || attempt.outcome.is_none()] {
+        @let is_open = attempt.failure.is_some() || attempt.outcome.is_none();
+        details id={ "attempt-" (execution) "-" (number) } open[is_open] {
             summary {
                 strong { "Execution " (execution) ", attempt " (number) } " "
                 (page::badge(attempt.state_word(workers))) " "

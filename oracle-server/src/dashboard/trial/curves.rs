@@ -78,7 +78,7 @@ fn chart(spec: &StudySpec, metric: &str, readings: &[&Reading], trial: &Trial) -
                 circle class={ (class) " " (colour(*execution)) } cx=(percent(x)) cy=(percent(y)) r=(radius)
                     data-tip=(tip) {}
             } @else {
-                svg x=(percent(x)) { path.fault d="M-3-3 3 3M-3 3 3-3" data-tip=(tip) {} }
+                (chart::cross((x, 0.0), "fault", None, tip))
             }
         }
     };

@@ -37,9 +37,12 @@ pub async fn page(request: &Request, reader: &Reader, name: &str, number: u32) -
             nav.steps #neighbours {
                 @if let Some(best) = study.best.as_ref().filter(|best| best.number != number) {
                     @let both = View::default().with("trial", [number, best.number]);
-                    a.button #against href=(both.link(&format!("{}/compare", focus.path), "")) { "Compare with the best" }
+                    a.button #against href=(both.link(&format!("{}/compare", focus.path), "")) {
+                        "Compare with the best"
+                    }
                 }
-                (neighbour("← Previous", "previous", number - 1)) (neighbour("Next →", "next", number.saturating_add(1)))
+                (neighbour("← Previous", "previous", number - 1))
+                (neighbour("Next →", "next", number.saturating_add(1)))
             }
         }
         @if let Some(message) = (Trial { notes: Notes::default(), ..trial.clone() }).description() {
@@ -63,7 +66,8 @@ pub async fn page(request: &Request, reader: &Reader, name: &str, number: u32) -
 
 fn summary(spec: &StudySpec, trial: &Trial, path: &str, command: Option<String>) -> Markup {
     let below = html! {
-        @if let Some(score) = text::reached(trial).filter(|it| Precision::USUAL.round(*it) != Precision::FINEST.round(*it)) {
+        @let is_rounded = |score: &f64| Precision::USUAL.round(*score) != Precision::FINEST.round(*score);
+        @if let Some(score) = text::reached(trial).filter(is_rounded) {
             small { "More exactly, " (text::short(score, Precision::FINEST)) }
         }
         small { (trial.scores().len()) " of " (counted(trial.executions.len() as u64, "execution")) " completed" }
@@ -107,7 +111,9 @@ fn executions(spec: &StudySpec, trial: &Trial, models: &[(u32, Snapshot)], path:
                 td { (page::badge(execution.state.as_str())) }
                 td {
                     @if let Some((_, model)) = models.iter().find(|(number, _)| *number == execution.number) {
-                        a href={ (path) "/executions/" (execution.number) "/model" } download { "Model of execution " (execution.number) }
+                        a href={ (path) "/executions/" (execution.number) "/model" } download {
+                            "Model of execution " (execution.number)
+                        }
                         span.muted { " step " (model.step) ", " (ByteSize(model.artifact.bytes).display().si()) }
                     } @else { span.muted { "–" } }
                 }
