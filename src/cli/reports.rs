@@ -1,11 +1,13 @@
 //! The commands that show a study.
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand, value_parser};
 use tuner_core::TrialState;
 
 use super::common::{Format, Json, Named, Place};
+use super::steer::numbers;
 
 #[derive(Subcommand)]
 pub enum Report {
@@ -151,9 +153,9 @@ pub struct Compare {
     #[arg(required = true, value_name = "NAME")]
     pub names: Vec<String>,
 
-    /// The trials of the one study, as in `3,7` [default: the best three]
-    #[arg(long, value_name = "N", value_delimiter = ',', value_parser = value_parser!(u32).range(1..))]
-    pub trial: Vec<u32>,
+    /// The trials of the one study, as in `3,7-9` [default: the best three]
+    #[arg(long, value_name = "N", value_delimiter = ',', value_parser = numbers)]
+    pub trial: Vec<RangeInclusive<u32>>,
 
     #[command(flatten)]
     pub place: Place,

@@ -120,7 +120,7 @@ pub enum Steer {
     },
 }
 
-fn numbers(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
+pub(super) fn numbers(text: &str) -> Result<RangeInclusive<u32>, &'static str> {
     let (first, last) = text.split_once('-').unwrap_or((text, text));
     let range = first.trim().parse().ok().zip(last.trim().parse().ok()).map(|(first, last)| first..=last);
     range

@@ -1,5 +1,7 @@
 //! `tuner compare`: trials side by side, or studies against their training time.
 
+use std::collections::HashSet;
+
 use anyhow::{Result, bail};
 use tuner_core::comparison::{MOST_STUDIES, MOST_TRIALS};
 
@@ -11,6 +13,8 @@ use crate::source::Source;
 const BEST_COMPARED: u32 = 3;
 
 pub async fn run(Compare { names, trial, place, format }: Compare) -> Result<()> {
+    let mut seen = HashSet::new();
+    let trial = Vec::from_iter(trial.into_iter().flatten().filter(|number| seen.insert(*number)).take(MOST_TRIALS + 1));
     if names.len() > 1 && !trial.is_empty() {
         bail!(BadInput("`--trial` compares the trials of one study; name only that".to_owned()));
     } else if names.len() > MOST_STUDIES || trial.len() > MOST_TRIALS {

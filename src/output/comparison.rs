@@ -19,9 +19,7 @@ const CHART_LINES: usize = 12;
 type Study = (Overview, Records);
 
 pub fn print_trials(spec: &StudySpec, trials: &[Trial], times: &[ExecutionTime], format: Format) -> io::Result<()> {
-    let Comparison { results, parameters, metrics, .. } = Comparison::of(spec, trials, times);
-    let (differing, same): (Vec<_>, Vec<_>) =
-        parameters.into_iter().partition(|row| row.differs() || trials.len() == 1);
+    let Comparison { results, differing, same, metrics, .. } = Comparison::of(spec, trials, times);
     let labels = |rows: &[Row]| Vec::from_iter(rows.iter().map(|row| row.label.clone()));
     if format.json {
         let with_time = |trial: &Trial| {
@@ -80,13 +78,15 @@ pub fn print_studies(studies: &[Study], format: Format) -> io::Result<()> {
     print(Vec::from_iter(parts).join("\n\n"))
 }
 
-/// With each study's best after the training of the shortest, which is the fair comparison.
+/// With each study's best after the training of the shortest that has a score, which is the fair comparison.
 fn summary(studies: &[(char, &Study)]) -> Table {
-    let least = studies.iter().map(|(_, (_, records))| records.seconds).fold(f64::MAX, f64::min);
+    let with_scores = studies.iter().map(|(_, (_, records))| records).filter(|it| !it.records.is_empty());
+    let least = with_scores.map(|records| records.seconds).fold(f64::MAX, f64::min);
     let shown = studies.iter().flat_map(|(_, (_, it))| [it.after(least), it.records.last().copied()]);
     let precision = Precision::telling_apart(shown.flatten().map(|record| record.score));
     let at_least = format!("best after {}", seconds(least));
-    let mut table = Table::new(["", "study", "trials", "training", "best", "in trial", "found after", &at_least]);
+    let mut table =
+        Table::new(["", "study", "trials", "training", "best", "in trial", "found after", &at_least, "confirmed best"]);
     for (mark, (study, records)) in studies {
         let best = records.records.last();
         table.push([
@@ -98,6 +98,7 @@ fn summary(studies: &[(char, &Study)]) -> Table {
             best.map(|best| best.trial).into(),
             best.map(|best| seconds(best.seconds)).into(),
             records.after(least).map(|best| precision.number(best.score)).into(),
+            study.confirmed_score().map(|score| precision.number(score)).into(),
         ]);
     }
     table

@@ -22,7 +22,7 @@ fn trials_and_studies_compare_alike_by_folder_and_by_address() {
     let _oracle = rig.oracle(LONG_TTL);
     for place in ["", "--oracle ORACLE"] {
         let compare = |words: &str| rig.run(&format!("tuner compare {words} {place}"));
-        compare("demo --trial 1,2").prints(&[
+        compare("demo --trial 1-2,2").prints(&[
             "0.50002 ± 0.00000  0.50001",
             "1.500 ± 0.707",
             "\ncode  ",
@@ -59,6 +59,7 @@ fn the_full_table_has_each_executions_seed_duration_and_metrics() {
     assert_eq!(cells("metrics.seed"), Vec::from_iter(cells("seed").iter().map(|seed| format!("{seed}.0"))));
     assert!(cells("seconds").iter().all(|seconds| seconds.parse::<f64>().unwrap() > 0.0), "{table}");
     assert_eq!(cells("kind"), ["'=1+1"; 4]);
+    assert!(!rig.run("tuner trials demo --full").prints(&["0.50002"]).stdout.contains("0.5000 "));
 }
 
 #[test]

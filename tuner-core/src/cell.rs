@@ -3,9 +3,10 @@
 use std::io;
 
 use crate::Value;
-use crate::hint::{number, printable};
+use crate::hint::{abridged, printable};
+use crate::precision::Precision;
 
-const WIDEST_CELL: usize = 72;
+const WIDEST_CELL: usize = 96;
 const FORMULA_SIGNS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 
 /// One cell. People get numbers rounded and text shortened; a spreadsheet gets both whole.
@@ -66,20 +67,19 @@ impl<T: Into<Self>> From<Option<T>> for Cell {
 
 impl Cell {
     pub fn for_people(&self) -> String {
+        self.with_digits(Precision::USUAL)
+    }
+
+    /// The same with more digits. Long text loses its middle, since similar texts tend to differ at the end.
+    pub fn with_digits(&self, precision: Precision) -> String {
         match self {
             Self::Empty => String::new(),
             Self::Int(int) => int.to_string(),
             Self::Float(float) => {
-                let (exact, rounded) = (format!("{float:?}"), number(*float));
+                let (exact, rounded) = (format!("{float:?}"), precision.number(*float));
                 if exact.len() <= rounded.len().max(3) { exact } else { rounded }
             }
-            Self::Text(text) => {
-                let line = printable(&text.split_whitespace().collect::<Vec<_>>().join(" "));
-                match line.char_indices().nth(WIDEST_CELL) {
-                    Some((end, _)) => format!("{}…", &line[..end]),
-                    None => line,
-                }
-            }
+            Self::Text(text) => abridged(&printable(&Vec::from_iter(text.split_whitespace()).join(" ")), WIDEST_CELL),
         }
     }
 

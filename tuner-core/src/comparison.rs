@@ -14,13 +14,19 @@ pub const MOST_TRIALS: usize = 12;
 /// Each of which may cost a pass over its trials.
 pub const MOST_STUDIES: usize = 8;
 
+/// The labels of the results that a page shows as more than text.
+pub const STATE: &str = "state";
+pub const CODE: &str = "code";
+
 /// What the trials are compared by.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Comparison {
     /// State, score, training time, code and remarks.
     pub results: Vec<Row>,
-    pub parameters: Vec<Row>,
+    /// The parameters in which the trials differ. A lone trial has all of them here.
+    pub differing: Vec<Row>,
+    pub same: Vec<Row>,
     /// Means over the executions that have a score, at their scored steps.
     pub metrics: Vec<Row>,
 }
@@ -54,11 +60,11 @@ impl Comparison {
             own.map(|time| time.seconds).reduce(|sum, more| sum + more).map(seconds)
         };
         let results = [
-            row("state", &|trial| Some(trial.state.to_string())),
+            row(STATE, &|trial| Some(trial.state.to_string())),
             scores("score", &|trial| Some(Score { mean: trial.score?, stddev: trial.stddev })),
             row("executions", &|trial| Some(format!("{} of {}", trial.scores().len(), trial.executions.len()))),
             row("training time", &time),
-            row("code", &|trial| trial.code.as_ref().map(ToString::to_string)),
+            row(CODE, &|trial| trial.code.as_ref().map(ToString::to_string)),
             row("remarks", &Trial::description),
         ];
 
@@ -71,15 +77,15 @@ impl Comparison {
                 other => Some(other.to_string()),
             })
         };
+        let parameters = IndexSet::<_>::from_iter(spec.space.names().chain(stored)).into_iter().filter_map(parameter);
+        let (differing, same) = parameters.partition(|row| row.differs() || trials.len() == 1);
         let reported = trials.iter().flat_map(|trial| &trial.executions).flat_map(|it| it.metrics.iter());
         let mut metrics = IndexSet::<&str>::from_iter(reported.map(|(name, _)| name));
         metrics.sort_by_key(|name| (*name != spec.objective.metric, *name));
         Self {
             results: results.into_iter().flatten().collect(),
-            parameters: IndexSet::<_>::from_iter(spec.space.names().chain(stored))
-                .into_iter()
-                .filter_map(parameter)
-                .collect(),
+            differing,
+            same,
             metrics: metrics.into_iter().filter_map(|name| scores(name, &|trial| spread(trial, name))).collect(),
         }
     }

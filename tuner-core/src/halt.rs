@@ -1,4 +1,5 @@
-//! The reasons for a halt that applying the study file would not mend. Only their words are stored.
+//! The reasons for a halt that applying the study file would not mend. Only their words are stored, so
+//! these must never change.
 
 const IN_A_ROW: &str = " trials failed in a row. The last was trial ";
 const ABORTED: &str = " failed, and `on_error` is `abort`: ";

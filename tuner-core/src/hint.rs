@@ -25,6 +25,15 @@ pub fn quoted(text: &str) -> String {
     format!("`{shown}{}`", if shown.len() < text.len() { "…" } else { "" })
 }
 
+/// Text in `most` characters, without its middle.
+pub fn abridged(text: &str, most: usize) -> String {
+    let (characters, tail) = (Vec::from_iter(text.chars()), most / 2);
+    if characters.len() <= most {
+        return text.to_owned();
+    }
+    characters[..most - tail - 1].iter().chain(&['…']).chain(&characters[characters.len() - tail..]).collect()
+}
+
 /// Names in backticks, joined by commas. A long list is cut short.
 pub fn list<S: AsRef<str>>(names: impl IntoIterator<Item = S>) -> String {
     let names: Vec<String> = names.into_iter().map(|name| format!("`{}`", name.as_ref())).collect();

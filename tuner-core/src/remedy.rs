@@ -115,7 +115,8 @@ pub fn time_lost(status: &Status) -> Option<String> {
     let TrainingTime { kept, lost } = status.time;
     let only_failures = status.tally.failed > 0 && !status.tally.has_score();
     let cause = if only_failures { "failures" } else { "crashes and interruptions" };
-    (lost > 0.0).then(|| format!("{} lost to {cause} ({:.1}%)", seconds(lost), 100.0 * lost / (kept + lost)))
+    let length = if lost < 0.1 { "under 0.1s".to_owned() } else { seconds(lost) };
+    (lost > 0.0).then(|| format!("{length} lost to {cause} ({:.1}%)", 100.0 * lost / (kept + lost)))
 }
 
 /// As in "1 attempt has been silent since …". What it trained is counted only once another worker takes over.

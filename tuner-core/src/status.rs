@@ -93,6 +93,12 @@ pub struct Overview {
 }
 
 impl Overview {
+    /// The best trial's score, if that is a confirmation. A leader's own may be better, by luck.
+    #[doc(hidden)]
+    pub fn confirmed_score(&self) -> Option<f64> {
+        self.best.as_ref().filter(|best| best.confirms.is_some())?.score
+    }
+
     /// For a study without a [`Self::best`].
     pub fn why_no_best(&self) -> String {
         let name = &self.spec.name;

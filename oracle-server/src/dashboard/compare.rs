@@ -2,8 +2,8 @@
 
 use maud::{Markup, html};
 use tuner_core::Trial;
-use tuner_core::comparison::{Comparison, Row};
-use tuner_core::hint::counted;
+use tuner_core::comparison::{CODE, Comparison, Row, STATE};
+use tuner_core::hint::{abridged, counted};
 
 use super::focus::Focus;
 use super::page::{self, Page};
@@ -39,15 +39,13 @@ pub async fn table(
 ) -> Result<Markup> {
     let numbers = Vec::from_iter(trials.iter().map(|trial| trial.number));
     let times = reader.durations(&study.spec.name, &numbers).await?;
-    let Comparison { results, parameters, metrics, .. } = Comparison::of(&study.spec, trials, &times);
-    let (differing, same): (Vec<_>, Vec<_>) =
-        parameters.into_iter().partition(|row| row.differs() || trials.len() == 1);
+    let Comparison { results, differing, same, metrics, .. } = Comparison::of(&study.spec, trials, &times);
     let cell = |row: &Row, trial: &Trial, cell: &str| match row.label.as_str() {
-        "state" => page::badge(cell),
-        "code" if !focus.is_report => {
+        STATE => page::badge(cell),
+        CODE if !focus.is_report => {
             html! { a href={ (focus.trials()) (trial.number) "/code" } download { (text::printable(cell)) } }
         }
-        _ => html! { (text::printable(&text::clipped(cell, 300))) },
+        _ => html! { (text::printable(&abridged(cell, 300))) },
     };
     let plain = |_: &Row, _: &Trial, cell: &str| html! { (text::printable(cell)) };
     let group = |title: &str, rows: &[Row], cell: &dyn Fn(&Row, &Trial, &str) -> Markup| {

@@ -52,6 +52,8 @@ pub async fn draw(
         legend = focus.selected.iter().map(|it| (focus.classes(*it, ""), format!("trial {it}"))).collect();
     }
     legend.extend(spreads.iter().any(|it| it.low < it.high).then(|| ("band".into(), "lowest to highest seed".into())));
+    let has_fewer = curves.iter().flat_map(|(_, curve)| by_seeds(curve)).any(|(_, has_fewer)| has_fewer);
+    legend.extend(has_fewer.then(|| ("fewer".into(), "not all seeds".into())));
     legend.extend(study.spec.rung_steps().next().map(|_| ("mark".into(), "rung".into())));
     Ok(html! {
         section.card #curves {
@@ -109,8 +111,11 @@ fn chart(
                     @let outline = lows.chain(run.iter().rev().map(|it| at(it, it.high)));
                     polygon.band.(classes(trial)) points=(chart::points(outline)) data-trial=(trial.number) {}
                 }
-                polyline class=(classes(trial)) points=(chart::points(run.iter().map(|it| at(it, it.mean))))
-                    data-trial=(trial.number) data-tip=[curve.last().map(|last| tip(trial, last))] {}
+                @for (part, has_fewer) in by_seeds(run) {
+                    polyline.(classes(trial)).fewer[has_fewer] data-trial=(trial.number)
+                        points=(chart::points(part.iter().map(|it| at(it, it.mean))))
+                        data-tip=[curve.last().map(|last| tip(trial, last))] {}
+                }
             }
         }
     };
@@ -127,6 +132,13 @@ fn chart(
             }
         }
     })
+}
+
+/// A curve as far as all its seeds have come, and then the rest, whose mean is not comparable.
+fn by_seeds(curve: &[Spread]) -> impl Iterator<Item = (&[Spread], bool)> {
+    let most = curve.iter().map(|spread| spread.executions).max();
+    let last_whole = curve.iter().rposition(|spread| Some(spread.executions) == most).unwrap_or(0);
+    [(&curve[..=last_whole], false), (&curve[last_whole..], true)].into_iter().filter(|(part, _)| part.len() > 1)
 }
 
 /// A line at each of the steps at which the scheduler compares trials.

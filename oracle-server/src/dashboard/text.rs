@@ -3,7 +3,7 @@
 use std::time::SystemTime;
 
 use maud::{Markup, html};
-use tuner_core::hint::seconds;
+use tuner_core::hint::{abridged, seconds};
 use tuner_core::precision::Precision;
 use tuner_core::remedy::gist;
 use tuner_core::sampler::Outcome;
@@ -106,8 +106,8 @@ pub fn with_description(text: String, trial: &Trial) -> String {
 
 /// Names in about `most` characters each. Of two that would then read alike, the part where they differ is kept.
 pub fn apart(names: &[impl AsRef<str>], most: usize) -> Vec<String> {
+    let short: Vec<String> = names.iter().map(|name| abridged(name.as_ref(), most)).collect();
     let names: Vec<Vec<char>> = names.iter().map(|name| name.as_ref().chars().collect()).collect();
-    let short: Vec<String> = names.iter().map(|name| without_middle(name, most)).collect();
     let distinct = |(name, own): (&Vec<char>, &String)| {
         if name.len() <= most {
             return own.clone();
@@ -119,15 +119,6 @@ pub fn apart(names: &[impl AsRef<str>], most: usize) -> Vec<String> {
         format!("…{}", clipped(&String::from_iter(&name[from..]), most.saturating_sub(2).max(last + 1 - from)))
     };
     names.iter().zip(&short).map(distinct).collect()
-}
-
-/// Similar names tend to differ at the end.
-fn without_middle(name: &[char], most: usize) -> String {
-    if name.len() <= most {
-        return name.iter().collect();
-    }
-    let tail = most / 2;
-    name[..most - tail - 1].iter().chain(&['…']).chain(&name[name.len() - tail..]).collect()
 }
 
 /// Text with a mark in place of each control character, which a browser would hide or drop.

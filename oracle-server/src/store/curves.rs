@@ -25,6 +25,8 @@ pub struct Reading {
 pub struct Spread {
     pub trial: u32,
     pub step: u64,
+    /// How many executions have a value there.
+    pub executions: u32,
     /// NaN if any execution's value is.
     pub mean: f64,
     pub low: f64,
@@ -120,15 +122,15 @@ impl Reader {
                  ) AS found_step
                  FROM spans CROSS JOIN stretches WHERE start + (stretch - 1) * width < last_step
              )
-             SELECT shown, max(step), iif(count(value) = count(*), avg(value), NULL), min(value), max(value)
+             SELECT shown, max(step), count(*), iif(count(value) = count(*), avg(value), NULL), min(value), max(value)
              FROM found CROSS JOIN metrics
                  ON (study, trial, execution, step, name) = (?1, shown, number, found_step, ?3)
              GROUP BY shown, stretch ORDER BY shown, stretch",
         );
         let rows = query.bind(study).bind(Json(trials)).bind(metric).bind(executions).bind(points);
-        let spread = |(trial, step, mean, low, high): (u32, u64, Option<f64>, Option<f64>, Option<f64>)| {
+        let spread = |(trial, step, executions, mean, low, high): (_, _, _, Option<f64>, _, _)| {
             let [mean, low, high] = [mean, low, high].map(|value| value.unwrap_or(f64::NAN));
-            Spread { trial, step, mean, low, high }
+            Spread { trial, step, executions, mean, low, high }
         };
         Ok(rows.fetch_all(&self.pool).await?.into_iter().map(spread).collect())
     }

@@ -26,6 +26,18 @@ impl SpecError {
         Self { line, ..self }
     }
 
+    /// The same without the keys before the name of a parameter, for someone who sees no study file.
+    #[doc(hidden)]
+    pub fn from_parameter(mut self) -> Self {
+        let before = match self.path.first().map(String::as_str) {
+            Some("points") => 2,
+            Some("space") => 1,
+            _ => 0,
+        };
+        self.path.drain(..before.min(self.path.len()));
+        self
+    }
+
     pub(super) fn path(&self) -> &[String] {
         &self.path
     }

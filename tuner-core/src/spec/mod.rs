@@ -24,6 +24,8 @@ mod study;
 mod syntax_hints;
 mod toml;
 mod train;
+#[doc(hidden)]
+pub mod typed;
 mod versions;
 mod yaml;
 mod yaml_value;

@@ -16,7 +16,7 @@ const LEVELS: u32 = 8;
 /// How far a category's band reaches towards its neighbours.
 const CATEGORY_REACH: f64 = 0.4;
 
-pub(super) fn draw(sample: &Sample, focus: &Focus) -> Markup {
+pub(super) fn draw(sample: &Sample, best: Option<u32>, focus: &Focus) -> Markup {
     let Some(model) = &sample.model else { return html! {} };
     let by_importance = || model.importance.shares.iter().map(|(name, _)| name.as_str());
     let [asked_x, asked_y] = ["x", "y"].map(|key| by_importance().find(|name| *name == focus.view.get(key)));
@@ -33,15 +33,17 @@ pub(super) fn draw(sample: &Sample, focus: &Focus) -> Markup {
                     (focus.chooser("Up", "y", y, names().filter(|it| *it != x)))
                 }
             }
-            @if let Some(chart) = chart(sample, model, [x, y], focus) { (chart) }
+            @if let Some(chart) = chart(sample, model, [x, y], best, focus) { (chart) }
             @else { p.muted { "No completed trial has both parameters." } }
         }
     }
 }
 
-fn chart(sample: &Sample, model: &Model, names: [&str; 2], focus: &Focus) -> Option<Markup> {
+fn chart(sample: &Sample, model: &Model, names: [&str; 2], best: Option<u32>, focus: &Focus) -> Option<Markup> {
     let spec = &sample.spec;
-    let held = sample.trials.iter().rfind(|trial| names.iter().all(|name| trial.params.contains_key(*name)))?;
+    let with_both = || sample.trials.iter().filter(|trial| names.iter().all(|name| trial.params.contains_key(*name)));
+    // A confirmed winner need not have the best score.
+    let held = with_both().find(|trial| Some(trial.number) == best).or_else(|| with_both().next_back())?;
     let slice = Slice::of(spec, model, names, &held.params)?;
     let dimension = |name| Some(Dimension::new((name, spec.space.get(name)?)));
     let (x, y) = (dimension(names[0])?, dimension(names[1])?);
@@ -53,7 +55,7 @@ fn chart(sample: &Sample, model: &Model, names: [&str; 2], focus: &Focus) -> Opt
     let losses = || slice.scores.iter().flatten().flatten().copied().map(loss);
     let (least, most) = (losses().reduce(f64::min)?, losses().reduce(f64::max)?);
     let bound = |level: u32| most - (most - least) * f64::from(level) / f64::from(LEVELS);
-    let precision = Precision::telling_apart([least, most]);
+    let precision = Precision::telling_apart((0..=LEVELS).map(bound));
     let regions = html! {
         @for level in 0..LEVELS {
             @let ends = [level, level + 1].map(|level| precision.number(loss(bound(level))));

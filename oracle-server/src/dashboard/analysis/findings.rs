@@ -80,6 +80,9 @@ impl Findings {
             (lineage::draw(reader, stored, leader, focus).await?)
             (curves::draw(reader, stored, shown, leader, focus).await?)
         };
-        Ok(Self { results, parameters: sample.map(|sample| parameters::draw(sample, focus)).unwrap_or_default() })
+        Ok(Self {
+            results,
+            parameters: sample.map(|sample| parameters::draw(sample, leader, focus)).unwrap_or_default(),
+        })
     }
 }

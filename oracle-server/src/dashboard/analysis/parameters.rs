@@ -15,7 +15,7 @@ const MOST_PLOTTED: usize = 24;
 const MOST_BESIDE_SHARES: usize = 8;
 const MOST_RANKED: usize = 10;
 
-pub(super) fn draw(sample: &Sample, focus: &Focus) -> Markup {
+pub(super) fn draw(sample: &Sample, best: Option<u32>, focus: &Focus) -> Markup {
     let mut searched: Vec<_> = sample.spec.space.searched().collect();
     let (count, importance) = (searched.len(), sample.model.as_ref().map(|model| &model.importance));
     if count == 0 {
@@ -48,7 +48,7 @@ pub(super) fn draw(sample: &Sample, focus: &Focus) -> Markup {
                 }
                 div.multiples { @for dimension in &dimensions { (scatter(sample, dimension, focus)) } }
             }
-            (contour::draw(sample, focus))
+            (contour::draw(sample, best, focus))
         }
     }
 }

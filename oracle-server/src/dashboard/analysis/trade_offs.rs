@@ -20,8 +20,9 @@ pub(super) struct TradeOffs {
     infeasible: Vec<Trial>,
     /// Best first by the first objective. Empty in a study with one.
     front: Vec<Trial>,
-    /// How many the last two have in all.
-    counts: [usize; 2],
+    /// How many those two have in all, plotted or not.
+    infeasible_count: usize,
+    front_count: usize,
 }
 
 impl TradeOffs {
@@ -36,7 +37,8 @@ impl TradeOffs {
             dominated: reader.numbered_trials(study, &Vec::from_iter(ranked.filter(|it| !front.contains(it)))).await?,
             infeasible: reader.numbered_trials(study, &spread(&infeasible)).await?,
             front: reader.numbered_trials(study, &spread(&front)).await?,
-            counts: [infeasible.len(), front.len()],
+            infeasible_count: infeasible.len(),
+            front_count: front.len(),
         }))
     }
 
@@ -49,7 +51,7 @@ impl TradeOffs {
     }
 
     pub fn draw(&self, spec: &StudySpec, focus: &Focus) -> Markup {
-        let ([infeasible, front], has_front) = (self.counts, !spec.objectives.is_empty());
+        let (infeasible, front, has_front) = (self.infeasible_count, self.front_count, !spec.objectives.is_empty());
         let legend = [
             has_front.then(|| ("front", format!("{front} on the front"))),
             Some(("trial", (if has_front { "beaten by another" } else { "feasible" }).to_owned())),

@@ -13,6 +13,8 @@ const pulse = document.getElementById("pulse");
 let timer;
 let request;
 let shownTag;
+// The latest answer, while a part of it has yet to be shown.
+let held;
 
 export async function refresh() {
   clearTimeout(timer);
@@ -29,7 +31,7 @@ export async function refresh() {
     if (response.status === 401) return askToSignIn();
     if (response.ok || response.status === 404) apply(response.headers.get("etag"), await response.text());
     else show("offline", `The oracle answers ${response.status}`);
-    if (document.querySelector("#ending.last")) return show("gone", "Ended");
+    if (hasEnded()) return;
     // A slow page is asked for less often.
     pause = Math.min(LONGEST_PAUSE_MS, Math.max(PAUSE_MS, 3 * (performance.now() - start)));
   } catch (error) {
@@ -42,19 +44,24 @@ export async function refresh() {
 }
 
 function apply(tag, text) {
-  let isWhole = true;
-  if (!tag || tag !== shownTag) {
+  if (!tag || tag !== shownTag || held) {
     const page = new DOMParser().parseFromString(text, "text/html");
-    isWhole = update(document.querySelector("main"), page.querySelector("main"));
+    held = update(document.querySelector("main"), page.querySelector("main")) ? undefined : text;
     document.title = page.title;
-    shownTag = isWhole ? tag : undefined;
+    shownTag = tag;
   }
   document.dispatchEvent(new Event("refreshed"));
-  show("live", isWhole ? "Live" : "Partly held");
+  if (held) show("paused", "Partly held");
+  else if (hasEnded()) show("gone", "Ended");
+  else show("live", "Live");
+}
+
+function hasEnded() {
+  return document.querySelector("#ending.last") !== null;
 }
 
 function lose() {
-  if (document.querySelector("#ending.last")) return show("gone", "Ended");
+  if (hasEnded()) return;
   show("offline", "No connection");
   document.getElementById("ending")?.removeAttribute("hidden");
   shownTag = undefined;
@@ -76,7 +83,11 @@ function show(state, words) {
   if (pulse.textContent !== words) pulse.textContent = words;
 }
 
-document.addEventListener("visibilitychange", () => document.hidden || refresh());
+document.addEventListener("visibilitychange", () => document.hidden || hasEnded() || refresh());
+// After the end, no other answer will bring what was held back.
+for (const letGo of ["selectionchange", "scrollend"]) {
+  document.addEventListener(letGo, () => held && hasEnded() && apply(shownTag, held), true);
+}
 
 show("live", "Live");
 schedule(PAUSE_MS);

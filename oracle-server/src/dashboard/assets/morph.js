@@ -19,16 +19,18 @@ function isSelected(node) {
   return !selection.isCollapsed && selection.containsNode(node, true);
 }
 
-// A log follows its end, and so would move under a watcher who has scrolled back or is selecting.
-function isHeld(node) {
-  if (node.nodeType !== Node.ELEMENT_NODE) return isSelected(node);
-  return node.matches(".dragged") || (node.matches(".log") && (node.scrollTop < -4 || isSelected(node)));
+// Selected text is held with all that belongs to it, lest old and new words mix. A log follows its end, and so would
+// also move under a watcher who has scrolled back.
+function isHeld(element) {
+  const hasText = () => [...element.childNodes].some((child) => child.nodeType === Node.TEXT_NODE);
+  if (element.matches(".dragged") || (element.matches(".log") && element.scrollTop < -4)) return true;
+  return isSelected(element) && (element.matches(".tile, .notice, .log, tr") || hasText());
 }
 
 function morph(old, fresh) {
   if (old.isEqualNode(fresh)) return;
-  if (isHeld(old)) isWhole = false;
-  else if (old.nodeType !== Node.ELEMENT_NODE) old.nodeValue = fresh.nodeValue;
+  if (old.nodeType !== Node.ELEMENT_NODE) old.nodeValue = fresh.nodeValue;
+  else if (isHeld(old)) isWhole = false;
   else {
     morphAttributes(old, fresh);
     morphChildren(old, fresh);

@@ -17,12 +17,15 @@ function stretchTo(event) {
   return [Math.min(drag.from, to), Math.max(drag.from, to)];
 }
 
-// A stop is a height with its value, lowest value first. A range that takes in an end is left open there.
+// A stop is a height with its value, lowest value first. A range that holds none takes the nearest, and one
+// that takes in an end is left open there.
 function conditions({ name, stops, listed }, [top, bottom]) {
   const all = JSON.parse(stops);
-  const picked = all.filter(([height]) => bottom - top >= SHORTEST && top <= height && height <= bottom);
+  const distance = ([height]) => Math.max(0, top - height, height - bottom);
+  const least = Math.min(...all.map(distance));
+  const picked = all.filter((stop) => distance(stop) === least);
   const condition = (sign) => (stop) => `${name}${sign}${stop[1]}`;
-  if (picked.length === 0) return [];
+  if (bottom - top < SHORTEST) return [];
   if (listed === undefined) {
     const [lowest, highest] = [picked[0], picked.at(-1)];
     return [lowest !== all[0] && condition(">=")(lowest), highest !== all.at(-1) && condition("<=")(highest)];

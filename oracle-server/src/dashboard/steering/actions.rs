@@ -3,7 +3,7 @@
 use axum::Form;
 use axum::http::StatusCode;
 use serde::Deserialize;
-use tuner_core::hint::{alternatives, counted};
+use tuner_core::hint::{alternatives, counted, list};
 use tuner_core::{Annotation, Overview, StudyState};
 
 use super::fields;
@@ -39,8 +39,16 @@ pub async fn submit(
     match act(engine, page::named(&name).to_owned(), action, &form).await {
         Ok(outcome) => (StatusCode::OK, outcome),
         Err(error @ (Error::Store(_) | Error::ShuttingDown)) => (StatusCode::SERVICE_UNAVAILABLE, error.to_string()),
-        Err(error) => (StatusCode::UNPROCESSABLE_ENTITY, format!("Nothing was changed: {error}")),
+        Err(Error::BadSpec(error) | Error::BadChange(error)) => {
+            let more = matches!(action, Action::Range).then_some(". Any other key is changed in the study file.");
+            refusal(error.from_parameter().to_string() + more.unwrap_or_default())
+        }
+        Err(error) => refusal(error.to_string()),
     }
+}
+
+fn refusal(cause: String) -> (StatusCode, String) {
+    (StatusCode::UNPROCESSABLE_ENTITY, format!("Nothing was changed: {cause}"))
 }
 
 async fn act(engine: &Engine, name: String, action: Action, form: &View) -> Result<String> {
@@ -50,16 +58,14 @@ async fn act(engine: &Engine, name: String, action: Action, form: &View) -> Resu
             engine.steer(name, Steering::Pause).await?;
             "Paused. Running executions will finish, and no others begin.".to_owned()
         }
-        Action::Resume => standing(&engine.steer(name, Steering::Resume).await?),
+        Action::Resume => standing(&before, &engine.steer(name, Steering::Resume).await?),
         Action::Retry => {
             let after = engine.steer(name, Steering::Retry(Vec::from_iter(trial))).await?;
-            format!(
-                "Reopened {}.",
-                counted(before.status.tally.failed.saturating_sub(after.status.tally.failed), "trial")
-            )
+            let reopened = before.status.tally.failed.saturating_sub(after.status.tally.failed);
+            format!("Reopened {}. {}", counted(reopened, "trial"), standing(&before, &after))
         }
         Action::Stop => {
-            let number = trial.unwrap_or(0);
+            let number = trial.ok_or_else(|| Error::Unable("`trial` is empty".to_owned()))?;
             engine.steer(name.clone(), Steering::Stop(number)).await?;
             format!("Trial {number} is {}.", engine.reader.trial(&name, number).await?.state)
         }
@@ -68,52 +74,67 @@ async fn act(engine: &Engine, name: String, action: Action, form: &View) -> Resu
             let (trials, steps) = (fields::count(form, "max_trials")?, fields::count(form, "total_steps")?);
             let duration = fields::duration(form, "max_duration")?;
             engine.edit_study(name.clone(), move |spec| spec.with_budget(trials, duration, steps)).await?;
-            format!("The budget is set. {}", standing(&engine.reader.study(&name).await?))
+            format!("The budget is set. {}", standing(&before, &engine.reader.study(&name).await?))
         }
-        Action::Range => {
-            let (space, key) = (&before.spec.space, form.get("name"));
-            let unknown =
-                || Error::Unable(format!("there is no `{key}`; {}", alternatives(key, "parameters", space.names())));
-            let parameter = fields::range(form, space.get(key).ok_or_else(unknown)?)?;
-            let words = format!("`{key}` is now {}.", parameter.domain);
-            let key = key.to_owned();
-            engine.edit_study(name.clone(), |spec| spec.with_range(key, parameter)).await?;
-            format!("{words} {}", standing(&engine.reader.study(&name).await?))
-        }
+        Action::Range => change_range(engine, &before, form).await?,
         Action::Annotate => {
             let note = form.all("note").last().map(str::to_owned);
             let added = form.all("tag").map(|tag| tag.trim().to_owned()).collect();
-            engine
-                .annotate(name, trial, Annotation::new(note, added, form.all("untag").map(str::to_owned).collect()))
-                .await?;
+            let removed = form.all("untag").map(str::to_owned).collect();
+            engine.annotate(name, trial, Annotation::new(note, added, removed)).await?;
             "Saved.".to_owned()
         }
     })
 }
 
+async fn change_range(engine: &Engine, before: &Overview, form: &View) -> Result<String> {
+    let (spec, name) = (&before.spec, form.get("name").to_owned());
+    let Some(parameter) = spec.space.get(&name) else {
+        let known = alternatives(&name, "parameters", spec.space.names());
+        return Err(Error::Unable(format!("there is no `{name}`; {known}")));
+    };
+    let parameter = fields::range(form, parameter)?;
+    let mut words = format!("`{name}` is now {}", parameter.domain);
+    engine.edit_study(spec.name.clone(), |spec| spec.with_range(name, parameter)).await?;
+    let after = engine.reader.study(&spec.name).await?;
+    if let dropped @ 1.. = spec.points.len().saturating_sub(after.spec.points.len()) {
+        words += &format!(", which drops {}", counted(dropped as u64, "listed or added point"));
+    }
+    Ok(format!("{words}. {}", standing(before, &after)))
+}
+
 async fn add(engine: &Engine, before: &Overview, form: &View) -> Result<String> {
-    let (point, again) = (fields::point(form, &before.spec.space), !form.get("again").is_empty());
+    let ((point, ruled_out), again) = (fields::point(form, &before.spec.space), !form.get("again").is_empty());
     if point.is_empty() {
         return Err(Error::Unable("a point needs a value for at least one parameter".to_owned()));
     }
-    let (study, tried) = engine.add_points(before.spec.name.clone(), vec![point], again).await?;
-    Ok(match tried.first().copied().flatten() {
+    let (after, tried) = engine.add_points(before.spec.name.clone(), vec![point], again).await?;
+    let mut words = match tried.first().copied().flatten() {
         Some(trial) if again => format!("The point of trial {trial} is trained again, unless a trial is at it now."),
-        Some(trial) => Err(Error::Unable(format!("trial {trial} has these values; change one, or tick the box")))?,
-        None if study.status.tally.has_used_budget(&study.spec) => {
+        Some(trial) => {
+            return Err(Error::Unable(format!("trial {trial} has these values; change one, or tick the box")));
+        }
+        None if after.status.state == StudyState::Running && after.status.tally.has_used_budget(&after.spec) => {
             "The point is added, but the budget is used up. Raise it for the point to be tried.".to_owned()
         }
-        None => "The point is added, and is the next new trial.".to_owned(),
-    })
+        None => "The point is added, as the next new trial.".to_owned(),
+    };
+    if !ruled_out.is_empty() {
+        words += &format!(" Its other values rule out {}.", list(ruled_out));
+    }
+    Ok(format!("{words} {}", standing(before, &after)))
 }
 
-/// Whether a change has let the study go on.
-fn standing(Overview { status, .. }: &Overview) -> String {
+/// Whether the study goes on after a change.
+fn standing(before: &Overview, Overview { status, .. }: &Overview) -> String {
     match (status.state, &status.reason) {
         (StudyState::Finished, Some(reason)) if status.tally.failed > 0 => {
             format!("Nothing trains, since {reason}. Raise the budget, or retry the failed trials.")
         }
         (StudyState::Finished, Some(reason)) => format!("Nothing trains, since {reason}."),
+        (StudyState::Running, _) if before.status.state == StudyState::Halted => {
+            "The halt is lifted, and will come again unless its cause was mended.".to_owned()
+        }
         (state, _) => format!("The study is {state}."),
     }
 }

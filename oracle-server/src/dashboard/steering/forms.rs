@@ -39,7 +39,11 @@ pub fn of_study(Overview { spec, status, notes, .. }: &Overview, focus: &Focus) 
     if !focus.may_steer {
         return html! {};
     }
-    let (action, label) = if status.state == StudyState::Running { ("pause", "Pause") } else { ("resume", "Resume") };
+    let (action, label) = match status.state {
+        StudyState::Running => ("pause", "Pause"),
+        StudyState::Halted => ("resume", "Resume, once the cause is mended"),
+        StudyState::Paused | StudyState::Finished => ("resume", "Resume"),
+    };
     html! {
         section.card.steering #steering aria-label="Steering" {
             div.row {
@@ -54,7 +58,7 @@ pub fn of_study(Overview { spec, status, notes, .. }: &Overview, focus: &Focus) 
             }
             div.panels {
                 (panel("budget", "Budget", budget(spec, focus)))
-                @if spec.space.searched().next().is_some() { (panel("add", "Add a point", point(spec, None, focus))) }
+                @if takes_points(spec) { (panel("add", "Add a point", point(spec, None, focus))) }
                 @if !spec.space.is_empty() { (panel("ranges", "Ranges", ranges(spec, focus))) }
                 (panel("notes", "Note and tags", annotation(notes, None, focus)))
             }
@@ -79,7 +83,9 @@ pub fn of_trial(spec: &StudySpec, trial: &Trial, focus: &Focus) -> Markup {
                     }
                 }
                 div.panels {
-                    (panel("add", "Add a point, starting from this one", point(spec, Some(trial), focus)))
+                    @if takes_points(spec) {
+                        (panel("add", "Add a point, starting from this one", point(spec, Some(trial), focus)))
+                    }
                     (panel("notes", "Note and tags", annotation(&trial.notes, number, focus)))
                 }
             }
@@ -97,7 +103,7 @@ pub fn widen<'a>(focus: &Focus, place: &str, wider: impl IntoIterator<Item = (&'
             }
             button { "Search " (name) " from " (min) " to " (max) }
         };
-        Some(form(focus, &format!("{place}-{name}"), "range", None, content))
+        Some(form(focus, &format!("{place}={name}"), "range", None, content))
     };
     let buttons = Vec::from_iter(wider.into_iter().filter(|_| focus.may_steer).filter_map(button));
     html! { @if !buttons.is_empty() { div.row { @for button in buttons { (button) } } } }
@@ -126,6 +132,11 @@ fn budget(spec: &StudySpec, focus: &Focus) -> Markup {
     html! { (form(focus, "budget-form", "budget", None, fields)) small { (FILE_WINS) } }
 }
 
+/// A population has all its members from the start.
+fn takes_points(spec: &StudySpec) -> bool {
+    spec.space.searched().next().is_some() && !spec.is_population_based()
+}
+
 fn point(spec: &StudySpec, from: Option<&Trial>, focus: &Focus) -> Markup {
     let entry = |name: &str, parameter: &Parameter| {
         let (key, value) = (format!("{PARAMETER}{name}"), from.and_then(|trial| trial.params.get(name)));
@@ -140,7 +151,9 @@ fn point(spec: &StudySpec, from: Option<&Trial>, focus: &Focus) -> Markup {
             label { span { (label) } select name=(key) {
                 option value="" {}
                 @for choice in &choices {
-                    option value=(json!(choice)) selected[Some(choice) == value] {
+                    // With an id, what is chosen stays so when the list changes.
+                    @let json = json!(choice);
+                    option id={ (key) "=" (json) } value=(json) selected[Some(choice) == value] {
                         (text::printable(&choice.to_string()))
                     }
                 }
@@ -172,10 +185,10 @@ fn ranges(spec: &StudySpec, focus: &Focus) -> Markup {
     };
     html! {
         @for (name, parameter) in spec.space.iter() {
-            (form(focus, &format!("range-{name}"), "range", None, fields(name, &parameter.domain)))
+            (form(focus, &format!("range={name}"), "range", None, fields(name, &parameter.domain)))
         }
         small {
-            "Outside a range, finished trials stay ranked, paused ones are pruned, and listed points are dropped. "
+            "Outside a range, finished trials stay ranked, paused ones are pruned, and points to try are dropped. "
             (FILE_WINS)
         }
     }
@@ -188,7 +201,9 @@ fn annotation(Notes { note, tags, .. }: &Notes, trial: Option<u32>, focus: &Focu
         button { "Save the note" }
     };
     let untag = html! {
-        @for tag in tags { button name="untag" value=(tag) aria-label={ "Remove the tag " (tag) } { (tag) " ×" } }
+        @for tag in tags {
+            button id={ "tag=" (tag) } name="untag" value=(tag) aria-label={ "Remove the tag " (tag) } { (tag) " ×" }
+        }
     };
     html! {
         (form(focus, "note-form", "annotate", trial, note))

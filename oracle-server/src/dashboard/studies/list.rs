@@ -1,5 +1,7 @@
 //! The list of studies.
 
+use std::collections::HashMap;
+
 use maud::{Markup, html};
 use tuner_core::comparison::MOST_STUDIES;
 use tuner_core::hint::seconds;
@@ -19,10 +21,13 @@ pub async fn page(request: &Request, reader: &Reader) -> Result<Page> {
     let compared = Vec::from_iter(studies.iter().filter(is_asked).take(MOST_STUDIES));
     let is_running = |study: &Overview| study.status.state == StudyState::Running;
     let workers = if studies.iter().any(is_running) { request.workers(reader, None).await? } else { Vec::new() };
-    let precision = Precision::telling_apart(studies.iter().filter_map(|study| study.best.as_ref()?.score));
+    let precision = |metric: &str| {
+        let alike = studies.iter().filter(|other| other.spec.objective.metric == metric);
+        Precision::telling_apart(alike.filter_map(|other| other.best.as_ref()?.score))
+    };
     let waits_for = if request.oracle().is_some() { "a worker" } else { "an oracle" };
 
-    let mut cards = Vec::new();
+    let (mut cards, mut precisions) = (Vec::new(), HashMap::new());
     for study in &studies {
         let name = &study.spec.name;
         let latest = if is_running(study) { reader.attempts(name, None, 1).await? } else { Vec::new() };
@@ -33,6 +38,7 @@ pub async fn page(request: &Request, reader: &Reader) -> Result<Page> {
                     disabled[!is_compared && compared.len() == MOST_STUDIES];
             }
         };
+        let precision = *precisions.entry(&study.spec.objective.metric).or_insert_with_key(|metric| precision(metric));
         cards.push(card(study, study::state(study, &workers, &latest), waits_for, precision, checkbox));
     }
     let body = html! {

@@ -53,9 +53,11 @@ fn chart(lines: &[Line]) -> Markup {
     let y = Scale::fitting(scores(), Some(*goal));
     let plot = Plot { x: &x, y: &y, x_title: "training time, summed over workers", y_title: metric };
     let precision = Precision::telling_apart(lines.iter().filter_map(|line| Some(line.records.records.last()?.score)));
-    let label = |Line { study, records, .. }: &Line| match records.records.last() {
-        Some(best) => format!("{}: {} after {}", study.spec.name, precision.number(best.score), seconds(best.seconds)),
-        None => format!("{}: no score yet", study.spec.name),
+    let label = |Line { study, records, .. }: &Line| {
+        let Some(record) = records.records.last() else { return format!("{}: no score yet", study.spec.name) };
+        let confirmed = study.confirmed_score().map(|score| format!("; confirmed best {}", precision.number(score)));
+        let (score, time) = (precision.number(record.score), seconds(record.seconds));
+        format!("{}: {score} after {time}{}", study.spec.name, confirmed.unwrap_or_default())
     };
     let marks = html! {
         @for Line { study, records, colour } in lines {

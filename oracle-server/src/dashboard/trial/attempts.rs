@@ -2,6 +2,7 @@
 
 use maud::{Markup, html};
 use tuner_core::Failure;
+use tuner_core::activity::OutcomeKind::Failed;
 use tuner_core::activity::{AttemptView, Member, WorkerView};
 use tuner_core::hint::moment;
 
@@ -52,7 +53,7 @@ fn report(path: &str, attempt: &AttemptView, output: &str, workers: &[WorkerView
             }
             div.stack {
                 @if let Some(failure) = &attempt.failure { (cause(failure, tail)) }
-                @if !attempt.members.is_empty() { (members(&attempt.members)) }
+                @if !attempt.members.is_empty() { (members(attempt)) }
                 @if !output.is_empty() {
                     div.log id={ "log-" (execution) "-" (number) } tabindex="0" role="group" aria-label="Log" {
                         pre { (text::printable(tail)) }
@@ -70,19 +71,22 @@ fn report(path: &str, attempt: &AttemptView, output: &str, workers: &[WorkerView
     }
 }
 
-fn members(members: &[Member]) -> Markup {
+fn members(attempt: &AttemptView) -> Markup {
+    // Rank 0 has no part of its own to end, since it ends the attempt.
+    let outcome =
+        |rank: usize, member: &Member| member.outcome.or(attempt.outcome.filter(|it| rank == 0 && *it != Failed));
     html! {
         div.scroll.members {
             table {
                 thead { tr { @for name in ["Rank", "Worker", "Device", "Its part"] { th { (name) } } } }
                 tbody {
-                    @for (rank, member) in members.iter().enumerate() {
+                    @for (rank, member) in attempt.members.iter().enumerate() {
                         tr {
                             td { (rank) }
                             td.name { (workers::name(&member.host, &member.worker)) }
                             td { (member.device) }
                             td.prose {
-                                @if let Some(outcome) = member.outcome { (page::badge(outcome.as_str())) }
+                                @if let Some(outcome) = outcome(rank, member) { (page::badge(outcome.as_str())) }
                                 @if let Some(failure) = &member.failure { (cause(failure, "")) }
                             }
                         }

@@ -80,12 +80,15 @@ def test_the_page_of_a_run_steers_it_and_shows_its_end(cluster, page):
     enter(page.get_by_role("textbox", name="Trials"), "1")
     page.keyboard.press("Enter")
     expect(page.locator("#outcome")).to_contain_text("The budget is set")
+    page.evaluate("getSelection().selectAllChildren(document.querySelector('#summary'))")
     held.unlink()
     assert run.wait() == 0
+    expect(page.locator("#summary .tile").first).to_have_text("Best loss\u2013No trial has completed")
+    page.evaluate("getSelection().removeAllRanges()")
     # A browser that was too busy to ask in time shows the same command, above the page as it last was.
     expect(page.locator("#ending")).to_be_visible()
     if page.locator("#ending.last").count():
-        expect(page.locator(".heading .badge")).to_have_text("finished")
+        expect(page.locator("#summary")).to_contain_text("1 completed")
         expect(page.locator("#pulse")).to_have_text("Ended")
     check_looks(page)
 
@@ -186,6 +189,17 @@ def test_a_range_on_an_axis_is_kept_as_values_in_the_address_the_table_and_the_c
     expect(page.get_by_role("searchbox")).to_have_value(picked)
     press(page.get_by_role("link", name="Clear filter"))
     expect(page.locator(".dimmed, .brush")).to_have_count(0)
+
+
+def test_a_curve_is_dotted_where_a_seed_has_ended(cluster, oracle, page):
+    script = 'for step in $(seq $((TUNER_EXECUTION * 100))); do echo "step=$step loss=$TUNER_EXECUTION"; done'
+    page.goto(serve(cluster, oracle, shell_study(cluster, 1, script, executions_per_trial=2)))
+    worker(cluster, oracle)
+    expect(page.locator(".heading .badge")).to_have_text("finished")
+    ends = "lines => lines.map((it) => [it.points[0], it.points[it.points.length - 1]].map((it) => [it.x, it.y]))"
+    both, one = page.locator("#curves polyline").evaluate_all(ends)
+    assert (both[0], round(both[1][0] / 10), both[1][1], one) == ([4, 50], 5, 50, [both[1], [96, 4]])
+    expect(page.locator("#curves polyline.fewer")).to_have_count(1)
 
 
 def test_a_gang_shows_its_members(cluster, oracle, page):

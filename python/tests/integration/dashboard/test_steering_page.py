@@ -52,7 +52,8 @@ def test_a_study_is_steered_by_keyboard(cluster, oracle, page):
     submit(page, "Add the point", "found `0,002`", "failed")
     expect(page.get_by_label("lr")).to_have_value("0,002")
     enter(page.get_by_label("lr"), " 2e-3")
-    submit(page, "Add the point", "the budget is used up")
+    press(page.get_by_role("combobox", name="optimizer"), "ArrowUp")
+    submit(page, "Add the point", "rule out `momentum`. Nothing trains, since the budget is used up")
     open_panel(page, "Note and tags")
     enter(page.get_by_role("textbox", name="Note"), "\nlooks\ngood")
     submit(page, "Save the note", "Saved")
@@ -82,11 +83,11 @@ def test_a_study_is_steered_by_keyboard(cluster, oracle, page):
 
     _, second, _, added, drawn = cluster.trials("demo")
     assert (second["note"], second["tags"]) == ("\nlooks\ngood", ["keep"])
-    assert added["params"] == {**second["params"], "lr": 0.002}
+    assert added["params"] == {"lr": 0.002, "optimizer": "adam"}
     assert 0.0015 <= drawn["params"]["lr"] <= 0.0025
 
 
-def test_a_range_is_widened_as_advised_and_a_choice_is_narrowed(cluster, oracle, page):
+def test_a_range_is_widened_as_advised_and_a_choice_is_changed(cluster, oracle, page):
     space = {"lr": {"type": "float", "min": 1e-5, "max": 1e-3, "log": True}}
     space["optimizer"] = {"type": "choice", "values": ["adam", "sgd"]}
     page.goto(serve(cluster, oracle, study(cluster, 1, space=space, points=[{"lr": 1e-3}])))
@@ -95,11 +96,20 @@ def test_a_range_is_widened_as_advised_and_a_choice_is_narrowed(cluster, oracle,
     open_panel(page, "Ranges")
     # The listed point is left outside.
     enter(page.get_by_label("lr from"), "0.002")
-    submit(page, "Change lr", "from 0.002 to 0.01")
-    enter(page.get_by_label("Values of optimizer"), '["sgd"]')
-    submit(page, "Change optimizer", "one of `sgd`")
+    submit(page, "Change lr", "from 0.002 to 0.01 on a log scale, which drops 1 listed")
+    open_panel(page, "Add a point")
+    choice = page.locator("#add").get_by_label("optimizer")
+    press(choice, "End")
+    enter(page.get_by_label("Values of optimizer"), "rms, lion, sgd")
+    submit(page, "Change optimizer", "one of `rms`, `lion`, `sgd`")
+    expect(choice).to_have_value('"sgd"')
+    submit(page, "Add the point", "Nothing trains")
+    open_panel(page, "Budget")
+    enter(page.get_by_role("textbox", name="Time"), "30M")
+    submit(page, "Set the budget", "The budget is set")
+    expect(page.get_by_role("textbox", name="Time")).to_have_value("30m")
     space = json.loads(cluster.run("tuner", "space", "demo", "--json"))
-    assert (space["lr"]["max"], space["optimizer"]["values"]) == (0.01, ["sgd"])
+    assert (space["lr"]["max"], space["optimizer"]["values"]) == (0.01, ["rms", "lion", "sgd"])
 
 
 def test_over_tls_a_browser_signs_in_and_only_the_write_token_steers(cluster, browser, screen):
