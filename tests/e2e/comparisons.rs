@@ -32,7 +32,7 @@ fn trials_and_studies_compare_alike_by_folder_and_by_address() {
         assert_eq!(column(trials["trials"].as_array().unwrap(), "number"), [2, 1]);
         assert_eq!(trials["differing"], json!(["x"]));
 
-        compare("demo other").prints(&["minimize loss", "aaa", "bbb", "b  other"]);
+        compare("demo other").prints(&["minimize loss", "+------", "b  other"]);
         let studies = compare("demo other --json").json();
         let records = studies[1]["records"].as_array().unwrap();
         assert_eq!(column(records, "score"), [0.40002, 0.40001]);

@@ -6,7 +6,9 @@ use crate::Value;
 use crate::hint::{abridged, printable};
 use crate::precision::Precision;
 
-const WIDEST_CELL: usize = 96;
+/// The characters that people are shown from the start of a long text, and from its end.
+const START_SHOWN: usize = 72;
+const END_SHOWN: usize = 24;
 const FORMULA_SIGNS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 
 /// One cell. People get numbers rounded and text shortened; a spreadsheet gets both whole.
@@ -70,7 +72,7 @@ impl Cell {
         self.with_digits(Precision::USUAL)
     }
 
-    /// The same with more digits. Long text loses its middle, since similar texts tend to differ at the end.
+    /// The same with more digits.
     pub fn with_digits(&self, precision: Precision) -> String {
         match self {
             Self::Empty => String::new(),
@@ -79,7 +81,9 @@ impl Cell {
                 let (exact, rounded) = (format!("{float:?}"), precision.number(*float));
                 if exact.len() <= rounded.len().max(3) { exact } else { rounded }
             }
-            Self::Text(text) => abridged(&printable(&Vec::from_iter(text.split_whitespace()).join(" ")), WIDEST_CELL),
+            Self::Text(text) => {
+                abridged(&printable(&Vec::from_iter(text.split_whitespace()).join(" ")), START_SHOWN, END_SHOWN)
+            }
         }
     }
 

@@ -25,13 +25,13 @@ pub fn quoted(text: &str) -> String {
     format!("`{shown}{}`", if shown.len() < text.len() { "…" } else { "" })
 }
 
-/// Text in `most` characters, without its middle.
-pub fn abridged(text: &str, most: usize) -> String {
-    let (characters, tail) = (Vec::from_iter(text.chars()), most / 2);
-    if characters.len() <= most {
+/// The first and the last characters of a long text, since similar texts tend to differ at the end.
+pub fn abridged(text: &str, first: usize, last: usize) -> String {
+    let characters = Vec::from_iter(text.chars());
+    if characters.len() <= first + 1 + last {
         return text.to_owned();
     }
-    characters[..most - tail - 1].iter().chain(&['…']).chain(&characters[characters.len() - tail..]).collect()
+    characters[..first].iter().chain(&['…']).chain(&characters[characters.len() - last..]).collect()
 }
 
 /// Names in backticks, joined by commas. A long list is cut short.

@@ -45,7 +45,7 @@ pub async fn table(
         CODE if !focus.is_report => {
             html! { a href={ (focus.trials()) (trial.number) "/code" } download { (text::printable(cell)) } }
         }
-        _ => html! { (text::printable(&abridged(cell, 300))) },
+        _ => html! { (text::printable(&abridged(cell, 200, 100))) },
     };
     let plain = |_: &Row, _: &Trial, cell: &str| html! { (text::printable(cell)) };
     let group = |title: &str, rows: &[Row], cell: &dyn Fn(&Row, &Trial, &str) -> Markup| {

@@ -106,7 +106,7 @@ pub fn with_description(text: String, trial: &Trial) -> String {
 
 /// Names in about `most` characters each. Of two that would then read alike, the part where they differ is kept.
 pub fn apart(names: &[impl AsRef<str>], most: usize) -> Vec<String> {
-    let short: Vec<String> = names.iter().map(|name| abridged(name.as_ref(), most)).collect();
+    let short: Vec<String> = names.iter().map(|name| abridged(name.as_ref(), (most - 1) / 2, most / 2)).collect();
     let names: Vec<Vec<char>> = names.iter().map(|name| name.as_ref().chars().collect()).collect();
     let distinct = |(name, own): (&Vec<char>, &String)| {
         if name.len() <= most {

@@ -124,13 +124,13 @@ def test_the_filter_keeps_its_text_and_its_place(cluster, oracle, page):
 
 
 def test_a_live_log_follows_its_end_and_holds_still_while_it_is_selected(cluster, oracle, page):
-    script = """echo the start; seq 100000
+    script = """echo the start; seq 300000
         for word in one two; do until [ -e $word ]; do sleep 0.05; done; echo "line $word"; done; sleep 600"""
     page.goto(serve(cluster, oracle, shell_study(cluster, 1, script)))
     worker(cluster, oracle)
     press(page.get_by_role("link", name="Log of trial 1"))
     log = page.get_by_role("group", name="Log")
-    expect(log).to_contain_text("100000")
+    expect(log).to_contain_text("300000")
     (cluster.folder / "one").touch()
     expect(log).to_contain_text("line one")
     assert log.evaluate(
