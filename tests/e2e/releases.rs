@@ -92,7 +92,9 @@ fn observe(fixture: &Path) -> Json {
     let archive = File::open(fixture.join("folders.tar.gz")).unwrap();
     tar::Archive::new(GzDecoder::new(archive)).unpack(rig.path("")).unwrap();
     let opened = contents(&rig);
-    rig.run("tuner backup copy").expect(0, &[]);
+    for command in ["backup copy", "report ladder --out report.html", "trials demo --full", "compare demo ladder"] {
+        rig.run(&format!("tuner {command}")).expect(0, &[]);
+    }
     // Only an oracle brings a database up to date.
     rig.oracle(LONG_TTL).kill();
     assert_eq!(contents(&rig), opened);
