@@ -57,6 +57,7 @@ async function steer(form, button) {
   const fields = () => new URLSearchParams(new FormData(form));
   const [typed, body] = [String(fields()), new URLSearchParams(new FormData(form, button))];
   form.ariaBusy = "true";
+  outcome.textContent = "";
   try {
     const url = location.origin + form.getAttribute("action");
     const response = await fetch(url, { method: "POST", body, signal: AbortSignal.timeout(PATIENCE_MS) });
