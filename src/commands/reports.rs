@@ -37,7 +37,9 @@ pub async fn dispatch(command: Report) -> Result<()> {
             let attempts = source.attempts(&name, Some(number), MOST_ATTEMPTS).await?;
             let mut workers = source.workers(Some(&name)).await?;
             // Without an oracle, nothing can be heard from any of them.
-            workers.iter_mut().for_each(|worker| worker.is_silent |= source.oracle().is_none());
+            if source.oracle().is_none() {
+                workers.iter_mut().for_each(|worker| worker.is_silent = true);
+            }
             Ok(trial::print(&spec, found, &attempts, &workers, format.json)?)
         }
         Report::Compare(options) => compare::run(options).await,

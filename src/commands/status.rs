@@ -6,8 +6,8 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use tokio::time::{sleep, timeout};
-use tuner_core::remedy::CommonCause;
-use tuner_core::{Overview, StudyState};
+use tuner_core::Overview;
+use tuner_core::remedy::{CommonCause, ended_with_failures};
 
 use super::ending::{exit_status, has_ended};
 use crate::cli::{Json, Named};
@@ -32,7 +32,7 @@ async fn read_report(source: &Source, name: &str) -> Result<StatusReport> {
 /// The oracle of `tuner run` may be gone by now, which is no reason to withhold the rest.
 async fn with_cause(source: &Source, mut report: StatusReport) -> StatusReport {
     let Overview { spec, status, .. } = &report.study;
-    if status.state == StudyState::Finished && status.tally.failed > 0 {
+    if ended_with_failures(status) {
         report.cause =
             CommonCause::of(&source.page_of_trials(&spec.name, &CommonCause::query()).await.unwrap_or_default());
     }

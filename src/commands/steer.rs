@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail};
-use tuner_core::{Annotation, Overview, Params, StudyState};
+use tuner_core::{Annotation, Overview, Params, remedy};
 use tuner_proto::{Client, Error};
 
 use super::ending::{exit_status, has_ended};
@@ -28,7 +28,7 @@ pub async fn dispatch(command: Steer) -> Result<()> {
         }
         Steer::Resume(Named { name, place, format }) => {
             let study = write(&place, async |client| client.resume_study(&name).await).await?;
-            if study.status.state == StudyState::Finished && study.status.tally.failed > 0 {
+            if remedy::ended_with_failures(&study.status) {
                 let (reason, retry) = (study.status.reason.as_deref(), place.hints()?.about("retry", &name));
                 note(format_args!(
                     "Nothing trains, since {}; {retry} reopens the failed trials.",

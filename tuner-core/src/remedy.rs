@@ -53,9 +53,14 @@ impl std::fmt::Display for Remedy {
     }
 }
 
+/// Whether a study has finished with failed trials, which a retry would reopen.
+pub fn ended_with_failures(status: &Status) -> bool {
+    status.state == StudyState::Finished && status.tally.failed > 0
+}
+
 /// Whether a study has finished with nothing but failures to show.
 pub fn has_failed(status: &Status) -> bool {
-    status.state == StudyState::Finished && status.tally.failed > 0 && status.tally.completed == 0
+    ended_with_failures(status) && status.tally.completed == 0
 }
 
 /// A study's state as people are shown it.

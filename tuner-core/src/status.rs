@@ -66,7 +66,11 @@ impl Tally {
     /// Whether no more points may become trials.
     #[doc(hidden)]
     pub fn has_used_budget(&self, spec: &StudySpec) -> bool {
-        spec.max_trials.is_some_and(|budget| self.trials - self.derived >= budget)
+        self.budget_left(spec) == 0
+    }
+
+    pub(crate) fn budget_left(&self, spec: &StudySpec) -> u32 {
+        spec.max_trials.unwrap_or(u32::MAX).saturating_sub(self.trials - self.derived)
     }
 
     /// The trials that have ended, in whatever way.

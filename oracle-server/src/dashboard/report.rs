@@ -48,7 +48,7 @@ pub async fn draw(shared: &Shared, reader: &Reader, name: &str) -> Result<String
             dl.pairs {
                 @for (name, parameter) in spec.space.iter() {
                     div {
-                        dt { (name) @if !parameter.when.is_empty() { ", if " (parameter.conditions()) } }
+                        dt { (text::parameter(name, parameter)) }
                         dd { (text::sentence(&parameter.domain.to_string())) }
                     }
                 }

@@ -21,7 +21,6 @@ use crate::{Error, Reader};
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct MaySteer;
 
-#[derive(Clone)]
 pub struct Request {
     pub shared: Arc<Shared>,
     pub view: View,
@@ -66,17 +65,16 @@ impl Request {
 
     /// How to open the pages again once their program has ended. A page that misses the end shows this by itself.
     fn ending(&self) -> Markup {
+        if self.shared.host != Host::Run {
+            return html! {};
+        }
         let is_closing = self.shared.is_closing();
         let words = match is_closing {
             true => "The run has ended, and so have this page's updates. To open it again:",
             false => "The run no longer answers, so this page may be out of date. If it has ended, open it again with:",
         };
         let command = html! { pre { "tuner dashboard" (self.hints().place) } };
-        html! {
-            @if self.shared.host == Host::Run {
-                div #ending .last[is_closing] hidden[!is_closing] { (page::notice("advice", words, command)) }
-            }
-        }
+        html! { div #ending .last[is_closing] hidden[!is_closing] { (page::notice("advice", words, command)) } }
     }
 
     /// Sends `content` only to a browser that does not have it yet.
@@ -110,7 +108,8 @@ impl Request {
     /// The options for a command of `tuner`. A folder outlasts its oracle, and takes no token.
     pub fn hints(&self) -> Hints {
         let folder = self.shared.folder.path();
-        match self.oracle().filter(|_| matches!(self.shared.host, Host::Daemon { .. })) {
+        let daemon = if matches!(self.shared.host, Host::Daemon { .. }) { self.oracle() } else { None };
+        match daemon {
             Some((_, hints)) => hints,
             None => Hints::in_folder(&std::path::absolute(folder).unwrap_or_else(|_| folder.to_owned())),
         }

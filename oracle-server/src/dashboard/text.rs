@@ -7,6 +7,7 @@ use tuner_core::hint::{abridged, seconds};
 use tuner_core::precision::Precision;
 use tuner_core::remedy::gist;
 use tuner_core::sampler::Outcome;
+use tuner_core::space::Parameter;
 use tuner_core::{Trial, Value};
 
 /// A number without trailing zeros.
@@ -40,6 +41,11 @@ pub fn value(value: &Value, precision: Precision) -> String {
         Value::Float(float) => short(*float, precision),
         other => printable(&other.to_string()),
     }
+}
+
+/// A parameter's name, with the conditions under which it exists.
+pub fn parameter(name: &str, parameter: &Parameter) -> String {
+    if parameter.when.is_empty() { name.to_owned() } else { format!("{name}, if {}", parameter.conditions()) }
 }
 
 /// A trial's mean, or else the score that it had when it was pruned or paused.

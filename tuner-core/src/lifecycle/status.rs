@@ -30,7 +30,7 @@ impl Study {
         if halt.is_some() || *exhausted || self.cut_short().is_some() {
             return 0;
         }
-        self.spec.max_trials.unwrap_or(u32::MAX).saturating_sub(tally.trials - tally.derived)
+        tally.budget_left(&self.spec)
     }
 
     /// How many more trials may run at this moment.

@@ -47,9 +47,7 @@ impl<'a> Dimension<'a> {
         Some(self.place(params.get(self.name)?)? + if self.categories.is_empty() { 0.0 } else { spread })
     }
 
-    /// Its name, with the conditions under which it exists.
     pub fn title(&self) -> String {
-        let Self { name, parameter, .. } = self;
-        if parameter.when.is_empty() { (*name).to_owned() } else { format!("{name}, if {}", parameter.conditions()) }
+        text::parameter(self.name, self.parameter)
     }
 }

@@ -140,8 +140,7 @@ fn takes_points(spec: &StudySpec) -> bool {
 fn point(spec: &StudySpec, from: Option<&Trial>, focus: &Focus) -> Markup {
     let entry = |name: &str, parameter: &Parameter| {
         let (key, value) = (format!("{PARAMETER}{name}"), from.and_then(|trial| trial.params.get(name)));
-        let label =
-            if parameter.when.is_empty() { name.to_owned() } else { format!("{name}, if {}", parameter.conditions()) };
+        let label = text::parameter(name, parameter);
         if let Some([min, max]) = bounds(&parameter.domain) {
             return field(&label, &key, &value.map(Value::to_string).unwrap_or_default(), &format!("{min} to {max}"));
         }
