@@ -67,6 +67,10 @@ impl Place {
             Target::Address(address) => return Ok(Source::Oracle(self.client(address).into())),
             Target::Folder(dir) => folder(dir),
         };
+        // Such a folder holds no studies, only the way to its oracle.
+        if let Some(address) = folder.server().and_then(|_| folder.running_oracle()) {
+            return Ok(Source::Oracle(Client::new(&address).into()));
+        }
         match Reader::open(&folder).await {
             Err(error @ StartError::Empty { .. }) => Err(BadInput(error.to_string()).into()),
             reader => Ok(Source::Folder(reader?, folder)),

@@ -12,12 +12,13 @@ use syn::visit::{self, Visit};
 use syn::{Item, UseTree};
 
 /// From the top down. A module that is not listed is below them all.
-const ORACLE_LAYERS: [&[&str]; 6] = [
-    &["cli", "server", "dashboard_server"],
+const ORACLE_LAYERS: [&[&str]; 7] = [
+    &["cli", "server", "standby", "term", "copy", "dashboard_server"],
     &["config"],
     &["port", "access"],
     &["rpc", "dashboard", "kerastuner", "backup", "health", "metrics_page"],
     &["engine"],
+    &["artifacts"],
     &["store"],
 ];
 

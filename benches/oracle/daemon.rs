@@ -8,7 +8,7 @@ use tuner_proto::v1::create_trial_response::Answer;
 use tuner_proto::v1::oracle_client::OracleClient;
 use tuner_proto::v1::{self, Assignment};
 
-use crate::common::support::{Process, Rig};
+use crate::common::support::{Process, Rig, Servers};
 
 pub type Grpc = OracleClient<Channel>;
 
@@ -18,18 +18,29 @@ pub struct Daemon {
     pub rig: Rig,
 }
 
+/// So it is under `tests/servers`.
+pub fn is_on_postgres() -> bool {
+    std::env::var_os("TEST_POSTGRES").is_some()
+}
+
 impl Daemon {
     /// An oracle with the study `bench`.
     pub async fn with_study(sampler: &str) -> Self {
-        let daemon = Self::start(Rig::new());
+        let rig = Rig::new();
+        if is_on_postgres() {
+            Servers::new(&rig).serve(&rig);
+        }
+        let daemon = Self::start(rig);
         daemon.create("bench", sampler).await;
         daemon
     }
 
     fn start(rig: Rig) -> Self {
         let process = rig.oracle("30s");
-        let address = process.stderr().split_once("listening on ").unwrap().1.split(' ').next().unwrap().to_owned();
-        Self { process, address, rig }
+        if is_on_postgres() {
+            process.wait_for_log("leading");
+        }
+        Self { address: process.address(), process, rig }
     }
 
     /// After `kill -9`.
@@ -73,7 +84,7 @@ impl Daemon {
     }
 
     pub fn database_bytes(&self) -> u64 {
-        self.rig.path("tuner-data/oracle.db").metadata().unwrap().len()
+        self.rig.path("tuner-data/oracle.db").metadata().map_or(0, |file| file.len())
     }
 }
 

@@ -8,7 +8,8 @@ use tokio::task::JoinSet;
 use tuner_proto::v1;
 
 use crate::common;
-use crate::daemon::{Daemon, claim};
+use crate::common::support::{Rig, Servers};
+use crate::daemon::{Daemon, claim, is_on_postgres};
 
 const CLIENTS: usize = 64;
 const ROUNDS: usize = 3;
@@ -70,13 +71,20 @@ async fn window(daemon: &Daemon, clients: usize) -> Rate {
 
 fn peer(name: &str, processes: usize) -> Option<Rate> {
     let folder = tempfile::tempdir().unwrap();
-    let rates = common::peer("storage.py", [name, folder.path().join("study").to_str()?, &processes.to_string()])?;
+    let place = match is_on_postgres() {
+        true => Servers::new(&Rig::new()).database,
+        false => folder.path().join("study").to_str()?.to_owned(),
+    };
+    let rates = common::peer("storage.py", [name, &place, &processes.to_string()])?;
     Some(Rate { per_second: rates["per_second"].as_f64().unwrap(), cpu_ms: rates["cpu_ms"].as_f64().unwrap() })
 }
 
 /// Each round runs every contender, so that a busy disk slows them alike.
 pub async fn beside_peers() {
-    let peers = [("rustuna-journal", 1), ("rustuna-journal", 8), ("optuna-sqlite", 1)];
+    let peers = match is_on_postgres() {
+        true => [("optuna-postgres", 1), ("optuna-postgres", 2), ("optuna-postgres", 8)],
+        false => [("rustuna-journal", 1), ("rustuna-journal", 8), ("optuna-sqlite", 1)],
+    };
     let (mut ours, mut theirs) = (Vec::new(), vec![Vec::new(); peers.len()]);
     for _ in 0..ROUNDS {
         ours.push(window(&Daemon::with_study("random").await, CLIENTS).await);

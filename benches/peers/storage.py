@@ -11,11 +11,14 @@ SECONDS = 4
 
 
 def open_study(peer: str, path: str, create: bool) -> Any:
-    if peer == "optuna-sqlite":
+    if peer.startswith("optuna"):
         import optuna as library
 
         library.logging.set_verbosity(library.logging.ERROR)
-        storage = library.storages.RDBStorage(f"sqlite:///{path}", engine_kwargs={"connect_args": {"timeout": 60}})
+        if peer == "optuna-postgres":
+            storage = library.storages.RDBStorage(path.replace("postgres://", "postgresql+psycopg2://"))
+        else:
+            storage = library.storages.RDBStorage(f"sqlite:///{path}", engine_kwargs={"connect_args": {"timeout": 60}})
     else:
         import rustuna as library
 

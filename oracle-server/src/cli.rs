@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::str::FromStr;
 use std::time::Duration;
 
 use clap::builder::{BoolishValueParser, RangedU64ValueParser};
@@ -11,15 +12,24 @@ use tuner_process::{Logging, Owner};
 use tuner_proto::Token;
 
 use crate::flags::{lease_ttl, listen};
-use crate::{Access, Config, Folder, KerasTuner, OnEnd, Oracle, StartError, Tls, Unusable};
+use crate::{Access, Config, Error, Folder, KerasTuner, OnEnd, Oracle, StartError, Tls, Unusable};
 
-/// Serves hyperparameter studies over gRPC, and keeps them in SQLite.
+/// Serves hyperparameter studies over gRPC, and keeps them in SQLite or PostgreSQL.
 #[derive(Parser)]
 #[command(name = "oracle-server", version)]
 struct Options {
-    /// The folder that holds the database
+    /// The folder that holds the database and the artifacts, unless the next two options name other places
     #[arg(long, env = "TUNER_DIR", default_value = "tuner-data")]
     dir: PathBuf,
+
+    /// A PostgreSQL database, as `postgres://user@host/name`. Of several oracles on it, one leads and the others stand by
+    // Both are read later, since clap would quote a bad value with its password.
+    #[arg(long, env = "TUNER_DATABASE", hide_env_values = true, value_name = "URL")]
+    database: Option<String>,
+
+    /// Where checkpoints, models, data and code go: `s3://bucket/prefix`, or a folder that every oracle sees
+    #[arg(long, env = "TUNER_ARTIFACTS", hide_env_values = true, value_name = "PLACE")]
+    artifacts: Option<String>,
 
     /// The address to listen on; port 0 picks a free one
     #[arg(long, env = "TUNER_LISTEN", default_value = "127.0.0.1:50051", value_name = "HOST:PORT")]
@@ -92,6 +102,12 @@ impl Options {
     }
 }
 
+/// Reads an option's value, or exits as clap would, but without quoting it. A variable that is empty counts as unset.
+fn parse_unquoted<T: FromStr<Err = String>>(option: &str, value: Option<&str>) -> Option<T> {
+    let refuse = |problem| Options::command().error(ErrorKind::InvalidValue, format!("`--{option}`: {problem}")).exit();
+    value.filter(|value| !value.is_empty()).map(|value| value.parse().unwrap_or_else(refuse))
+}
+
 /// Runs as `oracle-server` does.
 #[tokio::main]
 pub async fn main() -> ExitCode {
@@ -104,12 +120,19 @@ pub async fn main() -> ExitCode {
             tracing::error!("{error:#}");
             match error.downcast_ref() {
                 // Trying again cannot mend the others, and their status tells a supervisor so.
-                Some(StartError::Database { cause: Unusable::Disk(_) | Unusable::Other(_), .. }) => ExitCode::FAILURE,
+                Some(StartError::Database { cause, .. } | StartError::Postgres { cause, .. })
+                    if matches!(cause, Unusable::Disk(_) | Unusable::Other(_)) =>
+                {
+                    ExitCode::FAILURE
+                }
                 Some(
                     StartError::Exposed { .. }
                     | StartError::Unguarded { .. }
                     | StartError::Tls { .. }
-                    | StartError::Database { .. },
+                    | StartError::Database { .. }
+                    | StartError::Postgres { .. }
+                    | StartError::TwoDatabases { .. }
+                    | StartError::Load(Error::Unable(_)),
                 ) => ExitCode::from(2),
                 _ => ExitCode::FAILURE,
             }
@@ -121,6 +144,8 @@ async fn serve(options: Options) -> anyhow::Result<()> {
     options.owner.follow()?;
     let shutdown = tuner_process::shutdown_token()?;
     let mut config = Config::new(Folder::new(&options.dir));
+    config.database = parse_unquoted("database", options.database.as_deref());
+    config.artifacts = parse_unquoted("artifacts", options.artifacts.as_deref());
     config.access = options.access();
     config.listen = options.listen;
     config.lease_ttl = options.lease_ttl;
@@ -137,7 +162,7 @@ async fn serve(options: Options) -> anyhow::Result<()> {
     tracing::info!(dir = %options.dir.display(), "listening on {}", oracle.address());
     tokio::select! {
         () = shutdown.cancelled() => {}
-        () = oracle.broken() => anyhow::bail!("the writer has stopped; start the oracle again"),
+        cause = oracle.breakdown() => anyhow::bail!(cause),
     }
     // A daemon runs the command at its next start, but this oracle may have none.
     if options.owner.exists() {

@@ -2,13 +2,17 @@
 
 use std::time::Duration;
 
-use crate::{Access, Clock, Folder, KerasTuner, OnEnd, Tls, port};
+use crate::{Access, ArtifactPlace, Clock, Folder, KerasTuner, OnEnd, Postgres, Tls, port};
 
 /// How to run an oracle.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Config {
     pub folder: Folder,
+    /// Holds the studies instead of the folder. Of several oracles on it, one leads and the others stand by.
+    pub database: Option<Postgres>,
+    /// Holds the artifacts instead of the folder. The database remembers it.
+    pub artifacts: Option<ArtifactPlace>,
     /// `host:port`, where port 0 picks a free one.
     pub listen: String,
     /// How long a worker may be silent before another can take its execution.
@@ -34,6 +38,8 @@ impl Config {
     pub fn new(folder: Folder) -> Self {
         Self {
             folder,
+            database: None,
+            artifacts: None,
             listen: "127.0.0.1:0".to_owned(),
             lease_ttl: Duration::from_secs(30),
             access: Access::Open,

@@ -1,6 +1,7 @@
 //! The dashboard on a port of its own, for a folder in which no oracle need run.
 
 use std::net::SocketAddr;
+use std::sync::Arc;
 
 use crate::dashboard::{Host, Pages};
 use crate::port::{Port, Site};
@@ -32,6 +33,6 @@ impl Dashboard {
 
     /// Serves until it is dropped.
     pub async fn serve(self) {
-        self.port.serve(self.site, Default::default()).await;
+        Arc::new(self.port).serve(self.site, Default::default()).await;
     }
 }

@@ -7,7 +7,7 @@ use tonic::Status;
 use tuner_core::spec::SpecError;
 use tuner_core::{Digest, hint};
 
-use crate::sqlite_error::{is_damage, is_disk_fault, is_rejection};
+use crate::sql::{describe, is_damage, is_disk_fault, is_rejection};
 
 /// Why the oracle refuses or fails a request.
 #[derive(Debug, Clone, thiserror::Error)]
@@ -43,10 +43,12 @@ pub enum Error {
     BadNotes(String),
     #[error("{0}")]
     Unable(String),
-    #[error("{}: {}", trouble(.0), .0)]
+    #[error("{}: {}", trouble(.0), describe(.0))]
     Store(Arc<sqlx::Error>),
     #[error("the oracle cannot use its folder of artifacts: {0}")]
     Disk(Arc<io::Error>),
+    #[error("the oracle cannot use its artifacts in {0}")]
+    ArtifactsAway(String),
     #[error("the oracle is shutting down")]
     ShuttingDown,
 }
@@ -92,6 +94,10 @@ impl From<Error> for Status {
             Error::BadSpec(_) | Error::BadNotes(_) => Self::invalid_argument(message),
             Error::BadChange(_) | Error::Unable(_) | Error::Unreadable { .. } => Self::failed_precondition(message),
             Error::Store(_) | Error::ShuttingDown => Self::unavailable(message),
+            Error::ArtifactsAway(_) => {
+                tracing::error!("{message}");
+                Self::unavailable(message)
+            }
             Error::Disk(_) => {
                 tracing::error!("{message}");
                 Self::resource_exhausted(message)

@@ -11,7 +11,7 @@ use tuner_core::Digest;
 use tuner_proto::{Address, Token, Trust};
 
 use crate::StartError;
-use crate::artifacts::Artifacts;
+use crate::files::Files;
 
 /// A killed oracle keeps its lock until the kernel has cleared it away.
 const LOCK_PATIENCE: Duration = Duration::from_secs(2);
@@ -47,13 +47,13 @@ impl Folder {
         self.0.join("artifacts")
     }
 
-    pub(crate) fn artifacts(&self) -> Artifacts {
-        Artifacts::new(self.artifacts_path())
+    pub(crate) fn files(&self) -> Files {
+        Files::new(self.artifacts_path())
     }
 
     /// The file of an artifact, for a reader of the folder.
     pub fn artifact(&self, digest: &Digest) -> PathBuf {
-        self.artifacts().path(digest)
+        self.files().path(digest)
     }
 
     fn lock_file(&self) -> PathBuf {
@@ -66,6 +66,27 @@ impl Folder {
 
     fn certificate_file(&self) -> PathBuf {
         self.0.join("oracle.der")
+    }
+
+    fn server_file(&self) -> PathBuf {
+        self.0.join("oracle.server")
+    }
+
+    /// The PostgreSQL database that the folder's oracle uses instead of one in the folder.
+    #[doc(hidden)]
+    pub fn server(&self) -> Option<String> {
+        fs::read_to_string(self.server_file()).ok().map(|name| name.trim().to_owned())
+    }
+
+    /// Keeps an oracle that is started without `--database` from beginning anew here.
+    pub(crate) fn set_server(&self, name: &str) -> Result<(), StartError> {
+        let written = fs::write(self.server_file(), format!("{name}\n"));
+        written.map_err(|source| StartError::Folder { path: self.0.clone(), source })
+    }
+
+    /// Commands that are given the folder would read its own database, and take that for the oracle's.
+    pub(crate) fn check_has_no_database(&self) -> Result<(), StartError> {
+        if self.database().exists() { Err(StartError::TwoDatabases { path: self.0.clone() }) } else { Ok(()) }
     }
 
     /// How to reach the oracle that is running in this folder, if there is one.
@@ -93,13 +114,17 @@ impl Folder {
             file.write_all(token.reveal().as_bytes())?;
         }
         if let Some(certificate) = certificate {
-            fs::write(self.certificate_file(), certificate)?;
+            self.publish_certificate(certificate)?;
         }
         if address.ip().is_unspecified() {
             address.set_ip(if address.is_ipv4() { Ipv4Addr::LOCALHOST.into() } else { Ipv6Addr::LOCALHOST.into() });
         }
         let scheme = if certificate.is_some() { "https://" } else { "" };
         lock.0.write_all(format!("{scheme}{address}\n").as_bytes())
+    }
+
+    pub(crate) fn publish_certificate(&self, certificate: &[u8]) -> io::Result<()> {
+        fs::write(self.certificate_file(), certificate)
     }
 
     pub(crate) async fn lock(&self) -> Result<Lock, StartError> {

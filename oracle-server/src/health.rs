@@ -7,14 +7,24 @@ use axum::extract::State;
 use axum::http::StatusCode;
 use axum::routing::get;
 use tokio::time::{sleep, timeout};
+use tonic::service::Routes;
 use tonic_health::ServingStatus;
-use tonic_health::server::HealthReporter;
+use tonic_health::pb::health_server::HealthServer;
+use tonic_health::server::{HealthReporter, HealthService};
 use tuner_proto::v1::oracle_server::SERVICE_NAME;
 
 use crate::engine::Engine;
 
 /// How soon the gRPC health service follows a change.
 const LOOK_EVERY: Duration = Duration::from_millis(200);
+/// A probe takes no token, and holds only the name of a service.
+const LARGEST_PROBE: usize = 1024;
+
+/// The gRPC health service.
+pub(crate) fn service(reporter: &HealthReporter) -> Routes {
+    let probes = HealthServer::new(HealthService::from_health_reporter(reporter.clone()));
+    Routes::new(probes.max_decoding_message_size(LARGEST_PROBE))
+}
 
 /// `GET /healthz`, which takes no token, and so says nothing of the cause.
 pub(crate) fn page(engine: Engine) -> Router {

@@ -8,8 +8,7 @@ use tuner_core::lifecycle::{Attempt, AttemptId};
 
 use crate::Error;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, sqlx::Type)]
-#[sqlx(transparent)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct StudyId(pub u32);
 
 /// An attempt's key with a random secret. So a lease needs no index to be found, and one from

@@ -1,5 +1,6 @@
 //! The command that a study names in `on_end`, as a process.
 
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
@@ -39,6 +40,8 @@ pub(crate) struct Run<'a> {
     /// The oracle's.
     pub folder: &'a Path,
     pub limit: Duration,
+    /// The beginnings of the variables with which the oracle reaches its database and its bucket.
+    pub withheld: &'a [&'static str],
 }
 
 impl Run<'_> {
@@ -62,7 +65,9 @@ impl Run<'_> {
         command.args(self.arguments).current_dir(self.workdir).process_group(0);
         command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
         // These are the oracle's own options, among which are its tokens.
-        for (name, _) in std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"TUNER_")) {
+        let prefixes = [self.withheld, &["TUNER_"]].concat();
+        let is_own = |name: &OsString| prefixes.iter().any(|it| name.as_encoded_bytes().starts_with(it.as_bytes()));
+        for (name, _) in std::env::vars_os().filter(|(name, _)| is_own(name)) {
             command.env_remove(name);
         }
         // A reason may quote a child's output, and a variable cannot hold every byte of that.

@@ -2,80 +2,79 @@
 
 use std::net::SocketAddr;
 use std::sync::Arc;
-use std::time::Duration;
 
-use tokio::task::{JoinHandle, JoinSet};
+use tokio::sync::watch;
+use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
-use tonic::service::Routes;
-use tonic_health::pb::health_server::HealthServer;
-use tonic_health::server::{HealthReporter, HealthService};
 use tuner_proto::Token;
-use tuner_proto::v1::oracle_server::OracleServer;
 
-use crate::dashboard::{Host, Pages};
+use crate::artifacts::{self, Artifacts};
 use crate::engine::{Engine, OnEndRunner};
 use crate::folder::Lock;
-use crate::port::{KerasTunerPorts, Port, Site};
-use crate::rpc::Service;
-use crate::store::Store;
-use crate::{Access, Config, Error, OnEnd, Reader, StartError, dashboard, health, metrics_page};
+use crate::port::{KerasTunerPorts, Port};
+use crate::standby::{self, Standby};
+use crate::store::{Lead, Store};
+use crate::term::{Node, Term};
+use crate::{Config, Error, Reader, StartError, dashboard};
 
-/// How long calls in progress get to finish. One that is cut off is as good as never answered.
-const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
-/// A health probe takes no token, and holds only the name of a service.
-const LARGEST_PROBE: usize = 1024;
+/// What an oracle is doing.
+#[derive(Debug, Clone)]
+enum Role {
+    Leading(Engine, Arc<OnEndRunner>),
+    StandingBy,
+    /// With the reason why it cannot go on.
+    Broken(String),
+}
 
 /// A running oracle.
 #[derive(Debug)]
 pub struct Oracle {
     address: SocketAddr,
-    engine: Engine,
-    pages: Pages,
-    server: JoinHandle<()>,
     kerastuner_addresses: Vec<SocketAddr>,
-    kerastuner: JoinSet<()>,
-    on_end: Arc<OnEndRunner>,
-    writer: JoinHandle<Result<(), Error>>,
+    role: watch::Receiver<Role>,
+    stop: CancellationToken,
+    task: JoinHandle<()>,
     lock: Lock,
 }
 
 impl Oracle {
+    /// With [`Config::database`], it may start as a standby.
     pub async fn start(config: Config) -> Result<Self, StartError> {
         let endpoint = config.port().endpoint().await?;
-        let mut lock = config.folder.lock().await?;
+        let (folder, mut lock) = (config.folder.clone(), config.folder.lock().await?);
         // Lets the user who owns the folder write, without knowing the oracle's token.
         let owner = config.access.token().map(|_| Token::from_bits(rand::random()));
-        let port = Port::bind(&endpoint, &config.port(), owner.as_ref())?;
+        let port = Arc::new(Port::bind(&endpoint, &config.port(), owner.as_ref())?);
         let kerastuner = KerasTunerPorts::bind(&config.kerastuner, &port, &config.access).await?;
+        let (address, kerastuner_addresses, tls) = (port.address, kerastuner.addresses.clone(), config.tls.clone());
 
-        let store = Store::open(&config.folder.database()).await?;
-        let reader = Reader::open(&config.folder).await?;
-        let shutdown = CancellationToken::new();
-        let (mut engine, writer) = Engine::start(
-            store,
-            reader,
-            config.folder.artifacts(),
-            config.lease_ttl,
-            config.clock.clone(),
-            shutdown.clone(),
-        )
-        .await?;
-        engine.takes_on_end = config.on_end != OnEnd::Refuse;
-        let kerastuner_addresses = kerastuner.addresses.clone();
-        let kerastuner = kerastuner.serve(&engine, config.lease_ttl).await?;
-        let reporter = HealthReporter::new();
-        health::announce(&reporter, true).await;
-        let pages = pages(&engine, &config);
-        let site = site(&engine, &pages, &config, &reporter)?;
-        let certificate = config.tls.as_ref().map(|tls| &*tls.certificate);
-        config
-            .folder
-            .publish(&mut lock, port.address, owner.as_ref(), certificate)
-            .map_err(|source| StartError::Folder { path: config.folder.path().to_owned(), source })?;
-        tokio::spawn(health::follow(engine.clone(), reporter));
-        let on_end = OnEndRunner::start(engine.clone(), config.on_end, config.folder.path(), config.on_end_timeout);
-        let (address, server) = (port.address, tokio::spawn(port.serve(site, shutdown)));
-        Ok(Self { address, engine, pages, server, kerastuner_addresses, kerastuner, on_end, writer, lock })
+        let (node, stop) = (Node { config, port, kerastuner }, CancellationToken::new());
+        let (sender, role) = watch::channel(Role::StandingBy);
+        let task = match node.config.database.clone() {
+            None => {
+                let term = lead_folder(&node).await?;
+                sender.send_replace(Role::of(&term));
+                tokio::spawn(run_alone(term, sender, stop.clone()))
+            }
+            Some(database) => {
+                folder.check_has_no_database()?;
+                let mut standby = Standby::new(&node, database.clone()).await?;
+                folder.set_server(&database.to_string())?;
+                let first = standby.try_to_lead(&node).await?;
+                sender.send_replace(first.as_ref().map_or(Role::StandingBy, |(term, _)| Role::of(term)));
+                tokio::spawn(run_in_turn(node, standby, first, sender, stop.clone()))
+            }
+        };
+        let certificate = tls.as_ref().map(crate::Tls::certificate);
+        if let Err(source) = folder.publish(&mut lock, address, owner.as_ref(), certificate.as_deref()) {
+            stop.cancel();
+            return Err(StartError::Folder { path: folder.path().to_owned(), source });
+        }
+        if let Some(tls) = tls {
+            let publish = move |certificate: &[u8]| folder.publish_certificate(certificate);
+            tokio::spawn(stop.clone().run_until_cancelled_owned(tls.follow_files(publish)));
+        }
+        Ok(Self { address, kerastuner_addresses, role, stop, task, lock })
     }
 
     pub fn address(&self) -> SocketAddr {
@@ -94,57 +93,89 @@ impl Oracle {
 
     /// Halts and renames the study of this name, if there is one, and gives its new name.
     pub async fn set_aside(&self, study: &str) -> Result<Option<String>, Error> {
-        self.engine.set_aside(study.to_owned()).await
+        let Role::Leading(engine, _) = self.role() else { return Err(Error::ShuttingDown) };
+        engine.set_aside(study.to_owned()).await
     }
 
     /// Completes when no `on_end` that this oracle runs is due. [`Self::shut_down`] kills one, and leaves it due.
     pub async fn wait_for_on_end(&self) {
-        self.on_end.run_all().await;
+        if let Role::Leading(_, on_end) = self.role() {
+            on_end.run_all().await;
+        }
     }
 
-    /// Completes only if the oracle can no longer write, which is a bug in it.
+    /// Completes only if the oracle can no longer write, which is a bug in it, or as a standby can never take over.
     pub async fn broken(&self) {
-        self.engine.writer_gone().await;
+        self.breakdown().await;
+    }
+
+    pub(crate) async fn breakdown(&self) -> String {
+        match self.role.clone().wait_for(|role| matches!(role, Role::Broken(_))).await.as_deref() {
+            Ok(Role::Broken(cause)) => cause.clone(),
+            _ => WRITER_GONE.to_owned(),
+        }
     }
 
     /// Answers the calls in progress, closes the database and frees the folder.
     pub async fn shut_down(self) {
-        let Self { engine, pages, mut server, kerastuner, on_end, writer, lock, .. } = self;
-        pages.close().await;
-        engine.shutdown.cancel();
-        let _ = tokio::time::timeout(SHUTDOWN_GRACE, async { tokio::join!(&mut server, kerastuner.join_all()) }).await;
-        server.abort();
-        // The last connection to close folds the log into the database, and only the writer may.
-        engine.reader.close().await;
-        drop((engine, on_end));
-        if let Ok(Ok(Err(error))) = tokio::time::timeout(SHUTDOWN_GRACE, writer).await {
-            tracing::warn!("{error}");
-        }
-        drop(lock);
+        self.stop.cancel();
+        let _ = self.task.await;
+        drop(self.lock);
+    }
+
+    fn role(&self) -> Role {
+        self.role.borrow().clone()
     }
 }
 
-fn pages(engine: &Engine, config: &Config) -> Pages {
-    let host = match &config.access {
-        Access::ReadOnlyWithout(_) => Host::Run,
-        access => Host::Daemon { has_tls: config.tls.is_some(), has_token: access.token().is_some() },
-    };
-    Pages::new(config.folder.clone(), host, Some(engine.clone()))
+const WRITER_GONE: &str = "the writer has stopped; start the oracle again";
+
+impl Role {
+    fn of(term: &Term) -> Self {
+        Self::Leading(term.engine.clone(), term.on_end.clone())
+    }
 }
 
-/// All that the port serves. Its guard stands before every route, so none needs a check of its own.
-fn site(engine: &Engine, pages: &Pages, config: &Config, reporter: &HealthReporter) -> Result<Site, StartError> {
-    let reflection = || {
-        tonic_reflection::server::Builder::configure()
-            .register_encoded_file_descriptor_set(tuner_proto::DESCRIPTORS)
-            .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
-    };
-    let probes = HealthServer::new(HealthService::from_health_reporter(reporter.clone()));
-    let calls = Routes::new(OracleServer::new(Service { engine: engine.clone(), pages: pages.clone() }))
-        .add_service(probes.max_decoding_message_size(LARGEST_PROBE))
-        .add_service(reflection().build_v1()?)
-        .add_service(reflection().build_v1alpha()?);
-    let probes = health::page(engine.clone()).merge(metrics_page::page(engine.clone(), config.folder.clone()));
-    let pages = probes.merge(pages.router());
-    Ok(Site { calls, pages, metrics: engine.metrics().clone() })
+async fn lead_folder(node: &Node) -> Result<Term, StartError> {
+    let Config { folder, artifacts: place, .. } = &node.config;
+    let (mut store, reader) = (Store::open(&folder.database()).await?, Reader::open(folder).await?);
+    if let Some(placement) = store.placement().await.map_err(Error::from)? {
+        artifacts::check_place(placement, place.as_ref()).await?;
+    }
+    let artifacts = Artifacts::open(folder, place.as_ref(), &mut store).await?;
+    Term::begin(node, store, reader, artifacts).await
+}
+
+async fn run_alone(term: Term, role: watch::Sender<Role>, stop: CancellationToken) {
+    stop.run_until_cancelled(term.engine.writer_gone()).await;
+    // The writer ends with the last handle to the engine.
+    role.send_replace(Role::Broken(WRITER_GONE.to_owned()));
+    term.end().await;
+}
+
+async fn run_in_turn(
+    node: Node,
+    mut standby: Standby,
+    mut leading: Option<(Term, Lead)>,
+    role: watch::Sender<Role>,
+    stop: CancellationToken,
+) {
+    loop {
+        if let Some((term, lead)) = leading {
+            role.send_replace(Role::of(&term));
+            let is_deposed = stop.run_until_cancelled(standby::deposed(&term, &lead)).await.is_some();
+            role.send_replace(Role::StandingBy);
+            if !is_deposed {
+                return term.end().await;
+            }
+            tracing::warn!("no longer leading, since the session with the database has ended or does not answer");
+            term.abandon().await;
+        }
+        tracing::info!("standing by");
+        leading = match standby.wait(&node, &stop).await {
+            Ok(None) => return,
+            Ok(leading) => leading,
+            Err(error) => return drop(role.send_replace(Role::Broken(error.to_string()))),
+        };
+    }
 }

@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use crate::Error;
-use crate::sqlite_error::{is_disk_fault, primary_code};
+use crate::sql::{describe, is_disk_fault, primary_code};
 
 /// Why an oracle, or a reader of its folder, cannot start.
 #[derive(Debug, thiserror::Error)]
@@ -18,6 +18,15 @@ pub enum StartError {
     Empty { path: PathBuf },
     #[error("cannot open {path}: {cause}")]
     Database { path: PathBuf, cause: Unusable },
+    #[error("cannot use {database}: {cause}")]
+    #[non_exhaustive]
+    Postgres { database: String, cause: Unusable },
+    #[error(
+        "{path} has a database of its own, so an oracle with `--database` needs another `--dir`; `tuner copy` moves \
+         the studies"
+    )]
+    #[non_exhaustive]
+    TwoDatabases { path: PathBuf },
     #[error("cannot listen on {address}")]
     Listen { address: String, source: io::Error },
     #[error(
@@ -51,9 +60,16 @@ pub enum Unusable {
     Damaged(String),
     #[error("it is missing, since the backup into its folder did not finish")]
     UnfinishedBackup,
+    #[error(
+        "its folder is that of an oracle whose studies are in {0}; start it with `--database`, reach it with \
+         `--oracle`, or choose another `--dir`"
+    )]
+    OnServer(String),
+    #[error("{0}")]
+    Unsuitable(String),
     #[error("its disk is full or failing ({0}); make room, and try again")]
     Disk(sqlx::Error),
-    #[error("{0}")]
+    #[error("{}", describe(.0))]
     Other(sqlx::Error),
 }
 

@@ -26,3 +26,8 @@ pub mod keras_tuner {
 
 /// The encoded descriptors of [`v1`], for server reflection.
 pub const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
+
+/// The message with which a standby answers every call, as `UNAVAILABLE`.
+#[doc(hidden)]
+pub const STANDS_BY: &str =
+    "this oracle is a standby, and another may be leading; give all their addresses, with commas";

@@ -18,7 +18,7 @@ pub struct Named<F: Args> {
 /// The first two read their variables by hand, so that either flag overrides both variables.
 #[derive(Args, Clone)]
 pub struct Place {
-    /// The oracle's address, as `host:port`, `http://host:port` or `https://host:port` [env: TUNER_ORACLE]
+    /// The oracle's address, as `host:port`, `http://host:port` or `https://host:port`; with standbys, all of them with commas [env: TUNER_ORACLE]
     #[arg(long, value_name = "URL")]
     pub oracle: Option<Address>,
 

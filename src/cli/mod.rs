@@ -113,6 +113,26 @@ pub enum Command {
         format: Json,
     },
 
+    /// Copy a stopped oracle to PostgreSQL or back, with its artifacts, and check the copy
+    #[command(
+        visible_alias = "move",
+        after_help = "Examples:
+  tuner copy tuner-data postgres://tuner@db/tuner --artifacts s3://runs/tuner
+  tuner copy postgres://tuner@db/tuner tuner-data"
+    )]
+    Copy {
+        // These are read later, since clap would quote a bad value with its password.
+        /// An oracle's folder, a backup, or a URL such as `postgres://user@host/name`
+        from: String,
+        /// A folder or such a URL, without any study
+        to: String,
+        /// Where the copy's artifacts go: `s3://bucket/prefix`, or a folder [default: into the folder TO]
+        #[arg(long, value_name = "PLACE")]
+        artifacts: Option<String>,
+        #[command(flatten)]
+        format: Json,
+    },
+
     /// Apply a built-in model that `tuner model` wrote to new data, and print CSV
     #[command(after_help = "Examples:
   tuner predict model new.csv > predictions.csv")]

@@ -18,8 +18,17 @@ const CACHES: [&str; 6] = [".git", "__pycache__", ".ipynb_checkpoints", ".mypy_c
 /// Each marks a folder that the tuner wrote: an oracle's or its backup, a worker's, and a model's.
 const TUNER_MARKS: [&str; 3] = ["oracle.db", "slot-1/id", "trial.json"];
 /// What an oracle whose `--dir` is the code's own folder keeps there.
-const ORACLE_FILES: [&str; 8] =
-    ["oracle.db", "oracle.db-wal", "oracle.db-shm", "oracle.lock", "oracle.token", "oracle.der", "artifacts", "worker"];
+const ORACLE_FILES: [&str; 9] = [
+    "oracle.db",
+    "oracle.db-wal",
+    "oracle.db-shm",
+    "oracle.lock",
+    "oracle.token",
+    "oracle.der",
+    "oracle.server",
+    "artifacts",
+    "worker",
+];
 /// Each marks a folder that works only where it was made: a virtual environment, one of conda, and a build's cache.
 const LOCAL_MARKS: [&str; 3] = ["pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"];
 const LARGEST_NAMED: usize = 5;

@@ -2,6 +2,7 @@
 
 mod backup;
 mod compare;
+mod copy;
 mod dashboard;
 mod ending;
 mod logs;
@@ -52,6 +53,7 @@ pub async fn dispatch(command: Command, worker: Worker) -> Result<()> {
         Command::Steer(command) => steer::dispatch(command).await,
         Command::Model(options) => model::export(options).await,
         Command::Backup { destination, place, format } => backup::run(&destination, place, format.json).await,
+        Command::Copy { from, to, artifacts, format } => copy::run(&from, &to, artifacts.as_deref(), format.json).await,
         Command::Predict { folder, data, encoding, format } => model::predict(&folder, &data, encoding, format.json),
         Command::Completions { shell } => completions(shell),
     }

@@ -2,12 +2,11 @@
 
 pub mod changes;
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::Result;
-use oracle_server::{Dashboard, Folder, Reader};
+use oracle_server::{Dashboard, Folder, Reader, open_artifact};
 use tuner_core::activity::{AttemptView, ExecutionTime, Records, WorkerView};
 use tuner_core::query::TrialQuery;
 use tuner_core::trace::{StepPage, StepRange};
@@ -101,8 +100,8 @@ impl Source {
     pub async fn fetch_archive(&self, artifact: &Artifact, file: &Path) -> Result<()> {
         match self {
             Self::Oracle(client) => client.download_archive(artifact, file).await?,
-            Self::Folder(_, folder) => {
-                archive::copy_checked(File::open(folder.artifact(&artifact.sha256))?, artifact, file)?
+            Self::Folder(reader, folder) => {
+                archive::copy_checked(open_artifact(folder, reader, &artifact.sha256).await?, artifact, file)?
             }
         }
         Ok(())
@@ -112,7 +111,9 @@ impl Source {
     pub async fn fetch(&self, artifact: &Artifact, into: &Path) -> Result<PathBuf> {
         Ok(match self {
             Self::Oracle(client) => client.download(artifact, into).await?,
-            Self::Folder(_, folder) => archive::unpack(File::open(folder.artifact(&artifact.sha256))?, artifact, into)?,
+            Self::Folder(reader, folder) => {
+                archive::unpack(open_artifact(folder, reader, &artifact.sha256).await?, artifact, into)?
+            }
         })
     }
 }

@@ -35,6 +35,7 @@ mod reports;
 mod restore;
 mod schedulers;
 mod scripts;
+mod servers;
 mod single;
 mod steering;
 mod support;

@@ -134,6 +134,38 @@ fn a_change_of_token_loses_no_result() {
 }
 
 #[test]
+fn a_new_token_and_certificate_take_effect_without_a_restart() {
+    let rig = guarded();
+    certificate(&rig, "oracle", OWN_NAME);
+    let (oracle, port) = with_tls(&rig, "oracle");
+    let copy = |from, to| rig.write(to, &rig.read(from));
+    let give = |token, authority| (copy("token", token), copy("oracle.crt", authority));
+    let options = |token, authority| format!("--oracle localhost:{port} --token-file {token} --tls-ca {authority}");
+    give("old-token", "old.crt");
+    give("node-token", "node.crt");
+    let worker = rig.start(&format!("tuner-worker --study demo --dir node {}", options("node-token", "node.crt")));
+    worker.wait_for_log("waiting: there is no study");
+
+    // Neither a file that is half written nor a pair that does not match replaces what works.
+    certificate(&rig, "new", OWN_NAME);
+    rig.write("token", "");
+    copy("new.crt", "oracle.crt");
+    oracle.wait_for_log("keeping the certificate from before");
+    oracle.wait_for_log("keeping the token from before");
+    rig.run(&format!("tuner studies {}", options("old-token", "old.crt"))).expect(0, &[]);
+
+    copy("new.key", "oracle.key");
+    rig.write("token", "another");
+    oracle.wait_for_log("using the new certificate");
+    worker.wait_for_log("this is not the oracle's token");
+    rig.run(&format!("tuner studies {}", options("old-token", "new.crt"))).expect(1, &["not the oracle's token"]);
+    rig.run(&format!("tuner studies {}", options("token", "old.crt"))).expect(1, &["--tls-ca"]);
+    give("node-token", "node.crt");
+    rig.run("tuner create study.yaml").expect(0, &[]);
+    worker.finish().expect(0, &["the study has finished"]);
+}
+
+#[test]
 fn json_logs_name_the_study_trial_and_execution_and_never_the_token() {
     let rig = guarded();
     // Only to learn an address.

@@ -86,11 +86,12 @@ pub fn assert_holds(found: &Json, recorded: &Json, path: &str) {
     }
 }
 
-/// Opens and resumes a copy of a fixture.
-fn observe(fixture: &Path) -> Json {
+/// Opens and resumes a copy of a fixture, after `move_it` has had its turn.
+fn observe(fixture: &Path, move_it: impl Fn(&Rig)) -> Json {
     let rig = Rig::new();
     let archive = File::open(fixture.join("folders.tar.gz")).unwrap();
     tar::Archive::new(GzDecoder::new(archive)).unpack(rig.path("")).unwrap();
+    move_it(&rig);
     let opened = contents(&rig);
     for command in ["backup copy", "report ladder --out report.html", "trials demo --full", "compare demo ladder"] {
         rig.run(&format!("tuner {command}")).expect(0, &[]);
@@ -104,10 +105,14 @@ fn observe(fixture: &Path) -> Json {
 
 #[test]
 fn the_folders_of_every_release_open_whole_and_resume_to_the_same_end() {
+    check_all(|_| {});
+}
+
+pub fn check_all(move_it: impl Fn(&Rig)) {
     assert!(fixtures().join(env!("CARGO_PKG_VERSION")).is_dir(), "this release has no fixture; see this file's top");
     for fixture in fs::read_dir(fixtures()).unwrap().map(|entry| entry.unwrap().path()) {
         let recorded: Json = serde_json::from_slice(&fs::read(fixture.join("recorded.json")).unwrap()).unwrap();
-        assert_holds(&observe(&fixture), &recorded, &fixture.display().to_string());
+        assert_holds(&observe(&fixture, &move_it), &recorded, &fixture.display().to_string());
     }
 }
 
@@ -178,7 +183,7 @@ fn write_fixture() {
     }
     archive.into_inner().unwrap().finish().unwrap();
 
-    let recorded = observe(&fixture);
+    let recorded = observe(&fixture, |_| {});
     let states = |name: &str| column(recorded["opened"][name]["trials"].as_array().unwrap(), "state");
     assert_eq!(states("demo"), ["completed", "failed", "running", "running"]);
     assert_eq!(states("ladder"), ["paused", "paused"]);

@@ -11,6 +11,9 @@ use tracing_subscriber::fmt::time::{FormatTime, SystemTime};
 use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields, FormattedFields, MakeWriter};
 use tracing_subscriber::registry::LookupSpan;
 
+/// These libraries may quote a line of `.pgpass`, or a bucket's answer with a key in it.
+const SILENCED: [&str; 2] = ["sqlx_postgres::options", "object_store"];
+
 /// The options of a daemon that concern its log.
 #[derive(Debug, Clone, Copy, clap::Args)]
 #[command(about = None)]
@@ -52,7 +55,8 @@ pub fn init_logging(default: &str, writer: impl for<'a> MakeWriter<'a> + Send + 
 }
 
 fn filter(default: &str) -> EnvFilter {
-    EnvFilter::try_from_env("TUNER_LOG").unwrap_or_else(|_| EnvFilter::new(default))
+    let filter = EnvFilter::try_from_env("TUNER_LOG").unwrap_or_else(|_| EnvFilter::new(default));
+    SILENCED.iter().filter_map(|target| format!("{target}=off").parse().ok()).fold(filter, EnvFilter::add_directive)
 }
 
 /// One object a line, with the fields of the event and of its spans side by side. So one query finds a trial's lines

@@ -2,7 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use backon::{ExponentialBuilder, Retryable};
 use tuner_proto::{Client, Error};
@@ -15,6 +15,9 @@ const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
     .with_max_delay(Duration::from_millis(1500))
     .with_jitter()
     .without_max_times();
+
+/// How far apart the oracle and a worker may get a new secret. Kubernetes takes a minute or two.
+const RENEWAL: Duration = Duration::from_secs(300);
 
 /// A client that all of a worker's slots share.
 #[derive(Debug, Clone)]
@@ -78,15 +81,21 @@ impl Link {
         self.repeat(call, |error| matches!(error, Error::Unavailable { .. } | Error::Denied(_))).await
     }
 
-    /// As [`Self::persist`], for a caller with nothing to lose, who gives up when it is denied.
+    /// As [`Self::persist`], for a caller with nothing to lose, who gives up when it is denied. One who has been let
+    /// in before first waits for a new token or certificate to reach its file.
     pub async fn ask<'a, T, F: Future<Output = Result<T>>>(&'a self, call: impl Fn(&'a Client) -> F) -> Result<T> {
-        self.repeat(call, |error| matches!(error, Error::Unavailable { .. })).await
+        let (was_let_in, denied_at) = (self.state.oracle.get().is_some(), OnceLock::new());
+        let is_outage = |error: &Error| match error {
+            Error::Denied(_) => was_let_in && denied_at.get_or_init(Instant::now).elapsed() < RENEWAL,
+            error => matches!(error, Error::Unavailable { .. }),
+        };
+        self.repeat(call, is_outage).await
     }
 
     async fn repeat<'a, T, F: Future<Output = Result<T>>>(
         &'a self,
         call: impl Fn(&'a Client) -> F,
-        is_outage: fn(&Error) -> bool,
+        is_outage: impl Fn(&Error) -> bool,
     ) -> Result<T> {
         let try_once = || async {
             match call(&self.client).await {

@@ -17,6 +17,7 @@ use crate::schema::CALLS;
 const READING_VERBS: [&str; 4] = ["Get", "List", "Watch", "Download"];
 
 /// Decides which requests pass.
+#[derive(Clone)]
 pub(crate) struct Guard {
     anonymous: Right,
     keys: Vec<Key>,
@@ -24,16 +25,16 @@ pub(crate) struct Guard {
     loopback_name: Option<String>,
 }
 
-/// A token is held as its hash, so that not even its length shows in the time that a comparison takes.
+#[derive(Clone)]
 struct Key {
-    hash: [u8; 32],
+    token: Token,
     right: Right,
 }
 
 impl Guard {
     /// `owner` is one more token that may write.
     pub fn new(access: &Access, owner: Option<&Token>, loopback_name: Option<String>) -> Self {
-        let key = |token: &Token, right| Key { hash: Sha256::digest(token.reveal()).into(), right };
+        let key = |token: &Token, right| Key { token: token.clone(), right };
         let mut keys: Vec<_> = owner.into_iter().chain(access.token()).map(|token| key(token, Right::Write)).collect();
         if let Access::Tokens { read, .. } = access {
             keys.push(key(read, Right::Read));
@@ -76,8 +77,10 @@ impl Guard {
     }
 
     fn right_of(&self, token: &[u8]) -> Option<Right> {
+        // By their hashes, so that not even a token's length shows in the time that a comparison takes.
         let hash = Sha256::digest(token);
-        self.keys.iter().filter(|key| key.hash.ct_eq(hash.as_slice()).into()).map(|key| key.right).min()
+        let fits = |key: &&Key| Sha256::digest(key.token.current().as_bytes()).ct_eq(&hash).into();
+        self.keys.iter().filter(fits).map(|key| key.right).min()
     }
 }
 

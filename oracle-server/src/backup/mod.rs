@@ -1,4 +1,4 @@
-//! Copying a live oracle's folder as it was at one moment.
+//! Copying a live oracle as it was at one moment, into a folder with a SQLite database and its own artifacts.
 //!
 //! The source keeps the oracle from removing artifacts, copies the database in one transaction, and then sends that
 //! copy and the artifacts that it names. The pieces are the same whether they come from a folder or over gRPC.
@@ -15,6 +15,7 @@ use tuner_core::Digest;
 use tuner_proto::{BackupPiece, Client};
 
 pub(crate) use self::source::pieces;
+use crate::artifacts::Artifacts;
 use crate::{Error, Folder, Reader};
 
 /// Why a backup failed.
@@ -72,7 +73,7 @@ impl Backup {
             }
             database.set_len(0)?;
             // What an earlier try has left.
-            folder.artifacts().sweep(&HashSet::new()).await?;
+            folder.files().sweep(&HashSet::new()).await?;
             Ok(Some(database))
         };
         let database = begin.await.map_err(|source| BackupError::Write { path: destination.to_owned(), source })?;
@@ -82,7 +83,7 @@ impl Backup {
 
     /// Copies the folder that `reader` reads, whether or not an oracle is running there.
     pub async fn of_folder(self, reader: &Reader, folder: &Folder) -> Result<BackupSummary, BackupError> {
-        let mut pieces = pieces(reader.clone(), folder.artifacts(), self.folder.artifacts());
+        let mut pieces = pieces(reader.clone(), Artifacts::find(folder, reader).await?, self.folder.files());
         self.receive(async || Ok(pieces.recv().await.transpose()?)).await
     }
 

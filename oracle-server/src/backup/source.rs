@@ -1,7 +1,6 @@
 //! The sending side of a backup.
 
 use std::io;
-use std::path::Path;
 use std::time::Duration;
 
 use tokio::sync::mpsc;
@@ -9,9 +8,11 @@ use tokio_stream::StreamExt;
 use tokio_util::io::ReaderStream;
 use tuner_proto::BackupPiece;
 
-use crate::Reader;
 use crate::artifacts::Artifacts;
 use crate::error::Result;
+use crate::files::Files;
+use crate::objects::Chunks;
+use crate::{Error, Reader};
 
 const CHUNK_BYTES: usize = 256 * 1024;
 /// A receiver that stalls must not keep artifacts from being removed for ever.
@@ -20,7 +21,7 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(300);
 struct Sender(mpsc::Sender<Result<BackupPiece>>);
 
 /// The pieces of a backup of the folder with `reader` and `artifacts`. The database is copied into `scratch` first.
-pub(crate) fn pieces(reader: Reader, artifacts: Artifacts, scratch: Artifacts) -> mpsc::Receiver<Result<BackupPiece>> {
+pub(crate) fn pieces(reader: Reader, artifacts: Artifacts, scratch: Files) -> mpsc::Receiver<Result<BackupPiece>> {
     let (sender, receiver) = mpsc::channel(2);
     tokio::spawn(async move {
         let sender = Sender(sender);
@@ -32,28 +33,27 @@ pub(crate) fn pieces(reader: Reader, artifacts: Artifacts, scratch: Artifacts) -
 }
 
 impl Sender {
-    async fn send_all(&self, reader: &Reader, artifacts: &Artifacts, scratch: &Artifacts) -> Result<()> {
+    async fn send_all(&self, reader: &Reader, artifacts: &Artifacts, scratch: &Files) -> Result<()> {
         // Before the copy, so that every artifact that it names is still there.
-        let hold = artifacts.hold().await?;
+        let hold = artifacts.files.hold().await?;
         let copy = scratch.scratch_file()?.into_temp_path();
         let named = reader.copy_into(&copy).await?;
-        self.send_file(&copy).await?;
+        self.send_chunks(Box::pin(ReaderStream::with_capacity(tokio::fs::File::open(&copy).await?, CHUNK_BYTES)))
+            .await?;
         drop(copy);
         for digest in named {
-            let path = artifacts.path(&digest);
-            self.send(BackupPiece::Artifact(digest)).await?;
-            match self.send_file(&path).await {
+            self.send(BackupPiece::Artifact(digest.clone())).await?;
+            match artifacts.read(&digest, reader).await {
                 // The receiver sees that by the hash.
-                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-                sent => sent?,
+                Err(Error::NoArtifact(_)) => {}
+                chunks => self.send_chunks(chunks?).await?,
             }
         }
         drop(hold);
         Ok(self.send(BackupPiece::End).await?)
     }
 
-    async fn send_file(&self, path: &Path) -> io::Result<()> {
-        let mut chunks = ReaderStream::with_capacity(tokio::fs::File::open(path).await?, CHUNK_BYTES);
+    async fn send_chunks(&self, mut chunks: Chunks) -> io::Result<()> {
         while let Some(chunk) = chunks.next().await {
             self.send(BackupPiece::Chunk(chunk?)).await?;
         }

@@ -1,13 +1,10 @@
 //! What is served besides pages: models, code, whole logs, tables, reports and assets.
 
-use std::io;
-
 use axum::body::Body;
 use axum::http::{HeaderName, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
-use tokio_util::io::ReaderStream;
 use tuner_core::Artifact;
 use tuner_core::cell::to_csv;
 use tuner_core::execution_table::ExecutionTable;
@@ -15,10 +12,10 @@ use tuner_core::query::TrialQuery;
 
 use super::page::{self, ErrorPage};
 use super::request::{PathParts, Request};
+use super::shared::Shared;
 use super::{assets, report};
-use crate::{Error, Folder, Reader};
+use crate::{Error, Reader};
 
-const CHUNK_BYTES: usize = 64 * 1024;
 /// The trials of a table that are read at once. Other pages get their turn in between.
 const TRIALS_AT_ONCE: usize = 2_000;
 
@@ -37,13 +34,8 @@ fn attachment(kind: &str, study: &str, ending: &str) -> [(HeaderName, String); 2
 }
 
 /// An artifact is a plain tar archive, so it is streamed as it is.
-async fn archive(folder: &Folder, artifact: Artifact, study: &str, ending: &str) -> Result<Response, ErrorPage> {
-    let file = tokio::fs::File::open(folder.artifact(&artifact.sha256)).await.map_err(|error| match error.kind() {
-        io::ErrorKind::NotFound => Error::NoArtifact(artifact.sha256),
-        _ => error.into(),
-    })?;
-    let (length, body) =
-        (artifact.bytes.to_string(), Body::from_stream(ReaderStream::with_capacity(file, CHUNK_BYTES)));
+async fn archive(shared: &Shared, artifact: Artifact, study: &str, ending: &str) -> Result<Response, ErrorPage> {
+    let (length, body) = (artifact.bytes.to_string(), Body::from_stream(shared.artifact(&artifact.sha256).await?));
     Ok((attachment("application/x-tar", study, ending), [(header::CONTENT_LENGTH, length)], body).into_response())
 }
 
@@ -51,16 +43,16 @@ pub async fn model(
     request: Request,
     PathParts((name, trial, execution)): PathParts<(String, u32, u32)>,
 ) -> Result<Response, ErrorPage> {
-    let (folder, study) = (request.shared.folder.clone(), page::named(&name).to_owned());
+    let (shared, study) = (request.shared.clone(), page::named(&name).to_owned());
     let model = request.read(async move |_, reader| reader.model(&study, Some(trial), Some(execution)).await).await?;
-    archive(&folder, model.snapshot.artifact, page::named(&name), &format!("-trial-{trial}-{execution}.tar")).await
+    archive(&shared, model.snapshot.artifact, page::named(&name), &format!("-trial-{trial}-{execution}.tar")).await
 }
 
 pub async fn code(request: Request, PathParts((name, trial)): PathParts<(String, u32)>) -> Result<Response, ErrorPage> {
-    let (folder, study) = (request.shared.folder.clone(), page::named(&name).to_owned());
+    let (shared, study) = (request.shared.clone(), page::named(&name).to_owned());
     let code = request.read(async move |_, reader| reader.trial(&study, trial).await).await?.code;
     let artifact = code.ok_or_else(ErrorPage::no_page)?.artifact;
-    archive(&folder, artifact, page::named(&name), &format!("-trial-{trial}-code.tar")).await
+    archive(&shared, artifact, page::named(&name), &format!("-trial-{trial}-code.tar")).await
 }
 
 pub async fn log(

@@ -5,12 +5,15 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use tokio::sync::Semaphore;
+use tuner_core::Digest;
 use tuner_core::activity::Records;
 
 use super::analysis::Analysis;
 use super::cache::Cache;
+use crate::artifacts::Artifacts;
 use crate::engine::Engine;
 use crate::error::Result;
+use crate::objects::Chunks;
 use crate::{Folder, Reader};
 
 const PAGES_AT_ONCE: usize = 2;
@@ -58,14 +61,31 @@ impl Shared {
         let work = tokio::task::spawn_blocking(move || {
             let _permit = permit;
             // A runtime of its own, since the oracle's may shut down before this is done.
-            tokio::runtime::Builder::new_current_thread().enable_time().build()?.block_on(async {
-                let reader = Reader::glance(&self.folder).await?;
+            tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
+                let reader = self.reader().await?;
                 let outcome = read(&self, &reader).await;
                 reader.close().await;
                 outcome
             })
         });
         work.await.map_err(|error| crate::Error::Unable(format!("the page could not be drawn: {error}")))?
+    }
+
+    async fn reader(&self) -> Result<Reader> {
+        match self.engine.as_ref().and_then(|engine| engine.reader.of_same_server()) {
+            Some(reader) => Ok(reader),
+            None => Ok(Reader::glance(&self.folder).await?),
+        }
+    }
+
+    pub async fn artifact(&self, digest: &Digest) -> Result<Chunks> {
+        if let Some(engine) = &self.engine {
+            return engine.artifacts.read(digest, &engine.reader).await;
+        }
+        let reader = self.reader().await?;
+        let chunks = async { Artifacts::find(&self.folder, &reader).await?.read(digest, &reader).await }.await;
+        reader.close().await;
+        chunks
     }
 
     pub fn note_shown(&self) {

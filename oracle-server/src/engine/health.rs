@@ -10,6 +10,7 @@ use tuner_core::hint;
 use super::Engine;
 use super::signals::WriterStatus;
 use crate::Error;
+use crate::artifacts::Incoming;
 use crate::error::Result;
 use crate::metrics::Metrics;
 
@@ -28,16 +29,21 @@ impl Engine {
         self.signals.status.subscribe()
     }
 
+    /// How long the batch in progress has taken.
+    pub fn busy_for(&self) -> Duration {
+        let since = self.signals.status.borrow().busy_since;
+        since.map_or(Duration::ZERO, |since| self.clock.now().saturating_duration_since(since))
+    }
+
     /// Why the oracle cannot store writes at the moment, if that is so.
     pub fn problem(&self) -> Option<String> {
-        let status = self.signals.status.borrow();
-        let busy = status.busy_since.map(|since| self.clock.now().saturating_duration_since(since));
+        let busy = self.busy_for();
         if self.commands.is_closed() || self.shutdown.is_cancelled() {
             Some(Error::ShuttingDown.to_string())
-        } else if let Some(busy) = busy.filter(|busy| *busy >= LONGEST_BATCH) {
+        } else if busy >= LONGEST_BATCH {
             Some(format!("a write has been waiting for the oracle's disk for {}", hint::seconds(busy.as_secs_f64())))
         } else {
-            status.failure.as_ref().map(Error::to_string)
+            self.signals.status.borrow().failure.as_ref().map(Error::to_string)
         }
     }
 
@@ -53,7 +59,7 @@ impl Engine {
     }
 
     async fn probe(&self) -> Result<()> {
-        let mut file = self.artifacts.receive()?;
+        let mut file = Incoming::new(&self.artifacts.files, None)?;
         file.write(&vec![0xa5; PROBE_BYTES]).await?;
         drop(file.finish().await?);
         self.write(|state| Box::pin(async { Ok(state.store.touch().await?) })).await

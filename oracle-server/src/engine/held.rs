@@ -55,7 +55,7 @@ impl State {
         }
         self.check_for_gap(counted).await?;
         steps.retain(|each| each.step.is_none_or(is_between));
-        self.artifacts.install(&file).await?;
+        self.artifacts.install(&file, &mut self.store).await?;
         let snapshot = Snapshot { step, artifact: file.artifact.clone() };
         self.store.add_snapshot(study, id, SnapshotKind::Checkpoint, &snapshot, &spec.objective).await?;
         self.store.hold_steps(study, id, step, &steps).await?;

@@ -50,13 +50,21 @@ pub struct OnEndRunner {
     policy: OnEnd,
     folder: PathBuf,
     limit: Duration,
+    withheld: Vec<&'static str>,
     turn: Mutex<()>,
 }
 
 impl OnEndRunner {
-    /// Starts one, which works until the engine shuts down.
-    pub fn start(engine: Engine, policy: OnEnd, folder: &Path, limit: Duration) -> Arc<Self> {
-        let runner = Arc::new(Self { engine, policy, folder: folder.to_owned(), limit, turn: Mutex::default() });
+    /// Starts one, which works until the engine shuts down. No command gets a variable that begins with one of `withheld`.
+    pub fn start(
+        engine: Engine,
+        policy: OnEnd,
+        folder: &Path,
+        limit: Duration,
+        withheld: Vec<&'static str>,
+    ) -> Arc<Self> {
+        let runner =
+            Arc::new(Self { engine, policy, folder: folder.to_owned(), limit, withheld, turn: Mutex::default() });
         let own = runner.clone();
         tokio::spawn(async move { own.engine.shutdown.run_until_cancelled(own.follow()).await });
         runner
@@ -106,8 +114,17 @@ impl OnEndRunner {
         };
         tracing::info!(study = due.name, "running `on_end`");
         let (variables, folder) = (variables(due, &study), &self.folder);
-        let problem =
-            Run { program, arguments, workdir: &workdir, variables, folder, limit: self.limit }.problem().await;
+        let problem = Run {
+            program,
+            arguments,
+            workdir: &workdir,
+            variables,
+            folder,
+            limit: self.limit,
+            withheld: &self.withheld,
+        }
+        .problem()
+        .await;
         problem.iter().for_each(|problem| tracing::warn!(study = due.name, "{problem}"));
         self.clear(due, problem).await
     }

@@ -158,12 +158,8 @@ impl State {
             signals.committed.send_replace(());
             signals.status.send_if_modified(|status| status.failure.take().is_some());
             signals.metrics.attempts_ended(self.ended.drain(..), times.iter().map(|(_, time)| *time));
-            // The batch stands, whatever happens here. A file that stays is left for the next sweep.
-            if self.store.has_released() && !self.artifacts.is_held() {
-                for digest in self.store.take_unused().await.unwrap_or_default() {
-                    self.artifacts.remove(&digest);
-                }
-            }
+            // The batch stands, whatever happens here.
+            self.artifacts.remove_unused(&mut self.store).await;
         }
         if std::mem::take(&mut self.has_news) {
             signals.work.send_replace(());

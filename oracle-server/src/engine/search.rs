@@ -13,7 +13,7 @@ use super::state::State;
 use crate::Error;
 use crate::error::Result;
 use crate::lease::StudyId;
-use crate::sqlite_error::is_unreadable_row;
+use crate::sql::is_unreadable_row;
 
 const TRIALS_PER_READ: u32 = 10_000;
 /// A slow sampler hands over the points that it has, instead of keeping every worker waiting for the last.

@@ -22,7 +22,7 @@ impl Engine {
     /// Keeps data until a study names it or, failing that, until the oracle next starts.
     pub async fn add_data(&self, file: Received) -> Result<()> {
         let file = Arc::new(file);
-        self.write(|state| Box::pin(async move { Ok(state.artifacts.install(&file).await?) })).await
+        self.write(|state| Box::pin(async move { state.artifacts.install(&file, &mut state.store).await })).await
     }
 
     pub async fn discard_checkpoint(&self, lease: Lease, step: u64) -> Result<Option<Resume>> {
@@ -51,7 +51,7 @@ impl State {
         }
         self.check_for_gap(counted).await?;
         let snapshot = Snapshot { step, artifact: file.artifact.clone() };
-        self.artifacts.install(&file).await?;
+        self.artifacts.install(&file, &mut self.store).await?;
         let spec = self.study(lease.study)?.spec().clone();
         self.store.add_snapshot(lease.study, lease.execution(), kind, &snapshot, &spec.objective).await?;
         let entry = self.entry(lease.study)?;

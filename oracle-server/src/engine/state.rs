@@ -16,9 +16,12 @@ use super::searcher::Searcher;
 use crate::artifacts::Artifacts;
 use crate::error::Result;
 use crate::gang::Gang;
-use crate::sqlite_error::is_unreadable_row;
+use crate::sql::{Dialect, is_unreadable_row};
 use crate::store::{StepCount, Store, StoredStudy, StudyId};
 use crate::{Clock, Error};
+
+/// However short the leases, workers get this long to notice that their leader is frozen, and to find the new one.
+const TAKEOVER_GRACE: Duration = Duration::from_secs(30);
 
 pub(super) struct Entry {
     pub study: Study,
@@ -67,6 +70,8 @@ pub(super) struct State {
     pub clock: Clock,
     /// When this batch began. It stands still, so that a freeze in the middle of a batch expires no lease.
     pub now: Instant,
+    /// Of the leases that it has loaded.
+    no_expiry_until: Instant,
     pub turn: u64,
     pub studies: HashMap<StudyId, Entry>,
     /// The studies that this version cannot read, which can only be deleted.
@@ -84,8 +89,10 @@ pub(super) struct State {
 
 impl State {
     pub async fn new(mut store: Store, artifacts: Artifacts, lease_ttl: Duration, clock: Clock) -> Result<Self> {
-        artifacts.sweep(&store.artifacts_in_use().await?).await?;
+        artifacts.sweep(&mut store).await?;
+        let grace = if store.dialect() == Dialect::Postgres { TAKEOVER_GRACE } else { Duration::ZERO };
         let mut state = Self {
+            no_expiry_until: clock.now() + grace,
             oracle_id: store.oracle_id().await?,
             store,
             artifacts,
@@ -137,11 +144,16 @@ impl State {
                 entry.study.restore_failed(&stored.attempt);
             } else {
                 entry.steps.insert(stored.attempt.id.execution, stored.steps);
+                let (execution, now) = (stored.attempt.id.execution, self.clock.now());
+                let deadline = (now + self.lease_ttl).max(self.no_expiry_until);
                 if let Some(mut gang) = stored.gang {
-                    gang.renew_all(self.clock.now() + self.lease_ttl);
-                    entry.gangs.insert(stored.attempt.id.execution, gang);
+                    gang.renew_all(deadline);
+                    entry.gangs.insert(execution, gang);
                 }
-                entry.study.restore_live(stored.attempt, self.clock.now());
+                entry.study.restore_live(stored.attempt, now);
+                if deadline > now + self.lease_ttl {
+                    entry.study.renew_until(execution, now, deadline);
+                }
             }
         }
         Ok(entry)

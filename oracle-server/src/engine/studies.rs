@@ -73,10 +73,12 @@ impl Engine {
 
 impl State {
     async fn put_study(&mut self, spec: StudySpec, put: Put, training: Training) -> Result<()> {
-        if let Some(digest) = spec.stored_data().find(|digest| !self.artifacts.path(digest).exists()) {
-            return Err(Error::Unable(format!(
-                "the pinned data or code {digest} is not here; send it with UploadArtifact first"
-            )));
+        for digest in Vec::from_iter(spec.stored_data()) {
+            if !self.artifacts.has(digest, &mut self.store).await? {
+                return Err(Error::Unable(format!(
+                    "the pinned data or code {digest} is not here; send it with UploadArtifact first"
+                )));
+            }
         }
         match (self.id_of(&spec.name), put) {
             (Ok(id), Put::Create) => {

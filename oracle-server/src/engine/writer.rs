@@ -10,7 +10,8 @@ use super::signals::Signals;
 use super::state::State;
 use crate::Error;
 use crate::error::Result;
-use crate::sqlite_error::{is_damage, is_rejection};
+use crate::sql::{Dialect, is_damage, is_rejection};
+use crate::store::Lead;
 
 /// Bounds how long the first command of a batch waits for its reply.
 const LARGEST_BATCH: usize = 256;
@@ -57,18 +58,19 @@ where
     (Box::new(Write { write, answer: Err(Error::ShuttingDown), sender }), receiver)
 }
 
-/// Runs until every sender is gone.
+/// Runs until every sender is gone, or another oracle may be leading.
 pub(super) async fn run(state: State, mut commands: mpsc::Receiver<Box<dyn Command>>, signals: Signals) -> Result<()> {
-    let period = state.lease_ttl / WAKES_PER_TTL;
+    let has_standbys = state.store.dialect() == Dialect::Postgres;
+    let period = (state.lease_ttl / WAKES_PER_TTL).min(if has_standbys { Lead::RENEW_EVERY } else { Duration::MAX });
     let (mut writer, mut woke_at) = (Writer { state, signals, last: Ok(()) }, Instant::now());
-    loop {
+    while !writer.state.store.has_lost_lead() {
         let mut batch = Vec::new();
         let (has_leases, is_pruning) = (writer.state.has_leases(), writer.last.is_ok() && writer.state.is_pruning());
         tokio::select! {
             biased;
             count = commands.recv_many(&mut batch, LARGEST_BATCH) => if count == 0 { break },
             () = async {}, if is_pruning => {}
-            () = sleep_until((woke_at + period).into()), if has_leases => {}
+            () = sleep_until((woke_at + period).into()), if has_leases || has_standbys => {}
         }
         // Waking late means that the oracle was frozen, or its disk hung, and no heartbeat could be taken.
         let lateness = std::mem::replace(&mut woke_at, Instant::now()).elapsed().saturating_sub(period);
@@ -78,6 +80,8 @@ pub(super) async fn run(state: State, mut commands: mpsc::Receiver<Box<dyn Comma
         }
         if !batch.is_empty() {
             writer.answer(batch).await;
+        } else if has_standbys {
+            writer.renew_lead().await;
         }
     }
     Ok(writer.state.store.close().await?)
@@ -101,6 +105,13 @@ impl Writer {
             }
             command.reply(self.last.clone());
         }
+    }
+
+    /// Uses the session, which the server would otherwise end.
+    async fn renew_lead(&mut self) {
+        self.signals.status.send_modify(|status| status.busy_since = Some(self.state.clock.now()));
+        self.state.store.check_lead().await;
+        self.signals.status.send_modify(|status| status.busy_since = None);
     }
 
     async fn transact(&mut self, batch: &mut [Box<dyn Command>]) {

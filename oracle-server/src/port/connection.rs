@@ -45,6 +45,7 @@ pub(crate) struct Site {
 }
 
 /// Whom a port is for.
+#[derive(Clone)]
 pub(super) enum Clients {
     Native { tls: Option<Tls> },
     KerasTuner,
@@ -129,7 +130,7 @@ impl Connection {
         }
         // Boxed, since the state of TLS is large, and would otherwise enlarge the future of every connection.
         let stream = tokio::select! {
-            stream = Box::pin(TlsAcceptor::from(tls.config.clone()).accept(stream)) => Box::new(stream?),
+            stream = Box::pin(TlsAcceptor::from(tls.config()).accept(stream)) => Box::new(stream?),
             () = self.permit.revoked() => return Ok(()),
         };
         self.serve(stream).await

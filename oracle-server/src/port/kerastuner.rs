@@ -19,7 +19,7 @@ use crate::kerastuner::{Chief, KerasTuner, KerasTunerPort, Timeouts};
 pub(crate) struct KerasTunerPorts {
     /// In the order of their options.
     pub addresses: Vec<SocketAddr>,
-    by_study: BTreeMap<String, Vec<Port>>,
+    by_study: BTreeMap<String, Vec<Arc<Port>>>,
     silence: Duration,
 }
 
@@ -34,20 +34,20 @@ impl KerasTunerPorts {
             }
             let port = main.bind_kerastuner(&endpoint)?;
             bound.addresses.push(port.address);
-            bound.by_study.entry(study.clone()).or_default().push(port);
+            bound.by_study.entry(study.clone()).or_default().push(port.into());
         }
         Ok(bound)
     }
 
     /// Serves until the engine shuts down, or the tasks are dropped.
-    pub async fn serve(self, engine: &Engine, lease_ttl: Duration) -> Result<JoinSet<()>, StartError> {
+    pub async fn serve(&self, engine: &Engine, lease_ttl: Duration) -> Result<JoinSet<()>, StartError> {
         let (mut tasks, timeouts) = (JoinSet::new(), Timeouts { silence: self.silence, lease_ttl });
-        for (study, ports) in self.by_study {
+        for (study, ports) in &self.by_study {
             // The ports of one study share a chief, so that a worker may use any of them.
-            let chief = Arc::new(Chief::start(engine.clone(), study, timeouts).await?);
+            let chief = Arc::new(Chief::start(engine.clone(), study.clone(), timeouts).await?);
             for port in ports {
                 let site = Site { calls: chief.clone().routes(), metrics: engine.metrics().clone(), ..Site::default() };
-                tasks.spawn(port.serve(site, engine.shutdown.clone()));
+                tasks.spawn(port.clone().serve(site, engine.shutdown.clone()));
             }
             tasks.spawn(async move { chief.leases.run().await });
         }

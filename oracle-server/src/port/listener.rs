@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::net::{TcpListener, TcpSocket};
+use tokio::sync::Mutex;
 use tokio::task::JoinSet;
 use tokio_stream::StreamExt;
 use tokio_util::sync::CancellationToken;
@@ -41,10 +42,11 @@ pub(crate) struct Endpoint {
     addresses: Vec<SocketAddr>,
 }
 
-/// A port that is bound, but not yet served.
+/// A port that is bound. Connections wait while it is not served.
 pub(crate) struct Port {
     pub address: SocketAddr,
-    listener: TcpListener,
+    /// An oracle serves another site whenever its role changes.
+    incoming: Mutex<TcpIncoming>,
     guard: Guard,
     limiter: Arc<ConnectionLimiter>,
     clients: Clients,
@@ -93,26 +95,38 @@ impl Port {
         let host = endpoint.name.rsplit_once(':').filter(|_| is_loopback(&address)).map(|(host, _)| host.to_owned());
         let guard = Guard::new(settings.access, owner, host);
         let limiter = ConnectionLimiter::new(settings.max_connections);
-        Ok(Self { address, listener, guard, limiter, clients: Clients::Native { tls: settings.tls.cloned() } })
+        Ok(Self::new(listener, address, guard, limiter, Clients::Native { tls: settings.tls.cloned() }))
     }
 
     /// A port for KerasTuner workers, whose connections count towards the limit of this one.
     pub(super) fn bind_kerastuner(&self, endpoint: &Endpoint) -> Result<Self, StartError> {
         let ((listener, address), guard) = (endpoint.bind()?, Guard::new(&Access::Open, None, None));
-        Ok(Self { address, listener, guard, limiter: self.limiter.clone(), clients: Clients::KerasTuner })
+        Ok(Self::new(listener, address, guard, self.limiter.clone(), Clients::KerasTuner))
     }
 
-    /// Serves until `shutdown`, and then until the requests in progress are answered. Dropping it cuts them off.
-    pub async fn serve(self, site: Site, shutdown: CancellationToken) {
-        let mut incoming = TcpIncoming::from(self.listener)
+    fn new(
+        listener: TcpListener,
+        address: SocketAddr,
+        guard: Guard,
+        limiter: Arc<ConnectionLimiter>,
+        clients: Clients,
+    ) -> Self {
+        let incoming = TcpIncoming::from(listener)
             .with_nodelay(Some(true))
             .with_keepalive(Some(TCP_PROBE_INTERVAL))
             .with_keepalive_interval(Some(TCP_PROBE_INTERVAL))
-            .with_keepalive_retries(Some(self.clients.tcp_probes()));
-        let handler = Arc::new(Handler::new(self.guard, self.clients, site, shutdown.clone()));
+            .with_keepalive_retries(Some(clients.tcp_probes()));
+        Self { address, incoming: incoming.into(), guard, limiter, clients }
+    }
+
+    /// Serves until `shutdown`, and then until the requests in progress are answered. Dropping it cuts them off.
+    pub async fn serve(self: Arc<Self>, site: Site, shutdown: CancellationToken) {
+        let mut incoming = self.incoming.lock().await;
+        let handler = Arc::new(Handler::new(self.guard.clone(), self.clients.clone(), site, shutdown.clone()));
         let (mut connections, mut is_failing) = (JoinSet::new(), false);
         loop {
             tokio::select! {
+                biased;
                 () = shutdown.cancelled() => break,
                 Some(_) = connections.join_next() => {}
                 Some(accepted) = incoming.next() => match accepted {
@@ -131,6 +145,8 @@ impl Port {
             }
         }
         drop(incoming);
+        // That closes the port, unless another site is to be served on it.
+        drop(self);
         while connections.join_next().await.is_some() {}
     }
 }

@@ -7,7 +7,6 @@ use std::time::Duration;
 use rustix::io::Errno;
 use tokio_stream::wrappers::ReceiverStream;
 use tokio_stream::{Stream, StreamExt};
-use tokio_util::io::ReaderStream;
 use tonic::{Status, Streaming};
 use tuner_core::work::SnapshotKind;
 use tuner_core::{Artifact, Digest, limits};
@@ -19,7 +18,6 @@ use crate::Error;
 use crate::artifacts::Received;
 use crate::engine::Engine;
 
-const CHUNK_BYTES: usize = 256 * 1024;
 const LONGEST_SILENCE: Duration = Duration::from_secs(300);
 
 pub(super) type Chunks = Pin<Box<dyn Stream<Item = Result<DownloadArtifactResponse, Status>> + Send>>;
@@ -54,17 +52,18 @@ pub(super) async fn upload(engine: &Engine, mut parts: Streaming<UploadArtifactR
 
 async fn receive(engine: &Engine, mut parts: Streaming<UploadArtifactRequest>, limit: u64) -> Result<Received, Status> {
     let mut file = engine.artifacts.receive().map_err(Error::from)?;
+    let limit = limit.min(file.limit());
     let expected = loop {
         match next(&mut parts).await? {
             Part::Chunk(chunk) if file.bytes() + chunk.len() as u64 > limit => {
                 return Err(Invalid::new("chunk", format!("such an artifact may have {} MiB", limit >> 20)).into());
             }
-            Part::Chunk(chunk) => file.write(&chunk).await.map_err(Error::from)?,
+            Part::Chunk(chunk) => file.write(&chunk).await?,
             Part::Sha256(text) => break convert::digest(&text)?,
             Part::Checkpoint(_) | Part::Model(_) | Part::Data(_) => return Err(out_of_order()),
         }
     };
-    let file = file.finish().await.map_err(Error::from)?;
+    let file = file.finish().await?;
     if file.artifact.sha256 != expected {
         return Err(Invalid::new(
             "sha256",
@@ -86,18 +85,17 @@ fn out_of_order() -> Status {
 }
 
 pub(super) async fn download(engine: &Engine, digest: Digest) -> Result<Chunks, Status> {
-    let file = tokio::fs::File::open(engine.artifacts.path(&digest)).await.map_err(|error| match error.kind() {
-        io::ErrorKind::NotFound => Error::NoArtifact(digest).into(),
-        _ => unreadable(&error),
+    let chunks = engine.artifacts.read(&digest, &engine.reader).await.map_err(|error| match error {
+        Error::Disk(error) => unreadable(&error),
+        error => error.into(),
     })?;
-    let chunks = ReaderStream::with_capacity(file, CHUNK_BYTES);
     Ok(Box::pin(
         chunks.map(|chunk| chunk.map(|chunk| DownloadArtifactResponse { chunk }).map_err(|error| unreadable(&error))),
     ))
 }
 
 pub(super) fn backup(engine: &Engine) -> Pieces {
-    let pieces = crate::backup::pieces(engine.reader.clone(), engine.artifacts.clone(), engine.artifacts.clone());
+    let pieces = crate::backup::pieces(engine.reader.clone(), engine.artifacts.clone(), engine.artifacts.files.clone());
     Box::pin(ReceiverStream::new(pieces).map(|piece| Ok(piece?.into())))
 }
 
@@ -105,8 +103,8 @@ fn unreadable(error: &io::Error) -> Status {
     let message = format!("the oracle cannot read an artifact: {error}");
     tracing::error!("{message}");
     match Errno::from_io_error(error) {
-        // A passing shortage is no reason to give a checkpoint up.
-        Some(Errno::MFILE | Errno::NFILE | Errno::NOMEM) => Status::unavailable(message),
+        // A passing shortage is no reason to give a checkpoint up, nor is trouble with a bucket, which has no number.
+        Some(Errno::MFILE | Errno::NFILE | Errno::NOMEM) | None => Status::unavailable(message),
         _ => Status::data_loss(message),
     }
 }

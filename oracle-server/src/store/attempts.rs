@@ -1,15 +1,13 @@
 //! The `attempts` table, which also holds the first answer to every write that may be repeated.
 
-use sqlx::sqlite::SqliteRow;
-use sqlx::types::Json;
-use sqlx::{FromRow, Row, SqliteConnection};
 use tuner_core::activity::{AttemptView, OutcomeKind};
 use tuner_core::lifecycle::{Attempt, AttemptId, Outcome, Worker};
 use tuner_core::{ExecutionId, Failure};
 
 use super::rows::{AttemptRow, Sighting};
-use super::{Reader, Result, Store, StudyId, added, added_json, at, studies, word};
+use super::{Reader, Result, Store, StudyId, added, added_json, at, optional_word, studies};
 use crate::gang::Gang;
+use crate::sql::{Connection, FromRow, Json, Row, query};
 
 /// A row of `attempts`.
 #[derive(Debug)]
@@ -32,23 +30,25 @@ pub struct StepCount {
     pub is_restored: bool,
 }
 
-impl FromRow<'_, SqliteRow> for StoredAttempt {
-    fn from_row(row: &SqliteRow) -> Result<Self> {
-        let trial = row.try_get("trial")?;
+impl FromRow for StoredAttempt {
+    fn from_row(row: Row) -> Result<Self> {
+        Self::read(&row)
+    }
+}
+
+impl StoredAttempt {
+    pub(super) fn read(row: &Row) -> Result<Self> {
+        let trial = row.get("trial")?;
         let id = |execution, number| AttemptId { execution: ExecutionId { trial, execution }, number };
-        let next = Option::zip(row.try_get("next_execution")?, row.try_get("next_attempt")?);
+        let next = Option::zip(row.get("next_execution")?, row.get("next_attempt")?);
         Ok(Self {
-            study: row.try_get("study")?,
+            study: row.get("study")?,
             attempt: Attempt {
-                id: id(row.try_get("execution")?, row.try_get("number")?),
-                secret: row.try_get::<i64, _>("secret")?.cast_unsigned(),
-                worker: Worker {
-                    id: row.try_get("worker")?,
-                    host: row.try_get("host")?,
-                    device: row.try_get("device")?,
-                },
+                id: id(row.get("execution")?, row.get("number")?),
+                secret: row.get::<i64>("secret")?.cast_unsigned(),
+                worker: Worker { id: row.get("worker")?, host: row.get("host")?, device: row.get("device")? },
             },
-            outcome: outcome(row)?,
+            outcome: optional_word(row, "outcome")?,
             next: next.map(|(execution, number)| id(execution, number)),
             steps: StepCount { received: added(row, "steps_received")?, is_restored: added(row, "is_restored")? },
             gang: added_json(row, "gang")?,
@@ -56,31 +56,27 @@ impl FromRow<'_, SqliteRow> for StoredAttempt {
     }
 }
 
-fn outcome(row: &SqliteRow) -> Result<Option<OutcomeKind>> {
-    row.try_get::<Option<&str>, _>("outcome")?.map(word).transpose()
-}
-
 /// The failure in a row of `attempts` or of `executions`.
-pub(super) fn failure(row: &SqliteRow) -> Result<Option<Failure>> {
-    let failure = |kind| Ok(Failure { kind: word(kind)?, message: row.try_get("message")? });
-    row.try_get::<Option<&str>, _>("failure_kind")?.map(failure).transpose()
+pub(super) fn failure(row: &Row) -> Result<Option<Failure>> {
+    let failure = |kind| Ok(Failure { kind, message: row.get("message")? });
+    optional_word(row, "failure_kind")?.map(failure).transpose()
 }
 
-fn view(row: &SqliteRow) -> Result<AttemptView> {
+fn view(row: &Row) -> Result<AttemptView> {
     Ok(AttemptView {
-        trial: row.try_get("trial")?,
-        execution: row.try_get("execution")?,
-        attempt: row.try_get("number")?,
-        worker: row.try_get("worker")?,
-        host: row.try_get("host")?,
-        device: row.try_get("device")?,
-        started_at: row.try_get("started_at")?,
-        seen_at: row.try_get("seen_at")?,
-        ended_at: row.try_get("ended_at")?,
-        outcome: outcome(row)?,
+        trial: row.get("trial")?,
+        execution: row.get("execution")?,
+        attempt: row.get("number")?,
+        worker: row.get("worker")?,
+        host: row.get("host")?,
+        device: row.get("device")?,
+        started_at: row.get("started_at")?,
+        seen_at: row.get("seen_at")?,
+        ended_at: row.get("ended_at")?,
+        outcome: optional_word(row, "outcome")?,
         failure: failure(row)?,
-        resumed_from: row.try_get("resumed_from")?,
-        lost: row.try_get("lost_seconds")?,
+        resumed_from: row.get("resumed_from")?,
+        lost: row.get("lost_seconds")?,
         members: added_json::<Gang>(row, "gang")?.iter().flat_map(Gang::members).cloned().collect(),
     })
 }
@@ -93,23 +89,22 @@ impl Reader {
         trial: Option<u32>,
         limit: u32,
     ) -> crate::error::Result<Vec<AttemptView>> {
-        let mut snapshot = self.pool.begin().await?;
+        let mut snapshot = self.pool.snapshot().await?;
         let study = studies::named(&mut snapshot, study).await?.id;
         let sql = "SELECT * FROM attempts WHERE study = ? AND trial BETWEEN ? AND ?
                    ORDER BY trial DESC, execution DESC, number DESC LIMIT ?";
-        let query = sqlx::query(sql).bind(study).bind(trial.unwrap_or(0)).bind(trial.unwrap_or(u32::MAX)).bind(limit);
-        Ok(query.fetch_all(&mut *snapshot).await?.iter().rev().map(view).collect::<Result<_>>()?)
+        let query = query(sql).bind(study).bind(trial.unwrap_or(0)).bind(trial.unwrap_or(u32::MAX)).bind(limit);
+        Ok(query.all(&mut snapshot).await?.iter().rev().map(view).collect::<Result<_>>()?)
     }
 }
 
 pub(super) async fn numbered(
-    connection: &mut SqliteConnection,
+    connection: &mut Connection,
     study: StudyId,
     id: AttemptId,
 ) -> Result<Option<StoredAttempt>> {
     let sql = "SELECT * FROM attempts WHERE (study, trial, execution, number) = (?, ?, ?, ?)";
-    let row = at(sql, study, id.execution).bind(id.number).fetch_optional(connection).await?;
-    row.as_ref().map(StoredAttempt::from_row).transpose()
+    at(sql, study, id.execution).bind(id.number).optional(connection).await
 }
 
 impl Store {
@@ -124,22 +119,22 @@ impl Store {
         worker: &str,
         request: &str,
     ) -> Result<Option<StoredAttempt>> {
-        sqlx::query_as("SELECT * FROM attempts WHERE worker = ? AND request_id = ? AND study = coalesce(?, study)")
+        query("SELECT * FROM attempts WHERE worker = ? AND request_id = ? AND study = coalesce(?, study)")
             .bind(worker)
             .bind(request)
             .bind(study)
-            .fetch_optional(self.reading().await?)
+            .optional(self.reading().await?)
             .await
     }
 
     pub async fn highest_request(&mut self, worker: &str) -> Result<Option<String>> {
         let sql = "SELECT max(request_id) FROM attempts WHERE worker = ? AND request_id IS NOT NULL";
-        sqlx::query_scalar(sql).bind(worker).fetch_one(self.reading().await?).await
+        query(sql).bind(worker).one(self.reading().await?).await.map(|(highest,)| highest)
     }
 
     /// The live and the failed attempts at a study's unfinished executions.
     pub async fn open_attempts(&mut self, study: StudyId) -> Result<Vec<StoredAttempt>> {
-        sqlx::query_as(
+        query(
             "SELECT attempts.* FROM trials INDEXED BY open_trials
              CROSS JOIN executions ON (executions.study, executions.trial) = (trials.study, trials.number)
              CROSS JOIN attempts
@@ -152,7 +147,7 @@ impl Store {
                  )",
         )
         .bind(study)
-        .fetch_all(self.reading().await?)
+        .all(self.reading().await?)
         .await
     }
 
@@ -175,24 +170,24 @@ impl Store {
     pub async fn see_attempt_save(&mut self, study: StudyId, id: AttemptId) -> Result<()> {
         let sql = "UPDATE attempts SET seen_at = unixepoch('subsec'), saved_at = unixepoch('subsec')
                    WHERE (study, trial, execution, number) = (?, ?, ?, ?)";
-        at(sql, study, id.execution).bind(id.number).execute(self.writing().await?).await.map(drop)
+        at(sql, study, id.execution).bind(id.number).execute(self.writing().await?).await
     }
 
     pub async fn set_resumed_from(&mut self, study: StudyId, id: AttemptId, step: Option<u64>) -> Result<()> {
         let sql = "UPDATE attempts SET resumed_from = ?5 WHERE (study, trial, execution, number) = (?1, ?2, ?3, ?4)";
         let query = at(sql, study, id.execution).bind(id.number).bind(step.map(u64::cast_signed));
-        query.execute(self.writing().await?).await.map(drop)
+        query.execute(self.writing().await?).await
     }
 
     pub async fn save_gang(&mut self, study: StudyId, id: ExecutionId, gang: &Gang) -> Result<()> {
         let sql = "UPDATE attempts SET gang = ?5 WHERE (study, trial, execution, number) = (?1, ?2, ?3, ?4)";
-        at(sql, study, id).bind(gang.attempt).bind(Json(gang)).execute(self.writing().await?).await.map(drop)
+        at(sql, study, id).bind(gang.attempt).bind(Json(gang)).execute(self.writing().await?).await
     }
 
     pub async fn link_attempts(&mut self, study: StudyId, id: AttemptId, next: AttemptId) -> Result<()> {
         let sql = "UPDATE attempts SET next_execution = ?5, next_attempt = ?6
                    WHERE (study, trial, execution, number) = (?1, ?2, ?3, ?4)";
         let query = at(sql, study, id.execution).bind(id.number).bind(next.execution.execution).bind(next.number);
-        query.execute(self.writing().await?).await.map(drop)
+        query.execute(self.writing().await?).await
     }
 }

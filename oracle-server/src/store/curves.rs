@@ -2,11 +2,8 @@
 
 use std::collections::HashMap;
 
-use sqlx::Row;
-use sqlx::sqlite::SqliteRow;
-use sqlx::types::Json;
-
 use super::{Reader, Result, StudyId, metrics};
+use crate::sql::{Row, Value, query};
 
 /// The values at each end of a trial's curves, among which their names are sought.
 const VALUES_NAMED: u32 = 300;
@@ -37,7 +34,7 @@ impl Reader {
     /// The names of the metrics in a trial's steps, in order.
     pub(crate) async fn curve_names(&self, study: StudyId, trial: u32) -> Result<Vec<String>> {
         let sql = "SELECT DISTINCT name FROM metrics WHERE study = ? AND trial = ? AND step >= 0 ORDER BY name";
-        sqlx::query_scalar(sql).bind(study).bind(trial).fetch_all(&self.pool).await
+        query(sql).bind(study).bind(trial).all(&mut self.pool.connection().await?).await
     }
 
     /// The curves of a trial's first `executions`, in order. Each is thinned to about `points` and its scored step.
@@ -49,7 +46,7 @@ impl Reader {
         executions: u32,
         points: u32,
     ) -> Result<Vec<Reading>> {
-        let query = sqlx::query(
+        let query = query(
             "WITH spans AS MATERIALIZED (
                  SELECT number, best_step, 1 + (
                      SELECT max(step) - min(step) FROM metrics
@@ -57,35 +54,38 @@ impl Reader {
                  ) / ?5 AS width
                  FROM executions WHERE study = ?1 AND trial = ?2 AND number <= ?4
              )
-             SELECT name, execution, max(step) AS step, value
-             FROM spans CROSS JOIN metrics ON (study, trial, execution) = (?1, ?2, number)
-             WHERE step >= 0 AND name IN (SELECT value FROM json_each(?3))
-             GROUP BY name, execution, iif(step IS best_step, -1, step / width) ORDER BY 1, 2, 3",
+             SELECT name, execution, step, value FROM (
+                 SELECT name AS metric, number, max(step) AS kept_step
+                 FROM spans CROSS JOIN metrics ON (study, trial, execution) = (?1, ?2, number)
+                 WHERE step >= 0 AND name IN (SELECT value FROM json_each(?3))
+                 GROUP BY name, number, iif(step = best_step, -1, step / width)
+             ) AS kept CROSS JOIN metrics ON (study, trial, execution, step, name) = (?1, ?2, number, kept_step, metric)
+             ORDER BY 1, 2, 3",
         );
-        let rows = query.bind(study).bind(trial).bind(Json(names)).bind(executions).bind(points).fetch_all(&self.pool);
-        let reading = |row: &SqliteRow| {
+        let query = query.bind(study).bind(trial).bind(Value::texts(names)).bind(executions).bind(points);
+        let reading = |row: &Row| {
             let value = metrics::value(row)?;
-            Ok(Reading { metric: row.try_get(0)?, execution: row.try_get(1)?, step: row.try_get(2)?, value })
+            Ok(Reading { metric: row.get(0)?, execution: row.get(1)?, step: row.get(2)?, value })
         };
-        rows.await?.iter().map(reading).collect()
+        query.all(&mut self.pool.connection().await?).await?.iter().map(reading).collect()
     }
 
     /// The names of the metrics near the start or the end of some trials, in order. Reading more would take too long.
     pub(crate) async fn names_at_ends(&self, study: StudyId, trials: &[u32]) -> Result<Vec<String>> {
-        let query = sqlx::query_scalar(
+        let query = query(
             "SELECT DISTINCT names.value FROM json_each(?2) AS shown CROSS JOIN json_each((
                  SELECT json_group_array(DISTINCT name) FROM (
                      SELECT * FROM (
                          SELECT name FROM metrics WHERE (study, trial, execution) = (?1, shown.value, 1) AND step >= 0
                          ORDER BY step LIMIT ?3
-                     ) UNION ALL SELECT * FROM (
+                     ) AS at_start UNION ALL SELECT * FROM (
                          SELECT name FROM metrics WHERE (study, trial, execution) = (?1, shown.value, 1) AND step >= 0
                          ORDER BY step DESC LIMIT ?3
-                     )
-                 )
-             )) AS names ORDER BY 1",
+                     ) AS at_end
+                 ) AS at_ends
+             )) AS names ON true ORDER BY 1",
         );
-        query.bind(study).bind(Json(trials)).bind(VALUES_NAMED).fetch_all(&self.pool).await
+        query.bind(study).bind(trials).bind(VALUES_NAMED).all(&mut self.pool.connection().await?).await
     }
 
     /// A metric over the first `executions` of some trials, by trial and step. Each trial's steps are cut into
@@ -98,7 +98,7 @@ impl Reader {
         executions: u32,
         points: u32,
     ) -> Result<Vec<Spread>> {
-        let query = sqlx::query_as(
+        let query = query(
             "WITH RECURSIVE stretches (stretch) AS (
                  SELECT 0 UNION ALL SELECT stretch + 1 FROM stretches WHERE stretch < ?5
              ), ends AS MATERIALIZED (
@@ -120,28 +120,30 @@ impl Reader {
                          AND step BETWEEN max(0, start + (stretch - 1) * width + 1) AND start + stretch * width
                      ORDER BY step DESC LIMIT 1
                  ) AS found_step
-                 FROM spans CROSS JOIN stretches WHERE start + (stretch - 1) * width < last_step
+                 FROM spans CROSS JOIN stretches ON start + (stretch - 1) * width < last_step
              )
              SELECT shown, max(step), count(*), iif(count(value) = count(*), avg(value), NULL), min(value), max(value)
              FROM found CROSS JOIN metrics
                  ON (study, trial, execution, step, name) = (?1, shown, number, found_step, ?3)
              GROUP BY shown, stretch ORDER BY shown, stretch",
         );
-        let rows = query.bind(study).bind(Json(trials)).bind(metric).bind(executions).bind(points);
+        let rows = query.bind(study).bind(trials).bind(metric).bind(executions).bind(points);
         let spread = |(trial, step, executions, mean, low, high): (_, _, _, Option<f64>, _, _)| {
             let [mean, low, high] = [mean, low, high].map(|value| value.unwrap_or(f64::NAN));
             Spread { trial, step, executions, mean, low, high }
         };
-        Ok(rows.fetch_all(&self.pool).await?.into_iter().map(spread).collect())
+        Ok(rows.all(&mut self.pool.connection().await?).await?.into_iter().map(spread).collect())
     }
 
     /// The highest step of the first execution of each of some trials, if it has any.
     pub(crate) async fn last_steps(&self, study: StudyId, trials: &[u32]) -> Result<HashMap<u32, u64>> {
-        let query = sqlx::query_as(
-            "SELECT shown.value, (
-                 SELECT max(step) FROM metrics WHERE (study, trial, execution) = (?1, shown.value, 1)
-             ) AS last FROM json_each(?2) AS shown WHERE last >= 0",
+        let query = query(
+            "SELECT * FROM (
+                 SELECT shown.value, (
+                     SELECT max(step) FROM metrics WHERE (study, trial, execution) = (?1, shown.value, 1)
+                 ) AS last_step FROM json_each(?2) AS shown
+             ) AS ends WHERE last_step >= 0",
         );
-        Ok(query.bind(study).bind(Json(trials)).fetch_all(&self.pool).await?.into_iter().collect())
+        Ok(query.bind(study).bind(trials).all(&mut self.pool.connection().await?).await?.into_iter().collect())
     }
 }

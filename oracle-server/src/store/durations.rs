@@ -1,11 +1,11 @@
 //! How long executions have trained, and what a study had found after how much training.
 
-use sqlx::types::Json;
 use tuner_core::activity::{ExecutionTime, Records};
 use tuner_core::spec::Goal;
 
 use super::{Reader, Spent};
 use crate::error::Result;
+use crate::sql::query;
 
 /// Trials in the order in which they ended, each with the training time of all up to it.
 pub fn over_time(mut spent: Vec<Spent>) -> Vec<(Spent, f64)> {
@@ -38,11 +38,12 @@ impl Reader {
     /// The training time of each execution of some trials that has had an attempt.
     pub async fn durations(&self, study: &str, trials: &[u32]) -> Result<Vec<ExecutionTime>> {
         let study = self.stored_study(study).await?.id;
-        let query = sqlx::query_as(
-            "SELECT trial, execution, total(max(0, seen_at - started_at)) FROM attempts
-             WHERE study = ? AND trial IN (SELECT value FROM json_each(?)) GROUP BY trial, execution",
+        let query = query(
+            "SELECT trial, execution, sum(max(0, seen_at - started_at)) FROM attempts
+             WHERE study = ? AND trial IN (SELECT value FROM json_each(?)) GROUP BY trial, execution
+             ORDER BY trial, execution",
         );
-        let rows = query.bind(study).bind(Json(trials)).fetch_all(&self.pool).await?;
+        let rows = query.bind(study).bind(trials).all(&mut self.pool.connection().await?).await?;
         Ok(rows.into_iter().map(|(trial, execution, seconds)| ExecutionTime::new(trial, execution, seconds)).collect())
     }
 }

@@ -7,10 +7,11 @@ use super::{Reader, StoredAttempt, StoredStudy, StudyId, studies};
 use crate::Error;
 use crate::error::Result;
 use crate::lease::Lease;
+use crate::sql::query;
 
 impl Reader {
     pub(crate) async fn stored_study(&self, name: &str) -> Result<StoredStudy> {
-        studies::named(&mut *self.pool.acquire().await?, name).await
+        studies::named(&mut self.pool.connection().await?, name).await
     }
 
     /// The attempt that was given this lease, whether or not it has ended.
@@ -25,15 +26,15 @@ impl Reader {
 
     pub(crate) async fn live_attempts(&self, study: &str) -> Result<Vec<StoredAttempt>> {
         let sql = "SELECT * FROM attempts WHERE study = (SELECT id FROM studies WHERE name = ?) AND outcome IS NULL";
-        Ok(sqlx::query_as(sql).bind(study).fetch_all(&self.pool).await?)
+        Ok(query(sql).bind(study).all(&mut self.pool.connection().await?).await?)
     }
 
     /// The value of each metric of a lease's execution at the highest step that has it.
     pub(crate) async fn latest_metrics(&self, lease: Lease) -> Result<Metrics> {
-        Ok(super::metrics::latest(&mut *self.pool.acquire().await?, lease.study, lease.execution()).await?)
+        Ok(super::metrics::latest(&mut self.pool.connection().await?, lease.study, lease.execution()).await?)
     }
 
     async fn numbered_attempt(&self, study: StudyId, id: AttemptId) -> Result<StoredAttempt> {
-        super::attempts::numbered(&mut *self.pool.acquire().await?, study, id).await?.ok_or(Error::NoLease)
+        super::attempts::numbered(&mut self.pool.connection().await?, study, id).await?.ok_or(Error::NoLease)
     }
 }

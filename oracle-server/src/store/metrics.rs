@@ -1,8 +1,5 @@
 //! The `metrics` table.
 
-use sqlx::sqlite::SqliteRow;
-use sqlx::types::Json;
-use sqlx::{FromRow, Row, SqliteConnection};
 use tuner_core::lifecycle::Measured;
 use tuner_core::score::Verdict;
 use tuner_core::spec::{Objective, ScoredStep};
@@ -10,23 +7,26 @@ use tuner_core::{ExecutionId, Metrics};
 
 use super::rows::MetricRow;
 use super::{Result, Store, StudyId, at};
+use crate::sql::{Connection, Row, Value, query};
 
 /// The step under which final metrics are stored.
 const FINAL: i64 = -1;
 
-/// sqlx would decode the NULL of a NaN as 0.0, which looks like the best loss ever.
-pub(super) fn value(row: &SqliteRow) -> Result<f64> {
-    Ok(row.try_get::<Option<f64>, _>("value")?.unwrap_or(f64::NAN))
+/// A NaN is stored as NULL.
+pub(super) fn value(row: &Row) -> Result<f64> {
+    Ok(row.get::<Option<f64>>("value")?.unwrap_or(f64::NAN))
 }
 
-fn metrics(rows: &[SqliteRow]) -> Result<Metrics> {
-    rows.iter().map(|row| Ok((row.try_get::<String, _>("name")?, value(row)?))).collect()
+fn metrics(rows: &[Row]) -> Result<Metrics> {
+    rows.iter().map(|row| Ok((row.get::<String>("name")?, value(row)?))).collect()
 }
 
-pub(super) async fn latest(connection: &mut SqliteConnection, study: StudyId, id: ExecutionId) -> Result<Metrics> {
-    // SQLite takes the bare column `value` from the row that has the maximum.
-    let sql = "SELECT name, value, max(step) FROM metrics WHERE (study, trial, execution) = (?, ?, ?) GROUP BY name";
-    metrics(&at(sql, study, id).fetch_all(connection).await?)
+pub(super) async fn latest(connection: &mut Connection, study: StudyId, id: ExecutionId) -> Result<Metrics> {
+    let sql = "SELECT name, value FROM (
+                   SELECT name AS metric, max(step) AS last_step FROM metrics
+                   WHERE (study, trial, execution) = (?1, ?2, ?3) GROUP BY name
+               ) AS ends CROSS JOIN metrics ON (study, trial, execution, step, name) = (?1, ?2, ?3, last_step, metric)";
+    metrics(&at(sql, study, id).all(connection).await?)
 }
 
 impl Store {
@@ -49,14 +49,14 @@ impl Store {
         let sql = "DELETE FROM metrics WHERE (study, trial, execution) = (?1, ?2, ?3)
                    AND (?4 IS NULL OR step > ?4 OR (step < 0 AND name = ?5))";
         let query = at(sql, study, id).bind(kept.map(u64::cast_signed)).bind(&objective.metric);
-        query.execute(self.writing().await?).await.map(drop)
+        query.execute(self.writing().await?).await
     }
 
     /// Drops a metric's values at the steps after `kept`.
     pub async fn erase_metric(&mut self, study: StudyId, id: ExecutionId, name: &str, kept: Option<u64>) -> Result<()> {
         let sql = "DELETE FROM metrics WHERE (study, trial, execution) = (?, ?, ?) AND step > ? AND name = ?";
         let query = at(sql, study, id).bind(kept.map_or(FINAL, u64::cast_signed)).bind(name);
-        query.execute(self.writing().await?).await.map(drop)
+        query.execute(self.writing().await?).await
     }
 
     /// Judges an execution by its stored metrics, and by final ones that are not stored yet.
@@ -67,10 +67,10 @@ impl Store {
         objective: &Objective,
         reported: &Metrics,
     ) -> Result<Measured> {
-        let sql = "SELECT count(DISTINCT step), coalesce(min(step) < 0, 0) FROM metrics
+        let sql = "SELECT count(DISTINCT step), coalesce(min(step) < 0, false) FROM metrics
                    WHERE (study, trial, execution) = (?, ?, ?)";
-        let row = at(sql, study, id).fetch_one(self.reading_trial(study, id.trial).await?).await?;
-        let (groups, has_finals): (u64, bool) = FromRow::from_row(&row)?;
+        let (groups, has_finals): (u64, bool) =
+            at(sql, study, id).one(self.reading_trial(study, id.trial).await?).await?;
         let steps = groups - u64::from(has_finals);
         let mut finals = if has_finals { self.metrics_at(study, id, FINAL).await? } else { Metrics::new() };
         finals.merge(reported.clone());
@@ -80,7 +80,7 @@ impl Store {
             _ if steps == 0 => Metrics::new(),
             Verdict::Scored { score, step: Some(_) } if objective.score == ScoredStep::Mean => {
                 let mut means = self.means(study, id).await?;
-                // SQLite may round its sum differently.
+                // The database may round its sum differently.
                 means.insert(&objective.metric, score);
                 means
             }
@@ -110,39 +110,42 @@ impl Store {
 
     /// The names of all metrics that a study has, final ones too.
     pub async fn metric_names(&mut self, study: StudyId) -> Result<Vec<String>> {
-        let query = sqlx::query_scalar("SELECT DISTINCT name FROM metrics WHERE study = ? ORDER BY 1");
-        query.bind(study).fetch_all(self.reading().await?).await
+        let query = query("SELECT DISTINCT name FROM metrics WHERE study = ? ORDER BY 1");
+        query.bind(study).all(self.reading().await?).await
     }
 
     /// An execution's steps, in order.
     pub async fn steps(&mut self, study: StudyId, id: ExecutionId) -> Result<Vec<u64>> {
         let sql =
             "SELECT DISTINCT step FROM metrics WHERE (study, trial, execution) = (?, ?, ?) AND step >= 0 ORDER BY 1";
-        at(sql, study, id).try_map(|row| row.try_get(0)).fetch_all(self.reading().await?).await
+        at(sql, study, id).all(self.reading().await?).await
     }
 
     pub async fn drop_steps(&mut self, study: StudyId, id: ExecutionId, steps: &[u64]) -> Result<()> {
         let sql = "DELETE FROM metrics
                    WHERE (study, trial, execution) = (?, ?, ?) AND step IN (SELECT value FROM json_each(?))";
-        at(sql, study, id).bind(Json(steps)).execute(self.writing().await?).await.map(drop)
+        at(sql, study, id)
+            .bind(Value::Integers(steps.iter().map(|step| step.cast_signed()).collect()))
+            .execute(self.writing().await?)
+            .await
     }
 
     pub async fn curve(&mut self, study: StudyId, id: ExecutionId, metric: &str) -> Result<Vec<(u64, f64)>> {
         let sql = "SELECT step, value FROM metrics
                    WHERE (study, trial, execution) = (?, ?, ?) AND step >= 0 AND name = ? ORDER BY step";
-        let rows = at(sql, study, id).bind(metric).fetch_all(self.reading().await?).await?;
-        rows.iter().map(|row| Ok((row.try_get("step")?, value(row)?))).collect()
+        let rows: Vec<Row> = at(sql, study, id).bind(metric).all(self.reading().await?).await?;
+        rows.iter().map(|row| Ok((row.get("step")?, value(row)?))).collect()
     }
 
     /// Each metric's mean over its steps.
     async fn means(&mut self, study: StudyId, id: ExecutionId) -> Result<Metrics> {
         let sql = "SELECT name, iif(count(value) = count(*), avg(value), NULL) AS value FROM metrics
                    WHERE (study, trial, execution) = (?, ?, ?) AND step >= 0 GROUP BY name";
-        metrics(&at(sql, study, id).fetch_all(self.reading().await?).await?)
+        metrics(&at(sql, study, id).all(self.reading().await?).await?)
     }
 
     async fn metrics_at(&mut self, study: StudyId, id: ExecutionId, step: i64) -> Result<Metrics> {
         let sql = "SELECT name, value FROM metrics WHERE (study, trial, execution, step) = (?, ?, ?, ?)";
-        metrics(&at(sql, study, id).bind(step).fetch_all(self.reading().await?).await?)
+        metrics(&at(sql, study, id).bind(step).all(self.reading().await?).await?)
     }
 }

@@ -1,27 +1,32 @@
-//! SQLite, which is the truth: one connection that writes, and a pool of others that read.
+//! The database, which is the truth: one connection that writes, and a pool of others that read.
 
 mod attempts;
 mod connection;
+mod copy;
 mod curves;
 mod durations;
 mod find;
 mod held;
+mod lead;
 mod lineage;
 mod logs;
 mod lookup;
 mod metrics;
+mod objects;
 mod observations;
 mod on_end;
-mod open;
 mod orders;
 mod pending;
+mod postgres;
 mod queries;
 mod ranking;
 mod reader;
 mod rows;
 mod rungs;
+mod schema;
 mod snapshots;
 mod sources;
+mod sqlite;
 mod steps;
 mod studies;
 mod survey;
@@ -32,11 +37,14 @@ mod workers;
 
 pub use self::attempts::{StepCount, StoredAttempt};
 pub use self::connection::Store;
-use self::connection::{Result, added, added_json, at, options, word};
+use self::connection::{Result, added, added_json, at, optional_word, word};
 pub use self::curves::{Reading, Spread};
 pub use self::durations::{over_time, records};
 pub use self::find::Found;
+pub use self::lead::{Candidate, Lead};
+pub use self::objects::Placement;
 pub use self::on_end::Due;
+pub use self::postgres::Postgres;
 pub use self::queries::Changed;
 pub use self::reader::Reader;
 pub use self::studies::StoredStudy;

@@ -1,10 +1,9 @@
 //! The `due_ends` table, which a trigger on `studies` fills.
 
-use sqlx::Row;
-use sqlx::sqlite::SqliteRow;
 use tuner_core::StudyState;
 
 use super::{Reader, Result, Store, StudyId, word};
+use crate::sql::{FromRow, Row, query};
 
 /// An end of a study for which its `on_end` has yet to run.
 #[derive(Debug, Clone)]
@@ -16,14 +15,16 @@ pub struct Due {
     pub reason: String,
 }
 
-fn due(row: SqliteRow) -> Result<Due> {
-    Ok(Due {
-        id: row.try_get("id")?,
-        study: row.try_get("study")?,
-        name: row.try_get("name")?,
-        state: word(row.try_get("state")?)?,
-        reason: row.try_get("reason")?,
-    })
+impl FromRow for Due {
+    fn from_row(row: Row) -> Result<Self> {
+        Ok(Self {
+            id: row.get("id")?,
+            study: row.get("study")?,
+            name: row.get("name")?,
+            state: word(&row, "state")?,
+            reason: row.get("reason")?,
+        })
+    }
 }
 
 impl Reader {
@@ -31,12 +32,12 @@ impl Reader {
     pub(crate) async fn next_due(&self, after: i64) -> Result<Option<Due>> {
         let sql = "SELECT due_ends.*, name FROM due_ends JOIN studies ON studies.id = study
                    WHERE due_ends.id > ? ORDER BY due_ends.id LIMIT 1";
-        sqlx::query(sql).bind(after).try_map(due).fetch_optional(&self.pool).await
+        query(sql).bind(after).optional(&mut self.pool.connection().await?).await
     }
 }
 
 impl Store {
     pub async fn clear_due(&mut self, id: i64) -> Result<()> {
-        sqlx::query("DELETE FROM due_ends WHERE id = ?").bind(id).execute(self.writing().await?).await.map(drop)
+        query("DELETE FROM due_ends WHERE id = ?").bind(id).execute(self.writing().await?).await
     }
 }

@@ -1,8 +1,5 @@
 //! Reading studies, trials, logs and models.
 
-use sqlx::SqliteConnection;
-use sqlx::types::Json;
-use tokio_stream::StreamExt;
 use tuner_core::work::AttemptLog;
 use tuner_core::{KeptModel, Overview, Params, Trial};
 
@@ -10,7 +7,7 @@ use super::trials::{self, Selection};
 use super::{Reader, StoredStudy, StudyId, logs, ranking, snapshots, studies};
 use crate::Error;
 use crate::error::Result;
-use crate::sqlite_error::is_unreadable_row;
+use crate::sql::{Connection, Json, is_unreadable_row, query};
 
 /// A study, with the trials that changed after some revision.
 #[derive(Debug)]
@@ -26,7 +23,7 @@ pub struct Changed {
 impl Reader {
     /// Every study, by name. One that cannot be read is listed as halted, with the cause.
     pub async fn studies(&self) -> Result<Vec<Overview>> {
-        let mut snapshot = self.pool.begin().await?;
+        let mut snapshot = self.pool.snapshot().await?;
         let mut overviews = Vec::new();
         for (_, name, study) in studies::all(&mut snapshot).await? {
             overviews.push(match async { overview(&mut snapshot, study?).await }.await {
@@ -38,7 +35,7 @@ impl Reader {
     }
 
     pub async fn study(&self, name: &str) -> Result<Overview> {
-        let mut snapshot = self.pool.begin().await?;
+        let mut snapshot = self.pool.snapshot().await?;
         let study = studies::named(&mut snapshot, name).await?;
         Ok(overview(&mut snapshot, study).await?)
     }
@@ -66,8 +63,9 @@ impl Reader {
     /// For each of some points, the latest trial that has all of its values and is not set aside.
     pub(crate) async fn trials_at(&self, study: &StoredStudy, points: &[Params]) -> Result<Vec<Option<u32>>> {
         let sql = "SELECT number, params FROM trials WHERE study = ? AND set_aside IS NULL ORDER BY number DESC";
-        let (mut rows, mut found) = (sqlx::query_as(sql).bind(study.id).fetch(&self.pool), vec![None; points.len()]);
-        while let Some((number, Json::<Params>(mut params))) = rows.try_next().await? {
+        let mut snapshot = self.pool.snapshot().await?;
+        let (mut rows, mut found) = (query(sql).bind(study.id).rows(&mut snapshot).await?, vec![None; points.len()]);
+        while let Some((number, Json::<Params>(mut params))) = rows.next().await? {
             study.spec.space.complete(&mut params);
             for (point, found) in points.iter().zip(&mut found).filter(|(_, found)| found.is_none()) {
                 *found = point
@@ -81,7 +79,7 @@ impl Reader {
 
     /// The attempts at a trial, or at one of its executions, each with the end of its output.
     pub async fn logs(&self, name: &str, trial: u32, execution: Option<u32>) -> Result<Vec<AttemptLog>> {
-        let mut snapshot = self.pool.begin().await?;
+        let mut snapshot = self.pool.snapshot().await?;
         let study = studies::named(&mut snapshot, name).await?;
         if trial > study.status.tally.trials {
             return Err(Error::NoTrial { study: name.to_owned(), number: trial, trials: study.status.tally.trials });
@@ -92,7 +90,7 @@ impl Reader {
     /// The model of an execution. Each number that is left out means the best.
     pub async fn model(&self, name: &str, trial: Option<u32>, execution: Option<u32>) -> Result<KeptModel> {
         let trial = self.trial_or_best(name, trial).await?;
-        let mut connection = self.pool.acquire().await?;
+        let mut connection = self.pool.connection().await?;
         let StoredStudy { id, spec, .. } = studies::named(&mut connection, name).await?;
         let loss = |number: u32| {
             let found =
@@ -114,7 +112,7 @@ impl Reader {
 
     /// Up to `limit` trials that changed after `revision`; none if that is absent.
     pub async fn changed(&self, name: &str, revision: Option<i64>, limit: u32) -> Result<Changed> {
-        let mut snapshot = self.pool.begin().await?;
+        let mut snapshot = self.pool.snapshot().await?;
         let study = studies::named(&mut snapshot, name).await?;
         let selection = Selection::ChangedAfter { revision: revision.unwrap_or(study.revision), limit };
         let (trials, last) = trials::select(&mut snapshot, study.id, &study.spec.space, selection).await?;
@@ -124,14 +122,14 @@ impl Reader {
     }
 
     async fn select(&self, name: &str, selection: Selection) -> Result<(StoredStudy, Vec<Trial>)> {
-        let mut snapshot = self.pool.begin().await?;
+        let mut snapshot = self.pool.snapshot().await?;
         let study = studies::named(&mut snapshot, name).await?;
         let (trials, _) = trials::select(&mut snapshot, study.id, &study.spec.space, selection).await?;
         Ok((study, trials))
     }
 }
 
-async fn overview(connection: &mut SqliteConnection, study: StoredStudy) -> sqlx::Result<Overview> {
+async fn overview(connection: &mut Connection, study: StoredStudy) -> sqlx::Result<Overview> {
     let best = ranking::best(connection, &study, 1).await?.pop();
     let mut warnings = ranking::unconfirmed(connection, &study).await?;
     warnings.extend(study.warnings.with_those_of(&study.spec));

@@ -1,12 +1,10 @@
 //! The order of a study's completed trials: for its best, its front, its leaders and the models that it keeps.
 
-use sqlx::sqlite::SqliteRow;
-use sqlx::types::Json;
-use sqlx::{AssertSqlSafe, QueryBuilder, Row, Sqlite, SqliteConnection};
 use tuner_core::spec::{Goal, StudySpec};
 use tuner_core::{Trial, Warning};
 
 use super::{Reader, Result, Store, StoredStudy, StudyId, added_json, studies, trials};
+use crate::sql::{Connection, Json, Query, Row, query};
 
 pub(super) const IS_RANKED: &str = "state = 'completed' AND infeasible IS NULL AND set_aside IS NULL";
 
@@ -32,34 +30,30 @@ pub(super) fn standing_first(spec: &StudySpec) -> String {
 }
 
 /// Selects from a study's trials.
-fn select(columns: &str, index: &str, study: StudyId, condition: &str) -> QueryBuilder<Sqlite> {
-    let mut sql = QueryBuilder::new(format!("SELECT {columns} FROM trials {index} WHERE study = "));
-    sql.push_bind(study).push(format_args!(" AND {condition} ORDER BY "));
+fn select(columns: &str, index: &str, study: StudyId, condition: &str) -> Query {
+    let mut sql = query(format!("SELECT {columns} FROM trials {index} WHERE study = "));
+    sql.push_bind(study).push(format!(" AND {condition} ORDER BY "));
     sql
 }
 
 /// Ends the order with each objective in turn, and then age.
-async fn best_first(
-    connection: &mut SqliteConnection,
-    mut sql: QueryBuilder<Sqlite>,
-    spec: &StudySpec,
-    limit: u32,
-) -> Result<Vec<SqliteRow>> {
+async fn best_first(connection: &mut Connection, mut sql: Query, spec: &StudySpec, limit: u32) -> Result<Vec<Row>> {
     for (index, objective) in spec.all_objectives().iter().enumerate() {
         match index {
             0 => sql.push("score"),
-            _ => sql.push(format_args!("objective_values ->> {index}")),
+            _ => sql.push(format!("CAST(objective_values ->> {index} AS DOUBLE PRECISION)")),
         };
         sql.push(if objective.goal == Goal::Maximize { " DESC, " } else { ", " });
     }
-    sql.push("number LIMIT ").push_bind(limit).build().fetch_all(connection).await
+    sql.push("number LIMIT ").push_bind(limit);
+    sql.all(connection).await
 }
 
-fn by_score(columns: &str, study: StudyId, condition: &str) -> QueryBuilder<Sqlite> {
+fn by_score(columns: &str, study: StudyId, condition: &str) -> Query {
     select(columns, "INDEXED BY trials_by_score", study, condition)
 }
 
-pub(super) async fn best(connection: &mut SqliteConnection, study: &StoredStudy, limit: u32) -> Result<Vec<Trial>> {
+pub(super) async fn best(connection: &mut Connection, study: &StoredStudy, limit: u32) -> Result<Vec<Trial>> {
     let (id, spec) = (study.id, &study.spec);
     let rows = if study.ranks_by_score_alone() {
         best_first(connection, by_score("*", id, "state = 'completed'"), spec, limit).await?
@@ -77,13 +71,14 @@ pub(super) async fn best(connection: &mut SqliteConnection, study: &StoredStudy,
 }
 
 /// A warning for each leader whose confirmation has ended without a score, since the confirmed ones now outrank it.
-pub(super) async fn unconfirmed(connection: &mut SqliteConnection, study: &StoredStudy) -> Result<Vec<Warning>> {
+pub(super) async fn unconfirmed(connection: &mut Connection, study: &StoredStudy) -> Result<Vec<Warning>> {
     if study.spec.confirm.is_none() {
         return Ok(Vec::new());
     }
-    let query = sqlx::query_as(
+    let query = query(
         "SELECT confirms, number FROM trials INDEXED BY confirmations
-         WHERE study = ? AND confirms IS NOT NULL AND state IN ('failed', 'pruned') AND set_aside IS NULL",
+         WHERE study = ? AND confirms IS NOT NULL AND state IN ('failed', 'pruned') AND set_aside IS NULL
+         ORDER BY confirms, number",
     );
     let warning = |(leader, number): (u32, u32)| {
         let message = format!(
@@ -92,23 +87,22 @@ pub(super) async fn unconfirmed(connection: &mut SqliteConnection, study: &Store
         );
         Warning::new(message, None)
     };
-    Ok(query.bind(study.id).fetch_all(connection).await?.into_iter().map(warning).collect())
+    Ok(query.bind(study.id).all(connection).await?.into_iter().map(warning).collect())
 }
 
 /// The numbers of those trials, among some that are sorted best first, which are on their front.
-fn front(spec: &StudySpec, rows: &[SqliteRow]) -> Result<Vec<u32>> {
-    let values =
-        |row: &SqliteRow| Ok((row.try_get("number")?, added_json(row, "objective_values")?.unwrap_or_default()));
+fn front(spec: &StudySpec, rows: &[Row]) -> Result<Vec<u32>> {
+    let values = |row: &Row| Ok((row.get("number")?, added_json(row, "objective_values")?.unwrap_or_default()));
     Ok(spec.front(rows.iter().map(values).collect::<Result<Vec<_>>>()?))
 }
 
-async fn whole_front(connection: &mut SqliteConnection, study: &StoredStudy) -> Result<Vec<u32>> {
+async fn whole_front(connection: &mut Connection, study: &StoredStudy) -> Result<Vec<u32>> {
     // One text, since handing over and sorting every row would take several times as long.
-    let query = sqlx::query_scalar(AssertSqlSafe(format!(
-        "SELECT concat('[', group_concat(concat('[', number, ',', coalesce(objective_values, '[]'), ']')), ']')
+    let query = query(format!(
+        "SELECT concat('[', string_agg(concat('[', number, ',', coalesce(objective_values, '[]'), ']'), ','), ']')
          FROM trials WHERE study = ? AND +{IS_RANKED}"
-    )));
-    let Json::<Vec<(u32, Vec<f64>)>>(mut ranked) = query.bind(study.id).fetch_one(connection).await?;
+    ));
+    let (Json::<Vec<(u32, Vec<f64>)>>(mut ranked),) = query.bind(study.id).one(connection).await?;
     ranked.sort_by(|(first, a), (second, b)| {
         let losses = study.spec.objectives.iter().zip(a.iter().zip(b));
         let mut orders = losses.map(|(it, (a, b))| (it.goal.loss(*a) + 0.0).total_cmp(&(it.goal.loss(*b) + 0.0)));
@@ -119,14 +113,14 @@ async fn whole_front(connection: &mut SqliteConnection, study: &StoredStudy) -> 
 
 impl Reader {
     pub async fn best_trials(&self, study: &str, limit: u32) -> crate::error::Result<Vec<Trial>> {
-        let mut snapshot = self.pool.begin().await?;
+        let mut snapshot = self.pool.snapshot().await?;
         let study = studies::named(&mut snapshot, study).await?;
         Ok(best(&mut snapshot, &study, limit).await?)
     }
 
     /// Up to `limit` trials of the Pareto front, best first. With one objective, that is the best trial.
     pub async fn front(&self, study: &str, limit: u32) -> crate::error::Result<Vec<Trial>> {
-        let mut snapshot = self.pool.begin().await?;
+        let mut snapshot = self.pool.snapshot().await?;
         let study = studies::named(&mut snapshot, study).await?;
         if study.spec.objectives.is_empty() {
             return Ok(best(&mut snapshot, &study, limit.min(1)).await?);
@@ -138,7 +132,7 @@ impl Reader {
 
     /// The numbers of the Pareto front, best first, in a study with several objectives.
     pub(crate) async fn front_numbers(&self, study: &StoredStudy) -> Result<Vec<u32>> {
-        whole_front(&mut *self.pool.acquire().await?, study).await
+        whole_front(&mut self.pool.connection().await?, study).await
     }
 }
 
@@ -155,7 +149,7 @@ impl Store {
     /// Whether a trial has a confirmation that is not set aside.
     pub async fn is_confirmed(&mut self, study: StudyId, trial: u32) -> Result<bool> {
         let sql = "SELECT EXISTS (SELECT 1 FROM trials WHERE study = ? AND confirms = ? AND set_aside IS NULL)";
-        sqlx::query_scalar(sql).bind(study).bind(trial).fetch_one(self.reading().await?).await
+        query(sql).bind(study).bind(trial).one(self.reading().await?).await
     }
 
     /// Drops the models of the completed trials that are neither among the best `keep_models` nor on the front.
@@ -172,10 +166,10 @@ impl Store {
         let mut sql = select("number, objective_values, infeasible IS NULL AS is_feasible", "", study, &has_model);
         sql.push(standing_first(spec));
         let rows = best_first(self.reading().await?, sql, spec, u32::MAX).await?;
-        let feasible = rows.partition_point(|row| row.try_get("is_feasible").unwrap_or(false));
+        let feasible = rows.partition_point(|row| row.get("is_feasible").unwrap_or(false));
         let has_front = !spec.objectives.is_empty() && spec.keep_models > 0;
         let front = if has_front { front(spec, &rows[..feasible])? } else { Vec::new() };
-        let numbers = rows.iter().map(|row| row.try_get("number")).collect::<Result<Vec<u32>>>()?;
+        let numbers = rows.iter().map(|row| row.get("number")).collect::<Result<Vec<u32>>>()?;
         let others = numbers.into_iter().filter(|number| !front.contains(number));
         for number in others.skip((spec.keep_models as usize).saturating_sub(front.len())) {
             self.drop_files(study, number).await?;

@@ -1,11 +1,11 @@
 //! The `sources` table: what a study has taken from others for a warm start.
 
-use sqlx::types::Json;
 use tuner_core::Trial;
 use tuner_core::sampler::Source;
 use tuner_core::spec::StudySpec;
 
 use super::{Reader, Result, Store, StudyId, trials};
+use crate::sql::{Json, Value, query};
 
 /// Of a large study, a warm start takes this many of the best, and as many more at even intervals.
 const SAMPLED: u32 = 100;
@@ -24,9 +24,12 @@ impl Store {
     /// Adds the `new` sources, and drops those that the spec no longer names.
     pub async fn set_sources(&mut self, study: StudyId, names: &[String], new: Vec<(String, Source)>) -> Result<()> {
         let sql = "DELETE FROM sources WHERE study = ? AND name NOT IN (SELECT value FROM json_each(?))";
-        sqlx::query(sql).bind(study).bind(Json(names)).execute(self.writing().await?).await?;
+        query(sql).bind(study).bind(Value::texts(names)).execute(self.writing().await?).await?;
         for (name, source) in new {
-            let query = sqlx::query("INSERT OR REPLACE INTO sources (study, name, trials) VALUES (?, ?, ?)");
+            let query = query(
+                "INSERT INTO sources (study, name, trials) VALUES (?, ?, ?)
+                 ON CONFLICT (study, name) DO UPDATE SET trials = excluded.trials",
+            );
             query.bind(study).bind(name).bind(Json(source)).execute(self.writing().await?).await?;
         }
         Ok(())
@@ -35,7 +38,7 @@ impl Store {
 
 impl Reader {
     pub(crate) async fn sources(&self, study: StudyId) -> crate::error::Result<Vec<Source>> {
-        let query = sqlx::query_scalar("SELECT trials FROM sources WHERE study = ? ORDER BY name").bind(study);
-        Ok(query.fetch_all(&self.reserve).await?.into_iter().map(|Json(source)| source).collect())
+        let query = query("SELECT trials FROM sources WHERE study = ? ORDER BY name").bind(study);
+        Ok(query.all(&mut self.reserve.connection().await?).await?.into_iter().map(|(Json(source),)| source).collect())
     }
 }

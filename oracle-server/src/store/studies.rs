@@ -3,9 +3,6 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use sqlx::sqlite::SqliteRow;
-use sqlx::types::Json;
-use sqlx::{FromRow, Row, SqliteConnection};
 use tuner_core::activity::TrainingTime;
 use tuner_core::lifecycle::{Study, StudySummary};
 use tuner_core::spec::StudySpec;
@@ -13,6 +10,7 @@ use tuner_core::warning::Warnings;
 use tuner_core::{Digest, Notes, Status, StudyState, Tally};
 
 use super::{Result, Store, StudyId, added, added_json, word};
+use crate::sql::{Connection, Json, Row, query};
 
 /// A row of `studies`.
 #[derive(Debug)]
@@ -33,45 +31,43 @@ impl StoredStudy {
         let Tally { set_aside, derived, .. } = self.status.tally;
         self.spec.further_metrics().next().is_none() && set_aside + derived == 0
     }
-}
 
-impl FromRow<'_, SqliteRow> for StoredStudy {
-    fn from_row(row: &SqliteRow) -> Result<Self> {
+    fn read(row: &Row) -> Result<Self> {
         let tally = Tally {
-            trials: row.try_get("trials")?,
-            running: row.try_get("running")?,
-            paused: row.try_get("paused")?,
-            pruned: row.try_get("pruned")?,
-            completed: row.try_get("completed")?,
-            failed: row.try_get("failed")?,
-            completed_executions: row.try_get("completed_executions")?,
+            trials: row.get("trials")?,
+            running: row.get("running")?,
+            paused: row.get("paused")?,
+            pruned: row.get("pruned")?,
+            completed: row.get("completed")?,
+            failed: row.get("failed")?,
+            completed_executions: row.get("completed_executions")?,
             set_aside: added(row, "set_aside")?,
             derived: added(row, "derived")?,
             steps: added(row, "steps")?,
         };
-        let time = TrainingTime { kept: row.try_get("kept_seconds")?, lost: row.try_get("lost_seconds")? };
-        let status = Status { state: word(row.try_get("state")?)?, reason: row.try_get("reason")?, tally, time };
-        let Json::<StudySpec>(mut spec) = row.try_get("spec")?;
+        let time = TrainingTime { kept: row.get("kept_seconds")?, lost: row.get("lost_seconds")? };
+        let status = Status { state: word(row, "state")?, reason: row.get("reason")?, tally, time };
+        let Json::<StudySpec>(mut spec) = row.get("spec")?;
         if let Some((train, scripts)) = spec.train.as_mut().zip(added_json(row, "scripts")?) {
             train.scripts = scripts;
         }
         Ok(Self {
-            id: row.try_get("id")?,
+            id: row.get("id")?,
             spec,
             summary: StudySummary {
                 tally,
                 time,
                 halt: status.reason.clone().filter(|_| status.state == StudyState::Halted),
-                is_paused: row.try_get("is_paused")?,
-                best: row.try_get("best_score")?,
-                noise: row.try_get::<Json<_>, _>("noise")?.0,
-                elapsed: Duration::from_millis(row.try_get("elapsed_ms")?),
-                exhausted: row.try_get("exhausted")?,
-                failure_streak: row.try_get("failure_streak")?,
+                is_paused: row.get("is_paused")?,
+                best: row.get("best_score")?,
+                noise: row.get::<Json<_>>("noise")?.0,
+                elapsed: Duration::from_millis(row.get("elapsed_ms")?),
+                exhausted: row.get("exhausted")?,
+                failure_streak: row.get("failure_streak")?,
             },
             status,
             is_pruning: added(row, "is_pruning")?,
-            revision: row.try_get("revision")?,
+            revision: row.get("revision")?,
             warnings: added_json(row, "warnings")?.unwrap_or_default(),
             notes: added_json(row, "notes")?.unwrap_or_default(),
         })
@@ -81,18 +77,17 @@ impl FromRow<'_, SqliteRow> for StoredStudy {
 /// A study's id and name, and the rest of its row if that can be read.
 type Listed = (StudyId, String, Result<StoredStudy>);
 
-pub(super) async fn all(connection: &mut SqliteConnection) -> Result<Vec<Listed>> {
-    let listed = |row: SqliteRow| Ok((row.try_get("id")?, row.try_get("name")?, StoredStudy::from_row(&row)));
-    sqlx::query("SELECT * FROM studies ORDER BY name").try_map(listed).fetch_all(connection).await
+pub(super) async fn all(connection: &mut Connection) -> Result<Vec<Listed>> {
+    let listed = |row: Row| Ok((row.get("id")?, row.get("name")?, StoredStudy::read(&row)));
+    query("SELECT * FROM studies ORDER BY name").all(connection).await?.into_iter().map(listed).collect()
 }
 
-pub(super) async fn named(connection: &mut SqliteConnection, name: &str) -> crate::error::Result<StoredStudy> {
-    let row = sqlx::query("SELECT * FROM studies WHERE name = ?").bind(name).fetch_optional(&mut *connection);
-    match row.await? {
-        Some(row) => StoredStudy::from_row(&row)
+pub(super) async fn named(connection: &mut Connection, name: &str) -> crate::error::Result<StoredStudy> {
+    match query("SELECT * FROM studies WHERE name = ?").bind(name).optional(connection).await? {
+        Some(row) => StoredStudy::read(&row)
             .map_err(|cause| crate::Error::Unreadable { name: name.to_owned(), cause: cause.to_string() }),
         None => {
-            let known = sqlx::query_scalar("SELECT name FROM studies ORDER BY name").fetch_all(connection).await?;
+            let known = query("SELECT name FROM studies ORDER BY name").all(connection).await?;
             Err(crate::Error::NoStudy { name: name.to_owned(), known })
         }
     }
@@ -108,45 +103,38 @@ impl Store {
     }
 
     pub async fn insert_study(&mut self, spec: &StudySpec) -> Result<StudyId> {
-        sqlx::query_scalar("INSERT INTO studies (name, spec, scripts) VALUES (?, ?, ?) RETURNING id")
+        query("INSERT INTO studies (name, spec, scripts) VALUES (?, ?, ?) RETURNING id")
             .bind(&spec.name)
             .bind(spec.to_json())
             .bind(scripts(spec))
-            .fetch_one(self.writing().await?)
+            .one(self.writing().await?)
             .await
+            .map(StudyId)
     }
 
     pub async fn save_spec(&mut self, id: StudyId, spec: &StudySpec) -> Result<()> {
-        let query = sqlx::query("UPDATE studies SET name = ?, spec = ?, scripts = ? WHERE id = ?");
-        query
-            .bind(&spec.name)
-            .bind(spec.to_json())
-            .bind(scripts(spec))
-            .bind(id)
-            .execute(self.writing().await?)
-            .await
-            .map(drop)
+        let query = query("UPDATE studies SET name = ?, spec = ?, scripts = ? WHERE id = ?");
+        query.bind(&spec.name).bind(spec.to_json()).bind(scripts(spec)).bind(id).execute(self.writing().await?).await
     }
 
     pub async fn save_warnings(&mut self, id: StudyId, warnings: &Warnings) -> Result<()> {
-        let query = sqlx::query("UPDATE studies SET warnings = ? WHERE id = ?");
-        query.bind(Json(warnings)).bind(id).execute(self.writing().await?).await.map(drop)
+        let query = query("UPDATE studies SET warnings = ? WHERE id = ?");
+        query.bind(Json(warnings)).bind(id).execute(self.writing().await?).await
     }
 
     pub async fn notes(&mut self, id: StudyId) -> Result<Notes> {
-        let row =
-            sqlx::query("SELECT notes FROM studies WHERE id = ?").bind(id).fetch_one(self.reading().await?).await?;
+        let row = query("SELECT notes FROM studies WHERE id = ?").bind(id).one(self.reading().await?).await?;
         Ok(added_json(&row, "notes")?.unwrap_or_default())
     }
 
     pub async fn save_notes(&mut self, id: StudyId, notes: &Notes) -> Result<()> {
-        let query = sqlx::query("UPDATE studies SET notes = ? WHERE id = ?");
-        query.bind(Json(notes)).bind(id).execute(self.writing().await?).await.map(drop)
+        let query = query("UPDATE studies SET notes = ? WHERE id = ?");
+        query.bind(Json(notes)).bind(id).execute(self.writing().await?).await
     }
 
     pub async fn save_summary(&mut self, id: StudyId, study: &Study, revision: i64) -> Result<()> {
         let (Status { state, reason, tally, time }, summary) = (study.status(), study.summary());
-        sqlx::query(
+        query(
             "UPDATE studies SET state = ?, reason = ?, exhausted = ?, failure_streak = ?, trials = ?, running = ?,
                 completed = ?, failed = ?, completed_executions = ?, paused = ?, pruned = ?, is_paused = ?,
                 best_score = ?, noise = ?, elapsed_ms = ?, kept_seconds = ?, lost_seconds = ?, revision = ?,
@@ -178,11 +166,10 @@ impl Store {
         .bind(id)
         .execute(self.writing().await?)
         .await
-        .map(drop)
     }
 
     pub async fn delete_study(&mut self, id: StudyId) -> Result<()> {
         self.drop_artifacts(id).await?;
-        sqlx::query("DELETE FROM studies WHERE id = ?").bind(id).execute(self.writing().await?).await.map(drop)
+        query("DELETE FROM studies WHERE id = ?").bind(id).execute(self.writing().await?).await
     }
 }

@@ -1,13 +1,10 @@
 //! What the dashboard draws: a little of every trial, or all of a few.
 
-use sqlx::AssertSqlSafe;
-use sqlx::sqlite::SqlitePoolOptions;
-use sqlx::types::Json;
 use tuner_core::space::Space;
 use tuner_core::{Params, Snapshot, Trial};
 
-use super::{Reader, Result, StoredStudy, StudyId, options, ranking, snapshots, trials};
-use crate::Folder;
+use super::{Reader, Result, StoredStudy, StudyId, ranking, snapshots, trials};
+use crate::sql::{Json, query};
 
 /// What became of a trial that has been trained.
 #[derive(Debug, Clone, Copy)]
@@ -29,17 +26,6 @@ pub struct Scored {
 }
 
 impl Reader {
-    /// A reader for a moment, which leaves the folder as it is.
-    pub(crate) async fn glance(folder: &Folder) -> Result<Self> {
-        let path = folder.database();
-        // Without a log, nobody is writing, and SQLite would create one just to read. An oracle that starts meanwhile
-        // writes to its new log, not to the file that this reads.
-        let is_at_rest = !folder.database_log().exists();
-        let options = options(&path).read_only(true).immutable(is_at_rest);
-        let pool = SqlitePoolOptions::new().max_connections(1).test_before_acquire(false);
-        Ok(Self::new(pool.connect_with(options).await?))
-    }
-
     /// Every trial that has an attempt, in order, with its score if it is ranked.
     pub(crate) async fn spent(&self, study: &StoredStudy) -> Result<Vec<Spent>> {
         // The index has all that the first needs. Going from it to each row would be slower than a scan.
@@ -49,20 +35,20 @@ impl Reader {
         };
         // Two arrays, since handing over a row costs sqlx more than finding it costs SQLite. Whole milliseconds are
         // quicker to print than floats, and a score is clamped so that rounding it to text cannot overflow.
-        let query = sqlx::query_as(AssertSqlSafe(format!(
+        let query = query(format!(
             "SELECT (
-                 SELECT json_group_array(json_array(trial, CAST(spent AS INT), CAST(seen_at AS INT))) FROM (
-                     SELECT trial, round(1e3 * total(max(0, seen_at - started_at))) AS spent,
-                         1e3 * max(seen_at) AS seen_at
+                 SELECT concat('[', string_agg(concat('[', trial, ',', spent, ',', seen_at, ']'), ','), ']') FROM (
+                     SELECT trial, CAST(round(1e3 * sum(max(0, seen_at - started_at))) AS BIGINT) AS spent,
+                         CAST(1e3 * max(seen_at) AS BIGINT) AS seen_at
                      FROM attempts WHERE study = ?1 GROUP BY trial ORDER BY trial
-                 )
+                 ) AS times
              ), (
-                 SELECT json_group_array(json_array(number, max(-1e308, min(score, 1e308))))
+                 SELECT concat('[', string_agg(concat('[', number, ',', max(-1e308, min(score, 1e308)), ']'), ','), ']')
                  FROM trials {ranked} AND study = ?1
              )"
-        )));
+        ));
         let (Json::<Vec<(u32, f64, f64)>>(times), Json::<Vec<(u32, f64)>>(scores)) =
-            query.bind(study.id).fetch_one(&self.pool).await?;
+            query.bind(study.id).one(&mut self.pool.connection().await?).await?;
         let unscored =
             |(number, spent, seen_at)| Spent { number, score: None, seconds: spent / 1e3, seen_at: seen_at / 1e3 };
         let mut spent: Vec<_> = times.into_iter().map(unscored).collect();
@@ -79,7 +65,7 @@ impl Reader {
         let sql = "SELECT number, params, score, stddev FROM trials
                    WHERE study = ? AND number IN (SELECT value FROM json_each(?)) AND score IS NOT NULL
                    ORDER BY number";
-        let rows = sqlx::query_as(sql).bind(study).bind(Json(numbers)).fetch_all(&self.pool).await?;
+        let rows = query(sql).bind(study).bind(&numbers[..]).all(&mut self.pool.connection().await?).await?;
         let scored = |(number, Json(mut params), score, stddev): (_, Json<Params>, _, _)| {
             space.complete(&mut params);
             Scored { number, params, score, stddev }
@@ -89,20 +75,20 @@ impl Reader {
 
     /// The trials with these numbers, in their order, but for those that do not exist.
     pub(crate) async fn numbered_trials(&self, study: &StoredStudy, numbers: &[u32]) -> Result<Vec<Trial>> {
-        trials::numbered(&mut *self.pool.begin().await?, study.id, &study.spec.space, numbers).await
+        trials::numbered(&mut self.pool.snapshot().await?, study.id, &study.spec.space, numbers).await
     }
 
     /// The numbers of the completed trials that break a constraint or lack a metric, in order.
     pub(crate) async fn infeasible(&self, study: StudyId) -> Result<Vec<u32>> {
-        let query = sqlx::query_scalar(
-            "SELECT json_group_array(number) FROM trials
+        let query = query(
+            "SELECT concat('[', string_agg(concat(number), ',' ORDER BY number), ']') FROM trials
              WHERE study = ? AND infeasible IS NOT NULL AND set_aside IS NULL",
         );
-        query.bind(study).fetch_one(&self.pool).await.map(|Json(numbers)| numbers)
+        query.bind(study).one(&mut self.pool.connection().await?).await.map(|(Json(numbers),)| numbers)
     }
 
     /// A trial's models, with the numbers of their executions.
     pub(crate) async fn models(&self, study: StudyId, trial: u32) -> Result<Vec<(u32, Snapshot)>> {
-        snapshots::models(&mut *self.pool.acquire().await?, study, trial).await
+        snapshots::models(&mut self.pool.connection().await?, study, trial).await
     }
 }

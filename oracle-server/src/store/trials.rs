@@ -2,14 +2,12 @@
 
 use std::collections::HashMap;
 
-use sqlx::sqlite::SqliteRow;
-use sqlx::types::Json;
-use sqlx::{Row, SqliteConnection};
 use tuner_core::space::Space;
 use tuner_core::{Execution, Ruling, RungProgress, Setbacks, Trial};
 
 use super::rows::{ExecutionRow, TrialRow};
-use super::{Result, Store, StudyId, added, added_json, word};
+use super::{Result, Store, StudyId, added, added_json, optional_word, word};
+use crate::sql::{Connection, Json, Row, query};
 
 /// Which trials of a study to read, and in what order.
 #[derive(Debug, Clone, Copy)]
@@ -27,7 +25,7 @@ impl Selection {
     /// SQL whose parameters are the study, a cursor and a limit, with the last two.
     fn query(self) -> (&'static str, i64, u32) {
         const OPEN: &str = "SELECT * FROM trials INDEXED BY open_trials
-                            WHERE study = ?1 AND state IN ('pending', 'running', 'paused') LIMIT ?3";
+                            WHERE study = ?1 AND state IN ('pending', 'running', 'paused') ORDER BY number LIMIT ?3";
         const AFTER: &str = "SELECT * FROM trials WHERE study = ? AND number > ? ORDER BY number LIMIT ?";
         const CHANGED: &str = "SELECT * FROM trials WHERE study = ? AND revision > ? ORDER BY revision LIMIT ?";
         match self {
@@ -40,42 +38,42 @@ impl Selection {
 
 /// The selected trials with their executions, and the revision of the last.
 pub(super) async fn select(
-    connection: &mut SqliteConnection,
+    connection: &mut Connection,
     study: StudyId,
     space: &Space,
     selection: Selection,
 ) -> Result<(Vec<Trial>, Option<i64>)> {
     let (sql, cursor, limit) = selection.query();
-    let rows = sqlx::query(sql).bind(study).bind(cursor).bind(limit).fetch_all(&mut *connection).await?;
+    let rows: Vec<Row> = query(sql).bind(study).bind(cursor).bind(limit).all(connection).await?;
     let Some(last) = rows.last() else { return Ok((Vec::new(), None)) };
-    Ok((with_executions(connection, study, space, &rows).await?, Some(last.try_get("revision")?)))
+    Ok((with_executions(connection, study, space, &rows).await?, Some(last.get("revision")?)))
 }
 
 /// The trials with these numbers, in their order.
 pub(super) async fn numbered(
-    connection: &mut SqliteConnection,
+    connection: &mut Connection,
     study: StudyId,
     space: &Space,
     numbers: &[u32],
 ) -> Result<Vec<Trial>> {
-    let rows = sqlx::query(
+    let rows = query(
         "SELECT trials.* FROM json_each(?) AS page CROSS JOIN trials ON study = ? AND number = page.value
          ORDER BY page.key",
     );
-    let rows = rows.bind(Json(numbers)).bind(study).fetch_all(&mut *connection).await?;
+    let rows = rows.bind(numbers).bind(study).all(connection).await?;
     with_executions(connection, study, space, &rows).await
 }
 
 /// The trials in some rows of `trials`.
 pub(super) async fn with_executions(
-    connection: &mut SqliteConnection,
+    connection: &mut Connection,
     study: StudyId,
     space: &Space,
-    rows: &[SqliteRow],
+    rows: &[Row],
 ) -> Result<Vec<Trial>> {
     let mut trials = rows.iter().map(trial).collect::<Result<Vec<_>>>()?;
     let numbers: Vec<u32> = trials.iter().map(|trial| trial.number).collect();
-    let query = sqlx::query(
+    let query = query(
         "SELECT *, iif(state = 'completed', steps, (
              SELECT count(DISTINCT step) FROM metrics
              WHERE (metrics.study, metrics.trial, execution) = (executions.study, executions.trial, number) AND step >= 0
@@ -83,8 +81,8 @@ pub(super) async fn with_executions(
          FROM executions WHERE study = ? AND trial IN (SELECT value FROM json_each(?)) ORDER BY trial, number",
     );
     let mut executions: HashMap<u32, Vec<Execution>> = HashMap::new();
-    for row in query.bind(study).bind(Json(numbers)).fetch_all(connection).await? {
-        executions.entry(row.try_get("trial")?).or_default().push(execution(&row)?);
+    for row in query.bind(study).bind(&numbers[..]).all::<Row>(connection).await? {
+        executions.entry(row.get("trial")?).or_default().push(execution(&row)?);
     }
     for trial in &mut trials {
         trial.executions = executions.remove(&trial.number).unwrap_or_default();
@@ -93,14 +91,14 @@ pub(super) async fn with_executions(
     Ok(trials)
 }
 
-fn trial(row: &SqliteRow) -> Result<Trial> {
+fn trial(row: &Row) -> Result<Trial> {
     Ok(Trial {
-        number: row.try_get("number")?,
-        state: word(row.try_get("state")?)?,
-        params: row.try_get::<Json<_>, _>("params")?.0,
-        score: row.try_get("score")?,
-        stddev: row.try_get("stddev")?,
-        message: row.try_get("message")?,
+        number: row.get("number")?,
+        state: word(row, "state")?,
+        params: row.get::<Json<_>>("params")?.0,
+        score: row.get("score")?,
+        stddev: row.get("stddev")?,
+        message: row.get("message")?,
         executions: Vec::new(),
         code: added_json(row, "code")?,
         attributes: added_json(row, "attributes")?.unwrap_or_default(),
@@ -114,24 +112,24 @@ fn trial(row: &SqliteRow) -> Result<Trial> {
     })
 }
 
-fn execution(row: &SqliteRow) -> Result<Execution> {
-    let ruling = match row.try_get("ruling")? {
-        Some(decision) => Some(Ruling { step: row.try_get("ruling_step")?, decision: word(decision)? }),
+fn execution(row: &Row) -> Result<Execution> {
+    let ruling = match optional_word(row, "ruling")? {
+        Some(decision) => Some(Ruling { step: row.get("ruling_step")?, decision }),
         None => None,
     };
     Ok(Execution {
-        number: row.try_get("number")?,
-        state: word(row.try_get("state")?)?,
-        seed: row.try_get("seed")?,
-        attempts: row.try_get("attempts")?,
-        score: row.try_get("score")?,
-        best_step: row.try_get("best_step")?,
-        steps: row.try_get("steps_so_far")?,
-        checkpoint_step: row.try_get("checkpoint_step")?,
-        metrics: row.try_get::<Json<_>, _>("metrics")?.0,
+        number: row.get("number")?,
+        state: word(row, "state")?,
+        seed: row.get("seed")?,
+        attempts: row.get("attempts")?,
+        score: row.get("score")?,
+        best_step: row.get("best_step")?,
+        steps: row.get("steps_so_far")?,
+        checkpoint_step: row.get("checkpoint_step")?,
+        metrics: row.get::<Json<_>>("metrics")?.0,
         failure: super::attempts::failure(row)?,
-        climb: RungProgress { rungs: row.try_get("rungs")?, ruling, is_finalist: row.try_get("is_finalist")? },
-        setbacks: Setbacks { failed: row.try_get("failures")?, lost: row.try_get("losses")? },
+        climb: RungProgress { rungs: row.get("rungs")?, ruling, is_finalist: row.get("is_finalist")? },
+        setbacks: Setbacks { failed: row.get("failures")?, lost: row.get("losses")? },
     })
 }
 
@@ -149,23 +147,23 @@ impl Store {
     }
 
     pub async fn trials_set_aside(&mut self, study: StudyId) -> Result<Vec<u32>> {
-        let query = sqlx::query_scalar("SELECT number FROM trials WHERE study = ? AND set_aside IS NOT NULL");
-        query.bind(study).fetch_all(self.reading().await?).await
+        let query = query("SELECT number FROM trials WHERE study = ? AND set_aside IS NOT NULL ORDER BY 1");
+        query.bind(study).all(self.reading().await?).await
     }
 
     /// Notes on the ended trials that have results the last step that they were trained to.
     pub async fn keep_top(&mut self, study: StudyId, top: u32) -> Result<()> {
-        let query = sqlx::query(
+        let query = query(
             "UPDATE trials SET max_steps = ?2
              WHERE study = ?1 AND max_steps IS NULL AND state IN ('completed', 'pruned', 'failed')
                  AND number IN (SELECT trial FROM executions WHERE study = ?1 AND state = 'completed')",
         );
-        query.bind(study).bind(top).execute(self.writing().await?).await.map(drop)
+        query.bind(study).bind(top).execute(self.writing().await?).await
     }
 
     pub async fn failed_trials(&mut self, study: StudyId) -> Result<Vec<u32>> {
-        let query = sqlx::query_scalar("SELECT number FROM trials WHERE study = ? AND state = 'failed'");
-        query.bind(study).fetch_all(self.reading().await?).await
+        let query = query("SELECT number FROM trials WHERE study = ? AND state = 'failed' ORDER BY 1");
+        query.bind(study).all(self.reading().await?).await
     }
 
     pub async fn trial(&mut self, study: StudyId, space: &Space, number: u32) -> Result<Trial> {

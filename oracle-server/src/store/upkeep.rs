@@ -1,12 +1,9 @@
-//! What health checks, metrics and backups ask of the database.
+//! What health checks and metrics ask of the database.
 
-use std::collections::HashSet;
-use std::path::Path;
+use tuner_core::StudyState;
 
-use sqlx::{ConnectOptions, Connection};
-use tuner_core::{Digest, StudyState};
-
-use super::{Reader, Result, Store, options};
+use super::{Reader, Result, Store};
+use crate::sql::{Dialect, Pool, query};
 
 /// How much is going on.
 pub struct Counts {
@@ -17,36 +14,35 @@ pub struct Counts {
 impl Store {
     /// Makes a write that changes nothing.
     pub async fn touch(&mut self) -> Result<()> {
-        // SQLite skips the update of a row to what it holds, but not that of this unused field.
-        sqlx::query("PRAGMA user_version = 0").execute(self.writing().await?).await.map(drop)
+        let sql = match self.dialect() {
+            // SQLite skips the update of a row to what it holds, but not that of this unused field.
+            Dialect::Sqlite => "PRAGMA user_version = 0",
+            Dialect::Postgres => "UPDATE oracle SET term = term",
+        };
+        query(sql).execute(self.writing().await?).await
     }
 }
 
 impl Reader {
     pub(crate) async fn counts(&self) -> Result<Counts> {
-        let mut snapshot = self.pool.begin().await?;
+        let mut snapshot = self.pool.snapshot().await?;
         let sql = "SELECT count(*) FROM attempts INDEXED BY one_owner_per_execution WHERE outcome IS NULL";
-        let mut counts = Counts { leases: sqlx::query_scalar(sql).fetch_one(&mut *snapshot).await?, studies: vec![] };
+        let mut counts = Counts { leases: query(sql).one(&mut snapshot).await?, studies: vec![] };
         for state in [StudyState::Running, StudyState::Paused, StudyState::Finished, StudyState::Halted] {
-            let count = sqlx::query_scalar("SELECT count(*) FROM studies WHERE state = ?").bind(state.as_str());
-            counts.studies.push((state, count.fetch_one(&mut *snapshot).await?));
+            let count = query("SELECT count(*) FROM studies WHERE state = ?").bind(state.as_str());
+            counts.studies.push((state, count.one(&mut snapshot).await?));
         }
         Ok(counts)
     }
 
-    pub(crate) async fn blocked_slots(&self) -> Result<i64> {
-        let sql = "SELECT count(*) FROM workers WHERE problem IS NOT NULL AND due_at >= unixepoch('subsec')";
-        sqlx::query_scalar(sql).fetch_one(&self.pool).await
+    /// The size of a database on a server.
+    pub(crate) async fn bytes_on_server(&self) -> Result<Option<i64>> {
+        let Pool::Postgres(_) = self.pool else { return Ok(None) };
+        query("SELECT pg_database_size(current_database())").optional(&mut self.pool.connection().await?).await
     }
 
-    /// Writes the database as it is now into the empty `file`, and gives the artifacts that the copy names.
-    pub(crate) async fn copy_into(&self, file: &Path) -> Result<HashSet<Digest>> {
-        // This may take long, which queries should not wait for.
-        let mut connection = self.pool.connect_options().connect().await?;
-        let file = std::path::absolute(file)?;
-        let name = file.as_os_str().as_encoded_bytes();
-        sqlx::query("VACUUM INTO CAST(? AS TEXT)").bind(name).execute(&mut connection).await?;
-        connection.close().await?;
-        Store::new(options(&file).read_only(true).connect().await?).artifacts_in_use().await
+    pub(crate) async fn blocked_slots(&self) -> Result<i64> {
+        let sql = "SELECT count(*) FROM workers WHERE problem IS NOT NULL AND due_at >= unixepoch('subsec')";
+        query(sql).one(&mut self.pool.connection().await?).await
     }
 }

@@ -248,9 +248,9 @@ async fn only_a_writers_own_page_can_steer() {
     }
     assert_eq!((pause(&rig, &[OWN]).await, pause(&rig, &[OWN, &login(2)]).await), (401, 403));
     assert_eq!(rig.page("GET /studies/demo/steer/pause", &[WRITER]).await.status, 405);
-    assert_eq!(rig.count("SELECT sum(is_paused) FROM studies").await, 0);
+    assert_eq!(rig.count("SELECT count(*) FROM studies WHERE is_paused = 1").await, 0);
     assert_eq!(pause(&rig, &[OWN, &login(1)]).await, 200);
-    assert_eq!(rig.count("SELECT sum(is_paused) FROM studies").await, 1);
+    assert_eq!(rig.count("SELECT count(*) FROM studies WHERE is_paused = 1").await, 1);
 
     let run = with_access(Access::ReadOnlyWithout(Token::from_bits(1))).await;
     assert_eq!(pause(&run, &[OWN, "host: site.example"]).await, 403);
@@ -286,7 +286,7 @@ async fn past_the_cap_a_connection_is_told_so_until_another_closes() {
     assert_eq!(refusal.code(), Code::Unavailable);
     assert_mentions(refusal.message(), &["--max-connections"]);
     assert_eq!(rig.page("GET /healthz", &[]).await.status, 200);
-    assert!(rig.upload(vec![7]).await.exists(), "a worker that has its place must get its checkpoints through");
+    assert!(rig.has(&rig.upload(vec![7]).await).await, "a worker that has its place must get its checkpoints through");
     drop(first);
     while call(&mut second, LIST_STUDIES, &[]).await.code() != Code::Ok {}
 }

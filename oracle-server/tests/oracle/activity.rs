@@ -1,6 +1,5 @@
 //! Who is about, and what crashes cost.
 
-use oracle_server::Reader;
 use tuner_core::activity::OutcomeKind;
 use tuner_proto::v1::FailureKind;
 
@@ -8,8 +7,8 @@ use crate::support::*;
 
 /// Moves the live attempts' times into the past, as if they had trained for `seconds` more.
 async fn age(rig: &Rig, seconds: u32) {
-    let sql = "UPDATE attempts SET started_at = started_at - ?1, saved_at = saved_at - ?1 WHERE outcome IS NULL";
-    sqlx::query(sql).bind(seconds).execute(&mut rig.database().await).await.unwrap();
+    let moved = format!("started_at = started_at - {seconds}, saved_at = saved_at - {seconds}");
+    rig.database().await.execute(&format!("UPDATE attempts SET {moved} WHERE outcome IS NULL")).await;
 }
 
 fn hours(seconds: f64) -> f64 {
@@ -35,7 +34,7 @@ async fn an_interrupted_attempt_loses_its_time_and_a_finished_or_diverged_one_ke
     let rig = rig.restart().await;
     let study = rig.study().await;
     assert_eq!((hours(study.kept_seconds), hours(study.lost_seconds)), (12.0, 3.0));
-    let attempts = Reader::open(&rig.folder()).await.unwrap().attempts(STUDY, Some(1), 10).await.unwrap();
+    let attempts = rig.client().attempts(STUDY, Some(1), 10).await.unwrap();
     let costs: Vec<_> = attempts.iter().map(|attempt| (attempt.outcome.unwrap(), hours(attempt.lost))).collect();
     assert_eq!(costs, [(OutcomeKind::Lost, 1.0), (OutcomeKind::Failed, 2.0), (OutcomeKind::Completed, 0.0)]);
 }
@@ -46,9 +45,8 @@ async fn a_worker_shows_its_work_until_it_leaves() {
     let work = rig.work("busy").await;
     rig.step(&work, Some(3), &[("loss", 1.0)]).await.unwrap();
     rig.assert_idle("idle").await;
-    let reader = Reader::open(&rig.folder()).await.unwrap();
     let shown = async || -> Vec<_> {
-        let workers = reader.workers(Some(STUDY)).await.unwrap().into_iter();
+        let workers = rig.client().workers(Some(STUDY)).await.unwrap().into_iter();
         workers.map(|it| (it.id, it.has_left, it.is_silent, it.work.map(|work| (work.trial, work.step)))).collect()
     };
     assert_eq!(shown().await, [("busy".into(), false, false, Some((1, Some(3)))), ("idle".into(), false, false, None)]);

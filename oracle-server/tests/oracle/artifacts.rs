@@ -24,8 +24,12 @@ fn checkpoint(work: &Assignment, step: i64) -> Part {
     Part::Checkpoint(Owner { lease: work.lease.clone(), step, ..Default::default() })
 }
 
-fn has(rig: &Rig, bytes: &str) -> bool {
-    rig.folder().artifact(&hash(bytes).parse().unwrap()).exists()
+async fn has<const N: usize>(rig: &Rig, contents: [&str; N]) -> [bool; N] {
+    let mut found = [false; N];
+    for (found, bytes) in found.iter_mut().zip(contents) {
+        *found = rig.has(&hash(bytes).parse().unwrap()).await;
+    }
+    found
 }
 
 #[tokio::test]
@@ -42,7 +46,7 @@ async fn resuming_supersedes_the_steps_after_the_checkpoint_even_after_a_restart
     assert_refused(send(&rig, whole(checkpoint(&first, 9), "nine")).await, Code::Aborted, "superseded");
     rig.report(&second, &[]).await.unwrap();
     assert_eq!(rig.trial(1).await.score, Some(0.5));
-    assert!(has(&rig, "seven") && !has(&rig, "nine"), "the best checkpoint is the model");
+    assert_eq!(has(&rig, ["seven", "nine"]).await, [true, false], "the best checkpoint is the model");
 }
 
 #[tokio::test]
@@ -53,7 +57,7 @@ async fn an_upload_that_is_cut_short_or_altered_stores_nothing() {
     assert_refused(send(&rig, start()).await, Code::InvalidArgument, "last `sha256`");
     let altered = [start(), vec![Part::Sha256(hash("two"))]].concat();
     assert_refused(send(&rig, altered).await, Code::InvalidArgument, "the chunks give");
-    assert!(!has(&rig, "one"));
+    assert_eq!(has(&rig, ["one"]).await, [false]);
     assert_eq!(rig.work("w").await.resume, None);
 }
 
@@ -65,9 +69,9 @@ async fn two_checkpoints_are_kept_and_shared_bytes_outlive_one_owner() {
     for (step, bytes) in [(1, "one"), (2, "two"), (3, "three"), (4, "four"), (4, "four")] {
         send(&rig, whole(checkpoint(&a, step), bytes)).await.unwrap();
     }
-    assert_eq!(["one", "two", "three", "four"].map(|bytes| has(&rig, bytes)), [true, false, true, true]);
+    assert_eq!(has(&rig, ["one", "two", "three", "four"]).await, [true, false, true, true]);
     rig.delete().await.unwrap();
-    assert_eq!(["one", "three", "four"].map(|bytes| has(&rig, bytes)), [false; 3]);
+    assert_eq!(has(&rig, ["one", "three", "four"]).await, [false; 3]);
 }
 
 #[tokio::test]
@@ -102,7 +106,7 @@ async fn a_retry_goes_on_from_the_checkpoint_unless_it_diverged_and_keeps_the_fi
     let resumed = |work: Assignment| (place(&work), work.resume.map(|resume| resume.checkpoint.unwrap().step));
     assert_eq!(resumed(rig.work("a").await), ((1, 2, 2), Some(7)));
     assert_eq!(resumed(rig.work("b").await), ((2, 1, 2), None));
-    assert_eq!(["model", "sound", "not finite"].map(|bytes| has(&rig, bytes)), [true, true, false]);
+    assert_eq!(has(&rig, ["model", "sound", "not finite"]).await, [true, true, false]);
 }
 
 #[tokio::test]
@@ -112,9 +116,9 @@ async fn the_latest_failed_trials_keep_their_files_within_the_limit_until_the_tr
     for bytes in files {
         fail_after_checkpoint(&rig, FailureKind::Crash, bytes).await;
     }
-    assert_eq!(files.map(|bytes| has(&rig, bytes)), [false, true, true, false]);
+    assert_eq!(has(&rig, files).await, [false, true, true, false]);
     rig.update(file(STUDY, &study("new"))).await.unwrap();
-    assert_eq!(files.map(|bytes| has(&rig, bytes)), [false; 4]);
+    assert_eq!(has(&rig, files).await, [false; 4]);
 }
 
 #[tokio::test]
@@ -126,7 +130,7 @@ async fn only_the_best_completed_trials_keep_their_models() {
         send(&rig, whole(checkpoint(&work, 1), bytes)).await.unwrap();
         rig.finish(&work, loss).await;
     }
-    assert_eq!(models.map(|bytes| has(&rig, bytes)), [false, true, false, true, false]);
+    assert_eq!(has(&rig, models).await, [false, true, false, true, false]);
 }
 
 #[tokio::test]
@@ -137,7 +141,7 @@ async fn a_study_can_pin_only_data_that_the_oracle_has() {
     assert_refused(rig.create(study()).await, Code::FailedPrecondition, "UploadArtifact");
     send(&rig, whole(Part::Data(Data {}), "rows")).await.unwrap();
     rig.create(study()).await.unwrap();
-    assert!(has(&rig.restart().await, "rows"));
+    assert_eq!(has(&rig.restart().await, ["rows"]).await, [true]);
 }
 
 #[tokio::test]

@@ -26,10 +26,8 @@ async fn train(rig: &Rig, worker: &str, bytes: usize) -> Digest {
 
 /// Starts an oracle in a backup, and checks that it is whole. Gives the number of its completed trials.
 async fn restore(path: &Path) -> i64 {
-    let rig = Rig::configured(|config| config.folder = Folder::new(path)).await;
-    let mut database = rig.database().await;
-    let named = sqlx::query_scalar::<_, String>("SELECT sha256 FROM snapshots").fetch_all(&mut database);
-    for digest in named.await.unwrap() {
+    let rig = Rig::configured_in_folder(|config| config.folder = Folder::new(path)).await;
+    for digest in rig.database().await.column::<String>("SELECT sha256 FROM snapshots").await {
         assert!(rig.folder().artifact(&digest.parse().unwrap()).exists(), "{digest}");
     }
     let completed = rig.count("SELECT count(*) FROM trials WHERE state = 'completed'").await;
@@ -47,7 +45,7 @@ async fn restore(path: &Path) -> i64 {
 #[tokio::test]
 async fn a_backup_under_load_is_whole_and_holds_all_that_was_acknowledged_before_it() {
     let rig = Rig::new(&format!("keep_models: 1\nsampler: random\n{ENDLESS}")).await;
-    let (finished, reader) = (watch::Sender::new(0), Reader::open(&rig.folder()).await.unwrap());
+    let (finished, reader) = (watch::Sender::new(0), Reader::open(&rig.folder()).await);
     let load = async |worker: &str| {
         loop {
             train(&rig, worker, 0).await;
@@ -59,9 +57,12 @@ async fn a_backup_under_load_is_whole_and_holds_all_that_was_acknowledged_before
             finished.subscribe().changed().await.unwrap();
             let (acknowledged, destination) = (*finished.borrow(), tempfile::tempdir().unwrap());
             let backup = Backup::begin(destination.path()).await.unwrap();
-            let summary = match is_remote {
-                true => backup.of_oracle(&rig.client()).await,
-                false => backup.of_folder(&reader, &rig.folder()).await,
+            let summary = match &reader {
+                Ok(reader) if !is_remote => backup.of_folder(reader, &rig.folder()).await,
+                Ok(_) | Err(StartError::Database { cause: Unusable::OnServer(_), .. }) => {
+                    backup.of_oracle(&rig.client()).await
+                }
+                Err(error) => panic!("{error}"),
             };
             assert_eq!(summary.unwrap().damaged, []);
             assert!(restore(destination.path()).await >= acknowledged);
@@ -81,16 +82,16 @@ async fn artifacts_outlive_their_study_until_a_backup_has_them() {
     let mut pieces = rig.client().backup().await.unwrap();
     pieces.next().await.unwrap();
     rig.delete().await.unwrap();
-    assert!(rig.folder().artifact(&model).exists());
+    assert!(rig.has(&model).await);
 
     while pieces.next().await.unwrap().unwrap() != BackupPiece::End {}
     rig.create(file("next", ENDLESS)).await.unwrap();
-    assert!(!rig.folder().artifact(&model).exists());
+    assert!(!rig.has(&model).await);
 }
 
 #[tokio::test]
 async fn a_damaged_or_lost_artifact_is_named_and_the_rest_is_saved() {
-    let rig = Rig::new(ENDLESS).await;
+    let rig = Rig::in_folder(ENDLESS).await;
     let (mut bad, good) = ([train(&rig, "w", 0).await, train(&rig, "w", 0).await], train(&rig, "w", 0).await);
     fs::write(rig.folder().artifact(&bad[0]), "rot").unwrap();
     fs::remove_file(rig.folder().artifact(&bad[1])).unwrap();

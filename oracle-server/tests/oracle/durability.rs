@@ -1,7 +1,6 @@
 //! What survives a restart, or a write that fails.
 
 use oracle_server::{Config, Folder, Oracle, Reader, StartError};
-use sqlx::Executor;
 use tokio::task::JoinSet;
 use tonic::Code;
 use tuner_proto::v1::{self, FailureKind, StudyState, TrialState};
@@ -71,7 +70,7 @@ async fn a_second_oracle_is_kept_out_of_the_folder() {
 
 #[tokio::test]
 async fn a_folder_can_be_read_after_its_oracle_has_stopped() {
-    let rig = Rig::new("").await;
+    let rig = Rig::in_folder("").await;
     rig.run(0.5).await;
     let kept = rig.stop().await;
     let folder = Folder::new(kept.path());
@@ -102,18 +101,18 @@ async fn a_refused_command_does_not_spoil_its_batch() {
 #[tokio::test]
 async fn a_failed_write_leaves_no_trace_and_can_be_sent_again() {
     // The first fails in the middle of a command, and the second as its batch is committed.
-    for trigger in [
-        "CREATE TRIGGER fault BEFORE UPDATE ON attempts BEGIN SELECT raise(ABORT, 'disk on fire'); END",
-        "CREATE TRIGGER fault BEFORE UPDATE ON studies BEGIN SELECT raise(ROLLBACK, 'disk on fire'); END",
-    ] {
+    for is_at_commit in [false, true] {
         let rig = Rig::new(ENDLESS).await;
         let work = rig.work("w").await;
         let mut database = rig.database().await;
-        database.execute(trigger).await.unwrap();
+        match is_at_commit {
+            false => database.reject("UPDATE ON attempts", "true", "disk on fire").await,
+            true => database.roll_back("UPDATE ON studies", "disk on fire").await,
+        }
         assert_refused(rig.report(&work, &[("loss", 1.0), ("ghost", 1.0)]).await, Code::Unavailable, "disk on fire");
         assert_eq!(rig.trial(1).await.state(), TrialState::Running);
 
-        database.execute("DROP TRIGGER fault").await.unwrap();
+        database.mend().await;
         rig.finish(&work, 2.0).await;
         assert_eq!(rig.trial(1).await.executions[0].metrics, metrics(&[("loss", 2.0)]));
         let tally = v1::Tally { trials: 1, completed: 1, completed_executions: 1, ..Default::default() };
@@ -126,10 +125,9 @@ async fn a_point_that_could_not_be_stored_is_not_skipped() {
     let rig = Rig::new("sampler: grid\nspace: {n: {type: int, min: 1, max: 3}}").await;
     rig.run(1.0).await;
     let mut database = rig.database().await;
-    let trigger = "CREATE TRIGGER fault BEFORE INSERT ON trials BEGIN SELECT raise(ABORT, 'disk on fire'); END";
-    database.execute(trigger).await.unwrap();
+    database.reject("INSERT ON trials", "true", "disk on fire").await;
     assert_refused(rig.ask(request("w")).await, Code::Unavailable, "disk on fire");
-    database.execute("DROP TRIGGER fault").await.unwrap();
+    database.mend().await;
     rig.drain().await;
     assert_eq!(rig.trials().await.iter().map(point).collect::<Vec<_>>(), ["n=1", "n=2", "n=3"]);
 }
@@ -138,9 +136,7 @@ async fn a_point_that_could_not_be_stored_is_not_skipped() {
 async fn a_request_that_the_store_rejects_fails_no_other() {
     let rig = Rig::new("").await;
     let (work, mut database) = (rig.work("w").await, rig.database().await);
-    let trigger = "CREATE TRIGGER fault BEFORE INSERT ON metrics WHEN new.step % 50 = 7
-                   BEGIN SELECT raise(ABORT, 'unlucky step'); END";
-    database.execute(trigger).await.unwrap();
+    database.reject("INSERT ON metrics", "new.step % 50 = 7", "unlucky step").await;
     let mut calls = JoinSet::new();
     for step in 0..200 {
         let (mut grpc, metrics) = (rig.grpc(), metrics(&[("loss", 1.0)]));

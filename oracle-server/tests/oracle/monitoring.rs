@@ -3,7 +3,6 @@
 use std::fs;
 use std::time::Duration;
 
-use sqlx::Executor;
 use tonic::Code;
 use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_check_response::ServingStatus;
@@ -33,14 +32,13 @@ async fn health_follows_the_database_and_returns_without_any_worker() {
 
     // As on a full disk, neither a row nor a file can be written.
     let (mut database, incoming) = (rig.database().await, rig.folder().path().join("artifacts/incoming"));
-    let fault = "CREATE TRIGGER fault BEFORE UPDATE ON attempts BEGIN SELECT * FROM disk_on_fire; END";
-    database.execute(fault).await.unwrap();
+    database.fail("UPDATE ON attempts").await;
     fs::remove_dir(&incoming).unwrap();
     assert_refused(rig.report(&work, &[("loss", 1.0)]).await, Code::Unavailable, "disk_on_fire");
     expect(ServingStatus::NotServing, 503, 0.0).await;
     assert_eq!(metric(&rig, "commit_failures_total").await, 1.0);
 
-    database.execute("DROP TRIGGER fault").await.unwrap();
+    database.mend().await;
     fs::create_dir(&incoming).unwrap();
     expect(ServingStatus::Serving, 200, 1.0).await;
 }
@@ -50,7 +48,7 @@ async fn metrics_count_what_has_happened() {
     let rig = Rig::new(ENDLESS).await;
     let first = rig.work("w").await;
     // It has trained for a minute, all of which the crash then loses.
-    rig.database().await.execute("UPDATE attempts SET started_at = started_at - 60").await.unwrap();
+    rig.database().await.execute("UPDATE attempts SET started_at = started_at - 60").await;
     let retry = rig.fail(&first, FailureKind::Crash).await.unwrap();
     rig.finish(&retry, 1.0).await;
     let superseded = rig.work("w").await;
@@ -102,7 +100,7 @@ async fn a_write_that_hangs_shows_in_health_until_it_ends() {
     let (work, mut database) = (rig.work("w").await, rig.database().await);
     let mut changes = HealthClient::new(rig.channel()).watch(HealthCheckRequest::default()).await.unwrap().into_inner();
     assert_eq!(changes.message().await.unwrap().unwrap().status(), ServingStatus::Serving);
-    database.execute("BEGIN IMMEDIATE").await.unwrap();
+    database.block_writes().await;
     let watch = async {
         while rig.client().oracle_problem().await.unwrap().is_none() {
             rig.pass(Duration::from_secs(5));
@@ -110,7 +108,7 @@ async fn a_write_that_hangs_shows_in_health_until_it_ends() {
         assert_mentions(&rig.client().oracle_problem().await.unwrap().unwrap(), &["waiting for the oracle's disk"]);
         assert_eq!(rig.page("GET /healthz", &[]).await.status, 503);
         assert_eq!(changes.message().await.unwrap().unwrap().status(), ServingStatus::NotServing);
-        database.execute("ROLLBACK").await.unwrap();
+        database.execute("ROLLBACK").await;
     };
     let _ = tokio::join!(rig.heartbeat(&work), watch);
     assert_eq!(changes.message().await.unwrap().unwrap().status(), ServingStatus::Serving);

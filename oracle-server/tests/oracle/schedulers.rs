@@ -189,10 +189,8 @@ async fn reaching_a_pause_clears_earlier_failures_of_workers_and_of_the_study() 
 async fn hyperband_sends_a_trial_to_the_top_even_when_its_time_is_up() {
     let rig = scheduled("hyperband", "").await;
     train(&rig, &rig.work("w").await).await;
-    sqlx::query("UPDATE studies SET elapsed_ms = 2000, spec = json_set(spec, '$.max_duration', '1s')")
-        .execute(&mut rig.database().await)
-        .await
-        .unwrap();
+    rig.database().await.execute("UPDATE studies SET elapsed_ms = 2000").await;
+    rig.database().await.edit_spec(|spec| spec["max_duration"] = "1s".into()).await;
     let (rig, events) = run(rig.restart().await, false).await;
     assert_eq!(events, ["1.1 9 Continue"]);
     assert_eq!(rig.best(1).await.len(), 1);
@@ -230,14 +228,12 @@ async fn many_paused_trials_are_pruned_over_several_writes_which_a_restart_takes
         }
         train(&rig, &work).await;
     };
-    let fault =
-        "CREATE TRIGGER fault BEFORE UPDATE ON studies WHEN new.pruned > 100 BEGIN SELECT raise(ABORT, ''); END";
-    sqlx::query(fault).execute(&mut rig.database().await).await.unwrap();
+    rig.database().await.reject("UPDATE ON studies", "new.pruned > 100", "too many").await;
     train(&rig, &finalist).await;
     let tally = rig.study().await.tally.unwrap();
     assert_eq!((tally.pruned, tally.running), (100, 0));
 
-    sqlx::query("DROP TRIGGER fault").execute(&mut rig.database().await).await.unwrap();
+    rig.database().await.mend().await;
     let rig = rig.restart().await;
     let mut watch = rig.client().watch(STUDY).await.unwrap();
     while watch.next().await.unwrap().study.status.state != tuner_core::StudyState::Finished {}
@@ -270,8 +266,8 @@ async fn a_retry_from_a_checkpoint_returns_to_its_rungs_with_the_scores_that_it_
             step(&retry, number).await;
         }
         rig.report(&retry, &[]).await.unwrap();
-        let marks = sqlx::query_scalar::<_, f64>("SELECT score FROM rungs ORDER BY rung");
-        assert_eq!(marks.fetch_all(&mut rig.database().await).await.unwrap(), [9.0, 7.0], "{scheduler}, {saved}");
+        let marks = rig.database().await.column::<f64>("SELECT score FROM rungs ORDER BY rung").await;
+        assert_eq!(marks, [9.0, 7.0], "{scheduler}, {saved}");
     }
 }
 

@@ -40,7 +40,7 @@ async fn restored() -> (Rig, Assignment, TempDir) {
     send(&rig, &work, 0..2, true).await.unwrap();
     save(&rig, &work, 1, Some(2)).await.unwrap();
     Backup::begin(backup.path()).await.unwrap().of_oracle(&rig.client()).await.unwrap();
-    (Rig::configured(|config| config.folder = Folder::new(backup.path())).await, work, backup)
+    (Rig::configured_in_folder(|config| config.folder = Folder::new(backup.path())).await, work, backup)
 }
 
 #[tokio::test]

@@ -1,6 +1,5 @@
 //! Specs as they are stored and sent, and workers that are too old for them.
 
-use sqlx::Executor;
 use tonic::Code;
 use tuner_core::StudyState;
 use tuner_core::spec::features;
@@ -32,9 +31,11 @@ async fn a_parameter_that_would_make_the_command_faulty_is_refused() {
 #[tokio::test]
 async fn a_stored_spec_is_read_without_the_checks_for_files_and_with_unknown_keys() {
     let rig = Rig::new(TAGGED).await;
-    let edit = r#"UPDATE studies SET spec = json_set(spec, '$.space.dropout_rate', json('{"type": "bool"}'),
-                      '$.later', 1, '$.train.later', 2)"#;
-    rig.database().await.execute(edit).await.unwrap();
+    let edit = |spec: &mut serde_json::Value| {
+        spec["space"]["dropout_rate"] = serde_json::json!({"type": "bool"});
+        (spec["later"], spec["train"]["later"]) = (1.into(), 2.into());
+    };
+    rig.database().await.edit_spec(edit).await;
     let rig = rig.restart().await;
     assert_refused(rig.ask(worker("old", STUDY, Vec::new())).await, Code::FailedPrecondition, "too old");
     let listed = rig.grpc().list_studies(v1::ListStudiesRequest::default()).await.unwrap().into_inner().studies;
@@ -45,11 +46,14 @@ async fn a_stored_spec_is_read_without_the_checks_for_files_and_with_unknown_key
 
 #[tokio::test]
 async fn an_unreadable_study_stops_no_other_stays_as_it_is_and_can_be_deleted() {
-    for damage in ["UPDATE studies SET spec = json_set(spec, '$.sampler', 'later')", "UPDATE trials SET params = '?'"] {
+    for is_in_spec in [true, false] {
         let rig = Rig::new(ENDLESS).await;
         rig.run(1.0).await;
         let work = rig.work("w").await;
-        rig.database().await.execute(damage).await.unwrap();
+        match is_in_spec {
+            true => rig.database().await.edit_spec(|spec| spec["sampler"] = "later".into()).await,
+            false => rig.database().await.execute("UPDATE trials SET params = '?'").await,
+        }
         rig.create(file("other", "")).await.unwrap();
         let rig = rig.restart().await;
 
@@ -122,7 +126,7 @@ async fn a_finished_trial_that_cannot_be_read_halts_only_its_own_study() {
     let rig = Rig::new(&format!("{}\n{ENDLESS}", table(""))).await;
     rig.finish(&rig.finish(&rig.work("w").await, 1.0).await.unwrap(), 1.0).await;
     rig.create(file("other", &table(""))).await.unwrap();
-    rig.database().await.execute("UPDATE trials SET params = '?'").await.unwrap();
+    rig.database().await.execute("UPDATE trials SET params = '?'").await;
     let rig = rig.restart().await;
     assert_eq!(assigned(rig.ask(worker("w", "", Vec::new())).await).study, "other");
     assert_mentions(&rig.stopped("a").await.reason, &["cannot read one of its trials"]);

@@ -2,13 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Debug;
-use std::path::PathBuf;
 use std::time::Duration;
 
 use oracle_server::{Clock, Config, Folder, Oracle};
 use sha2::{Digest, Sha256};
-use sqlx::sqlite::SqliteConnectOptions;
-use sqlx::{Connection, SqliteConnection};
 use tempfile::TempDir;
 use tonic::transport::Channel;
 use tonic::{Code, Status};
@@ -17,6 +14,8 @@ use tuner_proto::v1::create_trial_response::Answer;
 use tuner_proto::v1::oracle_client::OracleClient;
 use tuner_proto::v1::upload_artifact_request::{Data, Part};
 use tuner_proto::v1::{self, Assignment, Decision, FailureKind};
+
+use crate::database::{Database, use_servers};
 
 pub const TTL: Duration = Duration::from_secs(30);
 pub const SHORT_TTL: Duration = Duration::from_millis(100);
@@ -32,6 +31,8 @@ pub struct Rig {
     grpc: OracleClient<Channel>,
     config: Config,
     folder: TempDir,
+    /// The URL of its database, if that is on a server.
+    server: Option<String>,
 }
 
 impl Rig {
@@ -42,18 +43,37 @@ impl Rig {
         rig
     }
 
+    /// The same, for a test of the folder itself: it holds the database and the artifacts even if there are servers.
+    pub async fn in_folder(rest: &str) -> Self {
+        let rig = Self::configured_in_folder(|config| (config.lease_ttl, config.clock) = (TTL, Clock::stopped())).await;
+        rig.create(file(STUDY, rest)).await.unwrap();
+        rig
+    }
+
     /// An oracle without a study.
     pub async fn configured(configure: impl FnOnce(&mut Config)) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let mut config = Config::new(Folder::new(folder.path()));
+        let server = use_servers(&mut config).await;
         configure(&mut config);
-        Self::start(config, folder).await
+        Self::start(config, server, folder).await
     }
 
-    async fn start(config: Config, folder: TempDir) -> Self {
+    pub async fn configured_in_folder(configure: impl FnOnce(&mut Config)) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let mut config = Config::new(Folder::new(folder.path()));
+        configure(&mut config);
+        Self::start(config, None, folder).await
+    }
+
+    pub async fn start(config: Config, server: Option<String>, folder: TempDir) -> Self {
         let oracle = Oracle::start(config.clone()).await.unwrap();
+        // The server may not have ended the session of the oracle before it yet.
+        while server.is_some() && oracle.set_aside("no such study").await.is_err() {
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
         let channel = Channel::from_shared(format!("http://{}", oracle.address())).unwrap().connect_lazy();
-        Self { oracle, grpc: OracleClient::new(channel), config, folder }
+        Self { oracle, grpc: OracleClient::new(channel), config, folder, server }
     }
 
     /// Stops the oracle, and leaves its folder.
@@ -63,7 +83,13 @@ impl Rig {
     }
 
     pub async fn restart(self) -> Self {
-        Self::start(self.config.clone(), self.stop().await).await
+        self.restart_with(|_| {}).await
+    }
+
+    pub async fn restart_with(self, change: impl FnOnce(&mut Config)) -> Self {
+        let mut config = self.config.clone();
+        change(&mut config);
+        Self::start(config, self.server.clone(), self.stop().await).await
     }
 
     pub fn pass(&self, time: Duration) {
@@ -84,13 +110,18 @@ impl Rig {
     }
 
     /// A connection of the test's own to the oracle's database.
-    pub async fn database(&self) -> SqliteConnection {
-        let options = SqliteConnectOptions::new().filename(self.config.folder.path().join("oracle.db"));
-        SqliteConnection::connect_with(&options).await.unwrap()
+    pub async fn database(&self) -> Database {
+        Database::connect(&self.config, self.server.as_deref()).await
     }
 
     pub async fn count(&self, query: &'static str) -> i64 {
-        sqlx::query_scalar(query).fetch_one(&mut self.database().await).await.unwrap()
+        self.database().await.column(query).await[0]
+    }
+
+    /// Whether the oracle has an artifact.
+    pub async fn has(&self, digest: &tuner_core::Digest) -> bool {
+        let found = self.grpc().download_artifact(v1::DownloadArtifactRequest { sha256: digest.to_string() }).await;
+        found.inspect_err(|status| assert_eq!(status.code(), Code::NotFound, "{status}")).is_ok()
     }
 
     pub async fn create(&self, spec: String) -> Reply<v1::Study> {
@@ -172,13 +203,13 @@ impl Rig {
         self.client().release_worker(worker).await.unwrap();
     }
 
-    /// Uploads data that no study uses, and gives its file.
-    pub async fn upload(&self, bytes: Vec<u8>) -> PathBuf {
+    /// Uploads data that no study uses, and gives its hash.
+    pub async fn upload(&self, bytes: Vec<u8>) -> tuner_core::Digest {
         let digest = tuner_core::Digest::from(<[u8; 32]>::from(Sha256::digest(&bytes)));
         let parts = [Part::Data(Data {}), Part::Chunk(bytes.into()), Part::Sha256(digest.to_string())];
         let messages = parts.map(|part| v1::UploadArtifactRequest { part: Some(part) });
         self.grpc().upload_artifact(tokio_stream::iter(messages)).await.unwrap();
-        self.folder().artifact(&digest)
+        digest
     }
 
     /// Uploads a checkpoint that names its trial and its step.
@@ -198,8 +229,8 @@ impl Rig {
 
     /// The numbers of the trials that have a model.
     pub async fn with_models(&self) -> Vec<u32> {
-        let query = sqlx::query_scalar("SELECT DISTINCT trial FROM snapshots WHERE kind = 'model' ORDER BY 1");
-        query.fetch_all(&mut self.database().await).await.unwrap()
+        let sql = "SELECT DISTINCT trial FROM snapshots WHERE kind = 'model' ORDER BY 1";
+        self.database().await.column::<i64>(sql).await.into_iter().map(|trial| trial as u32).collect()
     }
 
     /// Takes a trial of one execution, and finishes it.

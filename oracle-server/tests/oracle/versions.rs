@@ -5,6 +5,7 @@ use std::fs;
 use oracle_server::{Config, Oracle, Reader};
 use sqlx::{Connection, Executor};
 
+use crate::database::Database;
 use crate::support::{ENDLESS, Rig, assert_mentions};
 
 const NEWER: &str = "INSERT INTO _sqlx_migrations (version, description, success, checksum, execution_time)
@@ -19,10 +20,10 @@ async fn a_newer_or_foreign_database_is_refused_untouched() {
     ] {
         // A crash leaves the last changes in the log alone.
         for is_in_log in [false, true] {
-            let rig = Rig::new(ENDLESS).await;
+            let rig = Rig::in_folder(ENDLESS).await;
             // A start would sweep this away, since nothing uses it.
-            let artifact = rig.upload(vec![7]).await;
-            let (folder, mut database) = (rig.folder(), rig.database().await);
+            let artifact = rig.folder().artifact(&rig.upload(vec![7]).await);
+            let (folder, Database::Sqlite(mut database)) = (rig.folder(), rig.database().await) else { panic!() };
             let _kept = rig.stop().await;
             database.execute(change).await.unwrap();
             let paths = [folder.path().join("oracle.db"), folder.path().join("oracle.db-wal"), artifact];

@@ -1,12 +1,11 @@
 //! The connection, and the deadline of every call.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use tonic::service::interceptor::InterceptedService;
-use tonic::transport::{Channel, Endpoint};
 use tonic::{Response, Status};
 
+use super::route::Route;
 use super::token::Bearer;
 use super::{Address, Error};
 use crate::v1::oracle_client::OracleClient;
@@ -15,33 +14,26 @@ pub(super) const DEADLINE: Duration = Duration::from_secs(30);
 /// The most that protobuf allows: one trial alone may hold a thousand metrics for each of a thousand executions.
 const LARGEST_ANSWER: usize = i32::MAX as usize;
 
-pub(super) type Grpc = OracleClient<InterceptedService<Channel, Bearer>>;
+pub(super) type Grpc = OracleClient<InterceptedService<Route, Bearer>>;
 pub(super) type Result<T> = std::result::Result<T, Error>;
 
-/// A client of one oracle. Clones share its connection, which is made, and made again, as needed.
+/// A client of one oracle, or of whichever of several leads. Clones share its connection, which is made, and made again, as needed.
 #[derive(Debug, Clone)]
 pub struct Client {
     pub(super) address: Address,
-    endpoint: Arc<Endpoint>,
-    grpc: Grpc,
+    route: Route,
     pub(super) steps_before: Option<u64>,
 }
 
 impl Client {
     /// Must be called within a Tokio runtime.
     pub fn new(address: &Address) -> Self {
-        Self::through(address, address.endpoint().into())
-    }
-
-    fn through(address: &Address, endpoint: Arc<Endpoint>) -> Self {
-        let grpc = OracleClient::with_interceptor(endpoint.connect_lazy(), Bearer::new(address.token.as_ref()));
-        let grpc = grpc.max_decoding_message_size(LARGEST_ANSWER);
-        Self { address: address.clone(), endpoint, grpc, steps_before: None }
+        Self { address: address.clone(), route: Route::new(address), steps_before: None }
     }
 
     /// A client for one transfer. No heartbeat queues behind its connection, which the oracle need not keep afterwards.
     pub(super) fn apart(&self) -> Self {
-        Self::through(&self.address, self.endpoint.clone())
+        Self { address: self.address.clone(), route: self.route.apart(), steps_before: None }
     }
 
     /// A client whose steps, snapshots and results say how many steps of their attempt the oracle has acknowledged.
@@ -54,7 +46,8 @@ impl Client {
     }
 
     pub(super) fn grpc(&self) -> Grpc {
-        self.grpc.clone()
+        let grpc = OracleClient::with_interceptor(self.route.clone(), Bearer(self.address.token.clone()));
+        grpc.max_decoding_message_size(LARGEST_ANSWER)
     }
 
     pub(super) async fn call<T>(

@@ -6,6 +6,7 @@ mod backup;
 mod connection;
 mod error;
 mod reports;
+mod route;
 mod steering;
 mod studies;
 mod token;

@@ -1,6 +1,6 @@
 //! Which certificates a client takes for the oracle's.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tokio_rustls::rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
@@ -18,6 +18,8 @@ pub struct Trust(pub(super) Arc<Verifier>);
 #[derive(Debug)]
 pub(super) struct Verifier {
     rule: Rule,
+    /// The file of the rule, which is read again for each connection, so that it can be renewed.
+    file: Option<PathBuf>,
     algorithms: WebPkiSupportedAlgorithms,
 }
 
@@ -30,17 +32,14 @@ enum Rule {
 impl Trust {
     /// Only the authorities in a PEM file, which may also hold an oracle's self-signed certificate.
     pub fn read(file: impl AsRef<Path>) -> Result<Self, String> {
-        let listed = Self::certificates(file.as_ref())?;
-        let mut roots = RootCertStore::empty();
-        match roots.add_parsable_certificates(listed.iter().cloned()) {
-            (0, _) => Err("none of its certificates is valid".to_owned()),
-            _ => Ok(Self::new(Rule::Authorities { roots, listed })),
-        }
+        let file = file.as_ref();
+        // A pipe can be read only once.
+        Ok(Self::new(Rule::read(file)?, file.is_file().then(|| file.to_owned())))
     }
 
     /// Only this certificate, in DER form, whatever its issuer, names and dates.
     pub fn exactly(certificate: Vec<u8>) -> Self {
-        Self::new(Rule::Exactly(certificate.into()))
+        Self::new(Rule::Exactly(certificate.into()), None)
     }
 
     /// The certificates in a PEM file, of which there is at least one.
@@ -56,13 +55,23 @@ impl Trust {
     pub(super) fn system() -> Self {
         let mut roots = RootCertStore::empty();
         roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
-        Self::new(Rule::Authorities { roots, listed: Vec::new() })
+        Self::new(Rule::Authorities { roots, listed: Vec::new() }, None)
     }
 
-    fn new(rule: Rule) -> Self {
+    fn new(rule: Rule, file: Option<PathBuf>) -> Self {
         #[allow(deprecated, reason = "only for its lack of post-quantum algorithms")]
         let algorithms = crypto::ring::default_provider().signature_verification_algorithms;
-        Self(Arc::new(Verifier { rule, algorithms }))
+        Self(Arc::new(Verifier { rule, file, algorithms }))
+    }
+}
+
+impl Rule {
+    fn read(file: &Path) -> Result<Self, String> {
+        let (listed, mut roots) = (Trust::certificates(file)?, RootCertStore::empty());
+        match roots.add_parsable_certificates(listed.iter().cloned()) {
+            (0, _) => Err("none of its certificates is valid".to_owned()),
+            _ => Ok(Self::Authorities { roots, listed }),
+        }
     }
 }
 
@@ -75,7 +84,8 @@ impl ServerCertVerifier for Verifier {
         _ocsp: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, Error> {
-        match &self.rule {
+        let renewed = self.file.as_deref().and_then(|file| Rule::read(file).ok());
+        match renewed.as_ref().unwrap_or(&self.rule) {
             Rule::Exactly(known) if known == certificate => {}
             Rule::Exactly(_) => return Err(CertificateError::UnknownIssuer.into()),
             Rule::Authorities { roots, listed } => {

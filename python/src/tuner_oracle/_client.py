@@ -10,7 +10,7 @@ from typing import Any
 
 from . import _folder
 from ._connection import Connection, Message
-from ._endpoint import PathLike, endpoint
+from ._endpoint import Address, PathLike
 from ._spec import study_file
 from ._study import Study
 
@@ -80,10 +80,11 @@ def connect(
 ) -> Client:
     """The oracle at `host:port` or `https://host:port`. `tls_ca` names a PEM file, and makes the former mean TLS.
 
+    For an oracle with standbys, give all their addresses with commas.
+
     The defaults are those of the programs: `TUNER_ORACLE`, `TUNER_TOKEN_FILE` and `TUNER_TLS_CA`.
     """
-    found = endpoint(address, token, token_file, tls_ca)
-    return Client(Connection(lambda: found))
+    return Client(Connection(Address(address, token, token_file, tls_ca).locate))
 
 
 def open(folder: PathLike | None = None) -> Client:

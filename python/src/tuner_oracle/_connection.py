@@ -6,7 +6,9 @@ import contextlib
 import http.client
 import json
 import os
+import socket as sockets
 import ssl
+import threading
 import time
 from collections.abc import Callable, Generator
 from typing import Any
@@ -20,6 +22,8 @@ Message = dict[str, Any]
 _ANSWER_SECONDS = 90.0
 _PATIENCE_SECONDS = 30.0
 _LONGEST_PAUSE = 1.0
+# While an oracle with standbys does not answer, how often they are asked whether one has taken over.
+_LOOK_SECONDS = 2.0
 
 
 class Connection:
@@ -31,16 +35,23 @@ class Connection:
         self._pid = os.getpid()
         # An oracle that has never answered is more likely misspelt than away.
         self._has_answered = False
+        self._was_let_in = False
 
     def call(self, method: str, request: Message, *, patience: float = _PATIENCE_SECONDS) -> Message:
         deadline, pause = time.monotonic() + patience, 0.02
         while True:
             try:
                 with self._post(method, request) as response:
-                    return _checked(response.read())
+                    answer = _checked(response.read())
+                    self._was_let_in = True
+                    return answer
             except TunerError as error:
-                if error.code != "unavailable" or not self._has_answered or time.monotonic() >= deadline:
+                # A token that has worked may have been replaced, and its file may be about to follow.
+                may_pass = {"unavailable": self._has_answered, "unauthenticated": self._was_let_in}
+                if not may_pass.get(error.code) or time.monotonic() >= deadline:
                     raise
+            # The other sockets have the same oracle and the same token.
+            self.close()
             time.sleep(pause)
             pause = min(2 * pause, _LONGEST_PAUSE)
 
@@ -72,13 +83,14 @@ class Connection:
             socket.request("POST", f"/tuner.v1.Oracle/{method}", body, headers)
             if is_stream and socket.sock:
                 socket.sock.settimeout(None)
-            response = socket.getresponse()
-            if "json" not in response.headers.get("content-type", ""):
-                problem = f"{endpoint.url} answered {response.status} {response.reason}, and not with JSON"
-                code = "unavailable" if response.status in (502, 503, 504) else "unimplemented"
-                raise TunerError(f"{problem}; is it an oracle that is newer than 0.1.0?", code)
-            self._has_answered = True
-            yield response
+            with _cut_off_if_replaced(socket.sock, endpoint):
+                response = socket.getresponse()
+                if "json" not in response.headers.get("content-type", ""):
+                    problem = f"{endpoint.url} answered {response.status} {response.reason}, and not with JSON"
+                    code = "unavailable" if response.status in (502, 503, 504) else "unimplemented"
+                    raise TunerError(f"{problem}; is it an oracle that is newer than 0.1.0?", code)
+                self._has_answered = True
+                yield response
         except (OSError, http.client.HTTPException) as error:
             socket.close()
             self.close()
@@ -101,6 +113,25 @@ class Connection:
                 return self._idle.pop()
         endpoint = self.locate()
         return endpoint.dial(_ANSWER_SECONDS), endpoint
+
+
+@contextlib.contextmanager
+def _cut_off_if_replaced(socket: sockets.socket, endpoint: Endpoint) -> Generator[None, None, None]:
+    """A frozen leader keeps its sockets open, and would hold a call up long after a standby has taken over."""
+    done = threading.Event()
+
+    def look() -> None:
+        while not done.wait(_LOOK_SECONDS):
+            if any(other.leads() for other in endpoint.others) and not done.is_set():
+                with contextlib.suppress(OSError):
+                    socket.shutdown(sockets.SHUT_RDWR)
+
+    if endpoint.others:
+        threading.Thread(target=look, name="tuner-standbys", daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()
 
 
 def _checked(line: bytes) -> Message:

@@ -197,6 +197,7 @@ impl fmt::Display for Findings {
         writeln!(f, "wrong scores or budgets: {}", self.wrong)?;
         writeln!(f, "processes left behind: {}", self.left_behind)?;
         let per_kill = *repeated_steps as f64 / kills as f64;
-        write!(f, "steps repeated: {repeated_steps}, or {per_kill:.2} for each of {kills} kills")
+        write!(f, "steps repeated: {repeated_steps}")?;
+        if kills == 0 { Ok(()) } else { write!(f, ", or {per_kill:.2} for each of {kills} kills") }
     }
 }

@@ -3,9 +3,9 @@
 //! A run is a series of short studies, so that faults hit their beginnings and ends as well. The seed fixes the
 //! studies and the faults, but not the moments at which they land.
 
-mod audit;
+pub mod audit;
 mod cluster;
-mod study;
+pub mod study;
 
 use std::time::Instant;
 

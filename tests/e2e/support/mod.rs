@@ -3,6 +3,7 @@
 mod disk;
 mod members;
 mod process;
+mod servers;
 
 use std::cell::{Cell, RefCell};
 use std::fs;
@@ -17,6 +18,7 @@ use tuner_proto::Client;
 pub use self::disk::Disk;
 pub use self::members::{Member, Role};
 pub use self::process::{Log, Output, Process, is_alive, signal, wait_for, wait_until};
+pub use self::servers::Servers;
 
 /// Longer than any test, which therefore cannot pass by waiting for a lease to expire.
 pub const LONG_TTL: &str = "1h";
@@ -153,11 +155,13 @@ impl Rig {
     /// Starts the oracle, at the same address each time.
     pub fn oracle(&self, ttl: &str) -> Process {
         let oracle = self.start(&format!("oracle-server --listen ORACLE --lease-ttl {ttl}"));
-        let address = wait_for("the oracle to listen", || {
-            Some(oracle.stderr().split_once("listening on ")?.1.split_once(' ')?.0.to_owned())
-        });
-        self.address.replace(address);
+        self.address.replace(oracle.address());
         oracle
+    }
+
+    /// Makes `ORACLE` stand for these addresses.
+    pub fn set_addresses(&self, addresses: String) {
+        self.address.replace(addresses);
     }
 
     /// Starts the oracle, and creates the study on it.
@@ -240,7 +244,8 @@ impl Rig {
 
     pub fn call<T>(&self, call: impl AsyncFnOnce(Client) -> Result<T, tuner_proto::Error>) -> T {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-        runtime.block_on(async { call(Client::new(&self.address().try_into().unwrap())).await }).unwrap()
+        let address = self.address.borrow().parse().unwrap();
+        runtime.block_on(async { call(Client::new(&address)).await }).unwrap()
     }
 
     /// The files that the oracle keeps.

@@ -100,6 +100,14 @@ impl Process {
         wait_until(words, || self.stderr().contains(words));
     }
 
+    /// Waits for an oracle to listen.
+    #[track_caller]
+    pub fn address(&self) -> String {
+        wait_for("the oracle to listen", || {
+            Some(self.stderr().split_once("listening on ")?.1.split_once(' ')?.0.to_owned())
+        })
+    }
+
     pub fn id(&self) -> u32 {
         self.child.id()
     }

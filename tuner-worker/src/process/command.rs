@@ -19,8 +19,8 @@ pub fn server_command(program: impl AsRef<OsStr>) -> Command {
 fn kept(role: &str, program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(keeper::THIS_PROGRAM);
     command.arg0(keeper::NAME).arg(role).arg(program);
-    // A child has no need to reach the oracle.
-    command.env_remove("TUNER_TOKEN_FILE").env_remove("TUNER_ORACLE");
+    // A child has no need to reach the oracle, or its database.
+    command.env_remove("TUNER_TOKEN_FILE").env_remove("TUNER_ORACLE").env_remove("TUNER_DATABASE");
     command
 }
 

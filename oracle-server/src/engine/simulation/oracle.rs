@@ -100,8 +100,14 @@ impl Oracle {
         let commits_left = self.commits_left.clone();
         store.allow_commits(move || commits_left.fetch_sub(1, Ordering::SeqCst) != 0).await;
         let reader = Reader::open(&folder).await.unwrap();
-        let started =
-            Engine::start(store, reader, folder.artifacts(), TTL, CLOCK.with(Clone::clone), CancellationToken::new());
+        let started = Engine::start(
+            store,
+            reader,
+            folder.files().into(),
+            TTL,
+            CLOCK.with(Clone::clone),
+            CancellationToken::new(),
+        );
         let (mut engine, writer) = started.await.unwrap();
         engine.takes_on_end = true;
         self.running = Some((engine, writer));

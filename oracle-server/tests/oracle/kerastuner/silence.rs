@@ -90,7 +90,8 @@ async fn an_ordinary_client_of_the_same_study_still_loses_its_lease_after_the_tt
     let rig = served(ONE_TRIAL).await;
     rig.work("w").await;
     let rig = rig.restart().await;
-    rig.pass(SHORT_TTL);
+    // On PostgreSQL, a new leader waits that long for any lease.
+    rig.pass(TTL);
     Tuner::new(&rig, "a").work().await;
     assert_eq!(rig.trial(1).await.executions[0].attempts, 2);
 }

@@ -1,6 +1,5 @@
 //! Handing out trials, and taking their results.
 
-use sqlx::Executor;
 use tuner_proto::v1::{StudyState, TrialState};
 
 use super::*;
@@ -126,12 +125,11 @@ async fn a_report_waits_for_a_failing_database_instead_of_ending_its_worker() {
     let tuner = Tuner::new(&rig, "a");
     let trial = tuner.work().await;
     let mut database = rig.database().await;
-    let trigger = "CREATE TRIGGER fault BEFORE UPDATE ON attempts BEGIN SELECT raise(ABORT, 'disk on fire'); END";
-    database.execute(trigger).await.unwrap();
+    database.reject("UPDATE ON attempts", "true", "disk on fire").await;
     let mut report = Box::pin(tuner.finish(&trial, 1.0));
     // However long this lasts, the report cannot be done.
     assert!(tokio::time::timeout(5 * SHORT_TTL, &mut report).await.is_err());
-    database.execute("DROP TRIGGER fault").await.unwrap();
+    database.mend().await;
     report.await;
     assert_eq!(rig.trial(1).await.state(), TrialState::Completed);
 }

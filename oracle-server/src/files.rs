@@ -1,4 +1,4 @@
-//! The files of checkpoints, models and data, each named by its hash.
+//! The artifacts in an oracle's own folder, each named by its hash.
 //!
 //! A file is written and synced under `incoming/`, renamed into place, and only then named by a
 //! committed row. So a crash can leave a file without a row, which the next start sweeps away, but never
@@ -7,35 +7,17 @@
 use std::collections::HashSet;
 use std::fs::TryLockError;
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use sha2::{Digest as _, Sha256};
-use tempfile::{NamedTempFile, TempPath};
+use tempfile::NamedTempFile;
 use tokio::fs::{self, File};
-use tokio::io::AsyncWriteExt;
-use tuner_core::{Artifact, Digest};
+use tuner_core::Digest;
 
 /// The `artifacts/` folder.
 #[derive(Debug, Clone)]
-pub struct Artifacts(PathBuf);
+pub struct Files(PathBuf);
 
-/// An upload in progress. Dropping it removes its file.
-#[derive(Debug)]
-pub struct Incoming {
-    file: File,
-    path: TempPath,
-    hasher: Sha256,
-    bytes: u64,
-}
-
-/// A whole upload, synced but not yet in place.
-#[derive(Debug)]
-pub struct Received {
-    pub artifact: Artifact,
-    path: TempPath,
-}
-
-impl Artifacts {
+impl Files {
     pub fn new(path: PathBuf) -> Self {
         Self(path)
     }
@@ -48,12 +30,17 @@ impl Artifacts {
         self.0.join("incoming")
     }
 
-    /// Makes the folder, and removes what a crash left in it: unfinished uploads, and files not in `kept`.
-    pub async fn sweep(&self, kept: &HashSet<Digest>) -> io::Result<()> {
+    /// Makes the folder, and removes the unfinished uploads that a crash left in it.
+    pub async fn clear_incoming(&self) -> io::Result<()> {
         if fs::try_exists(self.incoming()).await? {
             fs::remove_dir_all(self.incoming()).await?;
         }
-        fs::create_dir_all(self.incoming()).await?;
+        fs::create_dir_all(self.incoming()).await
+    }
+
+    /// The same, and removes the files that are not in `kept`.
+    pub async fn sweep(&self, kept: &HashSet<Digest>) -> io::Result<()> {
+        self.clear_incoming().await?;
         let (mut entries, is_held) = (fs::read_dir(&self.0).await?, self.is_held());
         while !is_held && let Some(entry) = entries.next_entry().await? {
             if entry.file_name().to_string_lossy().parse().is_ok_and(|digest| !kept.contains(&digest)) {
@@ -68,16 +55,11 @@ impl Artifacts {
         tempfile::Builder::new().make_in(self.incoming(), |path| std::fs::File::create_new(path))
     }
 
-    pub fn receive(&self) -> io::Result<Incoming> {
-        let (file, path) = self.scratch_file()?.into_parts();
-        Ok(Incoming { file: file.into(), path, hasher: Sha256::new(), bytes: 0 })
-    }
-
-    /// Puts an upload in place, over any copy that is there, which may be damaged. Safe to repeat.
-    pub async fn install(&self, received: &Received) -> io::Result<()> {
-        let path = self.path(&received.artifact.sha256);
-        if received.path.exists() || !path.exists() {
-            std::fs::rename(&received.path, path)?;
+    /// Moves a synced scratch file into place. Safe to repeat.
+    pub async fn install(&self, scratch: &Path, digest: &Digest) -> io::Result<()> {
+        let path = self.path(digest);
+        if scratch.exists() || !path.exists() {
+            std::fs::rename(scratch, path)?;
         }
         File::open(&self.0).await?.sync_all().await
     }
@@ -109,25 +91,5 @@ impl Artifacts {
         if std::fs::rename(self.path(digest), &removed).is_ok() {
             tokio::task::spawn_blocking(move || std::fs::remove_file(removed));
         }
-    }
-}
-
-impl Incoming {
-    pub fn bytes(&self) -> u64 {
-        self.bytes
-    }
-
-    pub async fn write(&mut self, chunk: &[u8]) -> io::Result<()> {
-        self.hasher.update(chunk);
-        self.bytes += chunk.len() as u64;
-        self.file.write_all(chunk).await
-    }
-
-    pub async fn finish(mut self) -> io::Result<Received> {
-        // Only the flush reports an error of the last write.
-        self.file.flush().await?;
-        self.file.sync_all().await?;
-        let sha256 = <[u8; 32]>::from(self.hasher.finalize()).into();
-        Ok(Received { artifact: Artifact { sha256, bytes: self.bytes }, path: self.path })
     }
 }

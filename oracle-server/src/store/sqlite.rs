@@ -1,11 +1,14 @@
-//! Opening the database. It is first looked at read-only, so that one which we cannot use stays as it is.
+//! Opening a folder's database. It is first looked at read-only, so that one which we cannot use stays as it is.
 
 use std::path::Path;
 
-use sqlx::sqlite::{SqlitePoolOptions, SqliteSynchronous};
-use sqlx::{ConnectOptions, Connection, SqliteConnection};
+use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous};
+use sqlx::{ConnectOptions, SqliteConnection};
 
-use super::{Reader, Store, options};
+use super::reader::pool_options;
+use super::schema::{self, SQLITE, Schema};
+use super::{Reader, Store, pending};
+use crate::sql::{Connection, Pool, query};
 use crate::{Folder, StartError, Unusable};
 
 type Result<T> = std::result::Result<T, StartError>;
@@ -14,18 +17,6 @@ type Result<T> = std::result::Result<T, StartError>;
 const LARGEST_CHECKED: u64 = 64 << 20;
 /// What the write-ahead log shrinks back to, after a large write or a long query has made it grow.
 const LOG_BYTES_KEPT: u64 = 16 << 20;
-/// The schema of release 0.1.0. From it on, a [`Reader`] needs no migration.
-const OLDEST_READABLE: i64 = 3;
-
-static MIGRATOR: sqlx::migrate::Migrator = sqlx::migrate!("../migrations");
-
-/// How far a database of ours has been migrated.
-#[derive(Debug, PartialEq)]
-enum Schema {
-    Blank,
-    Older,
-    Readable,
-}
 
 impl Store {
     /// Opens the database, creating it or bringing it up to date.
@@ -45,7 +36,7 @@ impl Store {
             // A backup, of any release, is the only database of ours that does not use a write-ahead log yet.
             let journal: String = sqlx::query_scalar("PRAGMA journal_mode").fetch_one(&pool).await?;
             sqlx::query("PRAGMA journal_mode = WAL").execute(&pool).await?;
-            MIGRATOR.run(&pool).await.map_err(sqlx::Error::from)?;
+            SQLITE.run(&pool).await.map_err(sqlx::Error::from)?;
             if journal != "wal" {
                 sqlx::query("UPDATE attempts SET is_restored = 1 WHERE outcome IS NULL").execute(&pool).await?;
             }
@@ -71,14 +62,34 @@ impl Reader {
         Self::check(folder).await?;
         let path = folder.database();
         let unusable = |cause| StartError::Database { path: path.clone(), cause };
-        let pool = SqlitePoolOptions::new()
-            .max_connections(4)
-            .test_before_acquire(false)
-            .idle_timeout(None)
-            .max_lifetime(None)
-            .connect_with(options(&path).read_only(true));
-        Ok(Self::new(pool.await.map_err(|error| unusable(error.into()))?))
+        let pool = pool_options().test_before_acquire(false).connect_with(options(&path).read_only(true));
+        Ok(Self::new(Pool::Sqlite(pool.await.map_err(|error| unusable(error.into()))?)))
     }
+
+    /// A reader for a moment, which leaves the folder as it is.
+    pub(crate) async fn glance(folder: &Folder) -> sqlx::Result<Self> {
+        // Without a log, nobody is writing, and SQLite would create one just to read. An oracle that starts meanwhile
+        // writes to its new log, not to the file that this reads.
+        let is_at_rest = !folder.database_log().exists();
+        let options = options(&folder.database()).read_only(true).immutable(is_at_rest);
+        let pool = SqlitePoolOptions::new().max_connections(1).test_before_acquire(false);
+        Ok(Self::new(Pool::Sqlite(pool.connect_with(options).await?)))
+    }
+}
+
+pub(super) fn options(path: &Path) -> SqliteConnectOptions {
+    SqliteConnectOptions::new()
+        .filename(path)
+        .foreign_keys(true)
+        .statement_cache_capacity(pending::STATEMENTS)
+        .disable_statement_logging()
+}
+
+/// Gives an empty file, or `:memory:`, the latest schema. It has no write-ahead log.
+pub(super) async fn blank(path: &Path) -> sqlx::Result<Store> {
+    let pool = SqlitePoolOptions::new().max_connections(1).connect_with(options(path)).await?;
+    SQLITE.run(&pool).await?;
+    Ok(Store::new(pool.acquire().await?.detach()))
 }
 
 async fn inspect(path: &Path) -> std::result::Result<Schema, Unusable> {
@@ -88,9 +99,9 @@ async fn inspect(path: &Path) -> std::result::Result<Schema, Unusable> {
     let (log, database) = (size(&folder.database_log()), size(path));
     match database {
         None if folder.unfinished_backup().exists() => return Err(Unusable::UnfinishedBackup),
-        None => return Ok(Schema::Blank),
+        None => return folder.server().map_or(Ok(Schema::Blank), |server| Err(Unusable::OnServer(server))),
         // Taking it for a new one would delete the log, and sweep away the artifacts.
-        Some(0) if log > Some(0) || folder.artifacts().bytes() > 0 => {
+        Some(0) if log > Some(0) || folder.files().bytes() > 0 => {
             return Err(Unusable::Damaged("the file is empty".to_owned()));
         }
         // SQLite would take so short a file for an empty one, and write over it.
@@ -98,7 +109,9 @@ async fn inspect(path: &Path) -> std::result::Result<Schema, Unusable> {
         Some(_) => {}
     }
     let mut connection = look_at(path).await?;
-    let schema = schema(&mut connection).await;
+    // In one transaction, since an oracle may be migrating it.
+    query("BEGIN").execute(&mut connection).await?;
+    let schema = schema::inspect(&mut connection).await;
     connection.close().await?;
     schema
 }
@@ -108,7 +121,7 @@ async fn check_pages(path: &Path) -> std::result::Result<(), Unusable> {
         return Ok(());
     }
     let mut connection = look_at(path).await?;
-    let verdict: sqlx::Result<String> = sqlx::query_scalar("PRAGMA quick_check(1)").fetch_one(&mut connection).await;
+    let verdict: sqlx::Result<String> = query("PRAGMA quick_check(1)").one(&mut connection).await;
     connection.close().await?;
     match verdict?.lines().last().unwrap_or_default() {
         "ok" => Ok(()),
@@ -116,32 +129,10 @@ async fn check_pages(path: &Path) -> std::result::Result<(), Unusable> {
     }
 }
 
-async fn look_at(path: &Path) -> sqlx::Result<SqliteConnection> {
+async fn look_at(path: &Path) -> sqlx::Result<Connection> {
     // Even a reader would leave a log beside a database that has none.
     let has_log = Folder::new(path.parent().unwrap_or(path)).database_log().exists();
-    options(path).read_only(true).immutable(!has_log).connect().await
-}
-
-async fn schema(connection: &mut SqliteConnection) -> std::result::Result<Schema, Unusable> {
-    let mut snapshot = connection.begin().await?;
-    let tables = sqlx::query_scalar("SELECT name FROM sqlite_schema WHERE type = 'table'");
-    let tables: Vec<String> = tables.fetch_all(&mut *snapshot).await?;
-    let has = |name| tables.iter().any(|table| table == name);
-    if tables.iter().all(|table| table == "_sqlx_migrations") {
-        return Ok(Schema::Blank);
-    } else if !has("_sqlx_migrations") || !has("oracle") {
-        return Err(Unusable::Foreign);
-    }
-    let applied = sqlx::query_as("SELECT version, checksum FROM _sqlx_migrations ORDER BY version");
-    let applied: Vec<(i64, Vec<u8>)> = applied.fetch_all(&mut *snapshot).await?;
-    let (found, known) = (applied.last().map_or(0, |last| last.0), MIGRATOR.iter().last().map_or(0, |it| it.version));
-    if found > known {
-        Err(Unusable::Newer { found, known })
-    } else if applied.iter().zip(MIGRATOR.iter()).any(|((_, checksum), ours)| **checksum != *ours.checksum) {
-        Err(Unusable::OtherSchema)
-    } else {
-        Ok(if found < OLDEST_READABLE { Schema::Older } else { Schema::Readable })
-    }
+    options(path).read_only(true).immutable(!has_log).connect().await.map(SqliteConnection::into)
 }
 
 /// Comes before the database is opened, since that may be the first thing to fail there.
@@ -151,7 +142,7 @@ fn warn_if_shared(path: &Path) {
         // Under a target of its own, since `tuner run` hides the oracle's other warnings.
         tracing::warn!(
             target: "storage",
-            "{} is on a network file system ({kind}), where SQLite can lose or damage data; use a local disk",
+            "{} is on a network file system ({kind}), where SQLite can lose or damage data; use a local disk or `--database`",
             path.display()
         );
     }

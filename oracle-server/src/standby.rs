@@ -1,0 +1,155 @@
+//! An oracle on PostgreSQL, which stands by until it can lead, and again whenever it loses the lead.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::Router;
+use axum::http::StatusCode;
+use axum::routing::{any, get};
+use tokio::time::sleep;
+use tokio_util::sync::CancellationToken;
+use tonic::Status;
+use tonic_health::server::HealthReporter;
+use tuner_proto::STANDS_BY;
+
+use crate::artifacts::{self, Artifacts};
+use crate::metrics::Metrics;
+use crate::port::Site;
+use crate::schema::CALLS;
+use crate::store::{Candidate, Lead, Store};
+use crate::term::{Node, SHUTDOWN_GRACE, Term};
+use crate::{ArtifactPlace, Error, Postgres, StartError, Unusable, health, metrics_page};
+
+const TRY_EVERY: Duration = Duration::from_millis(250);
+/// How long a leader waits for its session before it asks on another whether it still has the lock.
+const PATIENCE: Duration = Duration::from_secs(5);
+
+pub struct Standby {
+    database: Postgres,
+    candidate: Candidate,
+    place: Option<ArtifactPlace>,
+    /// Once they were found, a bucket that is away keeps nobody from leading.
+    has_found_artifacts: bool,
+}
+
+impl Standby {
+    /// Fails now for whatever would keep this oracle from taking over later.
+    pub async fn new(node: &Node, database: Postgres) -> Result<Self, StartError> {
+        let (placement, mut place) = (database.check().await?, node.config.artifacts.clone());
+        let has_found_artifacts = placement.is_some();
+        if let Some(placement) = placement {
+            artifacts::check_place(placement, place.as_ref()).await?;
+        } else if place.is_none() {
+            let own = std::path::absolute(node.config.folder.artifacts_path()).map_err(Error::from)?;
+            tracing::warn!("the artifacts go to {}, and are lost with this node; see `--artifacts`", own.display());
+            place = Some(ArtifactPlace::Folder(own));
+        }
+        Ok(Self { candidate: Candidate::new(database.clone()), database, place, has_found_artifacts })
+    }
+
+    /// Leads, unless another oracle does.
+    pub async fn try_to_lead(&mut self, node: &Node) -> Result<Option<(Term, Lead)>, StartError> {
+        match self.candidate.try_lock().await.map_err(|error| self.database.unusable(error))? {
+            Some((store, lead)) => self.take_over(node, store, lead).await.map(Some),
+            None => Ok(None),
+        }
+    }
+
+    /// Turns calls away until this oracle leads, or until `stop`. Fails only if it never could lead.
+    pub async fn wait(&mut self, node: &Node, stop: &CancellationToken) -> Result<Option<(Term, Lead)>, StartError> {
+        let mut outage = None;
+        loop {
+            let closing = stop.child_token();
+            let mut server = tokio::spawn(node.port.clone().serve(site().await, closing.clone()));
+            let locked = stop.run_until_cancelled(self.lock(&mut outage)).await;
+            closing.cancel();
+            let Some((store, lead)) = locked else {
+                let _ = tokio::time::timeout(SHUTDOWN_GRACE, &mut server).await;
+                server.abort();
+                return Ok(None);
+            };
+            match stop.run_until_cancelled(self.take_over(node, store, lead)).await.transpose() {
+                Err(error) if is_passing(&error) => note(&mut outage, error),
+                led => return led,
+            }
+            sleep(TRY_EVERY).await;
+        }
+    }
+
+    async fn lock(&mut self, outage: &mut Option<String>) -> (Store, Lead) {
+        loop {
+            match self.candidate.try_lock().await {
+                Ok(Some(locked)) => return locked,
+                Ok(None) if outage.take().is_some() => tracing::info!("the database answers, and another oracle leads"),
+                Ok(None) => {}
+                Err(error) => note(outage, self.database.unusable(error)),
+            }
+            sleep(TRY_EVERY).await;
+        }
+    }
+
+    async fn take_over(&mut self, node: &Node, mut store: Store, lead: Lead) -> Result<(Term, Lead), StartError> {
+        let begin = async {
+            store.begin_term().await.map_err(|cause| self.database.unusable(cause))?;
+            let placement = store.placement().await.map_err(Error::from)?;
+            if let Some(placement) = placement.filter(|_| !self.has_found_artifacts) {
+                artifacts::check_place(placement, self.place.as_ref()).await?;
+            }
+            let artifacts = Artifacts::open(&node.config.folder, self.place.as_ref(), &mut store).await?;
+            self.has_found_artifacts = true;
+            Term::begin(node, store, self.database.reader().map_err(Error::from)?, artifacts).await
+        };
+        let term = tokio::select! {
+            term = begin => term?,
+            () = lost(&lead, || true) => return Err(Error::ShuttingDown.into()),
+        };
+        tracing::info!(database = %self.database, "leading");
+        Ok((term, lead))
+    }
+}
+
+/// Completes when a term's session has ended, or can no longer be reached.
+pub async fn deposed(term: &Term, lead: &Lead) {
+    tokio::select! {
+        () = term.engine.writer_gone() => {}
+        () = lost(lead, || term.engine.busy_for() >= PATIENCE) => {}
+    }
+}
+
+/// A slow query and a cut cable look alike to the session that waits, so only another can tell them apart.
+async fn lost(lead: &Lead, is_waiting: impl Fn() -> bool) {
+    loop {
+        sleep(Lead::RENEW_EVERY).await;
+        if is_waiting() && !lead.is_held().await {
+            return;
+        }
+    }
+}
+
+fn is_passing(error: &StartError) -> bool {
+    matches!(
+        error,
+        StartError::Postgres { cause: Unusable::Disk(_) | Unusable::Other(_), .. }
+            | StartError::Load(Error::Store(_) | Error::ShuttingDown)
+    )
+}
+
+/// Logs each cause once.
+fn note(outage: &mut Option<String>, error: StartError) {
+    if outage.replace(error.to_string()) != Some(error.to_string()) {
+        tracing::warn!("{error}; trying again until it works");
+    }
+}
+
+/// What the port serves meanwhile. Each answer is one that makes a client or a load balancer try another address.
+async fn site() -> Site {
+    let (reporter, metrics) = (HealthReporter::new(), Arc::<Metrics>::default());
+    health::announce(&reporter, false).await;
+    let refusal = async || Status::unavailable(STANDS_BY).into_http::<axum::body::Body>();
+    let calls = health::service(&reporter).into_axum_router().route(&format!("{CALLS}{{*method}}"), any(refusal));
+    let pages = Router::new()
+        .route("/healthz", get((StatusCode::SERVICE_UNAVAILABLE, "standby\n")))
+        .merge(metrics_page::page_of_standby(metrics.clone()))
+        .fallback(any((StatusCode::SERVICE_UNAVAILABLE, format!("{STANDS_BY}\n"))));
+    Site { calls: calls.into(), pages, metrics }
+}
