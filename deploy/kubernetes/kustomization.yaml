@@ -11,7 +11,7 @@ resources:
   - oracle.yaml
   - workers.yaml
 
-# components: [tls]
+# components: [tls, standby]
 
 # Where you have pushed the images of ../docker.
 images:

@@ -16,7 +16,7 @@ metadata:
   name: tuner-oracle
 spec:
   serviceName: tuner-oracle
-  # A second replica would be another oracle, with other studies.
+  # Without the component `standby`, a second replica would be another oracle, with other studies.
   replicas: 1
   selector:
     matchLabels: {app.kubernetes.io/name: tuner, app.kubernetes.io/component: oracle}
@@ -48,7 +48,7 @@ spec:
             tcpSocket: {port: oracle}
             periodSeconds: 2
             failureThreshold: 300
-          # Not /healthz, which fails while the disk is full: a restart frees no space.
+          # Not /healthz, which fails on a standby, and while the disk is full: a restart frees no space.
           livenessProbe:
             tcpSocket: {port: oracle}
             periodSeconds: 20

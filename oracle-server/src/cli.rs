@@ -11,7 +11,7 @@ use clap::{CommandFactory, Parser};
 use tuner_process::{Logging, Owner};
 use tuner_proto::Token;
 
-use crate::flags::{lease_ttl, listen};
+use crate::flags::{duration, lease_ttl, listen};
 use crate::{Access, Config, Error, Folder, KerasTuner, OnEnd, Oracle, StartError, Tls, Unusable};
 
 /// Serves hyperparameter studies over gRPC, and keeps them in SQLite or PostgreSQL.
@@ -68,7 +68,7 @@ struct Options {
 
     /// How long such a command may run
     #[arg(long, env = "TUNER_ON_END_TIMEOUT", default_value = "5m", value_name = "DURATION")]
-    #[arg(value_parser = humantime::parse_duration)]
+    #[arg(value_parser = duration)]
     on_end_timeout: Duration,
 
     /// The most connections to serve; a worker keeps one

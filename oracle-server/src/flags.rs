@@ -10,8 +10,23 @@ pub fn listen(text: &str) -> Result<String, &'static str> {
     }
 }
 
+/// Reads a duration such as `90s` or `1h 30m`. `humantime` alone would take `30M` for months.
+pub fn duration(text: &str) -> Result<Duration, humantime::DurationError> {
+    humantime::parse_duration(&text.to_lowercase())
+}
+
 pub(crate) fn lease_ttl(text: &str) -> Result<Duration, &'static str> {
     let sound = Duration::from_millis(100)..=Duration::from_secs(30 * 86_400);
-    let ttl = humantime::parse_duration(text).ok().filter(|ttl| sound.contains(ttl));
+    let ttl = duration(text).ok().filter(|ttl| sound.contains(ttl));
     ttl.ok_or("expected a duration from `100ms` to `30d`, such as `30s`")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_capital_m_means_minutes() {
+        assert_eq!((duration("30M"), lease_ttl("1M")), (Ok(Duration::from_secs(1800)), Ok(Duration::from_secs(60))));
+    }
 }

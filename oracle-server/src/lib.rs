@@ -50,7 +50,7 @@ pub use copy::{CopySummary, Database};
 pub use dashboard_server::Dashboard;
 pub use error::Error;
 #[doc(hidden)]
-pub use flags::listen;
+pub use flags::{duration, listen};
 pub use folder::Folder;
 pub use kerastuner::{KerasTuner, KerasTunerPort};
 pub use objects::ArtifactPlace;

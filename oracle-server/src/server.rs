@@ -20,7 +20,7 @@ use crate::{Config, Error, Reader, StartError, dashboard};
 /// What an oracle is doing.
 #[derive(Debug, Clone)]
 enum Role {
-    Leading(Engine, Arc<OnEndRunner>),
+    Leading(Box<Engine>, Arc<OnEndRunner>),
     StandingBy,
     /// With the reason why it cannot go on.
     Broken(String),
@@ -132,7 +132,7 @@ const WRITER_GONE: &str = "the writer has stopped; start the oracle again";
 
 impl Role {
     fn of(term: &Term) -> Self {
-        Self::Leading(term.engine.clone(), term.on_end.clone())
+        Self::Leading(term.engine.clone().into(), term.on_end.clone())
     }
 }
 

@@ -16,7 +16,7 @@ use crate::artifacts::{self, Artifacts};
 use crate::metrics::Metrics;
 use crate::port::Site;
 use crate::schema::CALLS;
-use crate::store::{Candidate, Lead, Store};
+use crate::store::{Candidate, Lead, Placement, Store};
 use crate::term::{Node, SHUTDOWN_GRACE, Term};
 use crate::{ArtifactPlace, Error, Postgres, StartError, Unusable, health, metrics_page};
 
@@ -35,16 +35,21 @@ pub struct Standby {
 impl Standby {
     /// Fails now for whatever would keep this oracle from taking over later.
     pub async fn new(node: &Node, database: Postgres) -> Result<Self, StartError> {
-        let (placement, mut place) = (database.check().await?, node.config.artifacts.clone());
-        let has_found_artifacts = placement.is_some();
-        if let Some(placement) = placement {
-            artifacts::check_place(placement, place.as_ref()).await?;
-        } else if place.is_none() {
-            let own = std::path::absolute(node.config.folder.artifacts_path()).map_err(Error::from)?;
-            tracing::warn!("the artifacts go to {}, and are lost with this node; see `--artifacts`", own.display());
-            place = Some(ArtifactPlace::Folder(own));
+        let (placement, place) = (database.check().await?, node.config.artifacts.clone());
+        let mut standby =
+            Self { candidate: Candidate::new(database.clone()), database, place, has_found_artifacts: false };
+        standby.find_artifacts(placement).await?;
+        Ok(standby)
+    }
+
+    /// A database has no place for them until its first leader has begun.
+    async fn find_artifacts(&mut self, placement: Option<Placement>) -> Result<(), StartError> {
+        if let Some(placement) = placement.filter(|_| !self.has_found_artifacts) {
+            artifacts::check_place(placement, self.place.as_ref()).await?;
+            self.has_found_artifacts = true;
+            tracing::info!("found the artifacts");
         }
-        Ok(Self { candidate: Candidate::new(database.clone()), database, place, has_found_artifacts })
+        Ok(())
     }
 
     /// Leads, unless another oracle does.
@@ -63,7 +68,7 @@ impl Standby {
             let mut server = tokio::spawn(node.port.clone().serve(site().await, closing.clone()));
             let locked = stop.run_until_cancelled(self.lock(&mut outage)).await;
             closing.cancel();
-            let Some((store, lead)) = locked else {
+            let Some((store, lead)) = locked.transpose()? else {
                 let _ = tokio::time::timeout(SHUTDOWN_GRACE, &mut server).await;
                 server.abort();
                 return Ok(None);
@@ -76,12 +81,13 @@ impl Standby {
         }
     }
 
-    async fn lock(&mut self, outage: &mut Option<String>) -> (Store, Lead) {
+    async fn lock(&mut self, outage: &mut Option<String>) -> Result<(Store, Lead), StartError> {
         loop {
             match self.candidate.try_lock().await {
-                Ok(Some(locked)) => return locked,
+                Ok(Some(locked)) => return Ok(locked),
                 Ok(None) if outage.take().is_some() => tracing::info!("the database answers, and another oracle leads"),
-                Ok(None) => {}
+                Ok(None) if self.has_found_artifacts => {}
+                Ok(None) => self.find_artifacts(self.database.check().await.unwrap_or_default()).await?,
                 Err(error) => note(outage, self.database.unusable(error)),
             }
             sleep(TRY_EVERY).await;
@@ -92,10 +98,14 @@ impl Standby {
         let begin = async {
             store.begin_term().await.map_err(|cause| self.database.unusable(cause))?;
             let placement = store.placement().await.map_err(Error::from)?;
-            if let Some(placement) = placement.filter(|_| !self.has_found_artifacts) {
-                artifacts::check_place(placement, self.place.as_ref()).await?;
+            let mut place = self.place.clone();
+            if placement.is_none() && place.is_none() {
+                let own = std::path::absolute(node.config.folder.artifacts_path()).map_err(Error::from)?;
+                tracing::warn!("the artifacts go to {}, and are lost with this node; see `--artifacts`", own.display());
+                place = Some(ArtifactPlace::Folder(own));
             }
-            let artifacts = Artifacts::open(&node.config.folder, self.place.as_ref(), &mut store).await?;
+            self.find_artifacts(placement).await?;
+            let artifacts = Artifacts::open(&node.config.folder, place.as_ref(), &mut store).await?;
             self.has_found_artifacts = true;
             Term::begin(node, store, self.database.reader().map_err(Error::from)?, artifacts).await
         };

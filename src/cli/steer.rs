@@ -17,7 +17,7 @@ pub enum Steer {
         #[command(flatten)]
         study: Named<Json>,
         /// Give up after this long, as in `90s` or `2h`
-        #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+        #[arg(long, value_name = "DURATION", value_parser = oracle_server::duration)]
         timeout: Option<Duration>,
     },
 

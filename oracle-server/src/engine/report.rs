@@ -197,7 +197,14 @@ impl State {
                 if needs_steps {
                     self.check_for_gap(counted).await?;
                 }
-                let measured = self.measure(id, execution, spec, &report.metrics).await?;
+                let measured = match self.step_count(counted.lease)? {
+                    // That spares a trial with only a final score its one query.
+                    StepCount { began_blank: true, received: 0, .. } => {
+                        let metrics = report.metrics.clone();
+                        Measured { verdict: objective.judge(&[], &metrics), steps: 0, metrics }
+                    }
+                    _ => self.measure(id, execution, spec, &report.metrics).await?,
+                };
                 // The count of all steps spares nearly every execution the query.
                 let too_long = match objective.too_long(measured.steps as usize).filter(|_| needs_steps) {
                     Some(_) => objective.too_long(self.store.curve(id, execution, &objective.metric).await?.len()),

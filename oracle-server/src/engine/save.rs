@@ -59,9 +59,10 @@ impl State {
                 Change::Started(attempt) => {
                     let started = attempt.id;
                     self.store.start_attempt(id, attempt, request);
-                    self.entry(id)?.steps.insert(started.execution, StepCount::default());
                     let trial = self.study(id)?.open_trial(started.execution.trial);
-                    if started.number > 1 || trial.is_some_and(|trial| trial.parent.is_some()) {
+                    let began_blank = started.number == 1 && trial.is_none_or(|trial| trial.parent.is_none());
+                    self.entry(id)?.steps.insert(started.execution, StepCount { began_blank, ..StepCount::default() });
+                    if !began_blank {
                         self.rewind(id, started).await?;
                     }
                 }

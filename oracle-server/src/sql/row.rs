@@ -1,7 +1,6 @@
 //! Reading the rows of an answer.
 
 use std::borrow::Cow;
-use std::fmt::Debug;
 
 use serde::de::DeserializeOwned;
 use sqlx::error::BoxDynError;
@@ -33,7 +32,7 @@ impl Row {
     /// A column, by its name or its position.
     pub fn get<'a, T: Decode<'a>>(
         &'a self,
-        column: impl ColumnIndex<SqliteRow> + ColumnIndex<PgRow> + Copy + Debug,
+        column: impl ColumnIndex<SqliteRow> + ColumnIndex<PgRow> + Copy,
     ) -> Result<T> {
         let cell = match self {
             Self::Sqlite(row) => sqlite_cell(row.try_get_raw(column)?),

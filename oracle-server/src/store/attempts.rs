@@ -28,6 +28,8 @@ pub struct StepCount {
     pub received: u64,
     /// The count comes from a backup, after which more may have been acknowledged.
     pub is_restored: bool,
+    /// Its execution had no metrics when it began. That is known only of an attempt that this writer has started.
+    pub began_blank: bool,
 }
 
 impl FromRow for StoredAttempt {
@@ -50,7 +52,11 @@ impl StoredAttempt {
             },
             outcome: optional_word(row, "outcome")?,
             next: next.map(|(execution, number)| id(execution, number)),
-            steps: StepCount { received: added(row, "steps_received")?, is_restored: added(row, "is_restored")? },
+            steps: StepCount {
+                received: added(row, "steps_received")?,
+                is_restored: added(row, "is_restored")?,
+                began_blank: false,
+            },
             gang: added_json(row, "gang")?,
         })
     }

@@ -44,11 +44,13 @@ class Endpoint:
 
     def leads(self) -> bool | None:
         """`None` if it does not answer."""
-        with contextlib.suppress(OSError, http.client.HTTPException):
-            with contextlib.closing(self.dial(_PROBE_SECONDS)) as socket:
-                socket.request("GET", "/healthz")
-                health = socket.getresponse()
-                return health.status == 200 or health.read().startswith(b"failing")
+        with (
+            contextlib.suppress(OSError, http.client.HTTPException),
+            contextlib.closing(self.dial(_PROBE_SECONDS)) as socket,
+        ):
+            socket.request("GET", "/healthz")
+            health = socket.getresponse()
+            return health.status == 200 or health.read().startswith(b"failing")
         return None
 
 
@@ -103,7 +105,7 @@ def _url(address: str, scheme: str) -> str:
 
 def _existing(file: PathLike) -> Path:
     """Links stay as they are, since Kubernetes renews a file by changing one."""
-    os.stat(file)
+    Path(file).stat()
     return Path(file).absolute()
 
 

@@ -89,13 +89,10 @@ fn a_leader_commits_nothing_once_a_later_term_has_begun_even_if_its_session_live
 #[ignore = "needs tests/servers"]
 fn a_bucket_that_is_away_costs_no_checkpoint_and_keeps_no_standby_from_leading() {
     let rig = two_trials();
-    let (mut group, hold) = (Group::start(&rig, 2, "--lease-ttl 1h"), rig.hold(1, 3));
+    let (group, hold) = (Group::start(&rig, 2, "--lease-ttl 1h"), rig.hold(1, 3));
     let worker = rig.worker("node");
     wait_until("a checkpoint", || group.servers.sql("SELECT max(step) FROM tuner.snapshots") == "2");
-    // A standby that began with the database has not seen the bucket yet.
     let former = group.leader();
-    group.members[1 - former].process.signal(Signal::KILL);
-    group.revive(1 - former);
     worker.kill();
     drop(hold);
 

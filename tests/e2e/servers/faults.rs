@@ -64,14 +64,8 @@ struct Cluster<'a> {
 
 impl<'a> Cluster<'a> {
     fn start(rig: &'a Rig) -> Self {
-        let mut group = Group::start(rig, 3, "");
+        let group = Group::start(rig, 3, "");
         group.servers.sql(WITNESS);
-        // A standby that began with the database has not seen the bucket yet, and would not lead without it.
-        let leader = group.leader();
-        for standby in (0..3).filter(|index| *index != leader) {
-            group.members[standby].process.signal(Signal::KILL);
-            group.revive(standby);
-        }
         let worker = |dir| {
             let mut command = rig.worker_command(dir);
             rig.spawn(command.args(["--devices", "cpu,cpu"]).env("TUNER_LOG", "info,tuner_worker::outbox=debug"))

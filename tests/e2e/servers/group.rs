@@ -35,6 +35,10 @@ impl<'a> Group<'a> {
         }
         rig.set_addresses(Vec::from_iter(group.members.iter().map(|member| member.address.as_str())).join(","));
         rig.run("tuner create study.yaml --oracle ORACLE").expect(0, &[]);
+        let leader = group.leader();
+        for (_, standby) in group.members.iter().enumerate().filter(|(index, _)| *index != leader) {
+            standby.process.wait_for_log("found the artifacts");
+        }
         group
     }
 

@@ -49,7 +49,7 @@ pub async fn page(request: &Request, reader: &Reader) -> Result<Page> {
         @if studies.is_empty() {
             section.card {
                 p { "There are no studies yet. Give the oracle one:" }
-                pre { "tuner init\n" (request.hints().create().replace("STUDY", "study")) }
+                pre { "tuner init\n" (request.hints().create().replacen("STUDY.yaml", "study.yaml", 1)) }
             }
         }
         @for card in cards { (card) }
