@@ -1,4 +1,4 @@
-//! What checkpoints cost in time and in memory, on real processes.
+//! What checkpoints cost in time and in memory, on real processes. An argument picks `time` or `memory`.
 
 #![allow(clippy::unwrap_used, reason = "a benchmark fails by panicking")]
 
@@ -8,12 +8,21 @@ use std::fmt::Write;
 use std::time::Instant;
 
 use common::support::Rig;
-use common::{median, peak_mib};
+use common::{median, peak_mib, use_servers, wants};
 
 const ROUNDS: usize = 3;
 const NEVER: &str = "checkpoint_every: 1000000";
 
 fn main() {
+    if wants("time") {
+        times();
+    }
+    if wants("memory") {
+        memory();
+    }
+}
+
+fn times() {
     time("MLP 784-256-10, 10,000 rows, 60 epochs", mlp);
     time("a 64 MiB state, 150 steps of 100 ms", |pace| {
         // With `score: last` no step is saved for being the best, so the baseline saves nothing until the end.
@@ -22,7 +31,6 @@ fn main() {
         rig.edit("study.yaml", "minimize", "minimize, score: last");
         rig
     });
-    memory();
 }
 
 fn mlp(pace: &str) -> Rig {
@@ -65,6 +73,7 @@ fn time(name: &str, study: impl Fn(&str) -> Rig) {
 /// Sends a 1 GiB checkpoint from one worker through the oracle to another.
 fn memory() {
     let rig = Rig::scripted("max_trials: 1", "ballast_mib: 1024", "checkpoint_every: 1");
+    use_servers(&rig);
     let oracle = rig.serve("2s");
     let (start, _saved) = (rig.hold(1, 1), rig.hold(1, 2));
     let sender = rig.worker("first");

@@ -21,6 +21,18 @@ pub fn wants(part: &str) -> bool {
     named.peek().is_none() || named.any(|name| name == part)
 }
 
+/// So it is under `tests/servers`.
+pub fn is_on_postgres() -> bool {
+    std::env::var_os("TEST_POSTGRES").is_some()
+}
+
+/// Gives the rig's oracles a new database and a place in the bucket, if there are servers.
+pub fn use_servers(rig: &support::Rig) {
+    if is_on_postgres() {
+        support::Servers::new(rig).serve(rig);
+    }
+}
+
 pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
     let mut values = Vec::from_iter(values);
     values.sort_by(f64::total_cmp);

@@ -8,7 +8,8 @@ use tuner_proto::v1::create_trial_response::Answer;
 use tuner_proto::v1::oracle_client::OracleClient;
 use tuner_proto::v1::{self, Assignment};
 
-use crate::common::support::{Process, Rig, Servers};
+use crate::common::support::{Process, Rig};
+use crate::common::{is_on_postgres, use_servers};
 
 pub type Grpc = OracleClient<Channel>;
 
@@ -18,18 +19,11 @@ pub struct Daemon {
     pub rig: Rig,
 }
 
-/// So it is under `tests/servers`.
-pub fn is_on_postgres() -> bool {
-    std::env::var_os("TEST_POSTGRES").is_some()
-}
-
 impl Daemon {
     /// An oracle with the study `bench`.
     pub async fn with_study(sampler: &str) -> Self {
         let rig = Rig::new();
-        if is_on_postgres() {
-            Servers::new(&rig).serve(&rig);
-        }
+        use_servers(&rig);
         let daemon = Self::start(rig);
         daemon.create("bench", sampler).await;
         daemon

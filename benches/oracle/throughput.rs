@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 use tokio::task::JoinSet;
 use tuner_proto::v1;
 
-use crate::common;
 use crate::common::support::{Rig, Servers};
-use crate::daemon::{Daemon, claim, is_on_postgres};
+use crate::common::{self, is_on_postgres};
+use crate::daemon::{Daemon, claim};
 
 const CLIENTS: usize = 64;
 const ROUNDS: usize = 3;

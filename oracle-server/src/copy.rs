@@ -49,7 +49,12 @@ impl FromStr for Database {
     type Err = String;
 
     fn from_str(text: &str) -> std::result::Result<Self, String> {
-        if text.contains("://") { text.parse().map(Self::Postgres) } else { Ok(Self::Folder(Folder::new(text))) }
+        // A mistyped URL must not become the name of a folder, with its password.
+        if ["://", "postgres:", "postgresql:", "password="].iter().any(|sign| text.contains(sign)) {
+            text.parse().map(Self::Postgres)
+        } else {
+            Ok(Self::Folder(Folder::new(text)))
+        }
     }
 }
 

@@ -9,9 +9,23 @@ use std::fs::TryLockError;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use std::pin::Pin;
+
+use bytes::Bytes;
 use tempfile::NamedTempFile;
 use tokio::fs::{self, File};
+use tokio_stream::Stream;
+use tokio_util::io::ReaderStream;
 use tuner_core::Digest;
+
+const CHUNK_BYTES: usize = 256 * 1024;
+
+/// Content on its way out.
+pub type Chunks = Pin<Box<dyn Stream<Item = io::Result<Bytes>> + Send>>;
+
+pub fn chunks_of(file: File) -> Chunks {
+    Box::pin(ReaderStream::with_capacity(file, CHUNK_BYTES))
+}
 
 /// The `artifacts/` folder.
 #[derive(Debug, Clone)]

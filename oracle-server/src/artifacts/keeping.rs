@@ -2,17 +2,14 @@
 
 use std::io;
 
-use tokio_util::io::ReaderStream;
 use tuner_core::Digest;
 
 use super::incoming::{Content, Incoming, Received};
 use crate::error::Result;
-use crate::files::Files;
-use crate::objects::{Chunks, Objects, Upload};
+use crate::files::{Chunks, Files, chunks_of};
+use crate::objects::{Objects, Upload};
 use crate::store::Store;
-use crate::{Error, Reader};
-
-const CHUNK_BYTES: usize = 256 * 1024;
+use crate::{ArtifactPlace, Error, Reader};
 
 /// An oracle's artifacts. Clones share them.
 #[derive(Debug, Clone)]
@@ -34,7 +31,7 @@ impl Artifacts {
     }
 
     pub fn are_in_bucket(&self) -> bool {
-        self.objects.as_ref().is_some_and(|objects| matches!(objects.place, crate::ArtifactPlace::Bucket { .. }))
+        self.objects.as_ref().is_some_and(|objects| matches!(objects.place, ArtifactPlace::Bucket { .. }))
     }
 
     pub fn receive(&self) -> io::Result<Incoming> {
@@ -61,7 +58,7 @@ impl Artifacts {
         let Some(objects) = &self.objects else {
             return match tokio::fs::File::open(self.files.path(digest)).await {
                 Err(error) if error.kind() == io::ErrorKind::NotFound => Err(missing()),
-                file => Ok(Box::pin(ReaderStream::with_capacity(file?, CHUNK_BYTES))),
+                file => Ok(chunks_of(file?)),
             };
         };
         // Another upload of the same content may replace the object between the query and the download.

@@ -5,16 +5,13 @@ use std::time::Duration;
 
 use tokio::sync::mpsc;
 use tokio_stream::StreamExt;
-use tokio_util::io::ReaderStream;
 use tuner_proto::BackupPiece;
 
 use crate::artifacts::Artifacts;
 use crate::error::Result;
-use crate::files::Files;
-use crate::objects::Chunks;
+use crate::files::{Chunks, Files, chunks_of};
 use crate::{Error, Reader};
 
-const CHUNK_BYTES: usize = 256 * 1024;
 /// A receiver that stalls must not keep artifacts from being removed for ever.
 const LONGEST_PAUSE: Duration = Duration::from_secs(300);
 
@@ -38,8 +35,7 @@ impl Sender {
         let hold = artifacts.files.hold().await?;
         let copy = scratch.scratch_file()?.into_temp_path();
         let named = reader.copy_into(&copy).await?;
-        self.send_chunks(Box::pin(ReaderStream::with_capacity(tokio::fs::File::open(&copy).await?, CHUNK_BYTES)))
-            .await?;
+        self.send_chunks(chunks_of(tokio::fs::File::open(&copy).await?)).await?;
         drop(copy);
         for digest in named {
             self.send(BackupPiece::Artifact(digest.clone())).await?;

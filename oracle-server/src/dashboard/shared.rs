@@ -13,7 +13,7 @@ use super::cache::Cache;
 use crate::artifacts::Artifacts;
 use crate::engine::Engine;
 use crate::error::Result;
-use crate::objects::Chunks;
+use crate::files::Chunks;
 use crate::{Folder, Reader};
 
 const PAGES_AT_ONCE: usize = 2;

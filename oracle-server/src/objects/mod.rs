@@ -9,5 +9,5 @@ mod store;
 mod upload;
 
 pub use self::place::ArtifactPlace;
-pub use self::store::{Chunks, Objects};
+pub use self::store::Objects;
 pub use self::upload::{Upload, Uploaded};

@@ -51,8 +51,11 @@ impl FromStr for ArtifactPlace {
                     _ => Err("expected `s3://bucket/prefix`, without empty parts or `..`".to_owned()),
                 }
             }
-            Some(_) => Err("expected `s3://bucket/prefix` or a folder; `AWS_ENDPOINT_URL` names a server".to_owned()),
-            None => std::path::absolute(text).map(Self::Folder).map_err(|error| error.to_string()),
+            // A mistyped URL must not become a folder on this node.
+            None if !text.split('/').next().is_some_and(|start| start.contains(':')) => {
+                std::path::absolute(text).map(Self::Folder).map_err(|error| error.to_string())
+            }
+            _ => Err("expected `s3://bucket/prefix` or a folder; `AWS_ENDPOINT_URL` names a server".to_owned()),
         }
     }
 }
@@ -125,7 +128,9 @@ mod tests {
             assert_eq!(text.parse::<ArtifactPlace>().unwrap().to_string(), "s3://runs/a/b");
         }
         assert_eq!("s3://runs".parse::<ArtifactPlace>(), "s3://runs/".parse());
-        for text in ["s3://", "s3://runs/a//b", "s3://key:hunter2@runs", "https://key:hunter2@runs", "gs://runs"] {
+        for text in
+            ["s3://", "s3://runs/a//b", "s3://key:hunter2@runs", "https://key:hunter2@runs", "gs://runs", "s3:/runs"]
+        {
             assert!(!text.parse::<ArtifactPlace>().unwrap_err().contains("hunter2"));
         }
     }

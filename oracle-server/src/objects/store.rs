@@ -2,25 +2,22 @@
 
 use std::collections::HashSet;
 use std::io;
-use std::pin::Pin;
 use std::sync::Arc;
 
-use bytes::Bytes;
 use object_store::path::Path;
-use object_store::{ObjectStore, ObjectStoreExt};
+use object_store::{GetResult, GetResultPayload, ObjectStore, ObjectStoreExt};
 use tokio::sync::Semaphore;
-use tokio_stream::{Stream, StreamExt};
+use tokio_stream::StreamExt;
 
 use super::ArtifactPlace;
 use crate::error::Result;
+use crate::files::{Chunks, chunks_of};
 
 /// An object that is always there. Without it the place is the wrong one, or a disk is not mounted.
 const MARK: &str = "README";
 const MARK_TEXT: &str = "These are the artifacts of a tuner oracle. Its database has their names.\n";
 /// What all uploads together may hold in memory.
 const UPLOAD_BYTES: usize = 64 << 20;
-
-pub type Chunks = Pin<Box<dyn Stream<Item = io::Result<Bytes>> + Send>>;
 
 /// Clones share their connections and their limit.
 #[derive(Debug, Clone)]
@@ -62,6 +59,8 @@ impl Objects {
     pub async fn get(&self, name: &str) -> Result<Option<Chunks>> {
         let place = self.place.clone();
         match self.store.get(&name.into()).await {
+            // The store would read it in far smaller chunks.
+            Ok(GetResult { payload: GetResultPayload::File(file, _), .. }) => Ok(Some(chunks_of(file.into()))),
             Ok(found) => {
                 let broken_off = move |error| io::Error::other(place.failure(error));
                 Ok(Some(Box::pin(found.into_stream().map(move |chunk| chunk.map_err(&broken_off)))))

@@ -10,6 +10,9 @@ use object_store::{MultipartUpload, ObjectStoreExt, PutPayload};
 use super::{ArtifactPlace, Objects};
 use crate::error::Result;
 
+/// glibc would keep a smaller buffer for each thread that has had one. Only the pages in use take memory.
+const BUFFER_BYTES: usize = 33 << 20;
+
 /// An object that is being sent. Each part waits in a file until it is whole, so that a slow sender takes no memory.
 #[derive(Debug)]
 pub struct Upload {
@@ -44,7 +47,8 @@ impl Upload {
         }
         let _permit = memory.acquire_many(bytes as u32).await;
         let read = tokio::task::spawn_blocking(move || {
-            let mut part = vec![0; bytes as usize];
+            let mut part = Vec::with_capacity(BUFFER_BYTES);
+            part.resize(bytes as usize, 0);
             file.read_exact_at(&mut part, 0).map(|()| PutPayload::from(part))
         });
         let part = read.await.map_err(std::io::Error::from)??;

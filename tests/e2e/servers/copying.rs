@@ -2,6 +2,7 @@
 
 use std::fs;
 
+use super::group::page;
 use crate::releases;
 use crate::support::{LONG_TTL, Rig, Servers, wait_until};
 
@@ -50,5 +51,61 @@ fn a_worker_delivers_to_the_copy_what_it_finished_while_the_oracle_was_moved() {
     for command in ["trials demo --full --csv", "trace demo", "logs demo"] {
         let [served, saved] = ["tuner-data", "backup"].map(|dir| rig.run(&format!("tuner {command} --dir {dir}")));
         assert_eq!(served.expect(0, &[]).stdout, saved.expect(0, &[]).stdout);
+    }
+}
+
+#[test]
+#[ignore = "needs tests/servers"]
+fn reports_and_charts_are_the_same_on_both_databases() {
+    let rig = Rig::new();
+    rig.write(
+        "train.sh",
+        r#"
+        for argument; do export "${argument#--}"; done
+        for step in 1 2 3 4 5 6; do
+            echo "{\"step\": $step, \"loss\": $((x * step % 7 + TUNER_SEED % 4)), \"size\": $x}" >>"$TUNER_METRICS_FILE"
+        done"#,
+    );
+    let space = "space: {x: {type: int, min: 1, max: 99}, kind: [a, B, 3, 0.5]}, train: {command: [sh, train.sh], max_steps: 6}";
+    let studies = [
+        ("front", "objectives: [{metric: loss, goal: min}, {metric: size, goal: max}], constraints: {size: {max: 80}}"),
+        ("pruned", "objective: {metric: loss, goal: min}, scheduler: {type: asha, min_steps: 2}"),
+        ("confirmed", "objective: {metric: loss, goal: max, score: mean}, executions_per_trial: 2, confirm: {top: 2}"),
+    ];
+    for (name, goals) in studies {
+        rig.write(
+            "study.yaml",
+            &format!("{{name: {name}, max_trials: 12, sampler: random, seed: 1, {goals}, {space}}}"),
+        );
+        rig.run("tuner run study.yaml --workers 2").expect(0, &[]);
+    }
+    let servers = Servers::new(&rig);
+    copy_to_servers(&rig, &servers);
+    let oracles = ["--dir original".to_owned(), format!("--database {}", servers.database)]
+        .map(|options| rig.start(&format!("oracle-server --listen 127.0.0.1:0 {options}")));
+    let addresses = oracles.each_ref().map(|oracle| oracle.address());
+
+    for (name, _) in studies {
+        for command in [
+            "trials --full --csv",
+            "trials --json --where kind>0 --sort=-x",
+            "trials --json --where kind!=B --sort kind",
+            "trials --json --sort best",
+            "trace",
+            "best --json",
+            "lineage --json",
+        ] {
+            let line = |address| format!("tuner {command} --oracle {address} {name}");
+            let [first, second] = addresses.each_ref().map(|address| rig.run(&line(address)).expect(0, &[]).stdout);
+            assert_eq!(first, second, "{}", line(&addresses[1]));
+        }
+        for path in ["?filter=x%3E20&trial=1&trial=2", "/trials/1", "/compare?trial=1,2,3"] {
+            let [first, second] = addresses.each_ref().map(|address| {
+                let page = page(address, &format!("/studies/{name}{path}"));
+                // The lines and points of its charts. Their words may say how long ago something was.
+                Vec::from_iter(page.split(" d=\"").skip(1).map(|rest| rest.split('"').next().unwrap().to_owned()))
+            });
+            assert!(!first.is_empty() && first == second, "{name}{path}:\n{first:?}\n{second:?}");
+        }
     }
 }

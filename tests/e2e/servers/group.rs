@@ -71,19 +71,24 @@ impl<'a> Group<'a> {
 }
 
 impl Member {
-    /// The whole answer, or nothing if there is none in time.
     pub fn page(&self, path: &str) -> String {
-        let mut answer = String::new();
-        let _ = TcpStream::connect(&self.address).and_then(|mut stream| {
-            stream.set_read_timeout(Some(Duration::from_secs(2)))?;
-            write!(stream, "GET {path} HTTP/1.1\r\nhost: localhost\r\nconnection: close\r\n\r\n")?;
-            stream.read_to_string(&mut answer)
-        });
-        answer
+        page(&self.address, path)
     }
 
     #[track_caller]
     pub fn wait_for_page(&self, path: &str, words: &[&str]) {
         wait_for(words[0], || Some(self.page(path)).filter(|page| words.iter().all(|word| page.contains(word))));
     }
+}
+
+/// The whole answer, or nothing if there is none in time.
+pub fn page(address: &str, path: &str) -> String {
+    let mut answer = String::new();
+    let _ = TcpStream::connect(address).and_then(|mut stream| {
+        // Only a frozen oracle is slow to give its health.
+        stream.set_read_timeout(Some(Duration::from_secs(if path == "/healthz" { 2 } else { 120 })))?;
+        write!(stream, "GET {path} HTTP/1.1\r\nhost: localhost\r\nconnection: close\r\n\r\n")?;
+        stream.read_to_string(&mut answer)
+    });
+    answer
 }
