@@ -4,7 +4,7 @@ use std::env;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
-use oracle_server::{Access, Config, Folder, OnEnd, Oracle, Reader, StartError};
+use oracle_server::{Access, Config, Folder, OnEnd, Oracle, Reader, StartError, Unusable};
 use tuner_core::command_hints::{Hints, option};
 use tuner_proto::{Address, Client, Token};
 
@@ -67,13 +67,16 @@ impl Place {
             Target::Address(address) => return Ok(Source::Oracle(self.client(address).into())),
             Target::Folder(dir) => folder(dir),
         };
-        // Such a folder holds no studies, only the way to its oracle.
-        if let Some(address) = folder.server().and_then(|_| folder.running_oracle()) {
-            return Ok(Source::Oracle(Client::new(&address).into()));
-        }
-        match Reader::open(&folder).await {
-            Err(error @ StartError::Empty { .. }) => Err(BadInput(error.to_string()).into()),
-            reader => Ok(Source::Folder(reader?, folder)),
+        let reader = Reader::open(&folder).await;
+        // Then only the oracle is sure to have the password or the keys.
+        let is_elsewhere = match &reader {
+            Ok(reader) => reader.has_artifacts_elsewhere().await,
+            Err(error) => matches!(error, StartError::Database { cause: Unusable::OnServer(_), .. }),
+        };
+        match (reader, is_elsewhere.then(|| folder.running_oracle()).flatten()) {
+            (_, Some(address)) => Ok(Source::Oracle(Client::new(&address).into())),
+            (Err(error @ StartError::Empty { .. }), _) => Err(BadInput(error.to_string()).into()),
+            (reader, _) => Ok(Source::Folder(reader?, folder)),
         }
     }
 }

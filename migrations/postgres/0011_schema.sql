@@ -53,10 +53,11 @@ BEGIN
 END $$;
 
 CREATE TABLE oracle (
-    id           text   COLLATE "C" NOT NULL,
-    term         bigint NOT NULL DEFAULT 0,
-    artifacts    text   COLLATE "C",
-    artifacts_id text   COLLATE "C"
+    id             text   COLLATE "C" NOT NULL,
+    term           bigint NOT NULL DEFAULT 0,
+    artifacts      text   COLLATE "C",
+    artifacts_id   text   COLLATE "C",
+    artifacts_user text   COLLATE "C"
 );
 
 INSERT INTO oracle (id) VALUES (replace(gen_random_uuid()::text, '-', ''));

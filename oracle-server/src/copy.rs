@@ -131,8 +131,11 @@ fn refusal(message: String) -> StartError {
 
 async fn copy(from: &mut Side, to: &mut Side, place: Option<&ArtifactPlace>) -> crate::error::Result<CopySummary> {
     let originals = Artifacts::find(&from.folder, &from.reader).await?;
-    if to.store.placement().await?.is_some_and(|known| Some(known.location) != place.map(ToString::to_string)) {
-        // An earlier try, or an oracle that was only tried out, has left its place here.
+    // An earlier try may have left a place here, which is worth keeping only for the sweep of what it holds.
+    if let Some(known) = to.store.placement().await?
+        && (Some(&known.location) != place.map(ToString::to_string).as_ref()
+            || artifacts::check_place(known, None).await.is_err())
+    {
         to.store.set_placement(None).await?;
     }
     let copies = Artifacts::open(&to.folder, place, &mut to.store).await?;

@@ -73,15 +73,13 @@ impl Folder {
     }
 
     /// The PostgreSQL database that the folder's oracle uses instead of one in the folder.
-    #[doc(hidden)]
-    pub fn server(&self) -> Option<String> {
+    pub(crate) fn server(&self) -> Option<String> {
         fs::read_to_string(self.server_file()).ok().map(|name| name.trim().to_owned())
     }
 
     /// Keeps an oracle that is started without `--database` from beginning anew here.
-    pub(crate) fn set_server(&self, name: &str) -> Result<(), StartError> {
-        let written = fs::write(self.server_file(), format!("{name}\n"));
-        written.map_err(|source| StartError::Folder { path: self.0.clone(), source })
+    pub(crate) fn set_server(&self, name: &str) -> io::Result<()> {
+        fs::write(self.server_file(), format!("{name}\n"))
     }
 
     /// Commands that are given the folder would read its own database, and take that for the oracle's.

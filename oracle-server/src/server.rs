@@ -1,6 +1,7 @@
 //! Starting and stopping an oracle.
 
 use std::net::SocketAddr;
+use std::pin::Pin;
 use std::sync::Arc;
 
 use tokio::sync::watch;
@@ -12,7 +13,7 @@ use crate::artifacts::{self, Artifacts};
 use crate::engine::{Engine, OnEndRunner};
 use crate::folder::Lock;
 use crate::port::{KerasTunerPorts, Port};
-use crate::standby::{self, Standby};
+use crate::standby::Standby;
 use crate::store::{Lead, Store};
 use crate::term::{Node, Term};
 use crate::{Config, Error, Reader, StartError, dashboard};
@@ -48,28 +49,33 @@ impl Oracle {
         let kerastuner = KerasTunerPorts::bind(&config.kerastuner, &port, &config.access).await?;
         let (address, kerastuner_addresses, tls) = (port.address, kerastuner.addresses.clone(), config.tls.clone());
 
+        let server = config.database.as_ref().map(ToString::to_string);
         let (node, stop) = (Node { config, port, kerastuner }, CancellationToken::new());
         let (sender, role) = watch::channel(Role::StandingBy);
-        let task = match node.config.database.clone() {
+        let run: Pin<Box<dyn Future<Output = ()> + Send>> = match node.config.database.clone() {
             None => {
                 let term = lead_folder(&node).await?;
                 sender.send_replace(Role::of(&term));
-                tokio::spawn(run_alone(term, sender, stop.clone()))
+                Box::pin(run_alone(term, sender, stop.clone()))
             }
             Some(database) => {
                 folder.check_has_no_database()?;
                 let mut standby = Standby::new(&node, database.clone()).await?;
-                folder.set_server(&database.to_string())?;
                 let first = standby.try_to_lead(&node).await?;
                 sender.send_replace(first.as_ref().map_or(Role::StandingBy, |(term, _)| Role::of(term)));
-                tokio::spawn(run_in_turn(node, standby, first, sender, stop.clone()))
+                Box::pin(run_in_turn(node, standby, first, sender, stop.clone()))
             }
         };
         let certificate = tls.as_ref().map(crate::Tls::certificate);
-        if let Err(source) = folder.publish(&mut lock, address, owner.as_ref(), certificate.as_deref()) {
+        let published = (server.iter().try_for_each(|server| folder.set_server(server)))
+            .and_then(|()| folder.publish(&mut lock, address, owner.as_ref(), certificate.as_deref()));
+        if let Err(source) = published {
             stop.cancel();
+            run.await;
             return Err(StartError::Folder { path: folder.path().to_owned(), source });
         }
+        // Only now, since it runs `on_end`, which finds the oracle through the folder.
+        let task = tokio::spawn(run);
         if let Some(tls) = tls {
             let publish = move |certificate: &[u8]| folder.publish_certificate(certificate);
             tokio::spawn(stop.clone().run_until_cancelled_owned(tls.follow_files(publish)));
@@ -147,6 +153,7 @@ async fn lead_folder(node: &Node) -> Result<Term, StartError> {
 }
 
 async fn run_alone(term: Term, role: watch::Sender<Role>, stop: CancellationToken) {
+    term.on_end.start();
     stop.run_until_cancelled(term.engine.writer_gone()).await;
     // The writer ends with the last handle to the engine.
     role.send_replace(Role::Broken(WRITER_GONE.to_owned()));
@@ -163,7 +170,8 @@ async fn run_in_turn(
     loop {
         if let Some((term, lead)) = leading {
             role.send_replace(Role::of(&term));
-            let is_deposed = stop.run_until_cancelled(standby::deposed(&term, &lead)).await.is_some();
+            term.on_end.start();
+            let is_deposed = stop.run_until_cancelled(standby.deposed(&term, &lead)).await.is_some();
             role.send_replace(Role::StandingBy);
             if !is_deposed {
                 return term.end().await;

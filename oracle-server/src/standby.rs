@@ -1,5 +1,6 @@
 //! An oracle on PostgreSQL, which stands by until it can lead, and again whenever it loses the lead.
 
+use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -47,7 +48,6 @@ impl Standby {
         if let Some(placement) = placement.filter(|_| !self.has_found_artifacts) {
             artifacts::check_place(placement, self.place.as_ref()).await?;
             self.has_found_artifacts = true;
-            tracing::info!("found the artifacts");
         }
         Ok(())
     }
@@ -62,33 +62,27 @@ impl Standby {
 
     /// Turns calls away until this oracle leads, or until `stop`. Fails only if it never could lead.
     pub async fn wait(&mut self, node: &Node, stop: &CancellationToken) -> Result<Option<(Term, Lead)>, StartError> {
-        let mut outage = None;
-        loop {
-            let closing = stop.child_token();
-            let mut server = tokio::spawn(node.port.clone().serve(site().await, closing.clone()));
-            let locked = stop.run_until_cancelled(self.lock(&mut outage)).await;
-            closing.cancel();
-            let Some((store, lead)) = locked.transpose()? else {
-                let _ = tokio::time::timeout(SHUTDOWN_GRACE, &mut server).await;
-                server.abort();
-                return Ok(None);
-            };
-            match stop.run_until_cancelled(self.take_over(node, store, lead)).await.transpose() {
-                Err(error) if is_passing(&error) => note(&mut outage, error),
-                led => return led,
-            }
-            sleep(TRY_EVERY).await;
+        let closing = stop.child_token();
+        let mut server = tokio::spawn(node.port.clone().serve(site().await, closing.clone()));
+        let led = stop.run_until_cancelled(self.lead_when_free(node)).await;
+        // Only now, so that clients go on waiting through a slow takeover. The term is next in line for the port.
+        closing.cancel();
+        if led.is_none() && tokio::time::timeout(SHUTDOWN_GRACE, &mut server).await.is_err() {
+            server.abort();
         }
+        led.transpose()
     }
 
-    async fn lock(&mut self, outage: &mut Option<String>) -> Result<(Store, Lead), StartError> {
+    async fn lead_when_free(&mut self, node: &Node) -> Result<(Term, Lead), StartError> {
+        let mut outage = None;
         loop {
-            match self.candidate.try_lock().await {
-                Ok(Some(locked)) => return Ok(locked),
+            match self.try_to_lead(node).await {
+                Ok(Some(led)) => return Ok(led),
                 Ok(None) if outage.take().is_some() => tracing::info!("the database answers, and another oracle leads"),
                 Ok(None) if self.has_found_artifacts => {}
                 Ok(None) => self.find_artifacts(self.database.check().await.unwrap_or_default()).await?,
-                Err(error) => note(outage, self.database.unusable(error)),
+                Err(error) if is_passing(&error) => note(&mut outage, error),
+                Err(error) => return Err(error),
             }
             sleep(TRY_EVERY).await;
         }
@@ -101,7 +95,7 @@ impl Standby {
             let mut place = self.place.clone();
             if placement.is_none() && place.is_none() {
                 let own = std::path::absolute(node.config.folder.artifacts_path()).map_err(Error::from)?;
-                tracing::warn!("the artifacts go to {}, and are lost with this node; see `--artifacts`", own.display());
+                tracing::warn!("without `--artifacts`, checkpoints and models are lost with this node");
                 place = Some(ArtifactPlace::Folder(own));
             }
             self.find_artifacts(placement).await?;
@@ -111,18 +105,28 @@ impl Standby {
         };
         let term = tokio::select! {
             term = begin => term?,
-            () = lost(&lead, || true) => return Err(Error::ShuttingDown.into()),
+            () = lost(&lead, || true) => {
+                let cause = io::Error::new(io::ErrorKind::ConnectionAborted, "the session has ended during the takeover");
+                return Err(self.database.unusable(sqlx::Error::from(cause)));
+            }
         };
         tracing::info!(database = %self.database, "leading");
         Ok((term, lead))
     }
-}
 
-/// Completes when a term's session has ended, or can no longer be reached.
-pub async fn deposed(term: &Term, lead: &Lead) {
-    tokio::select! {
-        () = term.engine.writer_gone() => {}
-        () = lost(lead, || term.engine.busy_for() >= PATIENCE) => {}
+    /// Completes when a term's session has ended, or can no longer be reached.
+    pub async fn deposed(&self, term: &Term, lead: &Lead) {
+        let follow_password = async {
+            loop {
+                sleep(Lead::RENEW_EVERY).await;
+                self.database.renew(&term.engine.reader);
+            }
+        };
+        tokio::select! {
+            () = term.engine.writer_gone() => {}
+            () = lost(lead, || term.engine.busy_for() >= PATIENCE) => {}
+            () = follow_password => {}
+        }
     }
 }
 

@@ -61,8 +61,8 @@ pub enum Unusable {
     #[error("it is missing, since the backup into its folder did not finish")]
     UnfinishedBackup,
     #[error(
-        "its folder is that of an oracle whose studies are in {0}; start it with `--database`, reach it with \
-         `--oracle`, or choose another `--dir`"
+        "its folder is that of an oracle whose studies are in {0}; start it with `--database`, or reach it with \
+         `--oracle`. For other studies, choose another folder, or delete `oracle.server` in this one"
     )]
     OnServer(String),
     #[error("{0}")]

@@ -49,7 +49,7 @@ impl Term {
         servers.spawn(node.port.clone().serve(site(&engine, &pages, config, &reporter)?, shutdown));
         tokio::spawn(health::follow(engine.clone(), reporter));
         let (policy, folder) = (config.on_end.clone(), config.folder.path());
-        let on_end = OnEndRunner::start(engine.clone(), policy, folder, config.on_end_timeout, withheld);
+        let on_end = OnEndRunner::new(engine.clone(), policy, folder, config.on_end_timeout, withheld).into();
         Ok(Self { engine, on_end, pages, servers, writer })
     }
 

@@ -31,3 +31,7 @@ pub const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors"
 #[doc(hidden)]
 pub const STANDS_BY: &str =
     "this oracle is a standby, and another may be leading; give all their addresses, with commas";
+
+/// How long a client that was let in bears being denied. Kubernetes takes a minute or two to give a pod a new secret.
+#[doc(hidden)]
+pub const RENEWAL: std::time::Duration = std::time::Duration::from_secs(300);

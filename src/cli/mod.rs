@@ -118,7 +118,7 @@ pub enum Command {
         visible_alias = "move",
         after_help = "Examples:
   tuner copy tuner-data postgres://tuner@db/tuner --artifacts s3://runs/tuner
-  tuner copy postgres://tuner@db/tuner tuner-data"
+  tuner copy postgres://tuner@db/tuner new-folder"
     )]
     Copy {
         // These are read later, since clap would quote a bad value with its password.

@@ -1,10 +1,10 @@
 //! Following a study, through `WatchStudy` or by asking its folder.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use oracle_server::{Changed, Reader};
-use tuner_proto::{Error, Update, Watch};
+use tuner_proto::{Error, RENEWAL, Update, Watch};
 
 use super::Source;
 use crate::output::note;
@@ -49,26 +49,37 @@ impl Changes<'_> {
     }
 }
 
-/// Lets a command that runs for long outlast a restart of the oracle.
+/// Lets a command that runs for long outlast a restart of the oracle, or a change of its token.
 #[derive(Default)]
 pub struct Outage {
     is_announced: bool,
+    was_let_in: bool,
+    denied_at: Option<Instant>,
 }
 
 impl Outage {
     /// Gives nothing, in place of an error, while the oracle is out of reach.
     pub fn tolerate<T>(&mut self, answer: Result<T>) -> Result<Option<T>> {
         match answer {
-            Err(error) if matches!(error.downcast_ref(), Some(Error::Unavailable { .. })) => {
+            Err(error) if self.may_pass(&error) => {
                 if !std::mem::replace(&mut self.is_announced, true) {
                     note(format_args!("warning: {error}; waiting for it"));
                 }
                 Ok(None)
             }
             answer => {
-                self.is_announced = false;
+                *self = Self { was_let_in: true, ..Self::default() };
                 answer.map(Some)
             }
+        }
+    }
+
+    fn may_pass(&mut self, error: &anyhow::Error) -> bool {
+        match error.downcast_ref() {
+            Some(Error::Denied(_)) => {
+                self.was_let_in && self.denied_at.get_or_insert_with(Instant::now).elapsed() < RENEWAL
+            }
+            cause => matches!(cause, Some(Error::Unavailable { .. })),
         }
     }
 }

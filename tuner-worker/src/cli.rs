@@ -18,7 +18,7 @@ use crate::settings::{Commands, Settings};
 #[derive(Parser)]
 #[command(name = "tuner-worker", version)]
 pub struct Options {
-    /// The oracle's address, as `host:port`, `http://host:port` or `https://host:port`
+    /// The oracle's address, as `host:port`, `http://host:port` or `https://host:port`; with standbys, all of them with commas
     #[arg(long, env = "TUNER_ORACLE", value_name = "URL")]
     oracle: Address,
 

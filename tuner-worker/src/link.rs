@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use backon::{ExponentialBuilder, Retryable};
-use tuner_proto::{Client, Error};
+use tuner_proto::{Client, Error, RENEWAL};
 
 type Result<T> = std::result::Result<T, Error>;
 
@@ -15,9 +15,6 @@ const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
     .with_max_delay(Duration::from_millis(1500))
     .with_jitter()
     .without_max_times();
-
-/// How far apart the oracle and a worker may get a new secret. Kubernetes takes a minute or two.
-const RENEWAL: Duration = Duration::from_secs(300);
 
 /// A client that all of a worker's slots share.
 #[derive(Debug, Clone)]

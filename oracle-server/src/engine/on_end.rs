@@ -55,19 +55,15 @@ pub struct OnEndRunner {
 }
 
 impl OnEndRunner {
-    /// Starts one, which works until the engine shuts down. No command gets a variable that begins with one of `withheld`.
-    pub fn start(
-        engine: Engine,
-        policy: OnEnd,
-        folder: &Path,
-        limit: Duration,
-        withheld: Vec<&'static str>,
-    ) -> Arc<Self> {
-        let runner =
-            Arc::new(Self { engine, policy, folder: folder.to_owned(), limit, withheld, turn: Mutex::default() });
-        let own = runner.clone();
+    /// No command gets a variable that begins with one of `withheld`.
+    pub fn new(engine: Engine, policy: OnEnd, folder: &Path, limit: Duration, withheld: Vec<&'static str>) -> Self {
+        Self { engine, policy, folder: folder.to_owned(), limit, withheld, turn: Mutex::default() }
+    }
+
+    /// Makes it work until the engine shuts down.
+    pub fn start(self: &Arc<Self>) {
+        let own = self.clone();
         tokio::spawn(async move { own.engine.shutdown.run_until_cancelled(own.follow()).await });
-        runner
     }
 
     async fn follow(&self) {

@@ -14,6 +14,7 @@ use object_store::path::Path;
 use object_store::prefix::PrefixStore;
 use object_store::{ClientConfigKey, ObjectStore, RetryConfig};
 use tokio_rustls::rustls;
+use url::Url;
 
 use crate::Error;
 
@@ -77,13 +78,13 @@ impl ArtifactPlace {
                 #[allow(deprecated, reason = "only for its lack of post-quantum algorithms")]
                 let _ = rustls::crypto::ring::default_provider().install_default();
                 let client = AmazonS3ConfigKey::Client;
-                let bucket = AmazonS3Builder::from_env()
+                let bucket = checked(AmazonS3Builder::from_env())?
                     .with_bucket_name(name)
                     // That takes an endpoint which says `http://`.
                     .with_allow_http(true)
-                    // A download may take any time, as long as it moves.
+                    // A download may take any time, as long as it moves. A part must be sent within the second limit.
                     .with_config(client(ClientConfigKey::Timeout), "1day")
-                    .with_config(client(ClientConfigKey::ReadTimeout), "60s")
+                    .with_config(client(ClientConfigKey::ReadTimeout), "120s")
                     .with_retry(RetryConfig { max_retries: RETRIES, retry_timeout: RETRY_FOR, ..Default::default() });
                 Ok(Arc::new(PrefixStore::new(bucket.build()?, Path::parse(prefix)?.join(id))))
             }
@@ -111,6 +112,34 @@ impl ArtifactPlace {
     }
 }
 
+/// Trims the settings that go into a request, and refuses those with which the library would panic.
+fn checked(mut builder: AmazonS3Builder) -> object_store::Result<AmazonS3Builder> {
+    use AmazonS3ConfigKey::{AccessKeyId, Endpoint, Region, S3Endpoint, SecretAccessKey, Token};
+    for (key, name) in [
+        (AccessKeyId, "ACCESS_KEY_ID"),
+        (SecretAccessKey, "SECRET_ACCESS_KEY"),
+        (Token, "SESSION_TOKEN"),
+        (Region, "REGION"),
+        (Endpoint, "ENDPOINT_URL"),
+        (S3Endpoint, "ENDPOINT_URL_S3"),
+    ] {
+        let Some(value) = builder.get_config_value(&key).map(|value| value.trim().to_owned()) else { continue };
+        let is_url =
+            |url: Url| matches!(url.scheme(), "http" | "https") && value.contains("://") && url.password().is_none();
+        let (is_sound, expected) = match key {
+            Endpoint | S3Endpoint => (Url::parse(&value).is_ok_and(is_url), "a URL such as `https://host:port`"),
+            Region => (value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte)), "a name"),
+            _ => (true, "visible ASCII characters"),
+        };
+        if !is_sound || !value.bytes().all(|byte| byte.is_ascii_graphic()) {
+            let source = format!("expected {expected} in `AWS_{name}`").into();
+            return Err(object_store::Error::Generic { store: "S3", source });
+        }
+        builder = builder.with_config(key, value);
+    }
+    Ok(builder)
+}
+
 /// Of a server's answer only its code is kept. The rest may quote the request, with its key and its token.
 fn without_body(message: &str) -> String {
     let Some((start, body)) = message.split_once('<') else { return message.to_owned() };
@@ -132,6 +161,16 @@ mod tests {
             ["s3://", "s3://runs/a//b", "s3://key:hunter2@runs", "https://key:hunter2@runs", "gs://runs", "s3:/runs"]
         {
             assert!(!text.parse::<ArtifactPlace>().unwrap_err().contains("hunter2"));
+        }
+    }
+
+    #[test]
+    fn a_key_may_end_in_a_line_break_and_an_endpoint_needs_its_scheme() {
+        let builder = checked(AmazonS3Builder::new().with_access_key_id("key\r\n")).unwrap();
+        assert_eq!(builder.get_config_value(&AmazonS3ConfigKey::AccessKeyId).unwrap(), "key");
+        for endpoint in ["host:9000", "http:host", "http://a b", ""] {
+            let error = checked(AmazonS3Builder::new().with_endpoint(endpoint)).unwrap_err();
+            assert!(error.to_string().contains("`AWS_ENDPOINT_URL`"), "{error}");
         }
     }
 

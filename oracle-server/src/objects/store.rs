@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::io;
 use std::sync::Arc;
+use std::time::Duration;
 
 use object_store::path::Path;
 use object_store::{GetResult, GetResultPayload, ObjectStore, ObjectStoreExt};
@@ -16,6 +17,8 @@ use crate::files::{Chunks, chunks_of};
 /// An object that is always there. Without it the place is the wrong one, or a disk is not mounted.
 const MARK: &str = "README";
 const MARK_TEXT: &str = "These are the artifacts of a tuner oracle. Its database has their names.\n";
+/// A new leader waits for the mark, and would lose the lead after 10 s.
+const MARK_TIMEOUT: Duration = Duration::from_secs(8);
 /// What all uploads together may hold in memory.
 const UPLOAD_BYTES: usize = 64 << 20;
 
@@ -40,20 +43,26 @@ impl Objects {
     /// Begins a folder with a new id, so that no other database's sweep can reach it.
     pub async fn create(place: ArtifactPlace) -> Result<Self> {
         let objects = Self::new(place, format!("{:016x}", rand::random::<u64>()))?;
-        objects.store.put(&MARK.into(), MARK_TEXT.into()).await.map_err(|error| objects.place.failure(error))?;
+        let put = objects.promptly(objects.store.put(&MARK.into(), MARK_TEXT.into())).await?;
+        put.map_err(|error| objects.place.failure(error))?;
         Ok(objects)
     }
 
     /// Checks that the place can be reached, and is the one where the objects were put.
     pub async fn check(&self) -> Result<()> {
-        match self.get(MARK).await? {
+        match self.promptly(self.get(MARK)).await?? {
             Some(_) => Ok(()),
             None => Err(self.place.trouble(format_args!(
-                "expected `{}/{MARK}` there, as this database has left it; is it the same place on every node, and \
-                 mounted?",
+                "expected `{}/{MARK}` there, as this database has left it; it must be the same place on every node, and \
+                 mounted",
                 self.id
             ))),
         }
+    }
+
+    async fn promptly<T>(&self, request: impl Future<Output = T>) -> Result<T> {
+        let late = |_| self.place.trouble(format_args!("no answer in {MARK_TIMEOUT:?}"));
+        tokio::time::timeout(MARK_TIMEOUT, request).await.map_err(late)
     }
 
     pub async fn get(&self, name: &str) -> Result<Option<Chunks>> {

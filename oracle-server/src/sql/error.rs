@@ -48,5 +48,7 @@ pub fn is_unreadable_row(error: &sqlx::Error) -> bool {
 
 /// The error's text. For PostgreSQL, sqlx would add a line number of the server's source.
 pub fn describe(error: &sqlx::Error) -> String {
-    from_postgres(error).map_or_else(|| error.to_string(), |error| format!("PostgreSQL says: {}", error.message()))
+    let Some(said) = from_postgres(error).map(PgDatabaseError::message) else { return error.to_string() };
+    let advice = "; give the password in `PGPASSWORD`, in the URL, or in a `~/.pgpass` of mode 600";
+    format!("PostgreSQL says: {said}{}", if has_state(error, &["28P01"]) { advice } else { "" })
 }

@@ -15,11 +15,18 @@ use crate::sql::{Connection, query};
 /// The key of the lock: "tuner" in ASCII.
 const LOCK: i64 = 0x74_75_6e_65_72;
 
-/// The last of the four covers a leader that stops reading in the middle of an answer.
+/// `tcp_user_timeout` covers a leader that stops reading in the middle of an answer.
 const SETTINGS: &str = "
     SET idle_session_timeout = '10s'; SET idle_in_transaction_session_timeout = '10s';
     SET default_transaction_isolation = 'read committed'; SET tcp_user_timeout = '10s';
     SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
+
+/// No timeout covers a leader that falls silent just before the last bytes of a request, so a standby ends that one.
+const END_STALLED_LEADER: &str = "
+    SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+    WHERE datname = current_database() AND state = 'active' AND wait_event = 'ClientRead'
+        AND query_start < now() - interval '10s'
+        AND pid IN (SELECT pid FROM pg_locks WHERE locktype = 'advisory' AND granted AND (classid::bigint << 32) + objid::bigint = ?)";
 
 /// An oracle that would lead.
 #[derive(Debug)]
@@ -53,6 +60,7 @@ impl Candidate {
         let asked = query("SELECT pg_try_advisory_lock(?), pg_backend_pid()").bind(LOCK).one(&mut connection);
         let (has_lock, session): (bool, _) = within(CONNECT_TIMEOUT, asked).await?;
         if !has_lock {
+            within(CONNECT_TIMEOUT, query(END_STALLED_LEADER).bind(LOCK).execute(&mut connection)).await?;
             self.connection = Some(connection);
             return Ok(None);
         }

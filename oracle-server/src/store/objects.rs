@@ -13,12 +13,15 @@ pub struct Placement {
     pub location: String,
     /// The name of its own folder there.
     pub id: String,
+    /// The folder of the oracle that last used them.
+    pub user: String,
 }
 
 pub(super) async fn placement(connection: &mut Connection) -> Result<Option<Placement>> {
     let row: Row = query("SELECT * FROM oracle").one(connection).await?;
     let both = Option::zip(added(&row, "artifacts")?, added(&row, "artifacts_id")?);
-    Ok(both.map(|(location, id)| Placement { location, id }))
+    let user = added::<Option<String>>(&row, "artifacts_user")?.unwrap_or_default();
+    Ok(both.map(|(location, id)| Placement { location, id, user }))
 }
 
 async fn name(connection: &mut Connection, digest: &Digest) -> Result<Option<String>> {
@@ -28,6 +31,12 @@ async fn name(connection: &mut Connection, digest: &Digest) -> Result<Option<Str
 impl Reader {
     pub(crate) async fn placement(&self) -> Result<Option<Placement>> {
         placement(&mut self.pool.connection().await?).await
+    }
+
+    /// Whether the artifacts are in a bucket or a shared folder, which the oracle may reach and others not.
+    #[doc(hidden)]
+    pub async fn has_artifacts_elsewhere(&self) -> bool {
+        matches!(self.placement().await, Ok(Some(_)))
     }
 
     pub(crate) async fn object_name(&self, digest: &Digest) -> Result<Option<String>> {
@@ -46,8 +55,9 @@ impl Store {
     }
 
     pub async fn set_placement(&mut self, placement: Option<Placement>) -> Result<()> {
-        let (location, id) = placement.map(|it| (it.location, it.id)).unzip();
-        let query = query("UPDATE oracle SET artifacts = ?, artifacts_id = ?").bind(location).bind(id);
+        let query = query("UPDATE oracle SET artifacts = ?, artifacts_id = ?, artifacts_user = ?");
+        let column = |of: fn(&Placement) -> &String| placement.as_ref().map(of);
+        let query = query.bind(column(|it| &it.location)).bind(column(|it| &it.id)).bind(column(|it| &it.user));
         query.execute(self.writing().await?).await
     }
 

@@ -37,7 +37,10 @@ const PARAMETERS: [&str; 12] = [
 /// For every connection. The queries are written for the indexes, and statistics would mislead: a plan outlives the
 /// empty table that it was made for, and a study that is newer than they are would seem to have no rows.
 const SETTINGS: &str = "SET search_path = tuner; SET client_min_messages = error; SET extra_float_digits = 1;
-                        SET enable_seqscan = off; SET plan_cache_mode = force_generic_plan; SET jit = off";
+                        SET enable_seqscan = off; SET plan_cache_mode = force_generic_plan; SET jit = off;
+                        SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3";
+/// A router or a proxy may drop an idle connection without a word.
+const LONGEST_IDLE: Duration = Duration::from_secs(20);
 /// A frozen oracle's queries must not hold up a migration for long.
 const READER_SETTINGS: &str = "SET idle_in_transaction_session_timeout = '60s'; SET default_transaction_read_only = on";
 
@@ -113,13 +116,22 @@ impl Postgres {
     }
 
     pub(crate) fn reader(&self) -> sqlx::Result<Reader> {
-        let pool = pool_options().after_connect(|connection: &mut sqlx::PgConnection, _| {
+        let pool = pool_options().idle_timeout(LONGEST_IDLE).after_connect(|connection: &mut sqlx::PgConnection, _| {
             Box::pin(async move {
                 connection.execute(SETTINGS).await?;
                 connection.execute(READER_SETTINGS).await.map(drop)
             })
         });
         Ok(Reader::new(Pool::Postgres(pool.connect_lazy_with(self.options()?))))
+    }
+
+    /// Gives a reader's next connections the password as it is now.
+    pub(crate) fn renew(&self, reader: &Reader) {
+        for pool in [&reader.pool, &reader.reserve] {
+            if let (Pool::Postgres(pool), Ok(options)) = (pool, self.options()) {
+                pool.set_connect_options(options);
+            }
+        }
     }
 
     /// Checks that an oracle could lead here, without changing anything, and says where the artifacts are.

@@ -156,6 +156,11 @@ async fn a_folder_is_copied_to_a_shared_place_where_readers_and_backups_find_its
     assert_eq!((summary.studies, summary.artifacts, objects(&shared).len()), (1, 1, 1));
     assert_mentions(&refusal().await, &["has studies already"]);
 
+    let clone = tempfile::tempdir().unwrap();
+    fs::copy(copy.path().join("oracle.db"), clone.path().join("oracle.db")).unwrap();
+    let refusal = Oracle::start(Config::new(Folder::new(clone.path()))).await.unwrap_err();
+    assert_mentions(&refusal.to_string(), &["is a copy of", "tuner backup"]);
+
     (config.folder, config.artifacts) = (to.clone(), place_of(backup.path()));
     assert_mentions(&Oracle::start(config).await.unwrap_err().to_string(), &["README", "the same place"]);
     let reader = Reader::open(&to).await.unwrap();

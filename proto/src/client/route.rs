@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use tokio::sync::{Mutex, watch};
 use tokio::task::JoinSet;
+use tokio::time::error::Elapsed;
 use tokio::time::{Instant, sleep, timeout};
 use tonic::body::Body;
 use tonic::codegen::http::{Request, Response};
@@ -19,8 +20,8 @@ use tonic::{Code, Status};
 use super::token::Bearer;
 use super::{Address, Error};
 use crate::STANDS_BY;
-use crate::v1::GetOracleRequest;
 use crate::v1::oracle_client::OracleClient;
+use crate::v1::{GetOracleRequest, GetOracleResponse};
 
 /// A frozen oracle takes connections, and never answers. One that is slower than this to answer is asked again.
 const PROBE_TIMEOUT: Duration = Duration::from_secs(3);
@@ -28,6 +29,9 @@ const PROBE_TIMEOUT: Duration = Duration::from_secs(3);
 const TAKEOVER: Duration = Duration::from_secs(15);
 const SHORTEST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(1);
+
+/// An oracle's place in the list, and its answer.
+type Probe = (usize, Result<Result<tonic::Response<GetOracleResponse>, Status>, Elapsed>);
 
 /// A connection to each oracle, which is made, and made again, as needed.
 #[derive(Debug, Clone)]
@@ -105,7 +109,10 @@ impl Route {
         let mut refusals = vec![Status::unavailable(format!("no answer in {PROBE_TIMEOUT:?}")); self.channels.len()];
         while let Some(Ok((index, answer))) = probes.join_next().await {
             match answer {
-                Ok(Ok(_)) => return Ok(index),
+                Ok(Ok(first)) => {
+                    tokio::spawn(warn_of_strangers(probes, first.into_inner().oracle_id, self.oracles.clone()));
+                    return Ok(index);
+                }
                 Ok(Err(refusal)) => refusals[index] = refusal,
                 Err(_) => {}
             }
@@ -124,6 +131,18 @@ impl Route {
             }
         }
         Status::unavailable(format!("none leads. In their order: {}", causes.join("; ")))
+    }
+}
+
+/// A list must name one oracle's nodes, since whichever answers first gets the calls.
+async fn warn_of_strangers(mut probes: JoinSet<Probe>, id: String, oracles: Arc<Oracles>) {
+    while let Some(Ok((_, answer))) = probes.join_next().await {
+        if answer.is_ok_and(|answer| answer.is_ok_and(|other| other.get_ref().oracle_id != id)) {
+            tracing::warn!(
+                "{} are separate oracles, and either may be asked; give them one `--database`",
+                oracles.address
+            );
+        }
     }
 }
 

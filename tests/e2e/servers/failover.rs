@@ -70,6 +70,18 @@ fn a_leader_that_is_cut_off_from_the_database_steps_down() {
 
 #[test]
 #[ignore = "needs tests/servers"]
+fn a_leader_that_is_cut_off_in_the_middle_of_a_request_is_replaced_too() {
+    let rig = two_trials();
+    let group = Group::start(&rig, 2, "");
+    let former = group.leader();
+    group.members[former].to_database.set(Cable::SilentWithinRequest);
+    // A write, so that the request which is cut is the writer's.
+    let _write = rig.start(&format!("tuner pause demo --oracle {}", group.members[former].address));
+    group.leader_after(Some(former));
+}
+
+#[test]
+#[ignore = "needs tests/servers"]
 fn a_leader_commits_nothing_once_a_later_term_has_begun_even_if_its_session_lives() {
     let rig = two_trials();
     let group = Group::start(&rig, 1, "");

@@ -28,6 +28,9 @@ fn an_oracle_that_could_not_lead_says_why_and_shows_no_secret() {
     let both = format!("--database {database} --artifacts {artifacts}");
     refused(start(both.clone()).env("AWS_ACCESS_KEY_ID", format!("{key}0")), 1, "AccessDenied");
 
+    refused(start(both.clone()).env("AWS_ENDPOINT_URL", &Servers::addresses()[1]), 1, "`AWS_ENDPOINT_URL`");
+    rig.run(&format!("tuner copy tuner-data {}", database.replace("//", "/"))).expect(2, &["expected a URL"]);
+
     let leader = rig.spawn(&mut start(both));
     leader.address();
     refused(&mut start(format!("--dir b --database {database} --artifacts {artifacts}/other")), 1, "the same place");
