@@ -102,8 +102,8 @@ fn reports_and_charts_are_the_same_on_both_databases() {
         for path in ["?filter=x%3E20&trial=1&trial=2", "/trials/1", "/compare?trial=1,2,3"] {
             let [first, second] = addresses.each_ref().map(|address| {
                 let page = page(address, &format!("/studies/{name}{path}"));
-                // The lines and points of its charts. Their words may say how long ago something was.
-                Vec::from_iter(page.split(" d=\"").skip(1).map(|rest| rest.split('"').next().unwrap().to_owned()))
+                // The lines of its charts. Their words may say how long ago something was.
+                Vec::from_iter(page.split(" points=\"").skip(1).map(|rest| rest.split('"').next().unwrap().to_owned()))
             });
             assert!(!first.is_empty() && first == second, "{name}{path}:\n{first:?}\n{second:?}");
         }
