@@ -74,11 +74,12 @@ pub enum Pool {
     Postgres(PgPool),
 }
 
+// PostgreSQL's futures are boxed, since the state of a handshake would otherwise enlarge that of every request.
 impl Pool {
     pub async fn connection(&self) -> Result<Connection> {
         Ok(match self {
             Self::Sqlite(pool) => Connection::Sqlite(Held::Pooled(pool.acquire().await?)),
-            Self::Postgres(pool) => Connection::Postgres(Held::Pooled(pool.acquire().await?)),
+            Self::Postgres(pool) => Connection::Postgres(Held::Pooled(Box::pin(pool.acquire()).await?)),
         })
     }
 
@@ -87,7 +88,7 @@ impl Pool {
         const BEGIN: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
         Ok(match self {
             Self::Sqlite(pool) => Connection::Sqlite(Held::InSnapshot(pool.begin().await?)),
-            Self::Postgres(pool) => Connection::Postgres(Held::InSnapshot(pool.begin_with(BEGIN).await?)),
+            Self::Postgres(pool) => Connection::Postgres(Held::InSnapshot(Box::pin(pool.begin_with(BEGIN)).await?)),
         })
     }
 
