@@ -106,7 +106,7 @@ impl Standby {
         let term = tokio::select! {
             term = begin => term?,
             () = lost(&lead, || true) => {
-                let cause = io::Error::new(io::ErrorKind::ConnectionAborted, "the session has ended during the takeover");
+                let cause = io::Error::other("the session has ended during the takeover");
                 return Err(self.database.unusable(sqlx::Error::from(cause)));
             }
         };

@@ -83,6 +83,7 @@ fn reports_and_charts_are_the_same_on_both_databases() {
     copy_to_servers(&rig, &servers);
     let oracles = ["--dir original".to_owned(), format!("--database {}", servers.database)]
         .map(|options| rig.start(&format!("oracle-server --listen 127.0.0.1:0 {options}")));
+    oracles[1].wait_for_log("leading");
     let addresses = oracles.each_ref().map(|oracle| oracle.address());
 
     for (name, _) in studies {

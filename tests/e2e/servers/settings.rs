@@ -32,6 +32,7 @@ fn an_oracle_that_could_not_lead_says_why_and_shows_no_secret() {
     rig.run(&format!("tuner copy tuner-data {}", database.replace("//", "/"))).expect(2, &["expected a URL"]);
 
     let leader = rig.spawn(&mut start(both));
+    leader.wait_for_log("leading");
     leader.address();
     refused(&mut start(format!("--dir b --database {database} --artifacts {artifacts}/other")), 1, "the same place");
     leader.kill();
