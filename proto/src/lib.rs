@@ -10,6 +10,8 @@ pub mod convert;
 mod properties;
 
 pub use client::{Address, BackupPiece, BackupPieces, Client, Error, Token, Trust, Update, Watch};
+#[doc(hidden)]
+pub use client::{RENEWAL, STANDS_BY};
 
 /// The code generated from the package `tuner.v1`.
 #[allow(clippy::all, reason = "generated")]
@@ -26,12 +28,3 @@ pub mod keras_tuner {
 
 /// The encoded descriptors of [`v1`], for server reflection.
 pub const DESCRIPTORS: &[u8] = tonic::include_file_descriptor_set!("descriptors");
-
-/// The message with which a standby answers every call, as `UNAVAILABLE`.
-#[doc(hidden)]
-pub const STANDS_BY: &str =
-    "this oracle is a standby, and another may be leading; give all their addresses, with commas";
-
-/// How long a client that was let in bears being denied. Kubernetes takes a minute or two to give a pod a new secret.
-#[doc(hidden)]
-pub const RENEWAL: std::time::Duration = std::time::Duration::from_secs(300);

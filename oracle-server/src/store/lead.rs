@@ -26,7 +26,10 @@ const END_STALLED_LEADER: &str = "
     SELECT pg_terminate_backend(pid) FROM pg_stat_activity
     WHERE datname = current_database() AND state = 'active' AND wait_event = 'ClientRead'
         AND query_start < now() - interval '10s'
-        AND pid IN (SELECT pid FROM pg_locks WHERE locktype = 'advisory' AND granted AND (classid::bigint << 32) + objid::bigint = ?)";
+        AND pid IN (
+            SELECT pid FROM pg_locks
+            WHERE locktype = 'advisory' AND granted AND (classid::bigint << 32) + objid::bigint = ?
+        )";
 
 /// An oracle that would lead.
 #[derive(Debug)]

@@ -65,7 +65,8 @@ impl Reader {
     pub async fn metric_names(&self, study: &str) -> Result<Vec<String>> {
         let mut snapshot = self.pool.snapshot().await?;
         let study = studies::named(&mut snapshot, study).await?.id;
-        let sql = "SELECT name FROM (SELECT DISTINCT name FROM metrics WHERE study = ? AND step >= 0 LIMIT ?) AS names ORDER BY 1";
+        let sql = "SELECT name FROM (SELECT DISTINCT name FROM metrics WHERE study = ? AND step >= 0 LIMIT ?) AS names
+                   ORDER BY 1";
         Ok(query(sql).bind(study).bind(MOST_NAMES).all(&mut snapshot).await?)
     }
 

@@ -17,7 +17,8 @@ const LARGEST_ANSWER: usize = i32::MAX as usize;
 pub(super) type Grpc = OracleClient<InterceptedService<Route, Bearer>>;
 pub(super) type Result<T> = std::result::Result<T, Error>;
 
-/// A client of one oracle, or of whichever of several leads. Clones share its connection, which is made, and made again, as needed.
+/// A client of one oracle, or of whichever of several leads. Clones share its connection, which is made, and made
+/// again, as needed.
 #[derive(Debug, Clone)]
 pub struct Client {
     pub(super) address: Address,

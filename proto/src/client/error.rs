@@ -2,12 +2,20 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use tokio_rustls::rustls::{self, CertificateError};
 use tonic::{Code, Status};
 
 use super::Address;
 use crate::convert::Invalid;
+
+/// The message with which a standby answers every call, as `UNAVAILABLE`.
+pub const STANDS_BY: &str =
+    "this oracle is a standby, and another may be leading; give all their addresses, with commas";
+
+/// How long a client that was let in bears being denied. Kubernetes takes a minute or two to give a pod a new secret.
+pub const RENEWAL: Duration = Duration::from_secs(300);
 
 /// Why a call to the oracle failed.
 #[derive(Debug, thiserror::Error)]

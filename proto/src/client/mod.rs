@@ -17,7 +17,7 @@ pub use self::address::Address;
 pub use self::backup::{BackupPiece, BackupPieces};
 pub use self::connection::Client;
 use self::connection::{DEADLINE, Result};
-pub use self::error::Error;
+pub use self::error::{Error, RENEWAL, STANDS_BY};
 pub use self::studies::{Update, Watch};
 pub use self::token::Token;
 pub use self::trust::Trust;

@@ -18,8 +18,7 @@ use tonic::transport::{Channel, Endpoint};
 use tonic::{Code, Status};
 
 use super::token::Bearer;
-use super::{Address, Error};
-use crate::STANDS_BY;
+use super::{Address, Error, STANDS_BY};
 use crate::v1::oracle_client::OracleClient;
 use crate::v1::{GetOracleRequest, GetOracleResponse};
 
