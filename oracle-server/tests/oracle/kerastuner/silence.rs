@@ -91,7 +91,7 @@ async fn an_ordinary_client_of_the_same_study_still_loses_its_lease_after_the_tt
     rig.work("w").await;
     let rig = rig.restart().await;
     // On PostgreSQL, a new leader waits that long for any lease.
-    rig.pass(TTL);
+    rig.pass(if std::env::var_os("TEST_POSTGRES").is_some() { TTL } else { SHORT_TTL });
     Tuner::new(&rig, "a").work().await;
     assert_eq!(rig.trial(1).await.executions[0].attempts, 2);
 }
