@@ -127,7 +127,7 @@ impl Folder {
 
     pub(crate) async fn lock(&self) -> Result<Lock, StartError> {
         let unusable = |source| StartError::Folder { path: self.0.clone(), source };
-        fs::create_dir_all(&self.0).map_err(unusable)?;
+        tuner_process::create_folder_durably(&self.0).map_err(unusable)?;
         let file = File::options().create(true).append(true).open(self.lock_file()).map_err(unusable)?;
         let deadline = tokio::time::Instant::now() + LOCK_PATIENCE;
         loop {

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use tokio::runtime::Handle;
+use tokio::sync::oneshot;
 use tokio::task::{JoinHandle, JoinSet};
 use tokio_util::sync::CancellationToken;
 use tonic_health::server::HealthReporter;
@@ -42,6 +44,8 @@ impl Term {
         withheld.extend(artifacts.are_in_bucket().then_some("AWS_"));
         let (mut engine, writer) =
             Engine::start(store, reader, artifacts, config.lease_ttl, config.clock.clone(), shutdown.clone()).await?;
+        let writer = async { Ok(writer.await.close().await?) };
+        let writer = if config.database.is_some() { tokio::spawn(writer) } else { spawn_with_own_thread(writer) };
         engine.takes_on_end = config.on_end != OnEnd::Refuse;
         let mut servers = node.kerastuner.serve(&engine, config.lease_ttl).await?;
         let (reporter, pages) = (HealthReporter::new(), pages(&engine, config));
@@ -77,6 +81,22 @@ impl Term {
         let served = async { while self.servers.join_next().await.is_some() {} };
         let _ = tokio::time::timeout(SHUTDOWN_GRACE / 10, served).await;
     }
+}
+
+/// Like `tokio::spawn`, for a writer that blocks. The task stands in for the thread, which stops if it is aborted.
+fn spawn_with_own_thread(
+    writer: impl Future<Output = Result<(), Error>> + Send + 'static,
+) -> JoinHandle<Result<(), Error>> {
+    let (runtime, (mut sender, ended)) = (Handle::current(), oneshot::channel());
+    let run = async move {
+        tokio::select! {
+            biased;
+            () = sender.closed() => {}
+            result = writer => drop(sender.send(result)),
+        }
+    };
+    std::thread::spawn(move || runtime.block_on(run));
+    tokio::spawn(async { ended.await.unwrap_or(Err(Error::ShuttingDown)) })
 }
 
 fn pages(engine: &Engine, config: &Config) -> Pages {

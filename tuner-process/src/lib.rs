@@ -1,5 +1,6 @@
-//! What the three programs share as processes: logging and signals.
+//! What the three programs share as processes: logging, signals and their folders.
 
+mod folder;
 mod logging;
 mod owner;
 
@@ -9,6 +10,8 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio_util::sync::CancellationToken;
 
+#[doc(hidden)]
+pub use self::folder::create_folder_durably;
 #[doc(hidden)]
 pub use self::logging::{Logging, init_logging};
 #[doc(hidden)]

@@ -39,7 +39,7 @@ impl SlotFolder {
 
     fn lock(path: PathBuf) -> Result<Option<Self>> {
         let open = || -> io::Result<_> {
-            fs::create_dir_all(&path)?;
+            tuner_process::create_folder_durably(&path)?;
             let lock = File::create(path.join("lock"))?;
             // Unlike `flock`, this ends with the worker even if a child has been forked and has yet to exec.
             match fcntl_lock(&lock, FlockOperation::NonBlockingLockExclusive) {

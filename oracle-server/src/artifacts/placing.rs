@@ -76,7 +76,7 @@ async fn is_copy(folder: &Folder, placement: &Placement) -> bool {
     if own.is_none() || other.is_none() || own == other {
         return false;
     }
-    let Ok(reader) = Reader::glance(&original).await else { return false };
+    let reader = Reader::glance(&original);
     let found = reader.placement().await;
     reader.close().await;
     found.is_ok_and(|found| found.is_some_and(|found| found.id == placement.id))

@@ -61,7 +61,7 @@ impl Backup {
             if destination.is_file() {
                 return Ok(None);
             }
-            fs::create_dir_all(destination)?;
+            tuner_process::create_folder_durably(destination)?;
             let is_retry = folder.unfinished_backup().exists() && !folder.database().exists();
             let is_used = |entry: io::Result<fs::DirEntry>| !entry.is_ok_and(|it| it.file_name() == "lost+found");
             if !is_retry && fs::read_dir(destination)?.any(is_used) {
@@ -123,9 +123,7 @@ impl Backup {
                 File::open(self.folder.artifacts_path())?.sync_all()?;
                 self.database.sync_all()?;
                 fs::rename(self.folder.unfinished_backup(), self.folder.database())?;
-                File::open(self.folder.path())?.sync_all()?;
-                // The folder's own name is in its parent, which we may not be allowed to open.
-                File::open(self.folder.path().join("..")).map_or(Ok(()), |parent| parent.sync_all())
+                File::open(self.folder.path())?.sync_all()
             }
         }
     }

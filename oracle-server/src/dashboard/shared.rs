@@ -62,7 +62,7 @@ impl Shared {
             let _permit = permit;
             // A runtime of its own, since the oracle's may shut down before this is done.
             tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
-                let reader = self.reader().await?;
+                let reader = self.reader();
                 let outcome = read(&self, &reader).await;
                 reader.close().await;
                 outcome
@@ -71,18 +71,16 @@ impl Shared {
         work.await.map_err(|error| crate::Error::Unable(format!("the page could not be drawn: {error}")))?
     }
 
-    async fn reader(&self) -> Result<Reader> {
-        match self.engine.as_ref().and_then(|engine| engine.reader.of_same_server()) {
-            Some(reader) => Ok(reader),
-            None => Ok(Reader::glance(&self.folder).await?),
-        }
+    fn reader(&self) -> Reader {
+        let on_server = self.engine.as_ref().and_then(|engine| engine.reader.of_same_server());
+        on_server.unwrap_or_else(|| Reader::glance(&self.folder))
     }
 
     pub async fn artifact(&self, digest: &Digest) -> Result<Chunks> {
         if let Some(engine) = &self.engine {
             return engine.artifacts.read(digest, &engine.reader).await;
         }
-        let reader = self.reader().await?;
+        let reader = self.reader();
         let chunks = async { Artifacts::find(&self.folder, &reader).await?.read(digest, &reader).await }.await;
         reader.close().await;
         chunks

@@ -1,9 +1,8 @@
-//! Starting the writer, and sending it commands.
+//! Making the writer, and sending it commands.
 
 use std::time::Duration;
 
 use tokio::sync::{mpsc, watch};
-use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 
 use super::signals::Signals;
@@ -32,7 +31,8 @@ pub struct Engine {
 }
 
 impl Engine {
-    /// Starts the writer, which ends when the last handle is dropped.
+    /// Also gives the writer, which hands the store back when the last handle is dropped. On SQLite it blocks the
+    /// thread that runs it.
     pub async fn start(
         store: Store,
         reader: Reader,
@@ -40,7 +40,7 @@ impl Engine {
         lease_ttl: Duration,
         clock: Clock,
         shutdown: CancellationToken,
-    ) -> Result<(Self, JoinHandle<Result<()>>)> {
+    ) -> Result<(Self, impl Future<Output = Store> + Send + 'static)> {
         let state = State::new(store, artifacts.clone(), lease_ttl, clock.clone()).await?;
         let (commands, queue) = mpsc::channel(QUEUED_COMMANDS);
         let engine = Self {
@@ -53,7 +53,7 @@ impl Engine {
             commands,
             signals: Signals::default(),
         };
-        let writer = tokio::spawn(writer::run(state, queue, engine.signals.clone()));
+        let writer = writer::run(state, queue, engine.signals.clone());
         Ok((engine, writer))
     }
 

@@ -31,6 +31,14 @@ impl Engine {
         self.write(move |state| Box::pin(state.end_trial(lease))).await
     }
 
+    /// Refuses a lease as a heartbeat would, but stores nothing.
+    pub async fn check_lease(&self, lease: Lease) -> Result<()> {
+        match self.write(move |state| Box::pin(state.lease_state(lease))).await? {
+            LeaseState::Live(_) | LeaseState::Reported { .. } => Ok(()),
+            LeaseState::HandedBack => Err(Error::Superseded),
+        }
+    }
+
     /// Sets when each lease expires, for workers that send no heartbeats. That holds until the lease is next renewed
     /// or reloaded. Gives those that are no longer live.
     pub async fn set_deadlines(&self, deadlines: Vec<(Lease, Instant)>) -> Result<Vec<Lease>> {

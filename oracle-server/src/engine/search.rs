@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use tokio::sync::OwnedMutexGuard;
+use tokio::sync::{OwnedMutexGuard, mpsc};
 use tokio::task::spawn_blocking;
-use tuner_core::sampler::{Choice, Search};
+use tuner_core::sampler::{Choice, Observation, Search, Source};
 
 use super::Engine;
 use super::searcher::{Cache, Searcher, Waiter};
@@ -15,9 +15,11 @@ use crate::error::Result;
 use crate::lease::StudyId;
 use crate::sql::is_unreadable_row;
 
-const TRIALS_PER_READ: u32 = 10_000;
-/// A slow sampler hands over the points that it has, instead of keeping every worker waiting for the last.
-const LONGEST_ROUND: Duration = Duration::from_millis(20);
+const TRIALS_PER_READ: u32 = 1_000;
+/// A slow sampler hands over the points that it has after this, instead of keeping every worker waiting for the last.
+const ROUND: Duration = Duration::from_millis(20);
+/// A round may also take this many times as long as its first choice, whose fit the others share.
+const FITS_PER_ROUND: u32 = 4;
 
 impl Engine {
     /// Returns once the search has chosen for this waiter. Waiters queue, and the first chooses for the rest.
@@ -33,51 +35,60 @@ impl Engine {
     }
 
     async fn suggest(self, waiter: Waiter, mut cache: OwnedMutexGuard<Option<Cache>>) -> Result<()> {
-        let (searcher, waiter) = (waiter.searcher.clone(), Arc::new(waiter));
-        let mut revision = cache.as_ref().map_or(0, |cache| cache.revision);
-        let mut search = cache.take().map(|cache| cache.search);
+        let searcher = waiter.searcher.clone();
+        let (search, revision) = cache.take().map(|cache| (cache.search, cache.revision)).unzip();
+        let is_new = search.is_none();
+        // It learns from one read while the next is made.
+        let (sender, mut lessons) = mpsc::channel(1);
+        let task = spawn_blocking(move || {
+            let mut search = search.unwrap_or_else(|| Search::new(waiter.searcher.spec.clone()));
+            loop {
+                match lessons.blocking_recv()? {
+                    Lesson::Sources(sources) => sources.iter().for_each(|source| search.warm_start(source)),
+                    Lesson::Trials(trials) => trials.into_iter().for_each(|trial| search.learn(trial)),
+                    Lesson::End => return Some((search.trials(), round(&mut search, &waiter), search, waiter)),
+                }
+            }
+        });
+        let revision = match self.teach(&searcher, is_new, revision.unwrap_or(0), sender).await {
+            Err(Error::Store(cause)) if is_unreadable_row(&cause) => {
+                return self.halt(searcher.study, format!("this version cannot read one of its trials: {cause}")).await;
+            }
+            revision => revision?,
+        };
+        let (known, choices, search, _waiter) = match task.await {
+            Err(error) if error.is_panic() => {
+                let reason = format!("the sampler `{}` has a bug; choose another: {error}", searcher.spec.sampler);
+                return self.halt(searcher.study, reason).await;
+            }
+            ended => ended.ok().flatten().ok_or(Error::ShuttingDown)?,
+        };
+        let (spare, round) = (choices.len().saturating_sub(1), Round { searcher, known, revision, choices });
+        if self.write(move |state| Box::pin(state.take_choices(round))).await? {
+            *cache = Some(Cache { search, revision, spare });
+        }
+        Ok(())
+    }
+
+    /// Sends all that has changed after `revision`, and gives the revision of the last change. A search that has
+    /// stopped listening says why through its task.
+    async fn teach(
+        &self,
+        Searcher { study, spec, .. }: &Searcher,
+        is_new: bool,
+        mut revision: i64,
+        lessons: mpsc::Sender<Lesson>,
+    ) -> Result<i64> {
+        if is_new && !spec.warm_start.is_empty() {
+            let _ = lessons.send(Lesson::Sources(self.reader.sources(*study).await?)).await;
+        }
         loop {
-            let needs_sources = search.is_none() && !searcher.spec.warm_start.is_empty();
-            let read = async {
-                let sources = if needs_sources { self.reader.sources(searcher.study).await? } else { Vec::new() };
-                Ok((
-                    sources,
-                    self.reader.observations(searcher.study, &searcher.spec, revision, TRIALS_PER_READ).await?,
-                ))
-            };
-            let (sources, (changed, last)) = match read.await {
-                Err(Error::Store(cause)) if is_unreadable_row(&cause) => {
-                    return self
-                        .halt(searcher.study, format!("this version cannot read one of its trials: {cause}"))
-                        .await;
-                }
-                read => read?,
-            };
+            let (changed, last) = self.reader.observations(*study, spec, revision, TRIALS_PER_READ).await?;
+            let is_all = changed.len() < TRIALS_PER_READ as usize;
             revision = last.unwrap_or(revision);
-            let (is_all, waiter) = (changed.len() < TRIALS_PER_READ as usize, waiter.clone());
-            let task = spawn_blocking(move || {
-                let mut search = search.unwrap_or_else(|| Search::new(waiter.searcher.spec.clone()));
-                sources.iter().for_each(|source| search.warm_start(source));
-                changed.into_iter().for_each(|trial| search.learn(trial));
-                let known = search.trials();
-                let choices = is_all.then(|| round(&mut search, &waiter));
-                (search, known, choices)
-            });
-            match task.await {
-                Err(error) if error.is_panic() => {
-                    let reason = format!("the sampler `{}` has a bug; choose another: {error}", searcher.spec.sampler);
-                    return self.halt(searcher.study, reason).await;
-                }
-                Err(_) => return Err(Error::ShuttingDown),
-                Ok((learnt, _, None)) => search = Some(learnt),
-                Ok((search, known, Some(choices))) => {
-                    let spare = choices.len().saturating_sub(1);
-                    let round = Round { searcher, known, revision, choices };
-                    if self.write(move |state| Box::pin(state.take_choices(round))).await? {
-                        *cache = Some(Cache { search, revision, spare });
-                    }
-                    return Ok(());
-                }
+            if lessons.send(Lesson::Trials(changed)).await.is_err() || is_all {
+                let _ = lessons.send(Lesson::End).await;
+                return Ok(revision);
             }
         }
     }
@@ -94,12 +105,22 @@ impl Engine {
     }
 }
 
+/// What a search is told before a round.
+enum Lesson {
+    Sources(Vec<Source>),
+    Trials(Vec<Observation>),
+    End,
+}
+
 /// A choice for each waiter that the study has room for, unless the search runs out first.
 fn round(search: &mut Search, waiter: &Waiter) -> Vec<Choice> {
-    let (start, mut choices) = (Instant::now(), Vec::new());
-    for _ in 0..waiter.searcher.waiters().min(waiter.room(search.trials())) {
+    let (start, room) = (Instant::now(), waiter.room(search.trials()));
+    let (mut choices, mut longest) = (Vec::new(), None);
+    // Those who come during a fit share it too.
+    while choices.len() < waiter.searcher.waiters().min(room) {
         choices.push(search.choose(search.trials() < waiter.budget));
-        if matches!(choices.last(), Some(Choice::Exhausted | Choice::Nothing)) || start.elapsed() >= LONGEST_ROUND {
+        let longest = *longest.get_or_insert_with(|| ROUND.max(start.elapsed() * FITS_PER_ROUND));
+        if matches!(choices.last(), Some(Choice::Exhausted | Choice::Nothing)) || start.elapsed() >= longest {
             break;
         }
     }

@@ -11,7 +11,7 @@ use super::state::State;
 use crate::Error;
 use crate::error::Result;
 use crate::sql::{Dialect, is_damage, is_rejection};
-use crate::store::Lead;
+use crate::store::{Lead, Store};
 
 /// Bounds how long the first command of a batch waits for its reply.
 const LARGEST_BATCH: usize = 256;
@@ -59,7 +59,8 @@ where
 }
 
 /// Runs until every sender is gone, or another oracle may be leading.
-pub(super) async fn run(state: State, mut commands: mpsc::Receiver<Box<dyn Command>>, signals: Signals) -> Result<()> {
+pub(super) async fn run(mut state: State, mut commands: mpsc::Receiver<Box<dyn Command>>, signals: Signals) -> Store {
+    state.store.allow_blocking();
     let has_standbys = state.store.dialect() == Dialect::Postgres;
     let period = (state.lease_ttl / WAKES_PER_TTL).min(if has_standbys { Lead::RENEW_EVERY } else { Duration::MAX });
     let (mut writer, mut woke_at) = (Writer { state, signals, last: Ok(()) }, Instant::now());
@@ -84,7 +85,7 @@ pub(super) async fn run(state: State, mut commands: mpsc::Receiver<Box<dyn Comma
             writer.renew_lead().await;
         }
     }
-    Ok(writer.state.store.close().await?)
+    writer.state.store
 }
 
 struct Writer {

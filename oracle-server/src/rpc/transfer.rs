@@ -39,7 +39,7 @@ pub(super) async fn upload(engine: &Engine, mut parts: Streaming<UploadArtifactR
     let (lease, step) = (super::fields::lease(&owner.lease, owner.steps_before)?, convert::step(owner.step)?);
     let later_steps = owner.later_steps()?;
     // A dead lease is refused before its bytes are taken.
-    engine.report_steps(lease, Vec::new(), None).await?;
+    engine.check_lease(lease.lease).await?;
     let file = receive(engine, parts, limits::SNAPSHOT_BYTES).await?;
     let artifact = file.artifact.clone();
     if kind == SnapshotKind::Checkpoint && !later_steps.is_empty() {

@@ -1,27 +1,26 @@
 //! Connections and pools of either database.
 
 use sqlx::pool::PoolConnection;
-use sqlx::{Connection as _, Database, PgConnection, PgPool, Postgres, Result, Sqlite};
-use sqlx::{SqliteConnection, SqlitePool, Transaction};
+use sqlx::{Connection as _, PgConnection, PgPool, Postgres, Result, Transaction};
 
-use super::Dialect;
+use super::{Dialect, sqlite};
 
 #[derive(Debug)]
 pub enum Connection {
-    Sqlite(Held<Sqlite>),
-    Postgres(Held<Postgres>),
+    Sqlite(sqlite::Connection),
+    Postgres(Held),
 }
 
-/// The ways to have a connection.
+/// The ways to have a connection to a server.
 #[derive(Debug)]
-pub enum Held<DB: Database> {
-    Own(DB::Connection),
-    Pooled(PoolConnection<DB>),
-    InSnapshot(Transaction<'static, DB>),
+pub enum Held {
+    Own(PgConnection),
+    Pooled(PoolConnection<Postgres>),
+    InSnapshot(Transaction<'static, Postgres>),
 }
 
-impl<DB: Database> Held<DB> {
-    pub fn get(&mut self) -> &mut DB::Connection {
+impl Held {
+    pub fn get(&mut self) -> &mut PgConnection {
         match self {
             Self::Own(connection) => connection,
             Self::Pooled(connection) => connection,
@@ -40,25 +39,26 @@ impl Connection {
 
     /// Runs statements that take no parameters, as they are and in one round trip.
     pub async fn run(&mut self, statements: String) -> Result<()> {
-        let statements = sqlx::raw_sql(sqlx::AssertSqlSafe(statements));
         match self {
-            Self::Sqlite(held) => sqlx::Executor::execute(held.get(), statements).await.map(drop),
-            Self::Postgres(held) => sqlx::Executor::execute(held.get(), statements).await.map(drop),
+            Self::Sqlite(connection) => connection.call(move |it| it.execute_batch(&statements)).await,
+            Self::Postgres(held) => {
+                sqlx::Executor::execute(held.get(), sqlx::raw_sql(sqlx::AssertSqlSafe(statements))).await.map(drop)
+            }
         }
     }
 
     pub async fn close(self) -> Result<()> {
         match self {
-            Self::Sqlite(Held::Own(connection)) => connection.close().await,
+            Self::Sqlite(connection) => connection.close().await,
             Self::Postgres(Held::Own(connection)) => connection.close().await,
-            _ => Ok(()),
+            Self::Postgres(_) => Ok(()),
         }
     }
 }
 
-impl From<SqliteConnection> for Connection {
-    fn from(connection: SqliteConnection) -> Self {
-        Self::Sqlite(Held::Own(connection))
+impl From<sqlite::Connection> for Connection {
+    fn from(connection: sqlite::Connection) -> Self {
+        Self::Sqlite(connection)
     }
 }
 
@@ -70,7 +70,7 @@ impl From<PgConnection> for Connection {
 
 #[derive(Debug, Clone)]
 pub enum Pool {
-    Sqlite(SqlitePool),
+    Sqlite(sqlite::Pool),
     Postgres(PgPool),
 }
 
@@ -78,7 +78,7 @@ pub enum Pool {
 impl Pool {
     pub async fn connection(&self) -> Result<Connection> {
         Ok(match self {
-            Self::Sqlite(pool) => Connection::Sqlite(Held::Pooled(pool.acquire().await?)),
+            Self::Sqlite(pool) => Connection::Sqlite(pool.acquire().await?),
             Self::Postgres(pool) => Connection::Postgres(Held::Pooled(Box::pin(pool.acquire()).await?)),
         })
     }
@@ -87,19 +87,21 @@ impl Pool {
     pub async fn snapshot(&self) -> Result<Connection> {
         const BEGIN: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
         Ok(match self {
-            Self::Sqlite(pool) => Connection::Sqlite(Held::InSnapshot(pool.begin().await?)),
+            Self::Sqlite(pool) => {
+                let mut connection = pool.acquire().await?;
+                connection.call(|it| it.execute_batch("BEGIN")).await.map(|()| connection.into())?
+            }
             Self::Postgres(pool) => Connection::Postgres(Held::InSnapshot(Box::pin(pool.begin_with(BEGIN)).await?)),
         })
     }
 
     /// A pool with the same settings, and connections of its own.
     pub fn another(&self) -> Self {
-        fn another<DB: Database>(pool: &sqlx::Pool<DB>) -> sqlx::Pool<DB> {
-            pool.options().clone().connect_lazy_with(pool.connect_options().as_ref().clone())
-        }
         match self {
-            Self::Sqlite(pool) => Self::Sqlite(another(pool)),
-            Self::Postgres(pool) => Self::Postgres(another(pool)),
+            Self::Sqlite(pool) => Self::Sqlite(pool.another()),
+            Self::Postgres(pool) => {
+                Self::Postgres(pool.options().clone().connect_lazy_with(pool.connect_options().as_ref().clone()))
+            }
         }
     }
 

@@ -3,14 +3,17 @@
 use libsqlite3_sys::{
     SQLITE_CONSTRAINT, SQLITE_CORRUPT, SQLITE_FULL, SQLITE_IOERR, SQLITE_MISMATCH, SQLITE_NOTADB, SQLITE_TOOBIG,
 };
-use sqlx::error::DatabaseError;
 use sqlx::postgres::PgDatabaseError;
 use sqlx::sqlite::SqliteError;
 
+use super::sqlite::Failure;
+
 /// SQLite's code, without its extension.
 pub fn primary_code(error: &sqlx::Error) -> Option<i32> {
-    let error: &SqliteError = error.as_database_error()?.try_downcast_ref()?;
-    Some(error.code()?.parse::<i32>().ok()? & 0xff)
+    let error = error.as_database_error()?;
+    // Migrations run through sqlx's own driver.
+    let in_migration = || error.try_downcast_ref::<SqliteError>().and(error.code())?.parse().ok();
+    Some(error.try_downcast_ref().map(|failure: &Failure| failure.code).or_else(in_migration)? & 0xff)
 }
 
 fn from_postgres(error: &sqlx::Error) -> Option<&PgDatabaseError> {

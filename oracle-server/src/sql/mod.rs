@@ -1,12 +1,11 @@
 //! One way to run a query on SQLite or on PostgreSQL.
-//!
-//! sqlx's own `Any` driver would copy every row, and knows neither our options for SQLite nor lists.
 
 mod connection;
 mod dialect;
 mod error;
 mod query;
 mod row;
+pub mod sqlite;
 mod value;
 
 pub use self::connection::{Connection, Pool};

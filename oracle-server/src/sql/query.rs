@@ -1,14 +1,11 @@
 //! Building and running a query.
 
 use std::borrow::Cow;
-use std::pin::Pin;
 
 use sqlx::postgres::{PgArguments, PgRow};
-use sqlx::sqlite::{SqliteArguments, SqliteRow};
-use sqlx::{AssertSqlSafe, PgConnection, Postgres, Result, SqlSafeStr, Sqlite};
-use tokio_stream::{Stream, StreamExt};
+use sqlx::{AssertSqlSafe, PgConnection, Postgres, Result};
 
-use super::{Connection, FromRow, Row, Value, dialect};
+use super::{Connection, FromRow, Row, Value, dialect, sqlite};
 
 const ROWS_PER_FETCH: usize = 256;
 
@@ -53,15 +50,15 @@ impl Query {
 
     pub async fn execute(self, connection: &mut Connection) -> Result<()> {
         match connection {
-            Connection::Sqlite(held) => self.for_sqlite()?.execute(held.get()).await.map(drop),
+            Connection::Sqlite(connection) => connection.fetch(self.sql, self.values, usize::MAX).await.map(drop),
             Connection::Postgres(held) => self.for_postgres()?.execute(held.get()).await.map(drop),
         }
     }
 
     pub async fn all<T: FromRow>(self, connection: &mut Connection) -> Result<Vec<T>> {
         match connection {
-            Connection::Sqlite(held) => {
-                let rows = self.for_sqlite()?.fetch_all(held.get()).await?;
+            Connection::Sqlite(connection) => {
+                let rows = connection.fetch(self.sql, self.values, usize::MAX).await?;
                 rows.into_iter().map(Row::Sqlite).map(T::from_row).collect()
             }
             Connection::Postgres(held) => {
@@ -73,7 +70,7 @@ impl Query {
 
     pub async fn optional<T: FromRow>(self, connection: &mut Connection) -> Result<Option<T>> {
         let row = match connection {
-            Connection::Sqlite(held) => self.for_sqlite()?.fetch_optional(held.get()).await?.map(Row::Sqlite),
+            Connection::Sqlite(connection) => connection.fetch(self.sql, self.values, 1).await?.pop().map(Row::Sqlite),
             Connection::Postgres(held) => self.for_postgres()?.fetch_optional(held.get()).await?.map(Row::Postgres),
         };
         row.map(T::from_row).transpose()
@@ -86,7 +83,7 @@ impl Query {
     /// The rows one by one, for an answer that is large or may not be read to its end. It needs a transaction.
     pub async fn rows(mut self, connection: &mut Connection) -> Result<Rows<'_>> {
         match connection {
-            Connection::Sqlite(held) => Ok(Rows::Sqlite(self.for_sqlite()?.fetch(held.get()))),
+            Connection::Sqlite(connection) => Ok(Rows::Sqlite(connection.stream(self.sql, self.values).await)),
             Connection::Postgres(held) => {
                 // Without a cursor, the server would send every row, and the next query would wait for the last.
                 sqlx::query("CLOSE ALL").execute(held.get()).await?;
@@ -97,17 +94,6 @@ impl Query {
         }
     }
 
-    fn for_sqlite(self) -> Result<sqlx::query::Query<'static, Sqlite, SqliteArguments>> {
-        let mut arguments = SqliteArguments::default();
-        sqlx::Arguments::reserve(&mut arguments, self.values.len(), 0);
-        let added = self.values.into_iter().try_for_each(|value| value.add_for_sqlite(&mut arguments));
-        let sql = match self.sql {
-            Cow::Borrowed(sql) => sql.into_sql_str(),
-            Cow::Owned(sql) => AssertSqlSafe(sql).into_sql_str(),
-        };
-        added.map(|()| sqlx::query_with(sql, arguments)).map_err(sqlx::Error::Encode)
-    }
-
     fn for_postgres(self) -> Result<sqlx::query::Query<'static, Postgres, PgArguments>> {
         let (sql, mut arguments) = (AssertSqlSafe(dialect::for_postgres(&self.sql)), PgArguments::default());
         let added = self.values.into_iter().try_for_each(|value| value.add_for_postgres(&mut arguments));
@@ -116,14 +102,14 @@ impl Query {
 }
 
 pub enum Rows<'a> {
-    Sqlite(Pin<Box<dyn Stream<Item = Result<SqliteRow>> + Send + 'a>>),
+    Sqlite(sqlite::Rows),
     Postgres(&'a mut PgConnection, std::vec::IntoIter<PgRow>),
 }
 
 impl Rows<'_> {
     pub async fn next<T: FromRow>(&mut self) -> Result<Option<T>> {
         let row = match self {
-            Self::Sqlite(rows) => rows.try_next().await?.map(Row::Sqlite),
+            Self::Sqlite(rows) => rows.next().await?.map(Row::Sqlite),
             Self::Postgres(connection, fetched) => {
                 if fetched.len() == 0 {
                     // Not kept as a prepared statement, since its columns change with the cursor.

@@ -2,19 +2,19 @@
 
 use std::borrow::Cow;
 
+use rusqlite::types::ValueRef as SqliteValueRef;
 use serde::de::DeserializeOwned;
 use sqlx::error::BoxDynError;
-use sqlx::postgres::{PgRow, PgValueRef};
-use sqlx::sqlite::{SqliteRow, SqliteValueRef};
-use sqlx::{ColumnIndex, Database, Postgres, Result, Row as _, Sqlite, Type, ValueRef};
+use sqlx::postgres::{PgRow, PgTypeInfo, PgValueRef};
+use sqlx::{ColumnIndex, Postgres, Result, Row as _, Type, ValueRef};
 
-use super::Json;
 use super::dialect::unescape;
+use super::{Json, sqlite};
 
 type Decoded<T> = std::result::Result<T, BoxDynError>;
 
 pub enum Row {
-    Sqlite(SqliteRow),
+    Sqlite(sqlite::Row),
     Postgres(PgRow),
 }
 
@@ -28,47 +28,63 @@ pub enum Cell<'a> {
     Blob(&'a [u8]),
 }
 
+/// A column's name or its position.
+pub trait Column: ColumnIndex<PgRow> + Copy + std::fmt::Display {
+    fn position(self, names: &[String]) -> Option<usize>;
+}
+
+impl Column for usize {
+    fn position(self, _: &[String]) -> Option<usize> {
+        Some(self)
+    }
+}
+
+impl Column for &str {
+    fn position(self, names: &[String]) -> Option<usize> {
+        names.iter().rposition(|name| name == self)
+    }
+}
+
 impl Row {
-    /// A column, by its name or its position.
-    pub fn get<'a, T: Decode<'a>>(
-        &'a self,
-        column: impl ColumnIndex<SqliteRow> + ColumnIndex<PgRow> + Copy,
-    ) -> Result<T> {
+    pub fn get<'a, T: Decode<'a>>(&'a self, column: impl Column) -> Result<T> {
         let cell = match self {
-            Self::Sqlite(row) => sqlite_cell(row.try_get_raw(column)?),
+            Self::Sqlite(row) => {
+                let value = column.position(&row.names).and_then(|position| row.get(position));
+                sqlite_cell(value.ok_or_else(|| sqlx::Error::ColumnNotFound(column.to_string()))?)
+            }
             Self::Postgres(row) => postgres_cell(row.try_get_raw(column)?),
         };
         cell.and_then(T::decode).map_err(|source| sqlx::Error::ColumnDecode { index: format!("{column:?}"), source })
     }
 }
 
-fn is<T: Type<DB> + ?Sized, DB: Database>(kind: &DB::TypeInfo) -> bool {
+fn sqlite_cell(value: SqliteValueRef<'_>) -> Decoded<Cell<'_>> {
+    Ok(match value {
+        SqliteValueRef::Null => Cell::Null,
+        SqliteValueRef::Integer(value) => Cell::Integer(value),
+        SqliteValueRef::Real(value) => Cell::Real(value),
+        SqliteValueRef::Text(text) => Cell::Text(str::from_utf8(text)?.into()),
+        SqliteValueRef::Blob(bytes) => Cell::Blob(bytes),
+    })
+}
+
+fn is<T: Type<Postgres> + ?Sized>(kind: &PgTypeInfo) -> bool {
     T::compatible(kind)
 }
 
-fn decode<'a, T: sqlx::Decode<'a, DB>, DB: Database>(value: DB::ValueRef<'a>) -> Decoded<T> {
+fn decode<'a, T: sqlx::Decode<'a, Postgres>>(value: PgValueRef<'a>) -> Decoded<T> {
     T::decode(value)
-}
-
-fn sqlite_cell(value: SqliteValueRef<'_>) -> Decoded<Cell<'_>> {
-    Ok(match value.type_info().into_owned() {
-        _ if value.is_null() => Cell::Null,
-        kind if is::<i64, Sqlite>(&kind) => Cell::Integer(decode::<_, Sqlite>(value)?),
-        kind if is::<f64, Sqlite>(&kind) => Cell::Real(decode::<_, Sqlite>(value)?),
-        kind if is::<str, Sqlite>(&kind) => Cell::Text(decode::<&str, Sqlite>(value)?.into()),
-        _ => Cell::Blob(decode::<_, Sqlite>(value)?),
-    })
 }
 
 fn postgres_cell(value: PgValueRef<'_>) -> Decoded<Cell<'_>> {
     Ok(match value.type_info().into_owned() {
         _ if value.is_null() => Cell::Null,
-        kind if is::<i64, Postgres>(&kind) => Cell::Integer(decode::<_, Postgres>(value)?),
-        kind if is::<f64, Postgres>(&kind) => Cell::Real(decode::<_, Postgres>(value)?),
-        kind if is::<str, Postgres>(&kind) => Cell::Text(unescape(decode::<_, Postgres>(value)?)),
-        kind if is::<bool, Postgres>(&kind) => Cell::Integer(decode::<bool, Postgres>(value)?.into()),
-        kind if is::<i32, Postgres>(&kind) => Cell::Integer(decode::<i32, Postgres>(value)?.into()),
-        kind if is::<[u8], Postgres>(&kind) => Cell::Blob(decode::<_, Postgres>(value)?),
+        kind if is::<i64>(&kind) => Cell::Integer(decode(value)?),
+        kind if is::<f64>(&kind) => Cell::Real(decode(value)?),
+        kind if is::<str>(&kind) => Cell::Text(unescape(decode(value)?)),
+        kind if is::<bool>(&kind) => Cell::Integer(decode::<bool>(value)?.into()),
+        kind if is::<i32>(&kind) => Cell::Integer(decode::<i32>(value)?.into()),
+        kind if is::<[u8]>(&kind) => Cell::Blob(decode(value)?),
         kind => return Err(format!("expected a type that SQLite has too, found {kind}").into()),
     })
 }

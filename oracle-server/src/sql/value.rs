@@ -1,10 +1,11 @@
 //! What a query's parameters can be.
 
+use rusqlite::ToSql;
+use rusqlite::types::ToSqlOutput;
 use serde::Serialize;
 use sqlx::error::BoxDynError;
 use sqlx::postgres::PgArguments;
-use sqlx::sqlite::SqliteArguments;
-use sqlx::{Arguments, types};
+use sqlx::Arguments;
 
 use super::dialect::escape;
 
@@ -24,18 +25,21 @@ pub enum Value {
 #[derive(Debug)]
 pub struct Json<T>(pub T);
 
-impl Value {
-    pub(super) fn add_for_sqlite(self, arguments: &mut SqliteArguments) -> Result<(), BoxDynError> {
-        match self {
-            Self::Integer(value) => arguments.add(value),
-            Self::Real(value) => arguments.add(value),
-            Self::Text(value) => arguments.add(value),
-            Self::Blob(value) => arguments.add(value),
-            Self::Integers(list) => arguments.add(types::Json(list)),
-            Self::Texts(list) => arguments.add(types::Json(list)),
-        }
+impl ToSql for Value {
+    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+        let list = match self {
+            Self::Integer(value) => return value.to_sql(),
+            Self::Real(value) => return value.to_sql(),
+            Self::Text(value) => return value.to_sql(),
+            Self::Blob(value) => return value.to_sql(),
+            Self::Integers(list) => serde_json::to_string(list),
+            Self::Texts(list) => serde_json::to_string(list),
+        };
+        list.map(ToSqlOutput::from).map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
     }
+}
 
+impl Value {
     pub(super) fn add_for_postgres(self, arguments: &mut PgArguments) -> Result<(), BoxDynError> {
         match self {
             Self::Integer(value) => arguments.add(value),

@@ -38,6 +38,13 @@ impl Store {
         self.connection.dialect()
     }
 
+    /// From now on, SQLite works on the caller's own thread, and so blocks it.
+    pub fn allow_blocking(&mut self) {
+        if let Connection::Sqlite(connection) = &mut self.connection {
+            connection.allow_blocking();
+        }
+    }
+
     /// Whether another oracle may be leading by now. That is final: leading again takes a new connection.
     pub fn has_lost_lead(&self) -> bool {
         self.has_lost_lead
@@ -91,9 +98,15 @@ impl Store {
 
     /// Makes each commit fail for which `allow` says no.
     #[cfg(test)]
-    pub async fn allow_commits(&mut self, allow: impl FnMut() -> bool + Send + 'static) {
+    pub async fn allow_commits(&mut self, mut allow: impl FnMut() -> bool + Send + 'static) {
         let Connection::Sqlite(connection) = &mut self.connection else { panic!("only SQLite has the hook") };
-        connection.get().lock_handle().await.unwrap().set_commit_hook(allow);
+        connection.call(|it| it.commit_hook(Some(move || !allow()))).await.unwrap();
+    }
+
+    /// The same connection, without all that was remembered beside it.
+    #[cfg(test)]
+    pub fn into_fresh(self) -> Self {
+        Self::new(self.connection)
     }
 
     pub async fn roll_back(&mut self) {

@@ -6,10 +6,10 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use sha2::{Digest as _, Sha256};
-use sqlx::ConnectOptions;
 use tuner_core::Digest;
 
 use super::{Reader, Result, Store, sqlite};
+use crate::sql::sqlite::Mode;
 use crate::sql::{Cell, Connection, Dialect, Pool, Query, Row, Value, query};
 
 const ROWS_PER_STATEMENT: usize = 200;
@@ -23,9 +23,9 @@ struct Table {
 
 /// Parents come before the tables that refer to them. The two that are left out say where this copy's artifacts are.
 async fn tables() -> Result<Vec<Table>> {
-    let (mut blank, mut tables) = (sqlite::blank(Path::new(":memory:")).await?.connection, Vec::new());
+    let (mut blank, mut tables) = (sqlite::blank().await?, Vec::new());
     let sql = "SELECT name, sql LIKE '%AUTOINCREMENT%' FROM sqlite_schema WHERE type = 'table'
-               AND name NOT IN ('_sqlx_migrations', 'sqlite_sequence', 'oracle', 'objects') ORDER BY rowid";
+               AND name NOT IN ('sqlite_sequence', 'oracle', 'objects') ORDER BY rowid";
     for (name, has_counter) in query(sql).all::<(String, bool)>(&mut blank).await? {
         let columns = query("SELECT name, type FROM pragma_table_info(?)").bind(&name).all(&mut blank).await?;
         tables.push(Table { name, columns, has_counter });
@@ -157,10 +157,11 @@ impl Reader {
             Pool::Sqlite(_) => {
                 let vacuum = query("VACUUM INTO CAST(? AS TEXT)").bind(file.as_os_str().as_encoded_bytes());
                 vacuum.execute(&mut pool.connection().await?).await?;
-                Store::new(sqlite::options(&file).connect().await?)
+                Store::new(sqlite::connect(&file, Mode::Write).await?)
             }
             Pool::Postgres(_) => {
-                let mut copy = sqlite::blank(&file).await?;
+                sqlite::migrate(&file).await?;
+                let mut copy = Store::new(sqlite::connect(&file, Mode::Write).await?);
                 copy_rows(&mut pool.snapshot().await?, copy.writing().await?).await?;
                 copy
             }

@@ -1,8 +1,8 @@
 //! Rows that wait to be written together.
 //!
-//! Each statement is a round trip to SQLite's thread or to the server, which costs more than a row does. So the rows
-//! that every trial and every heartbeat write are collected, and go out many to a statement: before the commit, or
-//! before any other statement that could miss them.
+//! On a server, each statement is a round trip, which costs more than a row does. So the rows that every trial and
+//! every heartbeat write are collected, and go out many to a statement: before the commit, or before any other
+//! statement that could miss them.
 
 use sqlx::Result;
 use tuner_core::activity::TrainingTime;

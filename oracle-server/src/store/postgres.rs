@@ -4,11 +4,11 @@ use std::fmt;
 use std::str::FromStr;
 use std::time::Duration;
 
-use sqlx::postgres::PgConnectOptions;
+use sqlx::postgres::{PgConnectOptions, PgPoolOptions};
 use sqlx::{ConnectOptions, Executor};
 use url::Url;
 
-use super::reader::pool_options;
+use super::reader::CONNECTIONS;
 use super::schema::{self, Schema};
 use super::{Placement, Reader, objects, pending};
 use crate::sql::{Connection, Pool, query};
@@ -116,7 +116,8 @@ impl Postgres {
     }
 
     pub(crate) fn reader(&self) -> sqlx::Result<Reader> {
-        let pool = pool_options().idle_timeout(LONGEST_IDLE).after_connect(|connection: &mut sqlx::PgConnection, _| {
+        let pool = PgPoolOptions::new().max_connections(CONNECTIONS).idle_timeout(LONGEST_IDLE).max_lifetime(None);
+        let pool = pool.after_connect(|connection: &mut sqlx::PgConnection, _| {
             Box::pin(async move {
                 connection.execute(SETTINGS).await?;
                 connection.execute(READER_SETTINGS).await.map(drop)
@@ -142,7 +143,7 @@ impl Postgres {
             check_server(&mut connection).await?;
             let placement = match schema::inspect(&mut connection).await? {
                 Schema::Blank => None,
-                Schema::Older | Schema::Readable => objects::placement(&mut connection).await?,
+                Schema::Older | Schema::Readable | Schema::Latest => objects::placement(&mut connection).await?,
             };
             connection.close().await?;
             Ok::<_, Unusable>(placement)

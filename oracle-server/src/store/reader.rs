@@ -1,9 +1,6 @@
 //! The connections that read, so that a query never delays a write.
 
 use std::sync::Arc;
-use std::time::Duration;
-
-use sqlx::pool::PoolOptions;
 
 use super::orders::Orders;
 use crate::sql::Pool;
@@ -32,9 +29,4 @@ impl Reader {
     pub(crate) async fn close(&self) {
         tokio::join!(self.pool.close(), self.reserve.close());
     }
-}
-
-/// No timer closes a connection, so that an idle oracle sleeps.
-pub(super) fn pool_options<DB: sqlx::Database>() -> PoolOptions<DB> {
-    PoolOptions::new().max_connections(CONNECTIONS).idle_timeout(None::<Duration>).max_lifetime(None::<Duration>)
 }

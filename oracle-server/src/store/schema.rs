@@ -18,6 +18,7 @@ pub(super) enum Schema {
     Blank,
     Older,
     Readable,
+    Latest,
 }
 
 pub(super) async fn inspect(connection: &mut Connection) -> Result<Schema, Unusable> {
@@ -39,6 +40,8 @@ pub(super) async fn inspect(connection: &mut Connection) -> Result<Schema, Unusa
         Err(Unusable::Newer { found, known })
     } else if applied.iter().zip(migrator.iter()).any(|((_, checksum), ours)| **checksum != *ours.checksum) {
         Err(Unusable::OtherSchema)
+    } else if found == known {
+        Ok(Schema::Latest)
     } else {
         Ok(if found < OLDEST_READABLE { Schema::Older } else { Schema::Readable })
     }

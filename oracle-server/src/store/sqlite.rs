@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
+use sqlx::ConnectOptions;
 use sqlx::sqlite::{SqliteConnectOptions, SqlitePoolOptions, SqliteSynchronous};
-use sqlx::{ConnectOptions, SqliteConnection};
 
-use super::reader::pool_options;
+use super::reader::CONNECTIONS;
 use super::schema::{self, SQLITE, Schema};
 use super::{Reader, Store, pending};
+use crate::sql::sqlite::{self, Mode, Options};
 use crate::sql::{Connection, Pool, query};
 use crate::{Folder, StartError, Unusable};
 
@@ -23,24 +24,24 @@ impl Store {
     pub async fn open(path: &Path) -> Result<Self> {
         warn_if_shared(path);
         let open = async {
-            if inspect(path).await? != Schema::Blank {
+            let schema = inspect(path).await?;
+            if schema != Schema::Blank {
                 check_pages(path).await?;
             }
-            let options = options(path)
-                .create_if_missing(true)
-                .pragma("journal_size_limit", LOG_BYTES_KEPT.to_string())
-                // Anything less would let a power cut take back what was acknowledged.
-                .synchronous(SqliteSynchronous::Full);
-            // On a bare connection, the migrator's future is not `Send`.
-            let pool = SqlitePoolOptions::new().max_connections(1).connect_with(options).await?;
+            let mut connection = connect(path, Mode::Write).await?;
+            // Anything less than FULL would let a power cut take back what was acknowledged.
+            connection.run(format!("PRAGMA synchronous = FULL; PRAGMA journal_size_limit = {LOG_BYTES_KEPT}")).await?;
             // A backup, of any release, is the only database of ours that does not use a write-ahead log yet.
-            let journal: String = sqlx::query_scalar("PRAGMA journal_mode").fetch_one(&pool).await?;
-            sqlx::query("PRAGMA journal_mode = WAL").execute(&pool).await?;
-            SQLITE.run(&pool).await.map_err(sqlx::Error::from)?;
-            if journal != "wal" {
-                sqlx::query("UPDATE attempts SET is_restored = 1 WHERE outcome IS NULL").execute(&pool).await?;
+            let journal: String = query("PRAGMA journal_mode").one(&mut connection).await?;
+            // Only a read opens the log.
+            connection.run("PRAGMA journal_mode = WAL; PRAGMA schema_version".to_owned()).await?;
+            if schema != Schema::Latest {
+                migrate(path).await?;
             }
-            Ok(pool.acquire().await?.detach())
+            if journal != "wal" {
+                query("UPDATE attempts SET is_restored = 1 WHERE outcome IS NULL").execute(&mut connection).await?;
+            }
+            Ok(connection)
         };
         let connection = open.await.map_err(|cause| StartError::Database { path: path.to_owned(), cause })?;
         Ok(Self::new(connection))
@@ -54,42 +55,50 @@ impl Reader {
         match inspect(&folder.database()).await.map_err(unusable)? {
             Schema::Blank => Err(StartError::Empty { path: folder.path().to_owned() }),
             Schema::Older => Err(unusable(Unusable::Older)),
-            Schema::Readable => Ok(()),
+            Schema::Readable | Schema::Latest => Ok(()),
         }
     }
 
     pub async fn open(folder: &Folder) -> Result<Self> {
         Self::check(folder).await?;
-        let path = folder.database();
-        let unusable = |cause| StartError::Database { path: path.clone(), cause };
-        let pool = pool_options().test_before_acquire(false).connect_with(options(&path).read_only(true));
-        Ok(Self::new(Pool::Sqlite(pool.await.map_err(|error| unusable(error.into()))?)))
+        Ok(Self::new(Pool::Sqlite(sqlite::Pool::new(options(&folder.database(), Mode::Read), CONNECTIONS))))
     }
 
     /// A reader for a moment, which leaves the folder as it is.
-    pub(crate) async fn glance(folder: &Folder) -> sqlx::Result<Self> {
-        // Without a log, nobody is writing, and SQLite would create one just to read. An oracle that starts meanwhile
-        // writes to its new log, not to the file that this reads.
-        let is_at_rest = !folder.database_log().exists();
-        let options = options(&folder.database()).read_only(true).immutable(is_at_rest);
-        let pool = SqlitePoolOptions::new().max_connections(1).test_before_acquire(false);
-        Ok(Self::new(Pool::Sqlite(pool.connect_with(options).await?)))
+    pub(crate) fn glance(folder: &Folder) -> Self {
+        Self::new(Pool::Sqlite(sqlite::Pool::new(options(&folder.database(), least_mode(folder)), 1)))
     }
 }
 
-pub(super) fn options(path: &Path) -> SqliteConnectOptions {
-    SqliteConnectOptions::new()
-        .filename(path)
-        .foreign_keys(true)
-        .statement_cache_capacity(pending::STATEMENTS)
-        .disable_statement_logging()
+/// Without a log, nobody is writing, and SQLite would create one just to read. An oracle that starts meanwhile
+/// writes to its new log, not to the file that is being read.
+fn least_mode(folder: &Folder) -> Mode {
+    if folder.database_log().exists() { Mode::Read } else { Mode::Immutable }
 }
 
-/// Gives an empty file, or `:memory:`, the latest schema. It has no write-ahead log.
-pub(super) async fn blank(path: &Path) -> sqlx::Result<Store> {
-    let pool = SqlitePoolOptions::new().max_connections(1).connect_with(options(path)).await?;
-    SQLITE.run(&pool).await?;
-    Ok(Store::new(pool.acquire().await?.detach()))
+fn options(path: &Path, mode: Mode) -> Options {
+    Options { path: path.to_owned(), mode, statements: pending::STATEMENTS }
+}
+
+pub(super) async fn connect(path: &Path, mode: Mode) -> sqlx::Result<Connection> {
+    Ok(options(path, mode).connect().await?.into())
+}
+
+/// Gives a file, which may be empty, the latest schema.
+pub(super) async fn migrate(path: &Path) -> sqlx::Result<()> {
+    let options = SqliteConnectOptions::new().filename(path).synchronous(SqliteSynchronous::Full);
+    // On a bare connection, the migrator's future is not `Send`.
+    let pool = SqlitePoolOptions::new().max_connections(1).connect_with(options.disable_statement_logging()).await?;
+    let migrated = SQLITE.run(&pool).await;
+    pool.close().await;
+    Ok(migrated?)
+}
+
+/// A database in memory that has the latest tables.
+pub(super) async fn blank() -> sqlx::Result<Connection> {
+    let mut connection = connect(Path::new(":memory:"), Mode::Write).await?;
+    connection.run(SQLITE.iter().map(|migration| migration.sql.as_str()).collect()).await?;
+    Ok(connection)
 }
 
 async fn inspect(path: &Path) -> std::result::Result<Schema, Unusable> {
@@ -130,9 +139,7 @@ async fn check_pages(path: &Path) -> std::result::Result<(), Unusable> {
 }
 
 async fn look_at(path: &Path) -> sqlx::Result<Connection> {
-    // Even a reader would leave a log beside a database that has none.
-    let has_log = Folder::new(path.parent().unwrap_or(path)).database_log().exists();
-    options(path).read_only(true).immutable(!has_log).connect().await.map(SqliteConnection::into)
+    connect(path, least_mode(&Folder::new(path.parent().unwrap_or(path)))).await
 }
 
 /// Comes before the database is opened, since that may be the first thing to fail there.

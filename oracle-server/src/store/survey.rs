@@ -33,7 +33,7 @@ impl Reader {
             true => "INDEXED BY trials_by_score WHERE state = 'completed'".to_owned(),
             false => format!("WHERE +{}", ranking::IS_RANKED),
         };
-        // Two arrays, since handing over a row costs sqlx more than finding it costs SQLite. Whole milliseconds are
+        // Two arrays, since handing over a row costs more than finding it. Whole milliseconds are
         // quicker to print than floats, and a score is clamped so that rounding it to text cannot overflow.
         let query = query(format!(
             "SELECT (

@@ -26,6 +26,8 @@ use self::worker::{Message, Worker};
 use crate::engine::Steering;
 
 const SEEDS_IN_CI: u64 = 30;
+/// It shares no factor with the 30 seeds after which the kinds of study repeat.
+const REOPEN_EVERY: u64 = 29;
 const FAULTY_ROUNDS: u32 = 300;
 /// Far more than the largest study needs without faults.
 const SOUND_ROUNDS: u32 = 5_000;
@@ -46,7 +48,7 @@ impl World {
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         let spec = study::draw(seed, &mut rng);
         Self {
-            oracle: Oracle::start(spec.clone()).await,
+            oracle: Oracle::start(spec.clone(), seed.is_multiple_of(REOPEN_EVERY)).await,
             workers: (0..rng.random_range(1..=12).max(spec.nodes() as usize)).map(Worker::new).collect(),
             network: Vec::new(),
             checker: Checker::new(spec),

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicI32, Ordering};
 
 use tempfile::TempDir;
+use tokio::sync::OnceCell;
 use tokio::task::JoinHandle;
 use tokio_util::sync::CancellationToken;
 use tuner_core::Annotation;
@@ -46,17 +47,20 @@ pub enum Reply {
 }
 
 pub struct Oracle {
-    running: Option<(Engine, JoinHandle<Result<()>>)>,
+    running: Option<(Engine, JoinHandle<Store>)>,
     /// The commits that will succeed before one fails. Below zero, all do.
     commits_left: Arc<AtomicI32>,
     folder: TempDir,
+    /// Whether a restart also closes the database and opens it again, which takes longer than all else in a history.
+    reopens: bool,
 }
 
 impl Oracle {
-    pub async fn start(spec: StudySpec) -> Self {
+    pub async fn start(spec: StudySpec, reopens: bool) -> Self {
         // Syncs in memory are free, and the faults here do not depend on them.
         let folder = tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap();
-        let mut oracle = Self { running: None, commits_left: Arc::new(AtomicI32::new(-1)), folder };
+        std::fs::write(Folder::new(folder.path()).database(), blank_database().await).unwrap();
+        let mut oracle = Self { running: None, commits_left: Arc::new(AtomicI32::new(-1)), folder, reopens };
         oracle.restart().await;
         oracle.add_source().await;
         oracle.engine().put_study(spec, Put::Create).await.unwrap();
@@ -84,22 +88,22 @@ impl Oracle {
         &self.engine().reader
     }
 
-    /// Ends the writer wherever it is, and with it all that only memory held.
-    pub async fn stop(&mut self) {
-        if let Some((engine, writer)) = self.running.take() {
-            writer.abort();
-            let _ = writer.await;
-            engine.reader.close().await;
-        }
+    /// Ends the writer, and with it all that only memory held.
+    pub async fn stop(&mut self) -> Option<(Store, Reader)> {
+        let (engine, writer) = self.running.take()?;
+        let reader = engine.reader.clone();
+        drop(engine);
+        Some((writer.await.unwrap().into_fresh(), reader))
     }
 
     pub async fn restart(&mut self) {
-        self.stop().await;
         let folder = Folder::new(self.folder.path());
-        let mut store = Store::open(&folder.database()).await.unwrap();
+        let (mut store, reader) = match self.stop().await.filter(|_| !self.reopens) {
+            Some(open) => open,
+            None => (Store::open(&folder.database()).await.unwrap(), Reader::open(&folder).await.unwrap()),
+        };
         let commits_left = self.commits_left.clone();
         store.allow_commits(move || commits_left.fetch_sub(1, Ordering::SeqCst) != 0).await;
-        let reader = Reader::open(&folder).await.unwrap();
         let started = Engine::start(
             store,
             reader,
@@ -110,7 +114,7 @@ impl Oracle {
         );
         let (mut engine, writer) = started.await.unwrap();
         engine.takes_on_end = true;
-        self.running = Some((engine, writer));
+        self.running = Some((engine, tokio::spawn(writer)));
     }
 
     /// Answers calls that arrive together. The commit after the first `failing` ones fails, if it comes to that.
@@ -128,6 +132,18 @@ impl Oracle {
         self.commits_left.store(-1, Ordering::SeqCst);
         answers
     }
+}
+
+/// Made once, since the migrations take longer than many a history.
+async fn blank_database() -> &'static [u8] {
+    static CONTENT: OnceCell<Vec<u8>> = OnceCell::const_new();
+    let migrate = async || {
+        let folder = tempfile::tempdir().unwrap();
+        let path = Folder::new(folder.path()).database();
+        Store::open(&path).await.unwrap().close().await.unwrap();
+        std::fs::read(path).unwrap()
+    };
+    CONTENT.get_or_init(migrate).await
 }
 
 async fn answer(engine: Engine, call: Call) -> Result<Reply> {
