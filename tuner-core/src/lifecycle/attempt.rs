@@ -90,6 +90,11 @@ pub(super) struct Leases {
 }
 
 impl Leases {
+    pub fn shrink(&mut self) {
+        self.attempts.shrink_to_fit();
+        self.by_worker.shrink_to_fit();
+    }
+
     pub fn insert(&mut self, attempt: Attempt, deadline: Instant) {
         let execution = attempt.id.execution;
         self.by_worker.insert(attempt.worker.id.clone(), execution);

@@ -82,6 +82,13 @@ impl Study {
         study
     }
 
+    /// Gives back the memory that its open trials took.
+    #[doc(hidden)]
+    pub fn shrink(&mut self) {
+        self.open = std::mem::take(&mut self.open).into_iter().collect();
+        self.leases.shrink();
+    }
+
     /// Takes up the stored marks of the scheduler's rungs.
     pub fn restore_marks(&mut self, marks: &[Mark]) {
         self.ladder = Ladder::new(&self.spec, marks);

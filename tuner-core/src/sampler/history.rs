@@ -41,7 +41,9 @@ pub(super) struct History {
     /// How many trials have each fingerprint.
     trials_at: HashMap<u128, u32>,
     hashers: [RandomState; 2],
-    /// Kept until a trial changes, since the scheduler and the sampler both ask for them.
+    /// Rises whenever a trial that is not merely running changes. What is fitted to those holds until then.
+    results_version: u64,
+    /// The scheduler and the sampler both ask for them.
     pub forecasts: OnceCell<Forecasts>,
 }
 
@@ -62,6 +64,7 @@ impl History {
             fingerprints: HashMap::new(),
             trials_at: HashMap::new(),
             hashers: Default::default(),
+            results_version: 0,
             forecasts: OnceCell::new(),
         }
     }
@@ -101,11 +104,14 @@ impl History {
         self.len
     }
 
+    pub fn results_version(&self) -> u64 {
+        self.results_version
+    }
+
     /// Inserts or replaces a trial.
     pub fn insert(&mut self, spec: &StudySpec, trial: &Observation) {
         let Observation { number, ref params, .. } = *trial;
         self.len = self.len.max(number);
-        self.forecasts.take();
         self.remove(number);
         if trial.is_ignored {
             return;
@@ -121,7 +127,10 @@ impl History {
             ranking.insert(rank);
             self.partial.extend(self.encoding.lacks_unconditional(params).then_some(number));
         }
-        self.running.extend((record.outcome == Outcome::Running).then_some(number));
+        match record.outcome {
+            Outcome::Running => _ = self.running.insert(number),
+            _ => self.note_other_results(),
+        }
         let fingerprint = self.fingerprint(params);
         self.fingerprints.insert(number, fingerprint);
         *self.trials_at.entry(fingerprint).or_default() += 1;
@@ -134,15 +143,23 @@ impl History {
     }
 
     fn remove(&mut self, number: u32) {
+        let Some(record) = self.records.remove(&number) else { return };
         if let Some(fingerprint) = self.fingerprints.remove(&number) {
             self.trials_at.entry(fingerprint).and_modify(|trials| *trials -= 1);
         }
-        if let Some(rank) = self.records.remove(&number).and_then(|record| record.rank()) {
+        if let Some(rank) = record.rank() {
             self.ranking.remove(&rank);
             self.outside_ranking.remove(&rank);
         }
-        self.running.remove(&number);
         self.partial.remove(&number);
+        if !self.running.remove(&number) {
+            self.note_other_results();
+        }
+    }
+
+    fn note_other_results(&mut self) {
+        self.results_version += 1;
+        self.forecasts.take();
     }
 
     pub fn contains(&self, params: &Params) -> bool {
@@ -218,7 +235,9 @@ impl History {
         }
         let share = (limit - best) / 2;
         let newest = self.records.values().rev().filter(has_ended).take(share);
-        let numbers = (1..=self.len()).step_by((self.len() as usize).div_ceil(share));
+        // Not the last of all, or starting a trial would change the summary.
+        let last = newest.clone().next().map_or(1, |record| record.number);
+        let numbers = (1..=last).step_by((last as usize).div_ceil(share));
         let spread = numbers.filter_map(|number| self.records.get(&number)).filter(has_ended);
         let mut chosen: Vec<_> = self.leaders(best).into_iter().chain(newest).chain(spread).collect();
         chosen.sort_by_key(|record| record.number);

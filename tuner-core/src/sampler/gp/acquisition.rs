@@ -24,7 +24,7 @@ pub(super) struct Acquisition<'a> {
     pub gain: Gain<'a>,
     pub constraints: &'a [Constraint],
     /// Absent while no trial has failed.
-    pub success: Option<&'a Success>,
+    pub success: Option<&'a Success<'a>>,
 }
 
 impl Acquisition<'_> {

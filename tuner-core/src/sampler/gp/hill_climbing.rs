@@ -9,14 +9,26 @@ use crate::sampler::encoding::{Encoding, Kind, Point};
 use crate::sampler::normal;
 use crate::seed;
 
-/// Of each of two sorts: from anywhere, and near good trials.
-const CANDIDATES: usize = 96;
-/// How many of each sort are climbed from.
-const STARTS: usize = 2;
 /// How often a climb goes back from the discrete parameters to the continuous ones.
 const ROUNDS: usize = 3;
 /// A larger choice is sampled instead of tried in full.
 const MOST_LEVELS: u64 = 16;
+
+/// How hard a suggestion looks for the very top.
+#[derive(Clone, Copy)]
+pub(super) struct Effort {
+    /// Of each of two sorts: from anywhere, and near good trials.
+    candidates: usize,
+    /// How many of each sort are climbed from.
+    starts: usize,
+    /// Of each ascent.
+    iterations: usize,
+}
+
+impl Effort {
+    pub const FULL: Self = Self { candidates: 96, starts: 2, iterations: 25 };
+    pub const LIGHT: Self = Self { candidates: 24, starts: 1, iterations: 12 };
+}
 
 /// Whether a point meets the study's rules.
 pub(super) type Allows<'a> = &'a dyn Fn(&[f64]) -> bool;
@@ -26,6 +38,7 @@ pub(super) struct Climber<'a> {
     pub acquisition: Acquisition<'a>,
     pub allows: Allows<'a>,
     pub region: &'a Region,
+    pub effort: Effort,
     pub rng: &'a mut ChaCha8Rng,
 }
 
@@ -38,13 +51,14 @@ pub(super) struct Rated {
 impl Climber<'_> {
     /// Points to try, best first. `leaders` are the best trials.
     pub fn peaks(mut self, leaders: &[&[f64]]) -> Vec<Rated> {
-        let mut far: Vec<_> = (0..CANDIDATES).map(|_| self.anywhere()).collect();
-        let mut near: Vec<_> = leaders.iter().cycle().take(CANDIDATES).map(|leader| self.near(leader)).collect();
+        let Effort { candidates, starts, .. } = self.effort;
+        let mut far: Vec<_> = (0..candidates).map(|_| self.anywhere()).collect();
+        let mut near: Vec<_> = leaders.iter().cycle().take(candidates).map(|leader| self.near(leader)).collect();
         let first = leaders.first().map(|leader| Rated { worth: f64::NEG_INFINITY, point: leader.to_vec() });
         let mut peaks = Vec::from_iter(first.map(|start| self.climb(start)));
         for candidates in [&mut far, &mut near] {
             sort(candidates);
-            peaks.extend(candidates.iter().take(STARTS).map(|start| self.climb(start.clone())));
+            peaks.extend(candidates.iter().take(starts).map(|start| self.climb(start.clone())));
         }
         peaks.extend(far.into_iter().chain(near));
         sort(&mut peaks);
@@ -120,7 +134,7 @@ impl Climber<'_> {
         };
         let ranges = self.region.ranges();
         let bounds: Vec<_> = scaled().map(|(at, scale)| (ranges[at].0 * scale, ranges[at].1 * scale)).collect();
-        let lbfgs = Lbfgs { bounds: &bounds, iterations: 25, tolerance: 2e-3, first_step: 0.03 };
+        let lbfgs = Lbfgs { bounds: &bounds, iterations: self.effort.iterations, tolerance: 2e-3, first_step: 0.03 };
         let peak = lbfgs.minimize(scaled().map(|(at, scale)| start[at] * scale).collect(), |position, descent| {
             let mut gradient = vec![0.0; start.len()];
             let worth = self.acquisition.rate_smoothly(&placed(position), &mut gradient);

@@ -14,6 +14,7 @@ use crate::sampler::record::Record;
 /// The variance of a value that is only believed.
 const BELIEF_NOISE: f64 = 1e-6;
 
+#[derive(Clone)]
 pub(super) struct Metric {
     pub process: Process,
     pub warp: Warp,
@@ -69,9 +70,9 @@ impl Metric {
 
     /// Takes its own forecasts at these points for results, each no lower than its given value. That removes the
     /// doubt which would draw another worker there.
-    pub fn believing(self, points: &[(&[f64], f64)]) -> Option<Self> {
+    pub fn believing(&self, points: &[(&[f64], f64)]) -> Option<Self> {
         if points.is_empty() {
-            return Some(self);
+            return Some(self.clone());
         }
         let beliefs: Vec<_> = points.iter().map(|&(at, least)| (at, self.process.mean_at(at).max(least))).collect();
         Some(Self { process: self.process.with(beliefs.into_iter(), BELIEF_NOISE)?, warp: self.warp })

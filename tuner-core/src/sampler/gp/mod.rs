@@ -18,6 +18,7 @@ mod acquisition;
 mod boxes;
 mod constraint;
 mod curves;
+mod evidence;
 mod fit;
 mod front;
 mod hill_climbing;
@@ -38,6 +39,7 @@ use std::sync::Arc;
 use rand_chacha::ChaCha8Rng;
 
 pub(super) use self::curves::forecasts;
+use self::evidence::Evidence;
 use self::metric::Metric;
 use self::model::Model;
 use self::process::Process;
@@ -59,11 +61,12 @@ pub(super) struct Gp {
     opening: Opening,
     /// The model of each source of a warm start, once a suggestion has needed them.
     sources: Option<Vec<Arc<Process>>>,
+    evidence: Option<Evidence>,
 }
 
 impl Gp {
     pub fn new(opening: Opening) -> Self {
-        Self { opening, sources: None }
+        Self { opening, sources: None, evidence: None }
     }
 
     fn by_model(&mut self, space: &Space, history: &History, rng: &mut ChaCha8Rng) -> Option<Params> {
@@ -76,7 +79,9 @@ impl Gp {
             let models = self.opening.precedents().iter().filter_map(|it| Metric::of_source(history.encoding(), it));
             models.map(|metric| Arc::new(metric.process)).collect()
         });
-        let model = Model::fit(history, sources, rng)?;
+        self.evidence =
+            self.evidence.take().filter(|it| it.is_current(history)).or_else(|| Evidence::fit(history, sources));
+        let model = Model::new(history, self.evidence.as_ref()?, rng)?;
         let peaks = Turn { history, model: &model, allows: &|point| history.allows(space, point), rng }.peaks();
         peaks.iter().map(|peak| model.encoding.decode(space, &peak.point)).find(|params| history.is_open(params))
     }

@@ -1,13 +1,11 @@
 //! All that is inferred from a history: what points score, which are feasible, where they fail, and where the valleys
 //! are.
 
-use std::sync::Arc;
-
 use rand_chacha::ChaCha8Rng;
 
 use super::acquisition::{Acquisition, Gain};
 use super::constraint::Constraint;
-use super::curves;
+use super::evidence::{self, Evidence};
 use super::kernel::Points;
 use super::metric::Metric;
 use super::process::Process;
@@ -17,9 +15,6 @@ use crate::sampler::History;
 use crate::sampler::encoding::{Encoding, Kind};
 use crate::sampler::record::Record;
 
-const MOST_ENDED: usize = 250;
-/// How many of those are the best ones, once there are too many for all.
-const BEST_ENDED: usize = 100;
 const MOST_RUNNING: usize = 128;
 /// The trials that set the size of the region round a valley's floor.
 const NEIGHBOURS: usize = 6;
@@ -46,44 +41,40 @@ pub(super) struct Model<'a> {
     /// Whether trials end early, so that a poor point costs few steps.
     pub has_pruned: bool,
     constraints: Vec<Constraint>,
-    success: Option<Success>,
+    success: Option<Success<'a>>,
 }
 
 impl<'a> Model<'a> {
-    pub fn fit(history: &'a History, sources: &[Arc<Process>], rng: &mut ChaCha8Rng) -> Option<Self> {
-        let encoding = history.encoding();
-        let ended = curves::trials(history).unwrap_or_else(|| history.summary(MOST_ENDED, BEST_ENDED));
+    /// Adds the running trials to what the others have shown.
+    pub fn new(history: &'a History, evidence: &'a Evidence, rng: &mut ChaCha8Rng) -> Option<Self> {
+        let (encoding, ended) = (history.encoding(), evidence::trials(history));
         let running: Vec<_> = history.running().filter(|record| record.is_inside).take(MOST_RUNNING).collect();
         let mut beliefs: Vec<_> = running.iter().map(|record| (&record.point[..], f64::MIN)).collect();
 
-        let further =
-            |value: &dyn Fn(&Record) -> Option<f64>| Metric::of_further(encoding, &ended, value)?.believing(&beliefs);
-        let later_objective = |index: usize| further(&|record| record.later_losses[index]);
-        let mut objectives: Vec<_> = (0..ended.first()?.later_losses.len()).filter_map(later_objective).collect();
-        let constraint = |(index, bounds): (usize, &_)| {
-            Some(Constraint::new(index, further(&|record| record.constrained[index])?, *bounds))
+        let mut objectives: Vec<_> = evidence.later_objectives.iter().filter_map(|it| it.believing(&beliefs)).collect();
+        let constraint = |(index, metric): &(usize, Metric)| {
+            Some(Constraint::new(*index, metric.believing(&beliefs)?, history.constraints()[*index]))
         };
-        let constraints: Vec<_> = history.constraints().iter().enumerate().filter_map(constraint).collect();
+        let constraints: Vec<_> = evidence.constrained.iter().filter_map(constraint).collect();
 
-        let score = Metric::of_score(encoding, &ended, curves::forecasts(history), sources)?;
-        let estimate = |record: &'a Record| {
+        let estimate = |(record, value): (&'a Record, f64)| {
             let may_hold =
                 |it: &Constraint| record.constrained[it.index].is_some() || it.is_expected_to_hold(&record.point);
-            let estimate = Estimate { point: &record.point, value: score.process.mean_at(&record.point) };
-            constraints.iter().all(may_hold).then_some(estimate)
+            constraints.iter().all(may_hold).then_some(Estimate { point: &record.point, value })
         };
-        let feasible = ended.iter().filter(|record| record.is_inside && record.is_feasible(history.constraints()));
-        let mut standings: Vec<_> = feasible.copied().filter_map(estimate).collect();
+        let scored = ended.iter().copied().zip(evidence.expected.iter().copied());
+        let feasible = scored.filter(|(record, _)| record.is_inside && record.is_feasible(history.constraints()));
+        let mut standings: Vec<_> = feasible.filter_map(estimate).collect();
         standings.sort_by(|a, b| a.value.total_cmp(&b.value));
-        let pending = running.into_iter().filter_map(estimate).collect();
+        let running = running.into_iter().map(|record| (record, evidence.score.process.mean_at(&record.point)));
+        let pending = running.filter_map(estimate).collect();
 
         // A failed trial is believed to be no better than the best, or its promise would never fade.
         let best = standings.first().map_or(f64::MIN, |best| best.value);
         let failed = ended.iter().filter(|record| record.loss.is_none());
         beliefs.extend(failed.map(|record| (&record.point[..], best)));
-        objectives.insert(0, score.believing(&beliefs)?);
-        let has_failures = !ended.iter().all(|record| record.has_succeeded());
-        let success = if has_failures { Some(Success::fit(encoding, &ended, rng)?) } else { None };
+        objectives.insert(0, evidence.score.believing(&beliefs)?);
+        let success = evidence.classifier.as_ref().map(|classifier| Success::new(classifier, encoding, &ended, rng));
         let has_pruned = ended.iter().any(|record| record.is_pruned());
         Some(Self { encoding, standings, pending, objectives, has_pruned, constraints, success })
     }

@@ -72,7 +72,7 @@ impl Covariance {
 }
 
 /// A weighted sum of the means of other processes.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Trend(pub Vec<(f64, Arc<Process>)>);
 
 impl Trend {
@@ -89,6 +89,7 @@ impl Trend {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Process {
     pub kernel: Kernel,
     pub points: Points,
@@ -97,7 +98,7 @@ pub(super) struct Process {
     values: Vec<f64>,
     /// The variance of each value.
     noises: Vec<f64>,
-    covariance: Covariance,
+    covariance: Arc<Covariance>,
     mean: f64,
     weights: Vec<f64>,
 }
@@ -117,17 +118,18 @@ impl Process {
     pub fn new(kernel: Kernel, points: Points, values: Vec<f64>, noises: Vec<f64>, trend: Trend) -> Option<Self> {
         let covariance = Covariance::new(&kernel, &points, &noises)?;
         let (mean, weights) = covariance.regress(&values);
-        Some(Self { kernel, points, trend, values, noises, covariance, mean, weights })
+        Some(Self { kernel, points, trend, values, noises, covariance: covariance.into(), mean, weights })
     }
 
     /// This process after further observations, each with the variance `noise`.
-    pub fn with<'a>(mut self, observations: impl Iterator<Item = (&'a [f64], f64)>, noise: f64) -> Option<Self> {
+    pub fn with<'a>(&self, observations: impl Iterator<Item = (&'a [f64], f64)>, noise: f64) -> Option<Self> {
+        let Self { kernel, mut points, trend, mut values, mut noises, .. } = self.clone();
         for (point, value) in observations {
-            self.points.push(point);
-            self.values.push(value - self.trend.at(point));
-            self.noises.push(noise);
+            points.push(point);
+            values.push(value - trend.at(point));
+            noises.push(noise);
         }
-        Self::new(self.kernel, self.points, self.values, self.noises, self.trend)
+        Self::new(kernel, points, values, noises, trend)
     }
 
     /// Makes the mean the same all along each dimension in which the observations do not differ.

@@ -30,17 +30,21 @@ const ALLOWANCE: f64 = 0.3;
 const LEAST_CAUTION: f64 = 10.0;
 const MOST_CAUTION: f64 = 1000.0;
 
-pub(super) struct Success {
+pub(super) struct Classifier {
     /// Positive where trials succeed.
     process: Process,
     link_variance: f64,
+}
+
+pub(super) struct Success<'a> {
+    classifier: &'a Classifier,
     /// The power to which the chance of success is raised. The objective's process knows nothing of a failing
     /// region, and so expects orders of magnitude more of it than of the ground that it knows.
     caution: f64,
 }
 
-impl Success {
-    pub fn fit(encoding: &Encoding, ended: &[&Record], rng: &mut ChaCha8Rng) -> Option<Self> {
+impl Classifier {
+    pub fn fit(encoding: &Encoding, ended: &[&Record]) -> Option<Self> {
         let points = Points::new(encoding, ended.iter().map(|record| &record.point[..]));
         let labels: Vec<_> = ended.iter().map(|record| if record.has_succeeded() { 1.0 } else { -1.0 }).collect();
         let regression = fit(points.clone(), &Targets::plain(labels.clone(), LABEL_NOISE))?;
@@ -52,22 +56,27 @@ impl Success {
                 &labels,
                 link_variance,
             )?;
-            Some((Self { process, link_variance, caution: 1.0 }, score))
+            Some((Self { process, link_variance }, score))
         };
-        let (success, _) = SHAPES.into_iter().filter_map(classify).max_by(|a, b| a.1.total_cmp(&b.1))?;
+        Some(SHAPES.into_iter().filter_map(classify).max_by(|a, b| a.1.total_cmp(&b.1))?.0)
+    }
+}
 
+impl<'a> Success<'a> {
+    pub fn new(classifier: &'a Classifier, encoding: &Encoding, ended: &[&Record], rng: &mut ChaCha8Rng) -> Self {
         // Where scores improve right up to an edge, any fixed caution goes on failing at a fixed rate.
-        let probe = |_| success.log_chance(&encoding.settle(vec![f64::NAN; encoding.len()], rng), None).exp();
+        let plain = Self { classifier, caution: 1.0 };
+        let probe = |_| plain.log_chance(&encoding.settle(vec![f64::NAN; encoding.len()], rng), None).exp();
         let failing_share = 1.0 - (0..PROBES).map(probe).sum::<f64>() / PROBES as f64;
-        let failures = labels.iter().filter(|label| **label < 0.0).count() as f64;
-        let excess = failures - ALLOWANCE * failing_share * labels.len() as f64;
-        Some(Self { caution: (LEAST_CAUTION * excess.max(0.0).exp()).min(MOST_CAUTION), ..success })
+        let failures = ended.iter().filter(|record| !record.has_succeeded()).count() as f64;
+        let excess = failures - ALLOWANCE * failing_share * ended.len() as f64;
+        Self { classifier, caution: (LEAST_CAUTION * excess.max(0.0).exp()).min(MOST_CAUTION) }
     }
 
     /// The log of the chance of success, times the caution. Its gradient is added to `gradient`.
     pub fn log_chance(&self, point: &[f64], gradient: Option<&mut [f64]>) -> f64 {
-        let latent = self.process.predict(point);
-        let variance = latent.variance + self.link_variance;
+        let latent = self.classifier.process.predict(point);
+        let variance = latent.variance + self.classifier.link_variance;
         let z = latent.mean / variance.sqrt();
         let (log_chance, slope) = normal::log_cdf(z);
         if let Some(gradient) = gradient {

@@ -4,7 +4,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::acquisition::Gain;
 use super::front::Front;
-use super::hill_climbing::{Allows, Climber, Rated};
+use super::hill_climbing::{Allows, Climber, Effort, Rated};
 use super::model::Model;
 use super::region::Region;
 use crate::sampler::History;
@@ -25,6 +25,8 @@ const LEAST_GAIN: f64 = 1e-5;
 const LEAST_CATCH_UP: f64 = 0.01;
 /// How often the reference point is far away, which draws out a front's ends.
 const WIDE_EVERY: u32 = 8;
+/// Beside more running trials than this, a suggestion is one of many that cover the same ground, and need not be exact.
+const FEW_RUNNING: usize = 16;
 
 pub(super) struct Turn<'a> {
     pub history: &'a History,
@@ -80,6 +82,7 @@ impl Turn<'_> {
 
     fn climb(&mut self, gain: Gain, region: &Region, leaders: &[&[f64]]) -> Vec<Rated> {
         let (encoding, acquisition) = (self.model.encoding, self.model.acquisition(gain));
-        Climber { encoding, acquisition, allows: self.allows, region, rng: self.rng }.peaks(leaders)
+        let effort = if self.history.running().len() > FEW_RUNNING { Effort::LIGHT } else { Effort::FULL };
+        Climber { encoding, acquisition, allows: self.allows, region, effort, rng: self.rng }.peaks(leaders)
     }
 }
