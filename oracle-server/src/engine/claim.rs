@@ -37,8 +37,7 @@ impl Engine {
         loop {
             // Subscribing first means that no news can slip between the claim and the wait.
             let mut news = self.signals.work.subscribe();
-            let request = request.clone();
-            match self.write(|state| Box::pin(async move { state.claim(&request).await })).await? {
+            match self.claim(request.clone()).await? {
                 Claimed::Answer(answer) => return Ok(answer),
                 Claimed::NeedsTrial(waiter) => self.serve(waiter).await?,
                 Claimed::Idle { reason, .. } if Instant::now() >= deadline => return Ok(Answer::Idle { reason }),
@@ -49,6 +48,11 @@ impl Engine {
                 },
             }
         }
+    }
+
+    async fn claim(&self, request: Arc<Request>) -> Result<Claimed> {
+        let _place = self.claims.acquire().await;
+        self.write(|state| Box::pin(async move { state.claim(&request).await })).await
     }
 
     /// Frees what a worker holds. With a problem it stays listed, as blocked.

@@ -1,8 +1,9 @@
 //! Making the writer, and sending it commands.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::sync::{mpsc, watch};
+use tokio::sync::{Semaphore, mpsc, watch};
 use tokio_util::sync::CancellationToken;
 
 use super::signals::Signals;
@@ -14,6 +15,8 @@ use crate::store::Store;
 use crate::{Clock, Error, Reader};
 
 const QUEUED_COMMANDS: usize = 4096;
+/// Further ones wait outside the queue, so that heartbeats pass a crowd that asks for work.
+const QUEUED_CLAIMS: usize = 64;
 
 /// A handle to the oracle's state. Clones share it.
 #[derive(Debug, Clone)]
@@ -27,6 +30,7 @@ pub struct Engine {
     /// Whether a study may have `on_end`.
     pub takes_on_end: bool,
     pub(super) commands: mpsc::Sender<Box<dyn Command>>,
+    pub(super) claims: Arc<Semaphore>,
     pub(super) signals: Signals,
 }
 
@@ -51,6 +55,7 @@ impl Engine {
             shutdown,
             takes_on_end: false,
             commands,
+            claims: Semaphore::new(QUEUED_CLAIMS).into(),
             signals: Signals::default(),
         };
         let writer = writer::run(state, queue, engine.signals.clone());

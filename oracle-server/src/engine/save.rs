@@ -150,8 +150,7 @@ impl State {
                 self.store.save_summary(id, &entry.study, entry.revision).await?;
                 entry.saved.clone_from(entry.study.summary());
                 if matches!(entry.study.status().state, StudyState::Finished | StudyState::Halted) {
-                    // This frees the sampler's history, which is read again should the study go on.
-                    entry.searcher = Searcher::new(id, entry.study.spec().clone());
+                    entry.shrink();
                 }
             }
         }

@@ -60,6 +60,13 @@ impl Entry {
             samples: None,
         }
     }
+
+    /// Frees what only a running study needs. It is read again should the study go on.
+    pub fn shrink(&mut self) {
+        (self.searcher, self.samples) = (Searcher::new(self.searcher.study, self.study.spec().clone()), None);
+        self.steps.shrink_to_fit();
+        self.study.shrink();
+    }
 }
 
 pub(super) struct State {

@@ -3,9 +3,9 @@
 use rusqlite::ToSql;
 use rusqlite::types::ToSqlOutput;
 use serde::Serialize;
+use sqlx::Arguments;
 use sqlx::error::BoxDynError;
 use sqlx::postgres::PgArguments;
-use sqlx::Arguments;
 
 use super::dialect::escape;
 

@@ -4,7 +4,7 @@
 //! the oracle restarts, and an [`operator`] steers the study. The [`checker`] hears every answer that the oracle gives, delivered or not, and
 //! checks it against those before. Then the faults stop, the study must end, and the [`audit`] reads what is stored.
 //!
-//! `SEEDS=10000` runs more seeds, and `SEED=17` runs one, with every message printed.
+//! `SEEDS=10000` runs more seeds, from `FIRST_SEED` on, and `SEED=17` runs one, with every message printed.
 
 mod audit;
 mod checker;
@@ -162,9 +162,9 @@ fn the_promises_hold_whatever_the_network_does() {
         simulate(seed, true);
         return;
     }
-    let seeds = setting("SEEDS").unwrap_or(SEEDS_IN_CI);
+    let (start, seeds) = (setting("FIRST_SEED").unwrap_or(0), setting("SEEDS").unwrap_or(SEEDS_IN_CI));
     let threads = std::thread::available_parallelism().unwrap().get() as u64;
-    let share = |first| (first..seeds).step_by(threads as usize).map(|seed| simulate(seed, false).counts);
+    let share = |first| (first..seeds).step_by(threads as usize).map(|seed| simulate(start + seed, false).counts);
     let counts: checker::Counts = std::thread::scope(|scope| {
         let threads: Vec<_> = (0..threads).map(|first| scope.spawn(move || share(first).collect::<Vec<_>>())).collect();
         threads.into_iter().flat_map(|thread| thread.join().unwrap()).sum()

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
+use rusqlite::config::DbConfig;
 use rusqlite::{OpenFlags, ToSql};
 use sqlx::Result;
 use tokio::sync::{Mutex, mpsc};
@@ -49,6 +50,8 @@ impl Options {
         in_background(move || {
             let connection = rusqlite::Connection::open_with_flags(uri, flags)?;
             connection.set_prepared_statement_cache_capacity(statements);
+            // Otherwise a statement is planned anew for each value of a limit or of a column in a partial index.
+            connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
             connection.execute_batch("PRAGMA foreign_keys = ON").map(|()| connection)
         })
         .await
