@@ -1,4 +1,4 @@
-//! What training costs. An argument picks one part: `mlp`, `cnn`, `text`, `overhead`, `slots` or `digits`.
+//! What training costs. An argument picks one part: `mlp`, `cnn`, `text`, `overhead`, `threads`, `slots` or `digits`.
 
 #![allow(clippy::unwrap_used, reason = "a benchmark fails by panicking")]
 
@@ -16,19 +16,25 @@ use tuner_core::spec::StudySpec;
 use tuner_train::child::{Event, Job};
 
 const ROUNDS: usize = 5;
+/// Each is a model with its parameters.
+const MLP: (&str, &str) = ("mlp", "layers: 1, units: 256");
+const CNN: (&str, &str) = ("cnn", "convolutions: 2, channels: 16, layers: 0");
 
 fn main() {
     if wants("mlp") {
-        epochs("mlp", "layers: 1, units: 256", 12);
+        epochs(MLP, 12);
     }
     if wants("cnn") {
-        epochs("cnn", "convolutions: 2, channels: 16, layers: 0", 4);
+        epochs(CNN, 4);
     }
     if wants("text") {
         text();
     }
     if wants("overhead") {
         overhead();
+    }
+    if wants("threads") {
+        threads();
     }
     if wants("slots") {
         slots();
@@ -39,11 +45,15 @@ fn main() {
 }
 
 /// It saves nothing, and validates on 60 rows.
-fn epochs(model: &str, space: &str, epochs: usize) {
-    let train = format!(
+fn on_fashion(model: &str) -> String {
+    format!(
         "model: {model}, data: {{limit: 10000, validation: 0.001,
            path: {FASHION}/train-images-idx3-ubyte.gz, labels: {FASHION}/train-labels-idx1-ubyte.gz}}"
-    );
+    )
+}
+
+fn epochs((model, space): (&str, &str), epochs: usize) {
+    let train = on_fashion(model);
     let theirs = || peer("epochs.py", [model, FASHION, &epochs.to_string()]);
     compare(&format!("{model} epoch"), ROUNDS, || step_times(space, &train, epochs, 1), theirs);
 }
@@ -147,15 +157,36 @@ fn overhead() {
     println!("overhead of an execution: {:.1} ms", median((0..ROUNDS).map(round)));
 }
 
-/// The random sampler gives both runs the same trials. A lone slot gets one thread, with which these small models
-/// train fastest.
-fn slots() {
-    let run = |devices: &str| {
-        let rig = Rig::example("digits");
-        rig.edit("study.yaml", "max_trials: 30", "sampler: random\nmax_trials: 30");
-        let mut command = rig.command(&format!("tuner run study.yaml --devices {devices}"));
-        seconds(&rig, command.envs((devices == "cpu").then_some(("RAYON_NUM_THREADS", "1"))))
+/// The time of an example's first trials. The random sampler gives every run the same ones.
+fn random_search(example: &str, trials: u32, devices: &str, threads: u32) -> f64 {
+    let rig = Rig::example(example);
+    let study = rig.read("study.yaml");
+    let budget = study.lines().find(|line| line.starts_with("max_trials:")).unwrap();
+    rig.edit("study.yaml", budget, &format!("sampler: random\nmax_trials: {trials}"));
+    let mut command = rig.command(&format!("tuner run study.yaml --devices {devices}"));
+    seconds(&rig, command.env("RAYON_NUM_THREADS", threads.to_string()))
+}
+
+/// A lone slot with two threads, over the same with one.
+fn threads() {
+    let compare = |name: &str, seconds: &dyn Fn(u32) -> f64| {
+        let (one, two): (Vec<_>, Vec<_>) = (0..3).map(|_| (seconds(1), seconds(2))).unzip();
+        let (one, two) = (median(one), median(two));
+        println!("{name}: {one:.2} s on one thread, {two:.2} s on two; {:.2} of the time", two / one);
     };
+    for example in ["penguins", "digits"] {
+        compare(example, &|threads| random_search(example, 10, "cpu", threads));
+    }
+    for (model, space) in [MLP, ("mlp", "layers: 2, units: 1024, batch_size: 256"), CNN] {
+        compare(&format!("{model} epoch, {space}"), &|threads| {
+            let times = step_times(space, &on_fashion(model), 3, threads as usize);
+            (times[2] - times[0]).as_secs_f64() / 2.0
+        });
+    }
+}
+
+fn slots() {
+    let run = |devices| random_search("digits", 30, devices, 1);
     let (one, two): (Vec<_>, Vec<_>) = (0..3).map(|_| (run("cpu"), run("cpu,cpu"))).unzip();
     let (one, two) = (median(one), median(two));
     println!("digits on one slot: {one:.1} s, on two: {two:.1} s; {:.2}× the trials a second", one / two);

@@ -43,7 +43,7 @@ impl Daemon {
         Self::start(self.rig)
     }
 
-    /// A study of ten floats, without a budget.
+    /// Makes or changes a study of ten floats, without a budget.
     pub async fn create(&self, name: &str, sampler: &str) {
         self.create_with(name, sampler, "objective: {metric: loss, goal: minimize}").await;
     }
@@ -51,12 +51,18 @@ impl Daemon {
     pub async fn create_with(&self, name: &str, sampler: &str, goals: &str) {
         let space: String = (0..10).map(|index| format!("x{index}: {{type: float, min: 0, max: 1}}, ")).collect();
         let spec = format!("{{name: {name}, {goals}, sampler: {sampler}, space: {{{space}}}}}");
-        self.connect().await.create_study(v1::CreateStudyRequest { spec }).await.unwrap();
+        let request = v1::UpdateStudyRequest { spec, allow_missing: true, ..Default::default() };
+        self.connect().await.update_study(request).await.unwrap();
     }
 
     /// A connection of its own, as each worker has.
     pub async fn connect(&self) -> Grpc {
-        OracleClient::connect(format!("http://{}", self.address)).await.unwrap()
+        connect(&self.address).await
+    }
+
+    pub async fn completed(&self, study: &str) -> u32 {
+        let found = self.connect().await.get_study(v1::GetStudyRequest { study: study.to_owned() }).await.unwrap();
+        found.into_inner().study.unwrap().tally.unwrap().completed
     }
 
     pub fn cpu(&self) -> Duration {
@@ -80,6 +86,10 @@ impl Daemon {
     pub fn database_bytes(&self) -> u64 {
         self.rig.path("tuner-data/oracle.db").metadata().map_or(0, |file| file.len())
     }
+}
+
+pub async fn connect(address: &str) -> Grpc {
+    OracleClient::connect(format!("http://{address}")).await.unwrap()
 }
 
 fn field(file: &str, name: &str) -> u64 {

@@ -10,7 +10,7 @@ use tuner_proto::v1;
 use crate::daemon::{Daemon, claim};
 use crate::throughput;
 
-const CROWD: u32 = 10_000;
+pub const CROWD: u32 = 10_000;
 const PERIOD: Duration = Duration::from_secs(10);
 /// Twice the lease TTL, so that a lease that is not renewed is lost.
 const CROWD_TIME: Duration = Duration::from_secs(60);
@@ -48,8 +48,10 @@ async fn hold(daemon: &Daemon, workers: u32, period: Duration, time: Duration) -
     tasks
 }
 
-async fn percentiles(tasks: JoinSet<Vec<Duration>>) -> String {
-    let mut waits = tasks.join_all().await.concat();
+pub fn percentiles(mut waits: Vec<Duration>) -> String {
+    if waits.is_empty() {
+        return "no calls".to_owned();
+    }
     waits.sort();
     let at = |percent: usize| waits[(waits.len() - 1) * percent / 100];
     format!("{} calls, p50 {:.1?}, p99 {:.1?}, worst {:.1?}", waits.len(), at(50), at(99), at(100))
@@ -69,7 +71,7 @@ pub async fn in_a_crowd() {
         grpc.report_execution(report).await.unwrap();
     }
     let cores = (daemon.cpu() - cpu).div_duration_f64(start.elapsed());
-    let (waits, memory) = (percentiles(workers).await, daemon.mib("VmHWM"));
+    let (waits, memory) = (percentiles(workers.join_all().await.concat()), daemon.mib("VmHWM"));
     println!("{CROWD} workers: {lost} leases lost; {waits}; {memory:.0} MiB at most; {cores:.2} cores");
 }
 
@@ -79,5 +81,6 @@ pub async fn while_fitting() {
     throughput::run(&daemon, "fitting", 1, |done, _| done < 200).await;
     let workers = hold(&daemon, 50, Duration::from_millis(500), FITTING_TIME).await;
     let fits = throughput::run(&daemon, "fitting", 4, |_, elapsed| elapsed < FITTING_TIME).await;
-    println!("beside a GP that makes {:.0} suggestions a second: {}", fits.per_second, percentiles(workers).await);
+    let waits = percentiles(workers.join_all().await.concat());
+    println!("beside a GP that makes {:.0} suggestions a second: {waits}", fits.per_second);
 }

@@ -1,14 +1,18 @@
 //! How much one oracle carries. It runs as a process of its own, with its default settings, and syncs every write.
 //!
-//! An argument picks one part: `trials`, `million`, `crowd`, `idle`, `fitting`, `pruning` or `export`.
+//! An argument picks one part: `trials`, `idle`, `studies`, `batch`, `restart`, `churn`, `fitting`, `crowd`, `pruning`,
+//! `export` or `million`.
 
 #![allow(clippy::unwrap_used, reason = "a benchmark fails by panicking")]
 
+mod churn;
 #[path = "../common/mod.rs"]
 mod common;
 mod daemon;
 mod large;
 mod latency;
+mod memory;
+mod search;
 mod throughput;
 
 use std::time::Duration;
@@ -16,7 +20,6 @@ use std::time::Duration;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use self::common::wants;
-use self::daemon::Daemon;
 
 /// One thread, so that the load takes as little as it can from the oracle.
 #[tokio::main(flavor = "current_thread")]
@@ -27,7 +30,20 @@ async fn main() {
         throughput::beside_peers().await;
     }
     if wants("idle") {
-        idle().await;
+        memory::idle().await;
+    }
+    if wants("studies") {
+        memory::after_many_studies().await;
+    }
+    if wants("batch") {
+        search::batch().await;
+    }
+    if wants("restart") {
+        search::restart().await;
+    }
+    if wants("churn") {
+        churn::within(Duration::from_secs(5)).await;
+        churn::within(Duration::ZERO).await;
     }
     if wants("fitting") {
         latency::while_fitting().await;
@@ -46,14 +62,4 @@ async fn main() {
     if wants("million") {
         throughput::with_a_million().await;
     }
-}
-
-async fn idle() {
-    let daemon = Daemon::with_study("random").await;
-    throughput::run(&daemon, "bench", 1, |done, _| done < 100).await;
-    // Threads that were started for blocking work end by themselves after ten seconds.
-    tokio::time::sleep(Duration::from_secs(12)).await;
-    let before = daemon.wake_ups();
-    tokio::time::sleep(Duration::from_secs(30)).await;
-    println!("idle: {:.1} MiB, {} wake-ups in 30 s", daemon.mib("VmRSS"), daemon.wake_ups() - before);
 }

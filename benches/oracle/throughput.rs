@@ -1,4 +1,4 @@
-//! Durable trials a second. A trial is CreateTrial, ReportExecution and EndTrial.
+//! Durable trials a second. A trial is CreateTrial and ReportExecution, as a worker calls them.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -35,6 +35,18 @@ fn median(rates: &[Rate]) -> Rate {
 
 /// Makes trials for as long as `goes_on` says, given how many are done and how long they took.
 pub async fn run(daemon: &Daemon, study: &'static str, clients: usize, goes_on: fn(u64, Duration) -> bool) -> Rate {
+    run_calling(false, daemon, study, clients, goes_on).await
+}
+
+/// With `end_trial`, each trial has that optional call too.
+async fn run_calling(
+    end_trial: bool,
+    daemon: &Daemon,
+    study: &'static str,
+    clients: usize,
+    goes_on: fn(u64, Duration) -> bool,
+) -> Rate {
+    let completed_before = daemon.completed(study).await;
     let mut connections = Vec::new();
     for _ in 0..clients {
         connections.push(daemon.connect().await);
@@ -49,15 +61,17 @@ pub async fn run(daemon: &Daemon, study: &'static str, clients: usize, goes_on: 
                 let metrics = [("loss".to_owned(), loss(trial.unwrap()))].into();
                 let report = v1::ReportExecutionRequest { lease: lease.clone(), metrics, ..Default::default() };
                 grpc.report_execution(report).await.unwrap();
-                let ended = grpc.end_trial(v1::EndTrialRequest { lease }).await.unwrap().into_inner().trial.unwrap();
-                assert_eq!(ended.state(), v1::TrialState::Completed);
+                if end_trial {
+                    grpc.end_trial(v1::EndTrialRequest { lease }).await.unwrap();
+                }
                 done.fetch_add(1, Ordering::Relaxed);
             }
         });
     }
     tasks.join_all().await;
-    let done = done.load(Ordering::Relaxed) as f64;
-    Rate { per_second: done / start.elapsed().as_secs_f64(), cpu_ms: (daemon.cpu() - cpu).as_secs_f64() * 1e3 / done }
+    let (done, elapsed, cpu) = (done.load(Ordering::Relaxed) as f64, start.elapsed(), daemon.cpu() - cpu);
+    assert_eq!(f64::from(daemon.completed(study).await - completed_before), done);
+    Rate { per_second: done / elapsed.as_secs_f64(), cpu_ms: cpu.as_secs_f64() * 1e3 / done }
 }
 
 fn loss(trial: v1::Trial) -> f64 {
@@ -85,22 +99,27 @@ pub async fn beside_peers() {
         true => [("optuna-postgres", 1), ("optuna-postgres", 2), ("optuna-postgres", 8)],
         false => [("rustuna-journal", 1), ("rustuna-journal", 8), ("optuna-sqlite", 1)],
     };
-    let (mut ours, mut theirs) = (Vec::new(), vec![Vec::new(); peers.len()]);
+    let loads = [(CLIENTS, false), (1, false), (CLIENTS, true), (1, true)];
+    let (mut ours, mut theirs) = (loads.map(|_| Vec::new()), peers.map(|_| Vec::new()));
     for _ in 0..ROUNDS {
-        ours.push(window(&Daemon::with_study("random").await, CLIENTS).await);
+        for ((clients, end_trial), rates) in loads.into_iter().zip(&mut ours) {
+            let daemon = Daemon::with_study("random").await;
+            rates.push(run_calling(end_trial, &daemon, "bench", clients, |_, elapsed| elapsed < WINDOW).await);
+        }
         for ((name, processes), rates) in peers.iter().zip(&mut theirs) {
             rates.extend(peer(name, *processes));
         }
     }
-    let ours = median(&ours);
-    println!("oracle, {CLIENTS} clients: {ours}");
-    println!("oracle, 1 client: {}", window(&Daemon::with_study("random").await, 1).await);
-    println!("oracle, {CLIENTS} clients, tpe: {}", window(&Daemon::with_study("tpe").await, CLIENTS).await);
+    let mut fastest = f64::NAN;
     for ((name, processes), rates) in peers.iter().zip(&theirs).filter(|(_, rates)| !rates.is_empty()) {
-        let peer = median(rates);
-        let (speed, cpu) = (ours.per_second / peer.per_second, ours.cpu_ms / peer.cpu_ms);
-        println!("{name}, {processes} at once: {peer}; the oracle is {speed:.1}× as fast, at {cpu:.2} of the CPU");
+        println!("{name}, {processes} at once: {}", median(rates));
+        fastest = fastest.max(median(rates).per_second);
     }
+    for ((clients, end_trial), rates) in loads.iter().zip(&ours) {
+        let (rate, calls) = (median(rates), if *end_trial { ", with EndTrial" } else { "" });
+        println!("oracle, {clients} at once{calls}: {rate}; {:.1}× the fastest peer", rate.per_second / fastest);
+    }
+    println!("oracle, {CLIENTS} at once, tpe: {}", window(&Daemon::with_study("tpe").await, CLIENTS).await);
 }
 
 pub async fn with_a_million() {

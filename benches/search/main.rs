@@ -1,7 +1,8 @@
-//! How well the samplers and schedulers search. `-- synthetic` or `-- real` runs one half.
+//! How well the samplers and schedulers search. `-- synthetic`, `-- batches` or `-- real` runs one part.
 
 #![allow(clippy::unwrap_used, reason = "a benchmark fails by panicking")]
 
+mod batches;
 #[path = "../common/mod.rs"]
 mod common;
 mod problems;
@@ -11,6 +12,9 @@ mod synthetic;
 fn main() {
     if common::wants("synthetic") {
         synthetic::run(40);
+    }
+    if common::wants("batches") {
+        batches::run(10);
     }
     if common::wants("real") {
         real::run(20);

@@ -3,6 +3,7 @@
 use std::f64::consts::{E, PI, TAU};
 
 use tuner_core::Params;
+use tuner_core::spec::StudySpec;
 
 pub struct Problem {
     pub name: &'static str,
@@ -10,6 +11,14 @@ pub struct Problem {
     pub space: String,
     /// How far a point is above the optimum, or NaN if its trial fails.
     pub regret: fn(&Params) -> f64,
+}
+
+impl Problem {
+    pub fn study(&self, sampler: &str, seed: u32) -> StudySpec {
+        let (space, objective) = (self.space.replace('\n', "\n  "), "{metric: regret, goal: minimize}");
+        let file = format!("name: bench\nobjective: {objective}\nsampler: {sampler}\nseed: {seed}\nspace:\n  {space}");
+        StudySpec::parse(&file).expect("the problem's space is valid")
+    }
 }
 
 /// The problems on which the peers were measured.

@@ -4,7 +4,6 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use tuner_core::sampler::{Outcome, Search};
-use tuner_core::spec::StudySpec;
 
 use crate::problems::{self, Problem};
 
@@ -69,10 +68,7 @@ impl Runs {
 
 /// All trials take equally long, so each suggestion is made while all the other workers are busy.
 fn search(problem: &Problem, sampler: &str, workers: usize, seed: u32) -> Vec<f64> {
-    let space = problem.space.replace('\n', "\n  ");
-    let objective = "{metric: regret, goal: minimize}";
-    let file = format!("name: bench\nobjective: {objective}\nsampler: {sampler}\nseed: {seed}\nspace:\n  {space}");
-    let mut search = Search::new(Arc::new(StudySpec::parse(&file).expect("the problem's space is valid")));
+    let mut search = Search::new(Arc::new(problem.study(sampler, seed)));
     let mut running = VecDeque::new();
     let finish = |number| {
         while running.len() < workers && search.trials() < TRIALS {
