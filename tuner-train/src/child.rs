@@ -25,6 +25,7 @@ pub fn run(models: &Models, job_file: &Path) -> ExitCode {
     let report = || {
         let mut parent = Parent { events: take_stdout()?, wants_stop: Arc::default() };
         keep_freed_memory();
+        share_only_large_work();
         let ending = read_job(job_file).map_or_else(failed, |job| attempt(models, &job, &mut parent));
         parent.send(&ending)?;
         anyhow::Ok(if matches!(ending, Event::Failed(_) | Event::Unfit(_)) {
@@ -82,6 +83,15 @@ fn keep_freed_memory() {
         libc::mallopt(libc::M_TRIM_THRESHOLD, 1 << 30);
         libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
     }
+}
+
+/// Waking another thread costs more than a small matrix product does.
+fn share_only_large_work() {
+    const FEWEST_SHARED_MULTIPLICATIONS: usize = 1 << 23;
+    gemm::set_threading_threshold(FEWEST_SHARED_MULTIPLICATIONS);
+    // As a member of the pool, this thread starts on shared work itself, and does not sleep until another has woken.
+    // It fails only if a user's `main` has set the pool up.
+    let _ = rayon::ThreadPoolBuilder::new().use_current_thread().build_global();
 }
 
 fn read_job(file: &Path) -> anyhow::Result<Job> {

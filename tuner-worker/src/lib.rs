@@ -122,10 +122,7 @@ impl Worker {
             process::keeper::ROLE => Some(process::keeper::main(arguments, false)),
             process::keeper::SERVER_ROLE => Some(process::keeper::main(arguments, true)),
             #[cfg(feature = "models")]
-            attempt::trainer::ROLE => {
-                let _ = rustix::thread::set_name(c"tuner-train");
-                Some(tuner_train::child::run(&self.models, arguments.next()?.as_ref()))
-            }
+            attempt::trainer::ROLE => Some(attempt::trainer::main(&self.models, arguments.next())),
             _ => None,
         }
     }

@@ -3,7 +3,7 @@
 //! A slot's outbox is one file in its folder. It holds at most one result, since a slot delivers before it asks for work.
 
 use std::fs::{self, File};
-use std::io::{self, BufReader};
+use std::io::BufReader;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,6 +12,7 @@ use anyhow::{Context, Result};
 use backon::{ExponentialBuilder, Retryable};
 use serde::{Deserialize, Serialize};
 use tokio::task::spawn_blocking;
+use tokio_util::sync::CancellationToken;
 use tracing::{debug, warn};
 use tuner_core::work::{Assignment, Decision, LogChunk, Report, SnapshotKind, Step};
 use tuner_core::{Failure, FailureKind};
@@ -112,14 +113,11 @@ impl PendingResult {
         // Handing this back would spend no retry, so it could repeat for ever.
         let wrong_pause = (self.has_paused && decision == Some(Decision::Continue))
             .then(|| Failure::new(FailureKind::Crash, "it paused at a step where the scheduler did not").into());
-        let mut next = None;
-        if let Some(report) = wrong_pause.as_ref().or(self.report.as_ref()) {
-            next = link.persist(|client| client.report_execution(lease, report.clone(), is_leaving())).await?;
-            debug!(lease, "{} stored", if report.failure.is_some() { "failure" } else { "result" });
-        }
-        if next.is_none() {
-            link.persist(|client| client.end_trial(lease)).await?;
-        }
+        let Some(report) = wrong_pause.as_ref().or(self.report.as_ref()) else {
+            return link.persist(|client| client.end_trial(lease)).await.map(|_| None);
+        };
+        let next = link.persist(|client| client.report_execution(lease, report.clone(), is_leaving())).await?;
+        debug!(lease, "{} stored", if report.failure.is_some() { "failure" } else { "result" });
         Ok(next)
     }
 }
@@ -129,13 +127,20 @@ pub fn is_empty(folder: &SlotFolder) -> bool {
 }
 
 /// The result's files stay where they are. Their paths are stored relative to the folder, which may be moved.
-pub async fn put(folder: &SlotFolder, result: &PendingResult) -> Result<()> {
-    let (root, mut result) = (folder.path().to_owned(), result.clone());
+///
+/// It gives up between two syncs once the oracle has `stored` the result.
+pub async fn put(folder: &SlotFolder, result: &PendingResult, stored: &CancellationToken) -> Result<()> {
+    let (root, mut result, stored) = (folder.path().to_owned(), result.clone(), stored.clone());
     let write = move || {
         for file in &mut result.files {
-            // The result matters more than a file, whose loss the upload reports.
-            let _ = sync(&file.path, &root);
+            for path in to_sync(&file.path, &root).take_while(|_| !stored.is_cancelled()) {
+                // The result matters more than a file, whose loss the upload reports.
+                let _ = File::open(path).and_then(|file| file.sync_all());
+            }
             file.path = file.path.strip_prefix(&root).unwrap_or(&file.path).to_owned();
+        }
+        if stored.is_cancelled() {
+            return Ok(());
         }
         write_durably(&root.join(FILE), |file| Ok(serde_json::to_writer(file, &result)?))
     };
@@ -159,14 +164,11 @@ pub fn clear(folder: &SlotFolder) {
     let _ = fs::remove_file(folder.path().join(FILE));
 }
 
-/// Syncs all that is at `path`, and the folders between it and `root`.
-fn sync(path: &Path, root: &Path) -> io::Result<()> {
-    for entry in archive::walk(path) {
-        let entry = entry?;
-        // Opening a named pipe would wait for ever.
-        if entry.file_type().is_file() || entry.file_type().is_dir() {
-            File::open(entry.path())?.sync_all()?;
-        }
-    }
-    path.ancestors().skip(1).take_while(|folder| *folder != root).try_for_each(|folder| File::open(folder)?.sync_all())
+/// All that is at `path`, and the folders between it and `root`.
+fn to_sync(path: &Path, root: &Path) -> impl Iterator<Item = PathBuf> {
+    // Opening a named pipe would wait for ever.
+    let within =
+        archive::walk(path).flatten().filter(|entry| entry.file_type().is_file() || entry.file_type().is_dir());
+    let above = path.ancestors().skip(1).take_while(move |folder| *folder != root);
+    within.map(|entry| entry.into_path()).chain(above.map(Path::to_owned))
 }

@@ -174,13 +174,13 @@ impl Slot {
     /// Puts a result in the outbox while sending it, so that it is safe as soon as either has worked.
     /// Gives `None` if a shutdown leaves no time to send it.
     async fn deliver(&self, result: &PendingResult) -> Option<Result<Option<Assignment>, Error>> {
-        let sent = CancellationToken::new();
+        let (sent, stored) = (CancellationToken::new(), CancellationToken::new());
         let put = async {
-            let Err(error) = outbox::put(&self.folder, result).await else { return };
+            let Err(error) = outbox::put(&self.folder, result, &stored).await else { return };
             error!("{error:#}; the result is safe only once the oracle has it");
             // A write is never cut off, or it could land after the outbox has been cleared.
             while sent.run_until_cancelled(sleep(disk_space::CHECK_EVERY)).await.is_some() {
-                if outbox::put(&self.folder, result).await.is_ok() {
+                if outbox::put(&self.folder, result, &stored).await.is_ok() {
                     return info!("the result is in the outbox now");
                 }
             }
@@ -188,10 +188,14 @@ impl Slot {
         let send = async {
             let _guard = sent.drop_guard_ref();
             let is_leaving = || self.shutdown.is_cancelled() || self.folder.strays().may_remain();
-            tokio::select! {
+            let next = tokio::select! {
                 next = result.deliver(&self.link, is_leaving) => Some(next),
                 () = self.out_of_time() => None,
+            };
+            if let Some(Ok(_)) = next {
+                stored.cancel();
             }
+            next
         };
         tokio::join!(put, send).1
     }

@@ -130,33 +130,34 @@ impl Training<'_> {
     async fn run_child(&self, prepared: &Prepared<'_>) -> Result<(Ending, Finals)> {
         let Self { slot, assignment, uploader, .. } = *self;
         let train = prepared.study.train.as_ref().context("the study has no `train`")?;
-        let mut variables = Variables::from([("TUNER_ATTEMPT", Some(assignment.attempt.to_string()))]);
-        let (name, mut child, mut listener): (_, _, Box<dyn Listener>) = match &train.program {
+        let request = self.interruption(true);
+        let (name, facts, mut listener) = match &train.program {
             #[cfg(feature = "models")]
-            Program::Model(_) => (
-                "the training process".to_owned(),
-                trainer::command(prepared)?,
-                Box::new(trainer::Events::new(uploader)),
-            ),
+            Program::Model(_) => {
+                let mut listener: Box<dyn Listener> = Box::new(trainer::Events::new(uploader));
+                let facts = supervise(trainer::start(prepared)?, slot, train, &mut *listener, uploader, request).await;
+                trainer::start_next(slot).await;
+                ("the training process".to_owned(), facts, listener)
+            }
             #[cfg(not(feature = "models"))]
             Program::Model(model) => anyhow::bail!("cannot train `{model}`: {}", crate::settings::NO_MODELS),
             Program::Command(spec) => {
-                let (words, child) = command::command(prepared, prepared.server.as_ref().unwrap_or(spec))?;
+                let (words, mut child) = command::command(prepared, prepared.server.as_ref().unwrap_or(spec))?;
                 let name = format!("`{}`", words[0]);
                 self.tell(Observation::Command(words));
+                child.env("CUDA_VISIBLE_DEVICES", slot.device.visible());
+                let mut variables = Variables::from([("TUNER_ATTEMPT", Some(assignment.attempt.to_string()))]);
                 variables.extend(command::variables(prepared)?);
                 variables
                     .extend(spec.workdir.iter().filter(|_| spec.forks).map(|it| ("PWD", it.to_str().map(Into::into))));
-                match assignment.is_follower() {
-                    true => (name, child, Box::new(Unheard)),
-                    false => (name, child, Box::new(reports::Reports::new(prepared, spec, uploader)?)),
-                }
+                let mut listener: Box<dyn Listener> = match assignment.is_follower() {
+                    true => Box::new(Unheard),
+                    false => Box::new(reports::Reports::new(prepared, spec, uploader)?),
+                };
+                let start = start(slot, child, variables, spec.forks);
+                (name, supervise(start, slot, train, &mut *listener, uploader, request).await, listener)
             }
         };
-        child.env("CUDA_VISIBLE_DEVICES", slot.device.visible());
-        let forks = prepared.study.command().is_some_and(|command| command.forks);
-        let start = start(slot, child, variables, forks);
-        let facts = supervise(start, slot, train, &mut *listener, uploader, self.interruption(true)).await;
         let facts = facts.context("cannot start a child")?;
         let (mut ending, mut finals) = (ending::decide(&name, &facts), listener.take_finals());
         let run = Run {
