@@ -212,9 +212,11 @@ impl Checker {
             Steering::Resume => self.is_paused = false,
             Steering::Retry(_) => self.counts.count("retries"),
             Steering::Stop(trial) => self.stopped(*trial),
-            Steering::SetAside(trials, _) => {
-                self.stopped(trials[0]);
-                self.set_aside.insert(trials[0]);
+            Steering::SetAside(numbers, _) => {
+                self.stopped(numbers[0]);
+                self.set_aside.insert(numbers[0]);
+                // If it had an added point, that is untried again, and goes ahead of those that still wait.
+                self.points.iter_mut().filter(|(_, last)| *last > trials).for_each(|(_, last)| *last += 1);
                 self.counts.count("trials set aside");
             }
             Steering::BringBack(trials) => drop(self.set_aside.remove(&trials[0])),
