@@ -28,6 +28,7 @@ mod older_programs;
 mod on_end;
 mod operation;
 mod parameters;
+mod power_cuts;
 mod proxy;
 mod releases;
 mod remedies;

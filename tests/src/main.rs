@@ -4,6 +4,8 @@
 
 mod journal;
 mod scripted;
+mod synced;
+mod syncs;
 
 use std::process::ExitCode;
 
