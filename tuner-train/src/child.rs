@@ -90,8 +90,11 @@ fn share_only_large_work() {
     const FEWEST_SHARED_MULTIPLICATIONS: usize = 1 << 23;
     gemm::set_threading_threshold(FEWEST_SHARED_MULTIPLICATIONS);
     // As a member of the pool, this thread starts on shared work itself, and does not sleep until another has woken.
-    // It fails only if a user's `main` has set the pool up.
-    let _ = rayon::ThreadPoolBuilder::new().use_current_thread().build_global();
+    // As the only one, it would leave nobody to do the work of a model's own threads.
+    if candle_core::utils::get_num_threads() > 1 {
+        // This fails only if a user's `main` has set the pool up.
+        let _ = rayon::ThreadPoolBuilder::new().use_current_thread().build_global();
+    }
 }
 
 fn read_job(file: &Path) -> anyhow::Result<Job> {

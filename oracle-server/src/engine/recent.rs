@@ -23,7 +23,7 @@ pub(super) struct Calls {
     pub study: Option<StudyId>,
     /// No request with a higher id has started an attempt. Absent until the store has been asked.
     pub highest_request: Option<String>,
-    /// The trial that the report under this lease completed, for the `EndTrial` that follows.
+    /// The trial that the report under this lease completed, for a client that follows every report with `EndTrial`.
     pub completed: Option<(Lease, Box<Trial>)>,
 }
 

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use tokio::sync::{OwnedMutexGuard, mpsc};
-use tokio::task::spawn_blocking;
-use tuner_core::sampler::{Choice, Observation, Search, Source};
+use tokio::sync::OwnedMutexGuard;
+use tokio::task::{JoinError, spawn_blocking};
+use tuner_core::sampler::{Choice, Search};
 
 use super::Engine;
 use super::searcher::{Cache, Searcher, Waiter};
@@ -35,61 +35,64 @@ impl Engine {
     }
 
     async fn suggest(self, waiter: Waiter, mut cache: OwnedMutexGuard<Option<Cache>>) -> Result<()> {
-        let searcher = waiter.searcher.clone();
-        let (search, revision) = cache.take().map(|cache| (cache.search, cache.revision)).unzip();
-        let is_new = search.is_none();
-        // It learns from one read while the next is made.
-        let (sender, mut lessons) = mpsc::channel(1);
-        let task = spawn_blocking(move || {
-            let mut search = search.unwrap_or_else(|| Search::new(waiter.searcher.spec.clone()));
-            loop {
-                match lessons.blocking_recv()? {
-                    Lesson::Sources(sources) => sources.iter().for_each(|source| search.warm_start(source)),
-                    Lesson::Trials(trials) => trials.into_iter().for_each(|trial| search.learn(trial)),
-                    Lesson::End => return Some((search.trials(), round(&mut search, &waiter), search, waiter)),
-                }
+        let (Searcher { study, spec, .. }, waiter) = (&*waiter.searcher.clone(), Arc::new(waiter));
+        let (search, round) = match self.choose(waiter.clone(), cache.take()).await {
+            Ok(chosen) => chosen,
+            Err(Fault::Read(Error::Store(cause))) if is_unreadable_row(&cause) => {
+                return self.halt(*study, format!("this version cannot read one of its trials: {cause}")).await;
             }
-        });
-        let revision = match self.teach(&searcher, is_new, revision.unwrap_or(0), sender).await {
-            Err(Error::Store(cause)) if is_unreadable_row(&cause) => {
-                return self.halt(searcher.study, format!("this version cannot read one of its trials: {cause}")).await;
+            Err(Fault::Read(error)) => return Err(error),
+            Err(Fault::Sampler(error)) if error.is_panic() => {
+                let reason = format!("the sampler `{}` has a bug; choose another: {error}", spec.sampler);
+                return self.halt(*study, reason).await;
             }
-            revision => revision?,
+            Err(Fault::Sampler(_)) => return Err(Error::ShuttingDown),
         };
-        let (known, choices, search, _waiter) = match task.await {
-            Err(error) if error.is_panic() => {
-                let reason = format!("the sampler `{}` has a bug; choose another: {error}", searcher.spec.sampler);
-                return self.halt(searcher.study, reason).await;
-            }
-            ended => ended.ok().flatten().ok_or(Error::ShuttingDown)?,
-        };
-        let (spare, round) = (choices.len().saturating_sub(1), Round { searcher, known, revision, choices });
+        let (revision, spare) = (round.revision, round.choices.len().saturating_sub(1));
         if self.write(move |state| Box::pin(state.take_choices(round))).await? {
             *cache = Some(Cache { search, revision, spare });
         }
         Ok(())
     }
 
-    /// Sends all that has changed after `revision`, and gives the revision of the last change. A search that has
-    /// stopped listening says why through its task.
-    async fn teach(
-        &self,
-        Searcher { study, spec, .. }: &Searcher,
-        is_new: bool,
-        mut revision: i64,
-        lessons: mpsc::Sender<Lesson>,
-    ) -> Result<i64> {
-        if is_new && !spec.warm_start.is_empty() {
-            let _ = lessons.send(Lesson::Sources(self.reader.sources(*study).await?)).await;
-        }
-        loop {
-            let (changed, last) = self.reader.observations(*study, spec, revision, TRIALS_PER_READ).await?;
-            let is_all = changed.len() < TRIALS_PER_READ as usize;
-            revision = last.unwrap_or(revision);
-            if lessons.send(Lesson::Trials(changed)).await.is_err() || is_all {
-                let _ = lessons.send(Lesson::End).await;
-                return Ok(revision);
+    /// Tells a search of all that has changed, and has it choose. No blocking thread waits for a read, which needs one too.
+    async fn choose(&self, waiter: Arc<Waiter>, cache: Option<Cache>) -> std::result::Result<(Search, Round), Fault> {
+        let searcher = waiter.searcher.clone();
+        let (study, spec) = (searcher.study, searcher.spec.clone());
+        let (mut search, mut revision) = match cache {
+            Some(cache) => (cache.search, cache.revision),
+            None => {
+                let sources = if spec.warm_start.is_empty() { Vec::new() } else { self.reader.sources(study).await? };
+                let begin = move || {
+                    let mut search = Search::new(spec);
+                    sources.iter().for_each(|source| search.warm_start(source));
+                    search
+                };
+                (spawn_blocking(begin).await?, 0)
             }
+        };
+        let read = |revision| self.reader.observations(study, &searcher.spec, revision, TRIALS_PER_READ);
+        let mut page = read(revision).await?;
+        loop {
+            let (trials, last) = page;
+            revision = last.unwrap_or(revision);
+            let is_all = trials.len() < TRIALS_PER_READ as usize;
+            let learn = move || {
+                trials.into_iter().for_each(|trial| search.learn(trial));
+                search
+            };
+            if is_all {
+                let choose = move || {
+                    let mut search = learn();
+                    let (known, choices) = (search.trials(), round(&mut search, &waiter));
+                    (search, Round { searcher, known, revision, choices })
+                };
+                return Ok(spawn_blocking(choose).await?);
+            }
+            // It learns from one page while the next is read.
+            let learning = spawn_blocking(learn);
+            page = read(revision).await?;
+            search = learning.await?;
         }
     }
 
@@ -105,11 +108,13 @@ impl Engine {
     }
 }
 
-/// What a search is told before a round.
-enum Lesson {
-    Sources(Vec<Source>),
-    Trials(Vec<Observation>),
-    End,
+/// Why a search has made no round.
+#[derive(Debug, thiserror::Error)]
+enum Fault {
+    #[error(transparent)]
+    Read(#[from] Error),
+    #[error(transparent)]
+    Sampler(#[from] JoinError),
 }
 
 /// A choice for each waiter that the study has room for, unless the search runs out first.

@@ -106,6 +106,11 @@ pub enum Rows<'a> {
     Postgres(&'a mut PgConnection, std::vec::IntoIter<PgRow>),
 }
 
+/// This keeps the connection borrowed, on which another query would wait for the rest of the rows to be taken.
+impl Drop for Rows<'_> {
+    fn drop(&mut self) {}
+}
+
 impl Rows<'_> {
     pub async fn next<T: FromRow>(&mut self) -> Result<Option<T>> {
         let row = match self {
