@@ -2,7 +2,7 @@
 
 use serde_json::Value as Json;
 
-use crate::support::{LONG_TTL, Rig, Role, Signal, column, is_alive, pid, signal, wait_until};
+use crate::support::{LONG_TTL, Rig, Role, Signal, column, is_alive, pid, signal, wait_for, wait_until};
 
 fn one_trial_of_three() -> Rig {
     Rig::scripted("max_trials: 1, executions_per_trial: 3", "", "")
@@ -183,6 +183,30 @@ fn descendants_are_gone_before_the_slot_is_used_again_even_if_their_keeper_is_ki
         wait_until("the daemon to die", || !is_alive(daemon));
         drop(second);
         worker.finish().expect(0, &[]);
+    }
+}
+
+#[test]
+fn the_child_that_was_started_ahead_trains_next_and_its_death_costs_no_attempt() {
+    for is_killed in [false, true] {
+        let rig = Rig::scripted("max_trials: 2", "", "");
+        let (oracle, hold) = (rig.serve(LONG_TTL), rig.hold(1, 4));
+        let worker = rig.worker("node");
+        hold.reached();
+        oracle.kill();
+        drop(hold);
+        wait_until("the result to reach the outbox", || rig.has_pending_result("node"));
+        let find = |role| wait_for("a waiting process", || rig.members().into_iter().find(|it| it.role == role));
+        let (child, keeper) = (find(Role::Child), find(Role::Keeper));
+        if is_killed {
+            child.signal(Signal::KILL);
+            wait_until("its keeper to end", || !is_alive(keeper.pid));
+        }
+        let _oracle = rig.oracle(LONG_TTL);
+        worker.finish().expect(0, &[]);
+        assert_eq!(pid(&rig.journal("start")[1]) == child.pid, !is_killed);
+        assert_eq!(rig.executions("attempts"), [1, 1]);
+        assert!(rig.members().iter().all(|member| member.role == Role::Oracle));
     }
 }
 

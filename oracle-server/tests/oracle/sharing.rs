@@ -131,7 +131,7 @@ async fn a_worker_that_names_a_study_it_cannot_train_is_told_why() {
 fn searches_need_no_more_than_one_blocking_thread() {
     let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().max_blocking_threads(1).build().unwrap();
     runtime.block_on(async {
-        let rig = Rig::in_folder("sampler: tpe").await;
+        let rig = Rig::in_folder(&format!("{ENDLESS}\nsampler: tpe")).await;
         let (one, other) = tokio::join!(rig.work("one"), rig.work("other"));
         assert_eq!(place(&one).0 + place(&other).0, 1 + 2);
     });
