@@ -20,12 +20,15 @@ pub use crate::protocol::{Event, Job};
 use crate::training::Worker;
 use crate::{Context, Models, SetupError, gpu};
 
+/// Waking other threads costs more than they save on a smaller matrix product.
+const FEWEST_SHARED_MULTIPLICATIONS: usize = 1 << 24;
+
 /// Trains the job in `job_file`. It takes over the process's stdout for good.
 pub fn run(models: &Models, job_file: &Path) -> ExitCode {
     let report = || {
         let mut parent = Parent { events: take_stdout()?, wants_stop: Arc::default() };
         keep_freed_memory();
-        share_only_large_work();
+        gemm::set_threading_threshold(FEWEST_SHARED_MULTIPLICATIONS);
         let ending = read_job(job_file).map_or_else(failed, |job| attempt(models, &job, &mut parent));
         parent.send(&ending)?;
         anyhow::Ok(if matches!(ending, Event::Failed(_) | Event::Unfit(_)) {
@@ -82,18 +85,6 @@ fn keep_freed_memory() {
     unsafe {
         libc::mallopt(libc::M_TRIM_THRESHOLD, 1 << 30);
         libc::mallopt(libc::M_MMAP_THRESHOLD, 32 << 20);
-    }
-}
-
-/// Waking another thread costs more than a small matrix product does.
-fn share_only_large_work() {
-    const FEWEST_SHARED_MULTIPLICATIONS: usize = 1 << 23;
-    gemm::set_threading_threshold(FEWEST_SHARED_MULTIPLICATIONS);
-    // As a member of the pool, this thread starts on shared work itself, and does not sleep until another has woken.
-    // As the only one, it would leave nobody to do the work of a model's own threads.
-    if candle_core::utils::get_num_threads() > 1 {
-        // This fails only if a user's `main` has set the pool up.
-        let _ = rayon::ThreadPoolBuilder::new().use_current_thread().build_global();
     }
 }
 
