@@ -88,6 +88,7 @@ fn run(studies: usize, cuts_per_study: usize) {
             worker.process.unwrap().finish().expect(0, &["the study has finished"]);
         }
         oracle.cut_power(|| false);
+        wait_until("the last process", || rig.members().is_empty());
         findings.audit(&rig, study);
         check_artifacts(&rig);
         assert!(findings.are_clean(), "CHAOS_SEED={seed}, {study:?}\n{findings}");
